@@ -1,0 +1,23 @@
+"""Give a URL and say what you want: rows or markdown out, replayed on every later run."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gluecrawl.errors import GluecrawlError, MappingError, UsageError
+
+if TYPE_CHECKING:
+    from gluecrawl.mapping.mapper import map_pages
+    from gluecrawl.mapping.pagination import find_next_url
+    from gluecrawl.pages.page import Page
+
+__version__ = "0.1.0"
+__all__ = ["GluecrawlError", "MappingError", "Page", "UsageError", "find_next_url", "map_pages"]
+
+# Imported on first use, so that quick commands do not pay for the parser or the mapper.
+_HOMES = {"Page": "pages.page", "map_pages": "mapping.mapper", "find_next_url": "mapping.pagination"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gluecrawl' has no attribute {name!r}")
+    return getattr(import_module(f"gluecrawl.{_HOMES[name]}"), name)

@@ -1,0 +1,22 @@
+"""The errors that users see. Each message names the cause and the next step."""
+
+
+class GluecrawlError(Exception):
+    exit_code = 1
+
+
+class UsageError(GluecrawlError):
+    """What was typed or passed in cannot be used."""
+
+    exit_code = 2
+
+
+class MappingError(GluecrawlError):
+    """No config that can be trusted was found."""
+
+
+class MissingExtraError(GluecrawlError):
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f"{feature} needs the '{extra}' extra. In a checkout of Gluecrawl, run: pip install '.[{extra}]'"
+        )

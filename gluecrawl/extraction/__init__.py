@@ -1,0 +1,1 @@
+"""The mapper config and its replay. No Scrapy and no I/O."""

@@ -1,0 +1,1 @@
+"""Pages and their addresses. No Scrapy and no I/O."""
