@@ -4,11 +4,17 @@ import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
-from urllib.parse import urljoin
 
 import turbohtml
 
 from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.render import to_markdown, to_text
+from gluecrawl.pages.shells import is_shell
+from gluecrawl.pages.urls import absolute_url, has_hash_route, without_fragment
+from gluecrawl.pages.visible import visible_body
+from gluecrawl.pages.walls import find_wall
+
+_LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
 
 class Page:
@@ -29,30 +35,82 @@ class Page:
 
     @cached_property
     def document(self) -> turbohtml.Document:
-        return turbohtml.parse(self.html)
+        return turbohtml.parse(self.html.removeprefix("\ufeff"))
 
     @cached_property
     def json(self) -> Any:
         """The parsed body if it is JSON, else None."""
         try:
             return json.loads(self.html) if self.html.lstrip()[:1] in ("[", "{") else None
-        except ValueError:
+        except (ValueError, RecursionError):
             return None
 
     @cached_property
     def base_url(self) -> str:
         base = self.document.select_one("base[href]")
-        return urljoin(self.url, base.attr("href") or "") if base else self.url
-
-    @cached_property
-    def language(self) -> str | None:
-        root = self.document.select_one("html[lang]")
-        return root.attr("lang") if root else None
+        return (base and absolute_url(base.attr("href") or "", self.url)) or self.url
 
     def resolve(self, href: str) -> str | None:
         """The absolute http(s) address of a link on this page, or None."""
-        try:
-            url = urljoin(self.base_url, href.strip())
-        except ValueError:
-            return None
-        return url if url.startswith(("http://", "https://")) else None
+        return absolute_url(href, self.base_url)
+
+    @cached_property
+    def links(self) -> list[str]:
+        """Where the page's links, frames and meta refresh lead, in document order and each once."""
+        hrefs = [link.attr(_LINK_ATTRIBUTES[link.tag]) for link in self.document.iter_elements(_LINK_ATTRIBUTES)]
+        if refresh := self.document.meta_refresh():
+            hrefs.insert(0, refresh[1])
+        base = self.base_url
+        distinct = {without_fragment(href): None for href in hrefs if href is not None}
+        return list({url: None for href in distinct if (url := absolute_url(href, base))})
+
+    @cached_property
+    def title(self) -> str | None:
+        title = self.document.select_one("title:not(svg *)")
+        return (title and " ".join(title.text.split())) or self._meta('meta[property="og:title"]')
+
+    @cached_property
+    def description(self) -> str | None:
+        return self._meta('meta[name="description" i]') or self._meta('meta[property="og:description"]')
+
+    @cached_property
+    def language(self) -> str | None:
+        root = self.document.root
+        declared = root and (root.attr("lang") or root.attr("xml:lang") or "").strip()
+        return declared or self._meta('meta[http-equiv="content-language" i]')
+
+    def _meta(self, selector: str) -> str | None:
+        meta = self.document.select_one(selector)
+        return (meta and " ".join((meta.attr("content") or "").split())) or None
+
+    @cached_property
+    def markdown(self) -> str:
+        return to_markdown(visible_body(self.document, self.rendered), self.base_url)
+
+    @cached_property
+    def text(self) -> str:
+        return to_text(visible_body(self.document, self.rendered))
+
+    @cached_property
+    def main_markdown(self) -> str:
+        return to_markdown(self._main_content(), self.base_url)
+
+    @cached_property
+    def main_text(self) -> str:
+        return to_text(self._main_content())
+
+    def _main_content(self) -> turbohtml.Element:
+        body = visible_body(self.document, self.rendered)
+        return body.main_content() or body
+
+    @cached_property
+    def needs_browser(self) -> bool:
+        """Whether the HTML is a shell that scripts fill."""
+        if self.rendered or not self.document.select_one("script"):
+            return False
+        return self.json is None and (has_hash_route(self.url) or is_shell(self.document))
+
+    @cached_property
+    def wall(self) -> str | None:
+        """What stands in place of the content: "a challenge page", "a login page", "an error page" or None."""
+        return find_wall(self.document, self.title or "") if self.json is None else None

@@ -1,0 +1,77 @@
+"""Pages whose HTML is an empty shell that scripts fill."""
+
+import re
+
+from turbohtml import Document, Element
+
+from gluecrawl.pages.text import inline_text
+from gluecrawl.pages.visible import own_content
+
+_SCRIPTS = 'script:not([type]), script[type=""], script[type*="script" i], script[type="module"]'
+_APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main, [role=main]"
+_LIST_SLOTS = "ul, ol, tbody, table"
+_SLOTS = f"div[id], section[id], article, p[id], span[id], div[class], {_LIST_SLOTS}, {_APP_ROOTS}"
+_WRITES_HTML = re.compile(
+    r"innerHTML|innerText|textContent|insertAdjacent|insertRow|replaceChildren|\.(?:append|appendChild|html)\("
+)
+_WRITES_IN_PLACE = re.compile(r"document\.write(?:ln)?\((?!.{0,40}(?:scr|Date|Year))")
+_WAITING = re.compile(r"(?:loading|please wait|lade|chargement|cargando)\b.{0,25}", re.I)
+_HOLDS_RECORDS = re.compile(r"results|products|items|list|grid|posts|cards|rows|feed|catalog|content", re.I)
+_UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
+_NO_TEXT, _LITTLE_TEXT, _SOME_TEXT = 30, 300, 1000  # characters of the page's own text
+
+
+def is_shell(document: Document) -> bool:
+    """The less text a page has, the weaker the sign of scripted content that is enough."""
+    if _has_prose(document) or not (scripts := document.select(_SCRIPTS)):
+        return False
+    content = own_content(document)
+    size = len(inline_text(content))
+    if size > _SOME_TEXT * 3:
+        return False
+    slots = [slot for slot in content.select(_SLOTS) if _is_empty(slot)]
+    if any(slot.matches(_APP_ROOTS) for slot in slots):
+        return True
+    if size > _SOME_TEXT:
+        return False
+    code = "\n".join(script.text for script in scripts)
+    loads_code = any(script.attr("src") for script in scripts)
+    writes = _WRITES_HTML.search(code) is not None
+    if _WRITES_IN_PLACE.search(code) or _has_unfilled_template(content):
+        return True
+    if any(_awaits_records(slot) and (loads_code or writes) for slot in slots):
+        return True
+    if writes and any(_is_named_in(slot, code) for slot in slots if size <= _LITTLE_TEXT or slot.tag != "span"):
+        return True
+    if size <= _LITTLE_TEXT and (writes or (loads_code and any(slot.attr("id") for slot in slots))):
+        return True
+    return size <= _NO_TEXT and loads_code and not content.select_one("a[href], img, p")
+
+
+def _has_prose(document: Document) -> bool:
+    """The quick way out for ordinary pages."""
+    size = 0
+    for paragraph in document.iter_elements(("p", "pre", "tr")):
+        if (size := size + len(paragraph.text.strip())) > _SOME_TEXT * 3:
+            return True
+    return False
+
+
+def _is_empty(slot: Element) -> bool:
+    text = slot.text.strip()
+    return (not text or _WAITING.fullmatch(text) is not None) and not slot.select_one("img, input, a[href], video")
+
+
+def _awaits_records(slot: Element) -> bool:
+    if slot.text.strip() or slot.matches(_LIST_SLOTS):
+        return True
+    return _HOLDS_RECORDS.search(slot.attr("id") or "") is not None
+
+
+def _is_named_in(slot: Element, code: str) -> bool:
+    names = [slot.attr("id") or "", *(slot.attr("class") or "").split()]
+    return any(f"{name}{quote}" in code for name in names if name for quote in "'\"")
+
+
+def _has_unfilled_template(content: Element) -> bool:
+    return not content.select_one("code, pre") and _UNFILLED_TEMPLATE.search(content.text) is not None

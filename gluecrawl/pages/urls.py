@@ -1,0 +1,26 @@
+"""Addresses, read by the rules that browsers follow (the WHATWG URL standard)."""
+
+import can_ada
+
+_WEB_SCHEMES = ("http://", "https://")
+_HASH_ROUTES = ("/", "!")
+
+
+def absolute_url(href: str, base: str | None = None) -> str | None:
+    """The normalised http(s) address that `href` stands for, or None if it is broken or has another scheme."""
+    try:
+        url = (can_ada.parse(base) + href if base else can_ada.parse(href)).href
+    except (ValueError, TypeError):  # TypeError: a lone surrogate
+        return None
+    return url if url.startswith(_WEB_SCHEMES) else None
+
+
+def has_hash_route(url: str) -> bool:
+    """Whether the fragment names a view of a scripted app (#/x, #!x) rather than a place on the page."""
+    route = url.partition("#")[2]
+    return len(route) > 1 and route.startswith(_HASH_ROUTES)
+
+
+def without_fragment(url: str) -> str:
+    """The address of the page itself. A hash route is a page of its own, so it stays."""
+    return url if "#" not in url or has_hash_route(url) else url.partition("#")[0]

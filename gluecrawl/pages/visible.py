@@ -1,0 +1,59 @@
+"""A private copy of a page's body, holding only what a reader can get to see."""
+
+import re
+from copy import copy
+
+from turbohtml import Document, Element
+
+from gluecrawl.pages.text import UNSEEN_TAGS, is_hidden
+
+_UNSEEN = (UNSEEN_TAGS - {"iframe"}) | {"noscript", "select", "textarea", "svg", "iframe"}
+_COLLAPSED_NAME = re.compile(r"accordion|collaps|answer|faq|spoiler|(?<![a-z])tabs?(?![a-z])|tab(?:pane|content)", re.I)
+_ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bjs\b|browser", re.I)
+_LONGEST_NOTICE = 400
+_CHROME = "nav, footer, aside, body > header, [role=navigation], [role=banner], [role=contentinfo]"
+
+
+def visible_body(document: Document, rendered: bool = False) -> Element:
+    original = document.select_one("body")
+    if original is None:  # a frameset
+        return Element("body")
+    body = copy(original)
+    for element in list(body.iter_elements(_UNSEEN)):
+        if element.tag != "noscript" or rendered or not _stands_in_for_content(element):
+            element.extract()
+    if hidden := [element for element in body.select("[hidden], [style]") if is_hidden(element)]:
+        _drop_hidden(body, hidden)
+    return body
+
+
+def _stands_in_for_content(noscript: Element) -> bool:
+    """Some sites put their real text or images in <noscript>; most put a notice or a tracking pixel."""
+    text = noscript.text.strip()
+    if text:
+        return len(text) > _LONGEST_NOTICE or not _ASKS_FOR_SCRIPTS.search(text)
+    return noscript.select_one('img[alt]:not([alt=""])') is not None
+
+
+def _drop_hidden(body: Element, hidden: list[Element]) -> None:
+    """Keep what one click opens, and a wrapper that hides the whole page until it has loaded."""
+    opened = {name for control in body.select("[aria-controls]") for name in _controlled(control)}
+    most_of_page = max(len(body.text) * 0.7, _LONGEST_NOTICE)
+    for element in hidden:
+        collapsed = (
+            element.attr("id") in opened
+            or element.attr("role") == "tabpanel"
+            or _COLLAPSED_NAME.search(f"{element.attr('class')} {element.attr('id')}")
+        )
+        if not collapsed and len(element.text) < most_of_page:
+            element.extract()
+
+
+def _controlled(control: Element) -> list[str]:
+    opens_popup = control.attr("aria-haspopup") not in (None, "false")
+    return [] if opens_popup else (control.attr("aria-controls") or "").split()
+
+
+def own_content(document: Document) -> Element:
+    """The visible body without the parts that every page of the site shares."""
+    return visible_body(document, rendered=True).remove(_CHROME)
