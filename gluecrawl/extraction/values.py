@@ -1,0 +1,31 @@
+"""A column's text as a typed cell."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from gluecrawl.columns import ColumnType
+from gluecrawl.extraction.dates import date_reader
+from gluecrawl.extraction.numbers import number_reader
+
+
+class ValueFormat(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a column's samples settled about how it is written."""
+
+    decimal: Literal[".", ","] | None = None  # None: the samples did not show it, so each cell must
+    millions: bool = False  # "2m" is two million, not two metres
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    months: tuple[str, ...] = ()  # from January on, each month's spellings joined by "|"; English is always known
+    past: bool = False  # a date without a year is not in the future
+    language: str | None = None
+
+
+def converter(type: ColumnType, format: ValueFormat | None = None) -> Callable[[str], Any]:
+    """The function from a cell's text to its value. It raises ValueError rather than guess."""
+    format = format or ValueFormat()
+    if type == "number":
+        return number_reader(format.decimal, format.language, format.millions)
+    if type == "date":
+        return date_reader(format.date_order, format.months, format.language, format.past)
+    return str
