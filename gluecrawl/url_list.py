@@ -1,21 +1,58 @@
 """Start URLs as people type them or save them in a file."""
 
 import re
+import sys
+from pathlib import Path
 
 from gluecrawl.errors import UsageError
-from gluecrawl.pages.urls import absolute_url
+from gluecrawl.pages.urls import PADDING, absolute_url
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)  # "host:8080" has no scheme
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _PLAIN_HTTP_HOST = re.compile(r"(?:.+\.)?localhost|[\d.]+|\[.*\]")
 _HOST = re.compile(r"(?:[\w-]+\.)*[\w-]+\.?|\[.*\]")
 _AUTHORITY = re.compile(r"(?:[^/?#]*@)?(?P<host>\[.*?\]|[^/?#:]*)(?::(?P<port>\d+))?")
-_PADDING = " \t\r\n\xa0\u200b\u200e\u200f\ufeff"
+_LARGEST_FILE = 100 << 20
+
+
+def read_urls(source: str) -> list[str]:
+    """The URLs in a text or CSV file ("-" is stdin), in order and each once."""
+    from w3lib.encoding import html_to_unicode
+
+    from gluecrawl.url_table import url_cells
+
+    name = "standard input" if source == "-" else source
+    try:
+        with sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {name}: {error.strerror}. Give a text or CSV file of URLs.") from error
+    if len(data) > _LARGEST_FILE:
+        raise UsageError(f"{name} is over {_LARGEST_FILE >> 20} MB. Split it into smaller lists.")
+    text = html_to_unicode(None, data)[1]
+    if "\0" in text:
+        raise UsageError(f"{name} is not a text file. Save it as CSV or plain text, in UTF-8.")
+    try:
+        urls = {_listed_url(line, cell): None for line, cell in url_cells(text)}
+    except UsageError as error:
+        raise UsageError(f"{name}, {error}") from error
+    if not urls:
+        raise UsageError(f"{name} holds no URLs. Put one on each line, or in a CSV column named url.")
+    return list(urls)
+
+
+def _listed_url(line: int, cell: str) -> str:
+    if "\ufffd" in cell:
+        raise UsageError(f"line {line}: {cell!r} is not in UTF-8. Save the file again as UTF-8.")
+    try:
+        return clean_url(cell)
+    except UsageError as error:
+        raise UsageError(f"line {line}: {error}") from error
 
 
 def clean_url(text: str) -> str:
     """The address that `text` stands for, normalised as a link on a page would be."""
-    typed = text.strip(_PADDING)
+    typed = text.strip(PADDING)
     if typed[:1] + typed[-1:] in ("<>", '""', "''", "“”"):
         typed = typed[1:-1]
     if _CONTROL.search(typed):

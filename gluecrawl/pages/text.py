@@ -4,13 +4,13 @@ import re
 
 from turbohtml import Element, Text
 
-BLOCK_TAGS = frozenset(
-    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
-    "footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody td "
-    "tfoot th thead tr ul".split()
-)
+_BLOCKS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody td tfoot th
+thead tr ul"""
 # Elements whose content is code, or a fallback that no current browser shows.
-UNSEEN_TAGS = frozenset("script style template title desc iframe noembed noframes datalist rp annotation".split())
+_UNSEEN = "script style template title desc iframe noembed noframes datalist rp annotation"
+BLOCK_TAGS = frozenset(_BLOCKS.split())
+UNSEEN_TAGS = frozenset(_UNSEEN.split())
 _SPACED_TAGS = BLOCK_TAGS | {"br", "button", "option"}
 _SKIPPED_TAGS = UNSEEN_TAGS | {"noscript"}
 

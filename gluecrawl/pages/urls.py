@@ -2,6 +2,7 @@
 
 import can_ada
 
+PADDING = " \t\r\n\xa0\u202f\u3000\u200b\u200e\u200f\ufeff"  # what copying and pasting leaves around a URL
 _WEB_SCHEMES = ("http://", "https://")
 _HASH_ROUTES = ("/", "!")
 

@@ -1,0 +1,105 @@
+"""Which format an output path stands for, and whether it can be written."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from gluecrawl.errors import MissingExtraError, UsageError
+from gluecrawl.exports.data import Content, ExportOptions
+from gluecrawl.exports.files import is_stream
+
+Kind = Literal["scrape", "crawl"]
+Target = str | os.PathLike[str]  # only a str can keep a trailing slash
+
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "tsv": "text/tab-separated-values; charset=utf-8",
+    "json": "application/json",
+    "jsonl": "application/x-ndjson",
+    "xml": "application/xml",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "parquet": "application/vnd.apache.parquet",
+    "txt": "text/plain; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+}
+_ALIASES = {"jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "markdown": "md"}
+_PAGES_ONLY = ("txt", "md")
+_APPENDABLE = ("csv", "tsv", "jsonl")
+
+
+def known_format(name: str, kind: Kind) -> str:
+    """The key in MEDIA_TYPES for a format's name or extension."""
+    format_ = _ALIASES.get(name.lower(), name.lower())
+    offered = [key for key in MEDIA_TYPES if kind == "crawl" or key not in _PAGES_ONLY]
+    if format_ not in offered:
+        what = "pages" if kind == "crawl" else "rows"
+        folder = ", or end the path with / for a folder of markdown files" if kind == "crawl" else ""
+        raise UsageError(f"Cannot write {what} as {name!r}. Use one of: {', '.join(offered)}{folder}.")
+    if format_ == "parquet" and not find_spec("pyarrow"):
+        raise UsageError(str(MissingExtraError("Parquet", "parquet")))
+    return format_
+
+
+def separator(options: ExportOptions) -> str:
+    character = "\t" if options.separator in ("tab", "\\t") else options.separator
+    if len(character) != 1 or character in "\"'\r\n\0" or character.isalnum():
+        raise UsageError(f"{options.separator!r} cannot separate CSV columns. Use one character such as ; or 'tab'.")
+    return character
+
+
+def check_target(path: Target, kind: Kind, options: ExportOptions, content: Content = "markdown") -> str:
+    """The format that will be written, or "folder". Call it before a run, so that a slip costs no crawl."""
+    separator(options)
+    try:
+        format_ = _format_for(path, kind, options, content)
+        if not is_stream(Path(path)):
+            _check_place(Path(os.path.realpath(path)), format_, options)
+    except (OSError, ValueError) as error:  # a name that is too long or holds a NUL, a folder we may not enter
+        raise UsageError(f"Cannot write {os.fspath(path)!r}: {getattr(error, 'strerror', error)}.") from error
+    return format_
+
+
+def _format_for(path: Target, kind: Kind, options: ExportOptions, content: Content) -> str:
+    place = Path(path)
+    name = options.format or place.suffix[1:]
+    if not os.fspath(path):
+        raise UsageError("The output path is empty. Give a file name such as out.csv.")
+    if is_stream(place):
+        return known_format(name or ("csv" if kind == "scrape" else "json" if content == "markdown" else "txt"), kind)
+    if name and not _is_folder(path):
+        return known_format(name, kind)
+    if kind == "scrape" or content == "urls":
+        raise UsageError(f"{os.fspath(path)} does not name a file with an extension. Give one such as out.csv.")
+    if options.format and known_format(options.format, kind) != "md":
+        raise UsageError(f"{os.fspath(path)} is a folder, which gets markdown files. Name a file for {name}.")
+    return "folder"
+
+
+def _is_folder(path: Target) -> bool:
+    return os.fspath(path).endswith(("/", os.sep)) or Path(path).is_dir()
+
+
+def _check_place(path: Path, format_: str, options: ExportOptions) -> None:
+    folder = next(place for place in (path, *path.parents) if place.exists()) if format_ == "folder" else path.parent
+    if not folder.is_dir():
+        problem = f"{folder} is not a folder" if folder.exists() else f"the folder {folder} does not exist"
+    elif not os.access(folder, os.W_OK | os.X_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        problem = "permission denied"
+    elif folder.parts[1:2] in (("proc",), ("sys",)):  # os.access tells root that these are writable
+        problem = "files cannot be created there"
+    elif options.append and format_ not in _APPENDABLE and path.is_file() and path.stat().st_size:
+        problem = f"it exists, and only {', '.join(_APPENDABLE)} files can be added to. Overwrite it with -O"
+    else:
+        return
+    raise UsageError(f"Cannot write {path}: {problem}. Choose another output path.")
+
+
+def partial_path(path: Target, options: ExportOptions | None = None) -> str:
+    """Where a partial run writes, so that the last good output stays: NAME.partial.EXT, or NAME.partial/."""
+    place = Path(path)
+    if is_stream(place):
+        return os.fspath(path)
+    if _is_folder(path) or not (place.suffix or (options and options.format)):
+        return f"{place.resolve() if place.name in ('', '..') else place}.partial{os.sep}"
+    return str(place.with_name(f"{place.stem}.partial{place.suffix}"))
