@@ -23,12 +23,12 @@ _POSITION = re.compile(
 _SIZE_NAME = re.compile(r"per[-_]?page|on[-_]?page")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SESSION = re.compile(r"[?&;](?:s|sid|phpsessid|jsessionid|osCsid)=[\w.-]{20,}", re.I)
+_ORIGIN = re.compile(r"^(?:\w+:)?//[^/?]*")
 _FILLER = {"index", "default", "html", "htm", "php", "asp", "aspx", "jsp", "shtml"}
 
 
 def _tail(url: str) -> str:
-    parts = urlsplit(url)
-    return _SESSION.sub("", unquote(f"{parts.path}?{parts.query}" if parts.query else parts.path)).lower()
+    return _SESSION.sub("", unquote(_ORIGIN.sub("", url.partition("#")[0]))).lower()
 
 
 def same_page(url: str, other: str) -> bool:

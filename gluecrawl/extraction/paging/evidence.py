@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from turbohtml import Element
 
 from gluecrawl.extraction.paging import words
-from gluecrawl.extraction.paging.addresses import advance, continues, same_site
+from gluecrawl.extraction.paging.addresses import advance, continues, positions, same_site
 from gluecrawl.extraction.paging.controls import (
     CONTROLS,
     ancestors,
@@ -18,7 +18,7 @@ from gluecrawl.extraction.paging.controls import (
     names,
     with_wrapper,
 )
-from gluecrawl.extraction.paging.numbered import Numbers, number_boxes, read_numbers
+from gluecrawl.extraction.paging.numbered import Numbers, number_boxes, page_number, read_numbers
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -33,7 +33,10 @@ WEIGHTS = {
     "named next": 2.0,
     "arrow": 1.5,
     "double arrow": 1.0,
+    "arrow beside": 1.0,
+    "unknown words": 0.0,
     "back or end": -3.0,
+    "rel prev": -2.0,
     "other words": -1.5,
     # Where it stands
     "next number": 4.0,
@@ -51,7 +54,8 @@ WEIGHTS = {
     "elsewhere": -2.0,
 }
 ENOUGH = 4.0
-_AGAINST = {"back or end", "other words", "in widget"}
+HINT = 3.0
+_AGAINST = {"rel prev", "back or end", "other words", "in widget"}
 
 
 @dataclass
@@ -113,12 +117,13 @@ def _said(control: Element) -> set[str]:
     named = names(*with_wrapper(control), *control.select("*")[:4])
     arrow = bool(words.ARROW.fullmatch(text.replace(" ", "")))
     more = [phrase for phrase in phrases if words.MORE.fullmatch(phrase)]
-    checks = {
+    checks: dict[str, object] = {
         "rel next": "next" in (control.attr("rel") or "").lower().split(),
         "says next": any(map(words.NEXT.fullmatch, phrases)),
         "says older": any(map(words.OLDER.fullmatch, phrases)),
         "says more": more or words.MORE_NAME.search(named),
-        "named next": words.NEXT_NAME.search(named),
+        "named next": words.NEXT_NAME.search(named) and control.tag != "link",
+        "rel prev": "prev" in (control.attr("rel") or "").lower().split() and (arrow or not shown),
         "arrow": (arrow and text not in words.DOUBLE_ARROWS) or (not shown and words.RIGHT_NAME.search(named)),
         "double arrow": arrow and text in words.DOUBLE_ARROWS,
     }
@@ -126,14 +131,9 @@ def _said(control: Element) -> set[str]:
     worded = signs & {"says next", "says older", "says more"}
     if not signs:
         # In a language that we do not know, or in "previous entries", the address has to speak for the link.
-        return (
-            {"other words"}
-            if shown
-            and "#" not in shown
-            and re.search(r"\d", control.attr("href") or "")
-            and re.search("[«»‹›<>←→]", text)
-            else set()
-        )
+        if page_number(text) or not positions(control.attr("href") or ""):
+            return set()
+        return {"unknown words"} | ({"arrow beside"} if re.search("[«»‹›<>←→]", text) else set())
     checks = {
         "says page": worded and any(map(words.PAGE_WORD.search, phrases)),
         "says more rows": any(map(words.MORE_ROWS.search, more)),
@@ -153,7 +153,7 @@ def _surroundings(control: Element, ended: list[Element]) -> set[str]:
     checks = {
         "in pager": words.PAGER_NAME.search(named),
         "in widget": words.NOT_PAGER_NAME.search(names(control, *around[:3])),
-        "past the last number": any(box in around for box in ended),
+        "past the last number": any(box in around or control.tag == "link" for box in ended),
     }
     return {sign for sign, holds in checks.items() if holds}
 
@@ -164,7 +164,7 @@ def _destination(way: Way, page: Page) -> set[str]:
     if way.fetch.method != "GET":
         return {"same listing"}
     canonical = page.document.select_one("link[rel=canonical][href]")
-    homes = filter(None, [page.url, canonical and page.resolve(canonical.attr("href") or "")])
+    homes = filter(None, [page.url, page.resolve(canonical.attr("href") or "") if canonical else None])
     signs = {"same listing" if any(continues(home, way.fetch.url) for home in homes) else "elsewhere"}
     step = advance(page.url, way.fetch.url)
     if step == 1:

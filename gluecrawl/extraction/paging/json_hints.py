@@ -15,7 +15,10 @@ NEXT_NUMBER = r"next(?:page)?(?:number|no|offset|start)?"
 HAS_MORE = r"has(?:next|more)(?:page|pages|results|items)?|more(?:available|results)?"
 IS_LAST = r"(?:is)?last(?:page)?"
 TOTAL_PAGES = r"(?:total|nb|num|numberof|max)pages?|pages?(?:count|total)|pages|lastpage"
-TOTAL_ROWS = r"total(?:count|results?|items|hits|records|elements|entries|rows|products|size)?|nbhits|numfound|(?:results?|items?|records?)?count|total\.value"
+TOTAL_ROWS = (
+    r"total(?:count|results?|items|hits|records|elements|entries|rows|products|size)?|nbhits|numfound|(?:results?|"
+    r"items?|records?)?count|total\.value"
+)
 CURRENT_PAGE = r"(?:current)?page(?:number|no|num)?"
 
 

@@ -1,6 +1,6 @@
 """The kinds of pager that a config can hold, and how each finds the next request."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -17,7 +17,7 @@ class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
         raise NotImplementedError
 
 
-class NextLink(Rule, tag="link"):
+class NextLink(Rule, tag="link", frozen=True):
     """A link or button. `label` tells it from others that the CSS selector matches."""
 
     selector: str
@@ -30,7 +30,7 @@ class NextLink(Rule, tag="link"):
         return None
 
 
-class PageNumbers(Rule, tag="numbers"):
+class PageNumbers(Rule, tag="numbers", frozen=True):
     """The number after the current one, in the element that the CSS selector matches."""
 
     selector: str
@@ -44,7 +44,7 @@ class PageNumbers(Rule, tag="numbers"):
         return None
 
 
-class BestGuess(Rule, tag="auto"):
+class BestGuess(Rule, tag="auto", frozen=True):
     """Weighs each page's controls afresh, for a pager that no selector describes."""
 
     def follow(self, page: Page, row_count: int) -> Fetch | None:
@@ -53,7 +53,7 @@ class BestGuess(Rule, tag="auto"):
         return next((way.fetch for way in ways_forward(page) if way.fetch), None)
 
 
-class JsonNext(Rule, tag="json"):
+class JsonNext(Rule, tag="json", frozen=True):
     """The value at a JMESPath: the next address or, with `parameter`, the cursor or number to send as that."""
 
     path: str
@@ -70,7 +70,7 @@ class JsonNext(Rule, tag="json"):
         return Fetch(url, headers=page.request.headers) if url else None
 
 
-class Counter(Rule, tag="counter"):
+class Counter(Rule, tag="counter", frozen=True):
     """A page number or an offset that we count up ourselves."""
 
     parameter: str
@@ -116,16 +116,20 @@ def next_fetch(pager: Pager | None, page: Page, row_count: int) -> Fetch | None:
 
 def unfollowed_pager(page: Page) -> bool:
     """Whether the page shows that more pages follow it."""
-    from gluecrawl.extraction.paging.evidence import ways_forward
+    return onward_evidence(page) == "shown"
+
+
+def onward_evidence(page: Page) -> Literal["shown", "hinted"] | None:
+    """A hint is a link that only its address marks as the next page."""
+    from gluecrawl.extraction.paging.evidence import ENOUGH, HINT, ways_forward
 
     if page.json is not None:
-        return says_more_follows(page.json)
-    for way in ways_forward(page, enough=3.0):
-        if way.fetch and way.score >= 4.0:
-            return True
-        if way.fetch is None and way.signs & {"next number", "in pager"} and way.score >= 4.0:
-            return True
+        return "shown" if says_more_follows(page.json) else None
+    ways = ways_forward(page, HINT)
+    for way in ways:
+        if way.score >= ENOUGH and (way.fetch or way.signs & {"next number", "in pager"}):
+            return "shown"
         # A browser has already pressed a "load more" button until it added nothing.
         if way.fetch is None and "says more rows" in way.signs and not page.rendered:
-            return True
-    return False
+            return "shown"
+    return "hinted" if any(way.fetch for way in ways) else None

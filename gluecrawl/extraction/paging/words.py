@@ -9,7 +9,8 @@ _NEXT = (
     "înainte|inainte|sljedeća|sledeća|slijedeća|naslednja|naprej|dalje|järgmine|nākamā|kitas|toliau|següent|hurrengoa|"
     "sonraki|ileri|i̇leri|berikutnya|selanjutnya|seterusnya|lanjut|tiếp|tiếp theo|kế tiếp|sau|susunod|"
     "следующ[а-я]+|след|далее|дальше|впер[её]д|наступн[а-я]+|далі|следваща|напред|следећа|επόμεν[α-ω]+|"
-    "التالي|التالى|التالية|بعدی|بعدي|بعد|اگلا|הבא|अगला|अगले|आगे|পরবর্তী|পরের|அடுத்து|ถัดไป|หน้าถัดไป|ต่อไป|შემდეგი|հաջորդ|"
+    "التالي|التالى|التالية|بعدی|بعدي|بعد|اگلا|הבא|अगला|अगले|आगे|পরবর্তী|পরের|அடுத்து|ถัดไป|หน้าถัดไป|ต่อไป|"
+    "შემდეგი|հաջորդ|"
     "下一?[页頁]|后一?页|後一?頁|次|次へ|次へ進む|次の?ページへ?|次の#件へ?(?:を表示)?|다음|다음 ?페이지"
 )
 _OLDER = "older|earlier|ältere|plus anciens?|anciens|antiguas|antigas|meno recenti|oudere|äldre|starsze|starší|старые"
@@ -27,7 +28,8 @@ _MORE = (
     "(?:load|show|view|see) more|more|mehr(?: \\w+)? (?:laden|anzeigen)|weitere(?: \\w+)? (?:laden|anzeigen)|"
     "(?:voir|afficher|charger) plus(?: de)?|(?:ver|cargar|mostrar) más|(?:ver|carregar|mostrar) mais|"
     "(?:carica|mostra) altri|meer (?:laden|tonen)|(?:laad|toon) meer|(?:visa|ladda) fler|(?:pokaż|załaduj) więcej|"
-    "(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla(?: göster| yükle)?|もっと見る|さらに表示|加载更多|載入更多|더 ?보기|xem thêm"
+    "(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla(?: göster| yükle)?|もっと見る|さらに表示|加载更多|"
+    "載入更多|더 ?보기|xem thêm"
 )
 
 
@@ -45,7 +47,8 @@ MORE_ROWS = re.compile(f"load|laden|laad|ladda|charger|cargar|carregar|carica|za
 PAGE_WORD = re.compile(f"(?<![^\\W\\d])(?:{_PAGE})(?![^\\W\\d])|[页頁]|ページ")
 BACK_OR_END = re.compile(
     r"\b(?:prev|previous|back|newer|first|last|end|zurück|vorherige|erste|letzte|ende|précédente?|derni[eè]re?|fin|"
-    r"anterior|[uú]ltim[oa]|precedente|vorige|laatste|poprzednia|ostatnia|önceki|son|назад|предыдущая|последняя|конец)\b"
+    r"anterior|[uú]ltim[oa]|precedente|vorige|laatste|poprzednia|ostatnia|önceki|son|назад|предыдущая|последняя|"
+    r"конец)\b"
     r"|上一?[页頁]|[末尾][页頁]|前へ|最後|이전|마지막|السابق|الأخيرة|قبلی|آخرین"
 )
 ARROW = re.compile(

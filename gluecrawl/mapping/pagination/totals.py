@@ -18,7 +18,8 @@ _WHOLE = rf"(?<![\d.,$£€])({_N})(?![.,]?\d|\s?[%kKM]\b|\s?%)"
 _OF = r"(?:out of|of|von|sur|de|di|van|av|af|z|ze|из|з|от|από|dari|din|trên|من|از|מתוך|/)(?: (?:about|over|insgesamt))?"
 _FOUND = "results?|matches|hits|ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результат[а-я]*"
 _THINGS = (
-    "products|items|item\\(s\\)|jobs|listings|records|entries|books|properties|homes|vacancies|offers|ads|produkte|artikel|"
+    "products|items|item\\(s\\)|jobs|listings|records|entries|books|properties|homes|vacancies|offers|ads|"
+    "produkte|artikel|"
     "produits|articles|annonces|offres|productos|produtos|prodotti|articoli|producten|produktów|товар[а-я]*|sonuç|ürün"
 )
 _RANGE = re.compile(
@@ -28,8 +29,10 @@ _SHOWN = re.compile(rf"{_WHOLE}(?: [^\W\d]+)? {_OF} {_WHOLE}", re.I)
 _PAGE_OF = re.compile(rf"(?:{words.PAGE_WORD.pattern}):? ?{_WHOLE} ?(?:[页頁] ?)?{_OF} ?{_WHOLE}", re.I)
 _PAGES = re.compile(rf"[共全] ?{_WHOLE} ?(?:[页頁]|ページ)")
 _RESULTS = re.compile(
-    rf"{_WHOLE}\+? (?:[^\W\d]+ )?(?:{_FOUND})\b|{_WHOLE} (?:[^\W\d]+ ){{1,2}}(?:found|gefunden|trouvée?s|encontrad[oa]s)\b"
-    rf"|\b(?:found|найдено|(?:total )?(?:{_FOUND}):|total (?:{_THINGS}):?) {_WHOLE}(?! ?[-–]| to )|[共全总] ?{_WHOLE} ?[件条條个]"
+    rf"{_WHOLE}\+? (?:[^\W\d]+ )?(?:{_FOUND})\b|{_WHOLE} (?:[^\W\d]+ ){{1,2}}(?:found|gefunden|trouvée?s|"
+    rf"encontrad[oa]s)\b"
+    rf"|\b(?:found|найдено|(?:total )?(?:{_FOUND}):|total (?:{_THINGS}):?) {_WHOLE}(?! ?[-–]| to )|"
+    rf"[共全总] ?{_WHOLE} ?[件条條个]"
     rf"|{_WHOLE} ?件中",
     re.I,
 )
@@ -76,7 +79,8 @@ def _html_count(page: Page, row_count: int) -> Count:
 def _short_blocks(page: Page) -> Iterator[Element]:
     """The elements around each number that are short enough to be one statement, the innermost first."""
     seen = set()
-    for holder in page.document.xpath("//body//*[text()[translate(., '0123456789', '') != .]]"):
+    holders = page.document.xpath("//body//*[text()[translate(., '0123456789', '') != .]]")
+    for holder in holders if isinstance(holders, list) else ():
         if not isinstance(holder, Element) or holder.closest(
             "script, style, select, a, label, button, template, [hidden]"
         ):

@@ -1,0 +1,147 @@
+"""Compares each column with what it held before."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from gluecrawl.extraction.health import shapes
+from gluecrawl.extraction.health.markup import ALWAYS
+from gluecrawl.extraction.health.tally import ColumnTally, Tally
+
+if TYPE_CHECKING:
+    from gluecrawl.extraction.config import Column, Config
+
+_UNLIKELY = 0.001
+_OLD_PRICE_COLUMN = re.compile(
+    r"old|was|orig|list|regular|before|previous|rrp|msrp|mrp|strike|compare|\bdel\b|\bs\b", re.I
+)
+
+
+class Usual:
+    """What is usual for a column: by earlier good runs or, before the first, by the config's samples."""
+
+    def __init__(self, column: "Column", history: Sequence[Tally]) -> None:
+        self.runs = [run.columns[column.name] for run in history if column.name in run.columns]
+        self.values = [value for run in self.runs[:3] for value in run.values] or sample_values(column)
+        self.marks = {mark for run in self.runs for mark in run.marks}
+        figures = [(run.cells, run.filled, run.unparsed) for run in self.runs]
+        figures += [run.first for run in self.runs if column.source == "listing"]
+        self.fill = min((filled / cells for cells, filled, _ in figures if cells), default=column.fill)
+        self.unparsed = max((unparsed / filled for _, filled, unparsed in figures if filled), default=0.0)
+        self.cells = max((run.cells for run in self.runs), default=0)
+
+
+def sample_values(column: "Column") -> list[Any]:
+    from gluecrawl.extraction.values import converter
+
+    convert, values = converter(column.type, column.format), []
+    for sample in column.samples:
+        with suppress(ValueError):
+            values.append(convert(sample))
+    return values
+
+
+def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> dict[str, str]:
+    """For each column that cannot be trusted, the reason."""
+    columns = [column for column in config.columns if column.name in tally.columns]
+    usual = {column.name: Usual(column, history) for column in columns}
+    known_classes = {name for run in history for name in run.classes}
+    restyled = bool(known_classes) and not known_classes.issuperset(tally.classes)
+    found = {}
+    for column in columns:
+        now, before = tally.columns[column.name], usual[column.name]
+        reasons = (
+            *_emptied(column, now, before, restyled),
+            *_misread(column, now, before),
+            *_changed_values(column, now, before),
+            *_swapped(column.name, tally, usual),
+        )
+        if reasons:
+            found[column.name] = f"Column '{column.name}' (selector {column.selector!r}) {reasons[0]}."
+    return found
+
+
+def _emptied(column: "Column", now: ColumnTally, usual: Usual, restyled: bool) -> Iterator[str]:
+    # Far down a listing, rows may rightly differ from any seen so far. Only like is compared with like.
+    comparable = now.cells <= 2 * usual.cells
+    cells, filled, unparsed = (now.cells, now.filled, now.unparsed)
+    if not comparable and column.source == "listing":
+        cells, filled, unparsed = now.first
+    if not filled:
+        beyond_chance = (1 - usual.fill) ** cells < _UNLIKELY
+        if (usual.fill >= 0.75 and beyond_chance) or (restyled and usual.fill > 0 and column.source == "listing"):
+            yield f"is empty in all {cells} rows; it was filled in {usual.fill:.0%}"
+    elif usual.fill >= ALWAYS and (comparable or column.source == "listing"):
+        if filled <= 0.6 * usual.fill * cells and cells - filled >= 3:
+            yield f"is filled in only {filled} of {cells} rows; it was filled in {usual.fill:.0%}"
+        elif comparable and now.blank_pages and usual.fill > 0.99:
+            yield f"is empty on {now.blank_pages} of the pages; it was always filled"
+    # "Sold out" in place of a price is ordinary. Digits that cannot be read are a new way to write the value.
+    garbled = any(re.search(r"\d", sample) for sample in now.unparsed_samples)
+    allowed = usual.unparsed + (0.15 if garbled and usual.runs else 0.6)
+    if unparsed > allowed * filled and (unparsed > 1 or (filled == 1 and garbled)):
+        yield f"has {unparsed} of {filled} cells that are no {column.type}, such as {now.unparsed_samples[0]!r}"
+
+
+def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    if not usual.runs:
+        if now.struck and not column.doubt and not _OLD_PRICE_COLUMN.search(f"{column.name} {column.selector}"):
+            if now.cells == now.first[0] and not shapes.overlap(usual.values, now.values):
+                yield "now reads a struck-out value"
+        return
+    if now.struck and not any(run.struck for run in usual.runs):
+        yield "now reads a struck-out value"
+    amounts = column.type == "number" or any(shapes.kind(value) == "prices" for value in usual.values[:5])
+    if now.rivalled and not any(run.rivalled for run in usual.runs):
+        if amounts or not usual.marks.issuperset(now.marks):
+            yield "now finds several values in a row, where there was one"
+    signs = {sign for run in usual.runs for sign in run.currencies}
+    if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies):
+        yield f"is now in {now.currencies[0]}, where it was in {signs.pop()}"
+
+
+def _changed_values(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    values, before = now.values, usual.values
+    if not values or not before or (not usual.runs and shapes.overlap(before, values) >= 0.5):
+        return
+    kinds, known = Counter(map(shapes.kind, values)), Counter(map(shapes.kind, before))
+    strange = [value for value in values if shapes.kind(value) not in known]
+    if len(strange) >= max(0.6 * len(values), min(2, len(before))) and (len(known) == 1 or len(before) >= 10):
+        yield f"now holds {shapes.kind(strange[0])}, such as {strange[0]!r}, where it held {known.most_common(1)[0][0]}"
+    elif set(known) == {"prices"} and kinds["several prices"] > 0.15 * len(values) and usual.runs:
+        yield "now holds several prices in a cell, where there was one"
+    if len(values) >= 5 and len(set(values)) == 1 and len(set(before)) >= 5 and shapes.variety(before[:30]) > 0.7:
+        yield f"now holds {values[0]!r} in every row"
+    if (times := shapes.scale_change(values, before)) >= 50 and usual.runs:
+        yield f"now holds numbers of another size, by a factor of {times:.0f}"
+
+
+def _swapped(name: str, tally: Tally, usual: dict[str, Usual]) -> Iterator[str]:
+    now, own = tally.columns[name], usual[name]
+    for other_name, other in usual.items():
+        if other_name == name or not now.values or not other.values or not own.values:
+            continue
+        theirs = tally.columns[other_name].values
+        if (
+            other.marks
+            and now.marks
+            and own.marks
+            and other.marks.issuperset(now.marks)
+            and own.marks.isdisjoint(now.marks)
+        ):
+            moved = shapes.overlap(now.values, own.values) < 0.5
+        elif min(len(now.values), len(own.values), len(other.values)) < 3:
+            moved = False
+        elif shapes.overlap(now.values, other.values) >= shapes.overlap(now.values, own.values) + 0.5:
+            moved = (len(set(now.values)) > 2 and shapes.overlap(theirs, other.values) < 0.5) or shapes.overlap(
+                theirs, own.values
+            ) >= shapes.overlap(theirs, other.values) + 0.5
+        else:  # new rows: each of the two columns now looks like the other did
+            moved = all(
+                shapes.likeness(values, crossed.values) > shapes.likeness(values, straight.values) + 0.25
+                for values, straight, crossed in ((now.values, own, other), (theirs, other, own))
+            )
+        if moved:
+            yield f"now holds what column '{other_name}' held"

@@ -1,0 +1,119 @@
+"""Looks at the elements behind the cells, for changes that leave plausible but wrong values."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from turbohtml import Element
+
+from gluecrawl.extraction.health.tally import ColumnTally, Tally
+from gluecrawl.pages.page import Page
+
+if TYPE_CHECKING:
+    from gluecrawl.extraction.config import Column, Config
+
+ALWAYS = 0.9  # a column that is filled less often than this is optional
+_MOST_BUILDS = 8
+_STRUCK_TAGS = "del, s, strike, [style*=line-through]"
+_STRUCK_NAME = re.compile(
+    r"(?<![a-z])(?:old|was|strike|struck|crossed|line-through|rrp|msrp|compare|previous|former|before)(?![a-z]*:)"
+    r"|(?:old|was|list|original|orig)[-_]?price|price[-_]*(?:old|was|list|original)",
+    re.I,
+)
+_ADVERT_NAME = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|sponsor|promo|banner|placeholder|skeleton|header", re.I)
+_CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
+_DIGIT = re.compile(r"\d")
+
+
+def mark(element: Element) -> str:
+    return ".".join([element.tag, *(element.attr("class") or "").split()])[:80]
+
+
+def is_struck(element: Element) -> bool:
+    """Whether a value is shown as no longer valid, as an old price is."""
+    parent = element.parent
+    alone_in = parent if isinstance(parent, Element) and len(parent) == 1 else element
+    names = f"{element.attr('class') or ''} {alone_in.attr('class') or ''}"
+    return element.closest(_STRUCK_TAGS) is not None or bool(_STRUCK_NAME.search(names))
+
+
+def inspect_rows(config: "Config", page: Page, tally: Tally) -> None:
+    """Rows with as many elements are taken to be built alike, so one of each size stands for the rest."""
+    records = config.records(page)
+    sizes = [len(record.select("*")) for record in records]
+    examples = dict(zip(sizes, records, strict=True))
+    builds = {record: sizes.count(size) for size, record in islice(examples.items(), _MOST_BUILDS)}
+    columns = [column for column in config.columns if column.name in tally.columns]
+    inspect_cells(columns, page, builds, tally)
+    if any(column.fill < ALWAYS for column in columns):
+        classes = (element.attr("class") or "" for record in builds for element in record.select("[class]"))
+        tally.classes = sorted({name for names in classes for name in names.split() if not _DIGIT.search(name[-1])})
+    unit = _unit(records)
+    tally.places = [" ".join(mark(node) for node in islice(unit.ancestors, 2) if isinstance(node, Element))]
+    tally.strays = len(strays(records))
+
+
+def inspect_cells(columns: Sequence["Column"], page: Page, builds: dict[Element, int], tally: Tally) -> None:
+    from gluecrawl.extraction.cells import Reader
+    from gluecrawl.extraction.selectors import element_behind
+
+    reader, records = Reader(page), list(builds)
+    for column in columns:
+        if column.data or column.type == "array" or column.join is not None:
+            continue
+        for record, matches in zip(records, reader.matches(column, records), strict=True):
+            if elements := [element for element in map(element_behind, matches[:4]) if element is not None]:
+                _inspect_cell(column, elements, builds[record], tally.columns[column.name])
+
+
+def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: ColumnTally) -> None:
+    read, *others = [element for element in elements if element.text.strip()] or elements
+    text = read.text
+    if mark(read) not in tally.marks:
+        tally.marks.append(mark(read))
+    if column.type not in ("number", "text") or len(text) > 200 or not _DIGIT.search(text):
+        tally.rivalled += rows * any(other.text != text for other in others)
+        return
+    tally.rivalled += rows * any(other.text != text and not is_struck(other) for other in others)
+    if column.type == "number":
+        tally.currencies += [sign for sign in _CURRENCY_SIGN.findall(text)[:1] if sign not in tally.currencies]
+    inner = [] if "text" in (column.selector or "")[-7:] else read.select("*")[:8]
+    kept = [part for part in inner if not (column.without and part.closest(column.without))]
+    tally.struck += rows * any(is_struck(part) and _DIGIT.search(part.text) for part in (read, *kept))
+
+
+def _unit(records: list[Element]) -> Element:
+    """The first row, or the wrapper that it has to itself."""
+    unit = records[0]
+    for _ in range(3):
+        parent = unit.parent
+        if not isinstance(parent, Element) or parent.select_one(":scope > :nth-child(2)") is not None:
+            break
+        unit = parent
+    return unit
+
+
+def strays(records: list[Element]) -> list[Element]:
+    """The siblings of the rows that are built of the same tags as one of them, but are not rows."""
+    unit = _unit(records)
+    parent = unit.parent
+    siblings = parent.select(f":scope > {unit.tag}") if isinstance(parent, Element) and unit.tag.isalnum() else []
+    known = set(records)
+    if known.issuperset(siblings) or (len(siblings) == len(records) and unit not in known):
+        return []
+    taken = {sibling for sibling in siblings if sibling in known or not known.isdisjoint(sibling.select("*"))}
+    builds = {_build(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
+    return [
+        sibling
+        for sibling in siblings
+        if sibling not in taken
+        and len(build := _build(sibling)) > 1
+        and build in builds
+        and sibling.text.strip()
+        and not _ADVERT_NAME.search(f"{sibling.attr('class')} {sibling.attr('id')} {sibling.text.strip()[:12]}")
+    ]
+
+
+def _build(element: Element) -> tuple[str, ...]:
+    return tuple(part.tag for part in element.select("*"))

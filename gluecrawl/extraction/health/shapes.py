@@ -1,0 +1,68 @@
+"""What a column's values look like, apart from what they are."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+_AMOUNT = r"[$£€¥₹₽₩₺] ?\d[\d.,]*|\d[\d.,]* ?(?:[$£€¥₹₽₩₺]|kr|zł|EUR|USD|CHF)"
+
+
+def kind(value: Any) -> str:
+    """A coarse class, named so that it reads well in a message."""
+    if not isinstance(value, str):
+        return "numbers"
+    if value.startswith(("http://", "https://")):
+        return "addresses"
+    letters = sum(map(str.isalpha, value))
+    if letters < 16 and (amounts := len(re.findall(_AMOUNT, value))):
+        return "prices" if amounts == 1 else "several prices"
+    if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[T ].*)?", value):
+        return "dates"
+    return "words" if letters else "numbers" if any(map(str.isdigit, value)) else "signs"
+
+
+def _features(value: Any) -> tuple[str, ...]:
+    if not isinstance(value, str):
+        return f"size {round(2 * math.log10(abs(value) + 1))}", f"whole {value == int(value)}"
+    outline = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", value))
+    return (
+        kind(value),
+        f"outline {outline[:5]}",
+        f"length {round(2 * math.log2(len(value) + 1))}",
+        f"words {len(value.split()).bit_length()}",
+        f"case {value.isupper()} {value.islower()}",
+        f"start {value.split('/')[3][:3] if value.count('/') > 3 and kind(value) == 'addresses' else ''}",
+    )
+
+
+def likeness(values: Sequence[Any], others: Sequence[Any]) -> float:
+    """From 0 to 1: how far two sets of values are written alike."""
+    if not values or not others:
+        return 0.0
+    shares = []
+    for group in (values, others):
+        counts = Counter(feature for value in group for feature in _features(value))
+        shares.append({feature: count / counts.total() for feature, count in counts.items()})
+    return sum(min(share, shares[1].get(feature, 0)) for feature, share in shares[0].items())
+
+
+def overlap(values: Sequence[Any], others: Sequence[Any]) -> float:
+    """The share of the distinct values that are among the others."""
+    return len(set(values) & set(others)) / len(set(values)) if values else 0.0
+
+
+def variety(values: Sequence[Any]) -> float:
+    return len(set(values)) / len(values) if values else 0.0
+
+
+def scale_change(values: Sequence[Any], others: Sequence[Any]) -> float:
+    """How many times larger or smaller the numbers have become; 1 where their ranges still meet."""
+    now, before = ([abs(v) for v in group if isinstance(v, int | float) and v] for group in (values, others))
+    if min(len(now), len(before)) < 4:
+        return 1.0
+    ratio = median(now) / median(before)
+    spread = max(sorted(before)[-1 - len(before) // 4] / sorted(before)[len(before) // 4], 1)
+    return max(ratio, 1 / ratio) if max(ratio, 1 / ratio) > 5 * spread else 1.0

@@ -1,0 +1,99 @@
+"""Figures about what a run read. They stay small however long the run is."""
+
+from typing import Any
+
+from msgspec import Struct
+
+FIRST_VALUES = 30
+_MOST_VALUES = 60
+_MOST_NAMES = 12
+_MOST_CLASSES = 200
+
+
+def _union(mine: list[str], others: list[str], most: int = _MOST_NAMES) -> None:
+    if others != mine:
+        mine += [other for other in others if other not in mine][: max(most - len(mine), 0)]
+
+
+class ColumnTally(Struct, omit_defaults=True):
+    cells: int = 0
+    filled: int = 0  # the page had text for it, whether or not that parsed
+    unparsed: int = 0
+    first: tuple[int, int, int] = (0, 0, 0)  # the same three figures for the first page alone
+    blank_pages: int = 0  # pages of several rows without one value
+    unparsed_samples: list[str] = []
+    values: list[Any] = []  # from the first rows, then one from each later page
+    # About the elements that were read:
+    marks: list[str] = []  # their tags and classes
+    currencies: list[str] = []
+    struck: int = 0  # rows where it is, or holds, a struck-out value
+    rivalled: int = 0  # rows where the selector also finds another value
+
+    def add(self, other: "ColumnTally") -> None:
+        self.first = self.first if self.cells else other.first
+        self.cells += other.cells
+        self.filled += other.filled
+        self.unparsed += other.unparsed
+        self.blank_pages += other.blank_pages
+        self.struck += other.struck
+        self.rivalled += other.rivalled
+        if len(self.values) < _MOST_VALUES:
+            self.values += other.values[: max(FIRST_VALUES - len(self.values), 1)]
+        _union(self.unparsed_samples, other.unparsed_samples, 3)
+        _union(self.marks, other.marks)
+        _union(self.currencies, other.currencies)
+
+
+class Tally(Struct, omit_defaults=True):
+    pages: int = 0  # listing pages that had rows
+    rows: int = 0
+    columns: dict[str, ColumnTally] = {}
+    detail_links: int = 0
+    details: int = 0
+    blank_details: int = 0
+    strays: int = 0  # elements built like the rows, and beside them, that the row selector missed
+    classes: list[str] = []  # within the rows; gathered only where a column is optional
+    places: list[str] = []  # the tags and classes of what holds the rows
+    headline: str | None = None  # of the first page with rows
+    # Pages where the pager ended:
+    ends: int = 0
+    unfollowed: str | None = None  # one that shows that more pages follow
+    hinted: str | None = None  # one that merely links to an address like a next page's
+    denials: int = 0  # those that have rows, yet say that nothing was found
+    # Pages without rows:
+    empty_pages: int = 0
+    unexplained: str | None = None  # one that does not say that it is empty
+    unexplained_headline: str | None = None
+    overlooked: bool = False  # such a page does hold records
+    # The site's own totals: the highest on any page, and the sum over each listing's last page.
+    most_rows: int = 0
+    most_pages: int = 0
+    final_rows: int = 0
+    final_pages: int = 0
+
+    def add(self, other: "Tally") -> None:
+        self.pages += other.pages
+        self.rows += other.rows
+        self.detail_links += other.detail_links
+        self.details += other.details
+        self.blank_details += other.blank_details
+        self.strays += other.strays
+        self.ends += other.ends
+        self.denials += other.denials
+        self.empty_pages += other.empty_pages
+        self.final_rows += other.final_rows
+        self.final_pages += other.final_pages
+        self.most_rows = max(self.most_rows, other.most_rows)
+        self.most_pages = max(self.most_pages, other.most_pages)
+        self.overlooked |= other.overlooked
+        self.headline = other.headline if self.headline is None else self.headline
+        self.unfollowed = self.unfollowed or other.unfollowed
+        self.hinted = self.hinted or other.hinted
+        if not self.unexplained:
+            self.unexplained, self.unexplained_headline = other.unexplained, other.unexplained_headline
+        _union(self.classes, other.classes, _MOST_CLASSES)
+        _union(self.places, other.places)
+        for name, column in other.columns.items():
+            if name not in self.columns:
+                self.columns[name] = ColumnTally()
+            self.columns[name].add(column)
