@@ -6,18 +6,34 @@ from typing import TYPE_CHECKING, Any
 from gluecrawl.errors import GluecrawlError, MappingError, UsageError
 
 if TYPE_CHECKING:
+    from gluecrawl.api import FailedRunError, PartialRunError, Run, RunError, StaleRunError, crawl, run, scrape
     from gluecrawl.mapping.mapper import map_pages
     from gluecrawl.mapping.pagination import find_next_url
     from gluecrawl.pages.page import Page
 
 __version__ = "0.1.0"
-__all__ = ["GluecrawlError", "MappingError", "Page", "UsageError", "find_next_url", "map_pages"]
+__all__ = [
+    "FailedRunError",
+    "GluecrawlError",
+    "MappingError",
+    "Page",
+    "PartialRunError",
+    "Run",
+    "RunError",
+    "StaleRunError",
+    "UsageError",
+    "crawl",
+    "find_next_url",
+    "map_pages",
+    "run",
+    "scrape",
+]
 
 # Imported on first use, so that quick commands do not pay for the parser or the mapper.
 _HOMES = {"Page": "pages.page", "map_pages": "mapping.mapper", "find_next_url": "mapping.pagination"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'gluecrawl' has no attribute {name!r}")
-    return getattr(import_module(f"gluecrawl.{_HOMES[name]}"), name)
+    return getattr(import_module(f"gluecrawl.{_HOMES.get(name, 'api')}"), name)

@@ -11,6 +11,10 @@ class UsageError(GluecrawlError):
     exit_code = 2
 
 
+class UnknownError(UsageError):
+    """No job or run has that name or id."""
+
+
 class MappingError(GluecrawlError):
     """No config that can be trusted was found."""
 
@@ -20,3 +24,7 @@ class MissingExtraError(GluecrawlError):
         super().__init__(
             f"{feature} needs the '{extra}' extra. In a checkout of Gluecrawl, run: pip install '.[{extra}]'"
         )
+
+
+class StartPageError(GluecrawlError):
+    """No start page could be read."""

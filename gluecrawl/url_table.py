@@ -12,7 +12,7 @@ _Row = tuple[int, list[str]]  # line number, cells
 _SEPARATORS = "\t;,|"
 _BARE_ADDRESS = r"(?://)?(?:(?:[\w-]+\.)+[^\W\d_][\w-]+|localhost|\d+(?:\.\d+){3}|\[[\d:a-f]+\]|[\w-]+(?=:\d+/))"
 _URL = re.compile(rf"[<'“]?(?:https?://\S(?!.*\shttps?://).*|{_BARE_ADDRESS}(?::\d+)?(?:[/?#]\S*)?)", re.I)
-_MISTYPED = re.compile(r"\S*(?:[:/]/|www\.|https?:)\S*", re.I)
+_MISTYPED = re.compile(r"\S*(?:[:/]/|www\.)\S*|https?:.*", re.I)
 _NOT_DATA = re.compile(r'\s*(?:#(?!\d+[,;|\t])|"?sep=."?$)')
 _END_COMMENT = re.compile(r"\s#\s.*")
 _URL_HEADERS = [

@@ -1,0 +1,3 @@
+from gluecrawl.cli import main
+
+main()

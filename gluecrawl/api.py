@@ -1,0 +1,124 @@
+"""Gluecrawl from Python. Each run has a process of its own, so it works in a notebook and any number of times."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from gluecrawl import runner
+from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.jobs import Columns, Job, describe
+from gluecrawl.options import Kind, Options, parse_options
+from gluecrawl.orders import Order
+from gluecrawl.publishing import check_outputs, summary
+from gluecrawl.store import items, jobs, runs
+from gluecrawl.store.database import Database, connect
+
+DatabasePath = str | os.PathLike[str] | None
+
+
+class Run:
+    """A finished run. `rows` and `pages` load all of it; iterate over the run to take one item at a time."""
+
+    def __init__(self, database: Path, job: Job, stored: runs.Run, cached: bool) -> None:
+        self._database, self._stored = database, stored
+        self.id = stored.id
+        self.job = job.name
+        self.verdict = stored.verdict
+        self.stop_reason = stored.stop_reason
+        self.error = stored.error
+        self.notes = stored.notes
+        self.columns = [name for name, _ in stored.columns]
+        self.cached = cached
+        self.summary = summary(job, stored, cached)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        with closing(connect(self._database)) as db:
+            yield from map(msgspec.json.decode, items.texts(db, self._stored))
+
+    @cached_property
+    def rows(self) -> list[dict[str, Any]]:
+        return list(self)
+
+    @property
+    def pages(self) -> list[dict[str, Any]]:
+        return self.rows
+
+    def __repr__(self) -> str:
+        return f"<Run {self.summary}>"
+
+
+class RunError(GluecrawlError):
+    """The run's verdict is not ok. `run` is None only if no run could begin, as when the job is already running."""
+
+    def __init__(self, message: str, run: Run | None = None) -> None:
+        super().__init__(message)
+        self.run = run
+
+
+class FailedRunError(RunError):
+    exit_code = 1
+
+
+class PartialRunError(RunError):
+    exit_code = 3
+
+
+class StaleRunError(RunError):
+    exit_code = 4
+
+
+def scrape(
+    url: str | Iterable[str],
+    goal: str | None = None,
+    *,
+    columns: Columns | None = None,
+    name: str | None = None,
+    db: DatabasePath = None,
+    **options: Any,
+) -> Run:
+    """Get rows from one URL or several. The first call maps the site; the same call again replays that config."""
+    return _ask("scrape", url, goal, columns, name, db, options)
+
+
+def crawl(url: str | Iterable[str], *, name: str | None = None, db: DatabasePath = None, **options: Any) -> Run:
+    """Crawl a site breadth-first to markdown, text or URLs."""
+    return _ask("crawl", url, None, None, name, db, options)
+
+
+def run(job: str | os.PathLike[str], *, db: DatabasePath = None, **options: Any) -> Run:
+    """Run a job by its name, id or job file. The options hold for this run alone."""
+    with closing(connect(db)) as database:
+        found = jobs.resolve(database, str(job))
+        return _carry_out(database, found, parse_options(options, found.kind, found.options), use_cache=False)
+
+
+def _ask(
+    kind: Kind,
+    url: str | Iterable[str],
+    goal: str | None,
+    columns: Columns | None,
+    name: str | None,
+    db: DatabasePath,
+    values: dict[str, Any],
+) -> Run:
+    target, options = describe(kind, [url] if isinstance(url, str) else url, goal, columns, values)
+    check_outputs(kind, options)
+    with closing(connect(db)) as database:
+        return _carry_out(database, jobs.reuse_or_create(database, target, options, name), options, use_cache=True)
+
+
+def _carry_out(db: Database, job: Job, options: Options, use_cache: bool) -> Run:
+    result = runner.run_apart(Order(db=str(db.path), job_id=job.id, options=options, use_cache=use_cache))
+    if result.exit_code == UsageError.exit_code:
+        raise UsageError(result.error)
+    stored = runs.get(db, result.run_id) if result.run_id else None
+    finished = Run(db.path, job, stored, result.cached) if stored else None
+    if finished and not result.exit_code:
+        return finished
+    error = {3: PartialRunError, 4: StaleRunError}.get(result.exit_code, FailedRunError)
+    raise error(result.error or (finished and finished.error) or "The run was interrupted.", finished)

@@ -1,0 +1,74 @@
+"""What the terminal shows. Data goes to stdout; progress and messages go to stderr."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
+
+import msgspec
+
+from gluecrawl.wording import counted, printable
+
+if TYPE_CHECKING:
+    from gluecrawl.crawling.session import Session
+    from gluecrawl.runner import Watcher
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO | None = None, wrap: bool = True
+) -> None:
+    """Without `wrap`, cells that do not fit the terminal are cut. Into a pipe they are always whole."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    file = file or sys.stdout
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(Text(printable(header)), overflow="fold" if wrap else "ellipsis")
+    for row in rows:
+        table.add_row(*(Text(printable(_text(cell)), no_wrap=not wrap) for cell in row))
+    Console(file=file, width=None if file.isatty() else 10_000, highlight=False).print(table)
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else ", ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
+
+
+def short_time(time: str | None) -> str:
+    return time[:16].replace("T", " ") if time else ""
+
+
+@contextmanager
+def progress_bar(wanted: bool) -> Iterator["Watcher | None"]:
+    if not (wanted and sys.stderr.isatty()):
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def watch(session: "Session") -> None:
+            text, done, total = session.phase, 0, None
+            if session.phase == "Reading":
+                run = session.run
+                done, total = run.page_count + run.detail_count, session.plan.expected_pages()
+                text = counted(done, "page") + (f", {counted(run.item_count, 'row')}" * (session.job.kind == "scrape"))
+            bar.update(task, description=text, completed=done, total=total, refresh=True)
+
+        yield watch

@@ -1,0 +1,103 @@
+"""What scrape, crawl, run and remap share: carrying out an order in this process and telling how it went."""
+
+import argparse
+import sys
+from typing import TextIO
+
+import msgspec
+
+from gluecrawl import runner
+from gluecrawl.cli.display import print_table, progress_bar, say
+from gluecrawl.cli.flags import given_options
+from gluecrawl.exports.write import known_format, stream
+from gluecrawl.jobs import Job, describe
+from gluecrawl.options import Kind, Options
+from gluecrawl.orders import Errand, Order, Result
+from gluecrawl.publishing import STDOUT, check_outputs, data_of, export_options, report
+from gluecrawl.store import items, jobs, runs
+from gluecrawl.store.database import Database, connect
+from gluecrawl.store.runs import Run
+from gluecrawl.wording import counted
+
+FIRST_ROWS = 10
+WIDEST_CELL = 80
+
+
+def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None = None) -> int:
+    """A scrape or crawl as typed: its job is made, or found again."""
+    if args.url_file:
+        from gluecrawl.url_list import read_urls
+
+        urls = [*urls, *read_urls(args.url_file)]
+    preview = getattr(args, "preview", False)
+    target, options = describe(kind, urls, goal, getattr(args, "columns", None), given_options(args))
+    check_outputs(kind, options)
+    db = connect(args.db)
+    job = jobs.reuse_or_create(db, target, options, args.name, trial=preview)
+    if preview:
+        return _preview(db, job, options)
+    order = Order(db=str(db.path), job_id=job.id, options=options, use_cache=True)
+    return run_and_tell(db, job, order, args.quiet, table=kind == "scrape")
+
+
+def run_and_tell(db: Database, job: Job, order: Order, quiet: bool, table: bool = False) -> int:
+    options = order.options
+    if options.format:
+        known_format(options.format, job.kind)
+    result = _run(order, quiet)
+    run = runs.get(db, result.run_id) if result.run_id else None
+    if run and run.verdict in ("ok", "partial"):
+        # A terminal is spared thousands of rows unless they were asked for with -o -.
+        brief = sys.stdout.isatty() and (job.kind == "scrape" or options.content == "markdown")
+        if options.output == STDOUT or not (options.output or brief):
+            print_data(db, job, run, options)
+        elif not options.output:
+            table = job.kind == "scrape"
+            result.notes.append(f"To save it all: gluecrawl export {job.name} -o FILE")
+        if table and not quiet:
+            _print_rows(db, run, sys.stderr)
+    if result.exit_code or not quiet:
+        say(*report(db, result))
+    return result.exit_code
+
+
+def print_data(db: Database, job: Job, run: Run, options: Options) -> None:
+    usual = "csv" if job.kind == "scrape" else "json" if run.options.content == "markdown" else "txt"
+    data = data_of(db, job, run, options.with_source)
+    sys.stdout.buffer.writelines(stream(data, options.format or usual, export_options(options)))
+    sys.stdout.flush()
+
+
+def run_errand(db: Database, job: Job, options: Options, errand: Errand) -> int:
+    options = msgspec.structs.replace(options, output=None)
+    result = _run(Order(db=str(db.path), job_id=job.id, options=options, errand=errand), quiet=False)
+    say(*report(db, result))
+    return result.exit_code
+
+
+def _run(order: Order, quiet: bool) -> Result:
+    with progress_bar(not quiet) as watch:
+        return runner.run_here(order, watch)
+
+
+def _preview(db: Database, job: Job, options: Options) -> int:
+    options = msgspec.structs.replace(options, max_pages=1, output=None)
+    result = _run(Order(db=str(db.path), job_id=job.id, options=options, preview=True), quiet=False)
+    if result.run_id is None or (run := runs.get(db, result.run_id)).state == "finished":
+        say(*report(db, result))
+        return result.exit_code
+    _print_rows(db, run, sys.stdout)
+    runs.delete(db, run)
+    say(*run.notes, *filter(None, [run.error]))
+    say(f"{job.name}: {counted(run.item_count, 'row')} from 1 page; stopped: preview. Leave out --preview to get all.")
+    return result.exit_code
+
+
+def _print_rows(db: Database, run: Run, file: TextIO) -> None:
+    rows = [msgspec.json.decode(text).values() for text in items.texts(db, run, limit=FIRST_ROWS)]
+    cells = [[_shortened(cell) for cell in row] for row in rows]
+    print_table([name for name, _ in run.columns], cells, file, wrap=False)
+
+
+def _shortened(cell: object) -> object:
+    return cell[: WIDEST_CELL - 1] + "…" if isinstance(cell, str) and len(cell) > WIDEST_CELL else cell

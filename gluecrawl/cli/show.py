@@ -1,0 +1,115 @@
+"""gluecrawl show JOB"""
+
+import argparse
+from typing import Any
+
+import msgspec
+
+from gluecrawl.cli.display import print_json, print_table, short_time
+from gluecrawl.jobs import Job
+from gluecrawl.options import shown
+from gluecrawl.publishing import summary
+from gluecrawl.store import configs, items, jobs, runs
+from gluecrawl.store.database import Database, connect
+from gluecrawl.wording import counted, printable
+
+FAILURES_SHOWN = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("job", metavar="JOB")
+    parser.add_argument("--config", action="store_true", help="print the mapper config alone, as JSON")
+    parser.add_argument("--version", type=int, metavar="N", help="an earlier version of the config")
+    parser.add_argument("--json", action="store_true", help="print the job and its config as JSON")
+
+
+def main(args: argparse.Namespace) -> int:
+    db = connect(args.db)
+    job = jobs.resolve(db, args.job)
+    if args.config:
+        print(configs.get(db, job, args.version).config)
+    elif args.json:
+        config = msgspec.json.decode(configs.get(db, job, args.version).config) if job.config_version else None
+        print_json({**as_json(job), "config": config})
+    else:
+        _print_job(job)
+        if job.config_version:
+            print_config(db, job, args.version)
+            _print_versions(db, job)
+        _print_last_run(db, job)
+    return 0
+
+
+def as_json(job: Job) -> dict[str, Any]:
+    fields = msgspec.to_builtins(job)
+    return {**fields.pop("target"), **fields, "options": shown(job.options)}
+
+
+def print_config(db: Database, job: Job, version: int | None = None) -> None:
+    from gluecrawl.extraction.config import load_config
+
+    stored = configs.get(db, job, version)
+    config = load_config(stored.config)
+    _print_facts(
+        config=f"version {stored.version}",
+        rows=config.row_selector,
+        pager=config.pager and msgspec.json.encode(config.pager).decode(),
+        details=config.detail_link and config.detail_link.selector,
+        endpoint=config.endpoint and config.endpoint.url,
+        browser=config.needs_browser and "needed",
+    )
+    print()
+    print_table(
+        ["column", "type", "page", "selector", "fill", "samples"],
+        [
+            [
+                c.name + " (?)" * bool(c.doubt),
+                c.type,
+                c.source,
+                c.selector or "not found",
+                f"{c.fill:.0%}",
+                " | ".join(s[:40] for s in c.samples[:3]),
+            ]
+            for c in config.columns
+        ],
+    )
+    print()
+    for line in [*(f"(?) {c.name} is doubtful: {c.doubt}" for c in config.columns if c.doubt), *config.notes]:
+        print(printable(line))
+
+
+def _print_job(job: Job) -> None:
+    target, filters = job.target, job.filters
+    more = f" and {counted(len(target.urls) - 1, 'more URL')}" if len(target.urls) > 1 else ""
+    _print_facts(
+        job=f"{job.name} ({job.kind}, {job.status})",
+        id=job.id,
+        url=target.urls[0] + more,
+        goal=target.goal,
+        options=", ".join(f"{name}={value}" for name, value in shown(job.options).items()),
+        filters=filters and f"include {list(filters.include)}, exclude {list(filters.exclude)}",
+        tokens=job.input_tokens and f"{job.input_tokens:,} in, {job.output_tokens:,} out",
+        error=job.error,
+    )
+
+
+def _print_versions(db: Database, job: Job) -> None:
+    for stored in configs.versions(db, job):
+        print(
+            printable(
+                f"version {stored.version}: {stored.reason} {short_time(stored.created_at)} {' '.join(stored.changes)}"
+            )
+        )
+
+
+def _print_last_run(db: Database, job: Job) -> None:
+    for run in runs.list_runs(db, job, limit=1):
+        failures = [f"  {failure.url}: {failure.error}" for failure in items.failures(db, run, FAILURES_SHOWN)]
+        for line in (f"last run: {summary(job, run)}", *run.notes, *filter(None, [run.error]), *failures):
+            print(printable(line))
+
+
+def _print_facts(**facts: object) -> None:
+    for name, fact in facts.items():
+        if fact:
+            print(printable(f"{name + ':':10}{fact}"))

@@ -1,0 +1,1 @@
+"""Scrapy commands, as this project has them."""

@@ -1,0 +1,109 @@
+"""The job's site as the mapper sees it: blocking calls from the mapper's thread, under the run's own rules."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from threading import Thread
+from typing import TypeVar
+
+from gluecrawl.crawling.progress import Unread
+from gluecrawl.crawling.reading import page_of
+from gluecrawl.crawling.session import Session
+from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.verdicts import cannot_start
+from gluecrawl.errors import StartPageError
+from gluecrawl.mapping.model import Usage
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+from gluecrawl.pages.scope import Scope, host_of
+
+STARTS_TO_TRY = 5
+Answer = TypeVar("Answer")
+
+
+class LiveSite:
+    start: Page
+    other_starts: Sequence[str]
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.usage = Usage()
+        self.max_depth = session.options.max_depth
+        self._scope = Scope(session.options, map(host_of, session.job.target.urls))
+        self._loop = asyncio.get_running_loop()
+        self._trusted = session.job.origin == "local"
+
+    @property
+    def can_render(self) -> bool:
+        return self.session.options.mode != "http" and self.session.carrier.can_render()
+
+    def in_scope(self, url: str) -> bool:
+        return self._scope.allows(url)
+
+    def get(self, fetches: Sequence[Fetch], *, render: bool = False) -> list[Page | None]:
+        return [_page(outcome) for outcome in self.outcomes([Task(f, "sample", render=render) for f in fetches])]
+
+    def outcomes(self, tasks: Sequence[Task]) -> list[Outcome]:
+        async def visit_all() -> list[Outcome]:
+            return await asyncio.gather(*map(self._visit, tasks))
+
+        return asyncio.run_coroutine_threadsafe(visit_all(), self._loop).result()
+
+    async def work(self, function: Callable[[], Answer]) -> Answer:
+        """Read a start page, then call the function in a thread, and record the tokens that it uses."""
+        await self._open()
+        try:
+            return await asyncio.wrap_future(_in_daemon_thread(function))
+        finally:
+            self._record_usage()
+
+    async def _open(self) -> None:
+        urls, unread = self.session.job.target.urls, Unread()
+        for index, url in enumerate(urls[:STARTS_TO_TRY]):
+            outcome = await self._visit(Task(Fetch(url), "sample", start=True))
+            if (page := _page(outcome)) and not page.wall:
+                self.start, self.other_starts = page, urls[index + 1 :]
+                self._scope.hosts.add(host_of(page.url))
+                self._trusted = outcome.private
+                return
+            unread.add(outcome, f"it is {page.wall}" if page else None)
+        raise StartPageError(cannot_start(unread))
+
+    async def _visit(self, task: Task) -> Outcome:
+        typed = task.fetch.url in self.session.job.target.urls
+        if not typed and self._scope.excludes(task.fetch.url):
+            return Outcome(task.fetch.url, skipped="excluded")
+        trusted = self.session.job.origin == "local" if typed else self._trusted
+        task = Task(task.fetch, task.role, start=task.start, trusted=trusted, render=task.render)
+        outcome = await self.session.visitor.visit(task, lambda url: typed or not self._scope.excludes(url))
+        if task.role == "sample":
+            self.session.samples[task.fetch] = outcome
+        return outcome
+
+    def _record_usage(self) -> None:
+        db, session = self.session.db, self.session
+        owners = [("jobs", session.job.id), *([] if session.order.errand else [("runs", session.run.id)])]
+        for table, id in owners if self.usage.input_tokens else []:
+            db.execute(
+                f"UPDATE {table} SET input_tokens = input_tokens + ?, output_tokens = output_tokens + ? WHERE id = ?",
+                (self.usage.input_tokens, self.usage.output_tokens, id),
+            )
+
+
+def _in_daemon_thread(function: Callable[[], Answer]) -> Future[Answer]:
+    """An executor's thread would keep an interrupted process alive, waiting for a page that never comes."""
+    future: Future[Answer] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function())
+        except Exception as error:
+            future.set_exception(error)
+
+    future.set_running_or_notify_cancel()
+    Thread(target=call, daemon=True).start()
+    return future
+
+
+def _page(outcome: Outcome) -> Page | None:
+    return page_of(outcome.reading.sample, outcome.rendered) if outcome.reading and outcome.reading.sample else None

@@ -1,0 +1,57 @@
+"""What a run knows so far, beside its frontier and items. It is saved with every batch, so a run can resume."""
+
+import msgspec
+from msgspec import Struct, field
+
+from gluecrawl import __version__
+from gluecrawl.crawling.tasks import Outcome
+from gluecrawl.extraction.health import Tally
+from gluecrawl.store.database import Database
+from gluecrawl.store.runs import Run
+
+
+class Unread(Struct):
+    """Pages of one sort that were not read: how many, and the first of them."""
+
+    count: int = 0
+    url: str = ""
+    status: int = 0
+    reason: str = ""
+
+    def add(self, outcome: Outcome, reason: str | None = None) -> None:
+        if not self.count:
+            self.url, self.status = outcome.url, outcome.status
+            self.reason = reason or outcome.error or f"it is {outcome.skipped}"
+        self.count += 1
+
+
+class Healing(Struct):
+    """A config that is being tried. It becomes a version of the job only if the whole run bears it out."""
+
+    config: str
+    drift: list[str]
+    changes: list[str]
+
+
+class Progress(Struct):
+    release: str = __version__
+    landed_hosts: list[str] = []
+    redirected: bool = False
+    depth_cut: bool = False
+    expansion_cut: bool = False
+    explored: int = 0  # pages of a scrape that held no rows and were read for their links
+    shells: int = 0
+    skipped: dict[str, int] = {}
+    notes: list[str] = []
+    unread_starts: Unread = field(default_factory=Unread)
+    missing_listings: Unread = field(default_factory=Unread)
+    repeats: Unread = field(default_factory=Unread)  # next pages that only showed an earlier one again
+    lost_details: Unread = field(default_factory=Unread)
+    absent_details: Unread = field(default_factory=Unread)
+    tally: Tally = field(default_factory=Tally)
+    healed: Healing | None = None
+
+
+def load_progress(db: Database, run: Run) -> Progress | None:
+    text = db.value("SELECT progress FROM runs WHERE number = ?", run.number)
+    return msgspec.json.decode(text, type=Progress) if text else None

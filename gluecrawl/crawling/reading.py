@@ -1,0 +1,173 @@
+"""From an answer's body to rows or a page, plus new requests: a pure function of the answer and the brief."""
+
+import re
+from functools import cached_property
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from w3lib.encoding import html_to_unicode
+
+from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Sample, Task
+from gluecrawl.extraction import health
+from gluecrawl.options import Options
+from gluecrawl.pages.page import Page
+
+if TYPE_CHECKING:
+    from gluecrawl.extraction.config import Config
+
+PDF = "application/pdf"
+TEXTUAL = re.compile(r"text/|application/(.*\+)?(json|xml|javascript|yaml|toml)$")
+LINK_QUERY = re.compile(r"\?[^)\s]*\)")
+IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)\s]*")
+encode = msgspec.json.Encoder().encode
+
+
+def is_readable(content_type: str) -> bool:
+    return content_type == PDF or bool(TEXTUAL.match(content_type))
+
+
+class Reader:
+    def __init__(self, brief: Brief) -> None:
+        self.brief = brief
+        self.options = brief.options
+
+    @cached_property
+    def config(self) -> "Config":
+        from gluecrawl.extraction.config import load_config
+
+        return load_config(self.brief.config or "")
+
+    def renders(self, task: Task) -> bool:
+        """Whether the task goes to the browser without trying plain HTTP first."""
+        if task.role == "file" or task.fetch.method != "GET" or self.options.mode == "http":
+            return False
+        if task.role == "listing" and self.config.endpoint:
+            return False
+        by_config = task.role == "listing" and self.config.needs_browser
+        return self.options.mode == "browser" or task.render or by_config or "#" in task.fetch.url
+
+    def read_body(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> None:
+        """Fill in the outcome's reading, or its error."""
+        if task.role == "file":
+            outcome.reading = Reading(body=body)
+        elif task.role == "page" and "html" not in outcome.content_type:
+            self._read_document(task, outcome, content_type_header, body)
+        elif outcome.content_type == PDF or not is_readable(outcome.content_type):
+            outcome.error = f"it is a file ({outcome.content_type}), not a web page"
+        else:
+            _, text = html_to_unicode(content_type_header, body)
+            self.read_page(task, outcome, Page(outcome.url, text, request=task.fetch))
+
+    def read_page(self, task: Task, outcome: Outcome, page: Page) -> None:
+        if task.role == "sample":
+            outcome.reading = Reading(sample=sample_of(page))
+        elif task.role == "listing":
+            self._read_listing(task, outcome, page)
+        elif task.role == "detail":
+            self._read_detail(outcome, page)
+        elif page.wall:
+            _lose(outcome, f"it is {page.wall}")
+        else:
+            self._read_crawled(task, outcome, page)
+
+    def _read_crawled(self, task: Task, outcome: Outcome, page: Page) -> None:
+        if self.options.content == "text":
+            content = page.main_text if self.options.main_only else page.text
+        else:
+            content = page.main_markdown if self.options.main_only else page.markdown
+        record = page_record(self.options, task, outcome, content, page)
+        shell = not page.rendered and page.needs_browser
+        outcome.reading = Reading([record], page.links, content_digest(content), shell=shell)
+
+    def _read_document(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> None:
+        content = None
+        if outcome.content_type == PDF:
+            from gluecrawl.pages.pdf import pdf_text
+
+            try:
+                content = pdf_text(body)
+            except ValueError as error:
+                outcome.error = str(error)
+                return
+        elif is_readable(outcome.content_type):
+            _, content = html_to_unicode(content_type_header, body)
+        record = page_record(self.options, task, outcome, content)
+        outcome.reading = Reading([record], digest=digest(content) if content else "")
+
+    def _read_listing(self, task: Task, outcome: Outcome, page: Page) -> None:
+        config = self.config
+        listing = config.read_listing(page)
+        exploring = config.follow_links and not task.paged
+        wall = None if listing.rows else page.wall
+        if reason := f"it is {wall}" if wall else task.paged and health.lost_reason(config, page, listing):
+            return _lose(outcome, reason)
+        items = [encode(row).decode() for row in listing.rows]
+        # Rows that do not differ from each other cannot tell one page from another.
+        telling = len(set(items)) > max(len(items) // 2, 1)
+        outcome.reading = Reading(
+            items,
+            page.links if config.follow_links else [],
+            digest("".join(items) + str(listing.detail_urls) + ("" if telling else page.text)) if items else "",
+            listing.detail_urls,
+            listing.next if items else None,
+            listing.claim.pages or (-(-listing.claim.rows // len(items)) if listing.claim.rows and items else None),
+            None if exploring and not items else health.observe_listing(config, page, listing),
+            shell=not items and not page.rendered and page.needs_browser,
+        )
+        return None
+
+    def _read_detail(self, outcome: Outcome, page: Page) -> None:
+        detail = self.config.read_detail(page)
+        if not page.needs_browser and (reason := health.detail_lost_reason(self.config, page, detail)):
+            return _lose(outcome, reason)
+        cells = {name: cell for name, cell in detail.cells.items() if cell is not None}
+        outcome.reading = Reading(
+            [encode(cells).decode()],
+            tally=health.observe_detail(self.config, page, detail),
+            shell=not page.rendered
+            and len(cells) < len(detail.cells)
+            and (self.config.needs_browser or page.needs_browser),
+        )
+        return None
+
+
+def page_record(options: Options, task: Task, outcome: Outcome, content: str | None, page: Page | None = None) -> str:
+    """One page of a crawl, as it is stored and exported."""
+    record: dict[str, Any] = {
+        "url": outcome.url,
+        "depth": task.depth,
+        "status": outcome.status,
+        "contentType": outcome.content_type or None,
+    }
+    if options.content != "urls":
+        record[options.content] = content
+    record["metadata"] = {name: getattr(page, name, None) for name in ("title", "description", "language")}
+    record["links"] = page.links if page else []
+    if outcome.error:
+        record["error"] = outcome.error
+    return encode(record).decode()
+
+
+def _lose(outcome: Outcome, reason: str) -> None:
+    outcome.error, outcome.lost, outcome.retry = reason, True, True
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def content_digest(content: str) -> str:
+    """Links often echo the page's own query, so theirs do not count. Those of images do: they are content."""
+    if "?" in content:
+        content = LINK_QUERY.sub(")", content) + "".join(IMAGE.findall(content))
+    return digest(content)
+
+
+def sample_of(page: Page) -> Sample:
+    return Sample(page.url, page.html, page.request, [sample_of(call) for call in page.json_calls])
+
+
+def page_of(sample: Sample, rendered: bool = False) -> Page:
+    calls = [page_of(call) for call in sample.json_calls]
+    return Page(sample.url, sample.text, request=sample.request, rendered=rendered, json_calls=calls)

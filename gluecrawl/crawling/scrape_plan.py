@@ -1,0 +1,148 @@
+"""A scrape: listing pages by their pager, and each row's detail page."""
+
+from msgspec.structs import replace
+
+from gluecrawl.crawling.plan import Plan, Visit
+from gluecrawl.crawling.reading import digest
+from gluecrawl.crawling.tasks import Reading, Task
+from gluecrawl.extraction.paging import predict
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.store import items
+
+PREVIEW_ROWS = 10
+BLIND_GUESSES = 4  # the most requests that are wasted past the last page, where the site gives no count
+EXPLORED_PER_LISTING = 20
+
+
+class ScrapePlan(Plan):
+    preview = False
+    _guesses: tuple[tuple[str, Task], ...] = ()
+    _guessed_to = 0
+    _last_page: int | None = None
+
+    @property
+    def room(self) -> int:
+        # Pages without rows do not count towards the limit, but the search for listings must end too.
+        searched_out = self.progress.explored >= EXPLORED_PER_LISTING * max(self.limit, 100)
+        return 0 if searched_out else super().room
+
+    def start_task(self, url: str) -> Task:
+        return Task(self.reader.config.first_fetch(url), "listing", start=True, trusted=self.job.origin == "local")
+
+    def may_land(self, task: Task, url: str) -> bool:
+        if task.start:
+            return True
+        return not self.scope.excludes(url) if task.paged or task.role == "detail" else self.scope.allows(url)
+
+    def expected_pages(self) -> int:
+        listings = min(self._last_page or self.run.page_count + 1, self.limit)
+        return max(len(self.frontier), len(self.frontier) * listings // (self.run.page_count + 1))
+
+    def take_guesses(self) -> list[tuple[str, Task]]:
+        guesses, self._guesses = self._guesses, ()
+        return list(guesses)
+
+    def arrange(self) -> None:
+        """Join the detail pages, and put the rows in the site's order: each listing's pages follow one another."""
+        if self.run.detail_count:
+            items.join_details(self.db, self.run)
+        following = dict(self.frontier.listing_chains())
+        continued = set(following.values())
+        order: dict[int, None] = {}
+        for first in sorted(following, key=lambda visit: visit in continued and visit != self.frontier.first + 1):
+            visit: int | None = first
+            while visit is not None and visit not in order:
+                order[visit] = None
+                visit = following.get(visit)
+        if list(order) != list(following):
+            items.reorder(self.db, self.run, list(order))
+
+    def _record(self, visit: Visit) -> None:
+        reading = visit.outcome.reading
+        if reading is None:
+            self._record_unread(visit)
+        elif visit.task.role == "detail":
+            self._settle(visit, "read", cells=reading.items[0])
+            self.run.detail_count += 1
+            self._count(visit, reading)
+        elif self._is_new(visit) and (not reading.digest or self.frontier.claim(reading.digest)):
+            self._record_listing(visit, reading)
+        else:
+            self._record_repeat(visit, reading)
+
+    def _record_unread(self, visit: Visit) -> None:
+        task, outcome, progress = visit.task, visit.outcome, self.progress
+        self._settle_unread(visit)
+        if outcome.skipped == "":
+            return
+        if task.role == "detail":
+            (progress.lost_details if outcome.lost else progress.absent_details).add(outcome)
+        elif task.start or task.paged or outcome.lost:
+            progress.missing_listings.add(outcome)
+
+    def _record_repeat(self, visit: Visit, reading: Reading) -> None:
+        """A page that was read before gives no rows. Its pager still counts if it was the same page by another name."""
+        next = None if visit.task.paged else self._add_next(visit, reading)
+        self._settle(visit, "skipped", next)
+        if visit.task.paged and reading.next:
+            self.progress.repeats.add(visit.outcome, "it repeats an earlier page")
+
+    def _record_listing(self, visit: Visit, reading: Reading) -> None:
+        self._count(visit, reading)
+        self._settle(visit, "read", self._add_next(visit, reading))
+        if reading.tally is None:
+            self.progress.explored += 1
+        else:
+            self.run.page_count += 1
+            self._last_page = reading.last_page
+            self._stage(visit, reading)
+            self._guess(visit, reading)
+        self._follow_links(visit, reading.links, "listing")
+
+    def _count(self, visit: Visit, reading: Reading) -> None:
+        self._keep(visit, reading)
+        self.progress.shells += reading.shell
+        self.progress.expansion_cut |= reading.cut_short
+        if reading.tally:
+            self.progress.tally.add(reading.tally)
+
+    def _stage(self, visit: Visit, reading: Reading) -> None:
+        rows, urls = reading.items, reading.detail_urls
+        if self.preview:
+            rows, urls = rows[:PREVIEW_ROWS], urls[:PREVIEW_ROWS]
+        if self.reader.config.follow_links:
+            # Categories overlap, and one list comes in several sort orders.
+            keys = [digest(row + str(urls[index : index + 1])) for index, row in enumerate(rows)]
+            fresh = {key for key in set(keys) if self.frontier.claim(key)}
+            rows, urls = ([v for v, key in zip(values, keys, strict=False) if key in fresh] for values in (rows, urls))  # type: ignore[assignment]
+        items.stage(self.db, self.run, visit.id, rows, [self._add_detail(visit, url) for url in urls])
+
+    def _add_detail(self, visit: Visit, url: str | None) -> int | None:
+        if url is None:
+            return None
+        if self.scope.excludes(url):
+            self.progress.absent_details.add(replace(visit.outcome, url=url), "it is excluded")
+            return None
+        return self._add(Task(Fetch(url), "detail", visit.task.depth, trusted=visit.outcome.private), visit.id)
+
+    def _add_next(self, visit: Visit, reading: Reading) -> int | None:
+        if reading.next is None or self.scope.excludes(reading.next.url):
+            return None
+        return self._add(self._paged_task(visit, reading.next), visit.id)
+
+    def _paged_task(self, visit: Visit, fetch: Fetch) -> Task:
+        return Task(fetch, "listing", visit.task.depth, paged=True, trusted=visit.outcome.private)
+
+    def _guess(self, visit: Visit, reading: Reading) -> None:
+        """Pagination is a serial chain, unless the numbers of the coming pages can be told in advance."""
+        read = self.run.page_count
+        alone = len(self.job.target.urls) == 1 and not reading.links and not reading.detail_urls
+        if not (alone and reading.next and visit.task.paged) or self.options.delay or visit.outcome.rendered:
+            return
+        ahead = reading.last_page - read - 1 if reading.last_page else min(read // 2 - 1, BLIND_GUESSES)
+        ahead = min(ahead, self.options.concurrency - 1, self.room - 1)
+        if ahead > 0 and read + ahead > self._guessed_to:
+            fetches = predict(visit.task.fetch, reading.next, ahead)[max(self._guessed_to - read, 0) :]
+            tasks = [self._paged_task(visit, fetch) for fetch in fetches if not self.scope.excludes(fetch.url)]
+            self._guesses += tuple((self.key(task), task) for task in tasks)
+            self._guessed_to = read + ahead

@@ -1,0 +1,47 @@
+"""Finding a site's sitemaps and gathering their addresses."""
+
+from collections import deque
+
+from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.visitor import Visitor, home_of
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.sitemap import read_sitemap
+from gluecrawl.pages.urls import absolute_url, without_fragment
+
+MAX_SITEMAPS = 500
+MAX_URLS = 1_000_000
+
+
+async def sitemap_urls(visitor: Visitor, start: Outcome) -> tuple[list[str], list[str]]:
+    """The pages that the sitemaps of the start page's host list, and sentences about those that could not be read."""
+    home = home_of(start.url)
+    rules = await visitor.robots(Task(Fetch(start.url), "file", trusted=start.private))
+    named = [] if isinstance(rules, Outcome) else _addresses(home, list(rules.sitemaps))
+    queue = deque((url, start.private) for url in named or [f"{home}/sitemap.xml"])
+    seen: set[str] = set()
+    pages: list[str] = []
+    problems: list[str] = []
+    while queue:
+        url, trusted = queue.popleft()
+        if url in seen:
+            continue
+        if len(seen) >= MAX_SITEMAPS or len(pages) >= MAX_URLS:
+            problems.append(f"Only the first {len(seen)} sitemaps of {home} were read.")
+            break
+        seen.add(url)
+        outcome = await visitor.visit(Task(Fetch(url), "file", trusted=trusted))
+        try:
+            if outcome.reading is None:
+                raise ValueError(outcome.error or outcome.skipped)
+            sitemap = read_sitemap(outcome.reading.body)
+        except ValueError as error:
+            problems.append(f"The sitemap {url} was not read: {error}.")
+            continue
+        pages += _addresses(url, sitemap.pages)
+        queue.extend((child, outcome.private) for child in _addresses(url, sitemap.sitemaps))
+    return pages, problems
+
+
+def _addresses(base: str, texts: list[str]) -> list[str]:
+    urls = (absolute_url(text, base) for text in texts if text.strip().startswith(("http", "/")))
+    return [without_fragment(url) for url in urls if url]

@@ -1,0 +1,77 @@
+"""A request and what came of it, as plain data: both can be stored, or sent between machines."""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from gluecrawl.extraction.health import Tally
+from gluecrawl.jobs import Origin
+from gluecrawl.options import Options
+from gluecrawl.pages.fetch import Fetch
+
+# page: of a crawl.  listing, detail: of a scrape.  sample: a page's text, for the mapper.  file: raw bytes.
+Role = Literal["page", "listing", "detail", "sample", "file"]
+
+
+class Brief(Struct, frozen=True):
+    """All that is needed to carry out the tasks of a run. References to secrets are not yet filled in."""
+
+    origin: Origin
+    options: Options
+    homes: tuple[str, ...]  # the scheme and host of each start URL: the only places that get the job's secrets
+    config: str | None = None
+
+
+class Task(Struct, frozen=True, omit_defaults=True):
+    fetch: Fetch
+    role: Role
+    depth: int = 0
+    start: bool = False
+    paged: bool = False  # reached through the pager
+    trusted: bool = False  # may go to a private address: the local user typed it, or a private site led to it
+    render: bool = False  # a sample that is wanted from the browser
+    etag: str | None = None
+    modified: str | None = None
+
+
+class Sample(Struct, omit_defaults=True):
+    url: str
+    text: str
+    request: Fetch
+    json_calls: list["Sample"] = []
+
+
+class Reading(Struct, omit_defaults=True):
+    items: list[str] = []  # as JSON: the rows of a listing, the cells of a detail page, or a crawled page
+    links: list[str] = []
+    digest: str = ""  # equal for pages with the same content
+    detail_urls: list[str | None] = []
+    next: Fetch | None = None
+    last_page: int | None = None  # by the site's own count
+    tally: Tally | None = None
+    shell: bool = False  # scripts would have filled the page, but it was not rendered
+    cut_short: bool = False  # the page limit ended "load more" or scrolling
+    sample: Sample | None = None
+    body: bytes = b""
+
+
+class Outcome(Struct, omit_defaults=True):
+    url: str
+    status: int = 0  # 0: nothing answered
+    content_type: str = ""
+    reading: Reading | None = None
+    error: str | None = None
+    lost: bool = False  # the page may well be there, but we did not get it. A 404 is an error, but not lost.
+    retry: bool = False
+    retry_after: float | None = None
+    location: str | None = None
+    skipped: str | None = None  # why it was not fetched; reads after "3 pages were"
+    private: bool = False  # a private address answered
+    rendered: bool = False
+    seconds: float = 0
+    etag: str | None = None
+    modified: str | None = None
+
+
+Send = Callable[[Task], Awaitable[Outcome]]

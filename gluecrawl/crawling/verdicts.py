@@ -1,0 +1,128 @@
+"""Judging a run once nothing is left to fetch."""
+
+from msgspec import Struct
+
+from gluecrawl.crawling.plan import Plan
+from gluecrawl.crawling.progress import Unread, load_progress
+from gluecrawl.crawling.visitor import FORBIDDEN
+from gluecrawl.errors import GluecrawlError
+from gluecrawl.extraction import health
+from gluecrawl.store import configs, items, runs
+from gluecrawl.store.runs import DEPTH_LIMIT, PAGE_LIMIT, RAN_OUT, Verdict
+from gluecrawl.wording import counted
+
+HISTORY = 7
+MOST_LOST = 0.1  # of a crawl's pages
+
+
+class StaleError(GluecrawlError):
+    """The site has changed, and the run cannot go on."""
+
+
+class Judgement(Struct):
+    verdict: Verdict
+    stop_reason: str
+    error: str | None = None
+    notes: list[str] = []
+
+
+def judge(plan: Plan) -> Judgement:
+    starts = plan.progress.unread_starts
+    if starts.count and starts.count >= plan.frontier.count_starts():
+        return Judgement("failed", "start page lost", cannot_start(starts))
+    cut = plan.progress.expansion_cut or bool(plan.frontier.pending(0, 1))
+    stop_reason = PAGE_LIMIT if cut else DEPTH_LIMIT if plan.progress.depth_cut else RAN_OUT
+    judgement = Judgement("ok", stop_reason, notes=_notes(plan, cut))
+    (_judge_crawl if plan.job.kind == "crawl" else _judge_scrape)(plan, judgement)
+    return judgement
+
+
+def cannot_start(page: Unread) -> str:
+    if FORBIDDEN in page.reason:
+        advice = "If the site's owner allows it, use --ignore-robots."
+    elif page.status in (401, 403) or "login" in page.reason or "challenge" in page.reason:
+        advice = "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
+    elif "certificate" in page.reason:
+        advice = "If you trust its issuer, pass that certificate with --ca-bundle."
+    elif page.status >= 500 or page.status == 429 or "an error page" in page.reason:
+        advice = "Try again later."
+    else:
+        advice = "" if page.reason.endswith(".") else "Check the URL."
+    return f"Cannot read {page.url}: {page.reason.rstrip('.')}. {advice}".strip()
+
+
+def findings(plan: Plan, complete: bool) -> health.Findings:
+    # A person who changed the config meant to: runs from before that say nothing about what to expect now.
+    since = max((c.version for c in configs.versions(plan.db, plan.job) if c.reason != "healed"), default=0)
+    good = runs.good_runs(plan.db, plan.job, HISTORY, like=plan.run)
+    earlier = (load_progress(plan.db, run) for run in good if (run.config_version or 0) >= since)
+    history = [progress.tally for progress in earlier if progress]
+    allow_empty = plan.options.allow_empty
+    return health.judge(plan.reader.config, plan.progress.tally, history, allow_empty=allow_empty, complete=complete)
+
+
+def _judge_crawl(plan: Plan, judgement: Judgement) -> None:
+    run = plan.run
+    if run.lost_count:
+        first = next(failure for failure in items.failures(plan.db, run) if failure.lost)
+        lost = f"Lost {run.lost_count:,} of {counted(run.page_count, 'page')}, first {first.url}: {first.error}."
+        if run.lost_count > MOST_LOST * run.page_count:
+            judgement.verdict, judgement.error = "partial", f"{lost} Try again later, or with a lower --concurrency."
+        else:
+            judgement.notes.append(lost)
+    if plan.progress.shells:
+        shells = counted(plan.progress.shells, "page")
+        judgement.notes.append(f"{shells} had little content without scripts. Use --mode auto to render such pages.")
+
+
+def _judge_scrape(plan: Plan, judgement: Judgement) -> None:
+    progress, config = plan.progress, plan.reader.config
+    cut = judgement.stop_reason == PAGE_LIMIT
+    found = findings(plan, complete=not (cut or progress.missing_listings.count))
+    judgement.notes += [*config.notes, *found.notes]
+    if progress.absent_details.count:
+        judgement.notes.append(f"{_some(progress.absent_details, 'detail page')} Those rows lack their detail cells.")
+    drift = found.drift
+    if not (drift or plan.run.item_count or plan.options.allow_empty or progress.missing_listings.count):
+        drift = [f"The row selector {config.row_selector} found no rows."]
+    if drift and progress.shells:
+        drift.append("The page is filled by scripts, so it needs --mode auto or browser.")
+    if drift:
+        judgement.verdict, judgement.error = "stale", " ".join(drift)
+    elif gaps := [*_gaps(plan, cut), *found.shortfall]:
+        judgement.verdict, judgement.error = "partial", " ".join(gaps)
+
+
+def _gaps(plan: Plan, cut: bool) -> list[str]:
+    progress, gaps = plan.progress, []
+    for unread, noun in ((progress.missing_listings, "listing page"), (progress.lost_details, "detail page")):
+        if unread.count:
+            gaps.append(f"{_some(unread, noun)} Run the job again later.")
+    if progress.repeats.count and plan.run.page_count == 1:
+        earlier = runs.good_runs(plan.db, plan.job, like=plan.run)
+        if earlier and earlier[0].page_count > 1:
+            gaps.append(f"{_some(progress.repeats, 'listing page')} Map the job again.")
+    if cut and plan.run.page_count < plan.limit and not progress.expansion_cut:
+        gaps.append(
+            f"The search for listings stopped after {progress.explored:,} other pages. Narrow it with --include."
+        )
+    elif cut and (plan.capped or plan.options.max_pages is None):
+        advice = (
+            "The operator set that cap." if plan.capped else "Give --max-pages to read more, or to accept the limit."
+        )
+        gaps.append(f"The site has more than the limit of {counted(plan.limit, 'listing page')}. {advice}")
+    return gaps
+
+
+def _some(unread: Unread, noun: str) -> str:
+    return f"{counted(unread.count, noun)} could not be read, first {unread.url}: {unread.reason.rstrip('.')}."
+
+
+def _notes(plan: Plan, cut: bool) -> list[str]:
+    notes = list(dict.fromkeys(plan.progress.notes))
+    notes += [f"Skipped {counted(number, 'page')}: {reason}." for reason, number in plan.progress.skipped.items()]
+    if cut and plan.capped:
+        notes.append(f"The operator caps every run at {counted(plan.limit, 'page')} (GLUECRAWL_MAX_PAGES).")
+    elif cut and plan.job.kind == "crawl" and plan.options.max_pages is None:
+        notes.append(f"The site has more than the default limit of {plan.limit:,} pages. Raise it with --max-pages.")
+    return notes

@@ -1,0 +1,1 @@
+"""Scrapy download handlers, and what decides what they may send where."""

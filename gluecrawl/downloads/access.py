@@ -1,0 +1,109 @@
+"""What a job carries to get in where it is invited. Secrets are filled in here, on the machine that sends them."""
+
+import json
+import ssl
+import time
+from base64 import b64encode
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+from gluecrawl import __version__
+from gluecrawl.crawling.tasks import Brief
+from gluecrawl.crawling.visitor import home_of
+from gluecrawl.environment import reveal
+from gluecrawl.errors import UsageError
+
+USER_AGENT = f"Gluecrawl/{__version__} (an automated crawler)"
+
+
+class Access:
+    def __init__(self, brief: Brief) -> None:
+        """Raises UsageError for a missing variable or file, before anything is sent."""
+        options, origin = brief.options, brief.origin
+        self.user_agent = options.user_agent or USER_AGENT
+        self.ca_bundle = options.ca_bundle
+        self.login: dict[str, Any] | None = _read_login(options.login) if options.login else None
+        self._proxy = _proxy_url(reveal(options.proxy, origin)) if options.proxy else None
+        self._homes = {variant for home in brief.homes for variant in _variants(home)}
+        pairs = (reveal(header, origin).partition(":") for header in options.header)
+        self._secrets = {name.strip().title(): value.strip() for name, _, value in pairs}
+        if options.auth:
+            self._secrets["Authorization"] = "Basic " + b64encode(reveal(options.auth, origin).encode()).decode()
+        self._cookies = [reveal(cookie, origin) for cookie in options.cookie]
+        if typed := self._secrets.pop("Cookie", None):
+            self._cookies.append(typed)
+        self.proxy_for = lru_cache(1024)(self._proxy_for)
+        if self.ca_bundle:
+            _ = self.tls
+
+    def is_home(self, url: str) -> bool:
+        return home_of(url) in self._homes
+
+    def secret_headers(self, url: str) -> dict[str, str]:
+        if not (self._secrets or self._cookies or self.login) or not self.is_home(url):
+            return {}
+        cookies = [*self._cookies, *self._login_cookies(url)]
+        return {**self._secrets, "Cookie": "; ".join(cookies)} if cookies else self._secrets
+
+    @cached_property
+    def tls(self) -> ssl.SSLContext | bool:
+        """True stands for the system's certificates, which aiohttp has loaded already."""
+        if not self.ca_bundle:
+            return True
+        context = ssl.create_default_context()
+        try:
+            context.load_verify_locations(self.ca_bundle)
+        except OSError as error:
+            raise UsageError(f"Cannot read certificates from {self.ca_bundle}: {error}. Give a PEM file.") from None
+        return context
+
+    def _proxy_for(self, home: str) -> str | None:
+        """The job's proxy, else the one that the environment names for this scheme and host."""
+        scheme, _, host = home.partition("://")
+        usual = getproxies().get(scheme)
+        return self._proxy or (_proxy_url(usual) if usual and not proxy_bypass(host) else None)
+
+    def _login_cookies(self, url: str) -> list[str]:
+        parts = urlsplit(url)
+        return [
+            f"{cookie['name']}={cookie['value']}"
+            for cookie in (self.login or {}).get("cookies", ())
+            if f".{parts.hostname}".endswith("." + cookie["domain"].lstrip("."))
+            and parts.path.startswith(cookie.get("path", "/"))
+            and (parts.scheme == "https" or not cookie.get("secure"))
+            and not 0 < cookie.get("expires", -1) < time.time()
+        ]
+
+
+def _variants(home: str) -> set[str]:
+    """A site's own host, with or without www, and over https too. Never from https down to http."""
+    scheme, _, host = home.partition("://")
+    bare = host.removeprefix("www.")
+    return {f"{each}://{name}" for each in (scheme, "https") for name in (bare, f"www.{bare}")}
+
+
+def _proxy_url(text: str) -> str:
+    url = text if "://" in text else f"http://{text}"
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise UsageError("The proxy must be an http or https URL, such as http://proxy.example:3128.")
+
+
+def _read_login(path: str) -> dict[str, Any]:
+    try:
+        state: dict[str, Any] = json.loads(Path(path).read_bytes())
+        if all({"name", "value", "domain"} <= cookie.keys() for cookie in state["cookies"]):
+            return state
+        problem = "a cookie lacks its name, value or domain"
+    except OSError as error:
+        problem = str(error.strerror)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        problem = "it is not a browser's saved state"
+    raise UsageError(f"Cannot read the login {path}: {problem}. Save one with `gluecrawl login`.")

@@ -1,0 +1,151 @@
+"""A job: start URLs plus what is wanted, and the options to get it with."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_args
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from msgspec import Struct
+
+from gluecrawl.columns import ColumnType, WantedColumn
+from gluecrawl.errors import UsageError
+from gluecrawl.options import Kind, Options, having, parse_options
+from gluecrawl.url_list import clean_url
+
+# "api" stands for any caller that is not the local user: HTTP, the dashboard and MCP.
+Origin = Literal["local", "api"]
+Status = Literal["in_progress", "ready", "failed", "stale"]
+Columns = str | Iterable[str | Mapping[str, Any] | WantedColumn]
+
+MAX_COLUMNS = 200
+MAX_GOAL_LENGTH = 4000
+MAX_NAME_LENGTH = 100
+
+
+class Target(Struct, frozen=True, omit_defaults=True):
+    """What makes a job the job that it is: asking for the same target again reuses the job and its config."""
+
+    kind: Kind
+    urls: tuple[str, ...]
+    goal: str | None = None
+    columns: tuple[WantedColumn, ...] = ()
+
+
+class Filters(Struct, frozen=True):
+    """The path filters that a crawl's instructions were turned into."""
+
+    instructions: str
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+class Job(Struct, kw_only=True):
+    id: str
+    name: str
+    named: bool  # a person chose the name
+    origin: Origin
+    target: Target
+    options: Options
+    status: Status
+    error: str | None
+    config_version: int | None
+    hints: list[str]  # the examples and date order that the config already follows
+    filters: Filters | None
+    file: str | None  # the job file that defines it
+    input_tokens: int  # all that a model has read and written for this job
+    output_tokens: int
+    created_at: str
+    updated_at: str
+
+    @property
+    def kind(self) -> Kind:
+        return self.target.kind
+
+
+def describe(
+    kind: Kind,
+    urls: Iterable[str],
+    goal: str | None = None,
+    columns: Columns | None = None,
+    values: Mapping[str, Any] | None = None,
+    origin: Origin = "local",
+) -> tuple[Target, Options]:
+    """Check what a person asked for, as they typed it."""
+    options = parse_options(values or {}, kind)
+    if origin != "local":
+        refuse_local_options(options)
+    starts: dict[str, None] = {}
+    for url in urls:
+        address, auth = _without_password(clean_url(url))
+        starts[address] = None
+        if auth and options.auth not in (None, auth):
+            raise UsageError("A job can hold one user name and password. Make a job for each.")
+        if auth:
+            options = msgspec.structs.replace(options, auth=auth)
+    if not starts:
+        raise UsageError("Give a URL to start from.")
+    goal = " ".join((goal or "").split()) or None
+    if goal and len(goal) > MAX_GOAL_LENGTH:
+        raise UsageError(f"The goal is over {MAX_GOAL_LENGTH} characters. Name the values you want in a sentence.")
+    target = Target(kind, tuple(starts), goal, parse_columns(columns or ()))
+    if kind == "crawl" and (goal or target.columns):
+        raise UsageError("A crawl takes no goal or columns. Make it a scrape, or narrow it with instructions.")
+    if kind == "scrape" and not (goal or target.columns or options.example):
+        raise UsageError('Say what you want: a goal such as "name and price of each product", or columns.')
+    return target, options
+
+
+def refuse_local_options(options: Options) -> None:
+    if local := having("local", options):
+        raise UsageError(f"Only the local user can set {', '.join(local)}. Leave it out.")
+
+
+def _without_password(url: str) -> tuple[str, str | None]:
+    """A password in a URL is a secret like any other, so it moves to the options."""
+    parts = urlsplit(url)
+    user, at, host = parts.netloc.rpartition("@")
+    if not at:
+        return url, None
+    return url.replace(parts.netloc, host, 1), unquote(user if ":" in user else f"{user}:")
+
+
+def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
+    """Read `name,price:number,isbn?`, or a list of such words or of tables."""
+    if isinstance(columns, str):
+        columns = [word for word in columns.replace(";", ",").replace("\n", ",").split(",") if word.strip()]
+    parsed = tuple(_parse_column(column) for column in columns)
+    if len(parsed) > MAX_COLUMNS:
+        raise UsageError(f"A job can have at most {MAX_COLUMNS} columns.")
+    seen = set()
+    for column in parsed:
+        if not (column.name.strip() and column.name.isprintable() and len(column.name) <= MAX_NAME_LENGTH):
+            raise UsageError(f"A column's name must be 1 to {MAX_NAME_LENGTH} printable characters.")
+        if column.name.casefold() in seen:
+            raise UsageError(f"The column {column.name!r} is named twice. Give each column its own name.")
+        seen.add(column.name.casefold())
+    return parsed
+
+
+def _parse_column(column: str | Mapping[str, Any] | WantedColumn) -> WantedColumn:
+    if isinstance(column, WantedColumn):
+        return column
+    if isinstance(column, str):
+        name, _, type_ = (part.strip() for part in column.partition(":"))
+        optional = name.endswith("?") or type_.endswith("?")
+        column = {"name": name.rstrip("? "), "type": type_.rstrip("? ").lower() or "text", "optional": optional}
+    try:
+        return msgspec.convert(column, WantedColumn)
+    except msgspec.ValidationError as error:
+        types = ", ".join(get_args(ColumnType))
+        raise UsageError(f"A column needs a name, and may have one of the types {types}. {error}.") from None
+
+
+def check_name(name: str) -> str:
+    """Names become file names in batch exports, so they hold no path signs."""
+    plain = all(char.isalnum() or char in "-_. " for char in name)
+    if not (plain and name[:1].isalnum() and len(name) <= MAX_NAME_LENGTH) or name.lower().endswith((".toml", " ")):
+        raise UsageError(
+            f"{name!r:.120} cannot name a job. Use up to {MAX_NAME_LENGTH} letters, digits, spaces, dots, dashes "
+            "and underscores, starting with a letter or digit."
+        )
+    return name

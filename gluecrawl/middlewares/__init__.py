@@ -1,0 +1,1 @@
+"""Spider middlewares: what surrounds the reading of pages."""

@@ -1,0 +1,16 @@
+"""Writes the run's output files, CSV or any other format, once its verdict is known."""
+
+from gluecrawl.component import Component
+from gluecrawl.crawling.session import Batch, Ending
+from gluecrawl.publishing import publish
+
+
+class ExportPipeline(Component):
+    """It comes before the run is finished, so a run whose file could not be written stays open to be resumed."""
+
+    def process_item(self, item: Batch | Ending) -> Batch | Ending:
+        session, spider = self.session, self.spider
+        if isinstance(item, Ending) and not session.order.preview:
+            verdict, with_source = item.judgement.verdict, session.options.with_source
+            spider.result.written = publish(session.db, session.job, session.run, verdict, spider.outputs, with_source)
+        return item

@@ -1,0 +1,102 @@
+"""A stored run as an export: its data, the files that it goes to, and the line that sums it up."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from gluecrawl.columns import ColumnType
+from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, partial_path, write_file
+from gluecrawl.jobs import Job
+from gluecrawl.options import Kind, Options
+from gluecrawl.orders import INTERRUPTED, Order, Result
+from gluecrawl.store import cache, items, jobs, lifecycle, runs
+from gluecrawl.store.database import Database, seconds_since
+from gluecrawl.store.runs import Run, Verdict
+from gluecrawl.wording import counted, duration, printable
+
+STDOUT = "-"
+SOURCE_COLUMNS: list[tuple[str, ColumnType]] = [("_url", "url"), ("_page", "number"), ("_position", "number")]
+
+
+class Output(NamedTuple):
+    path: str
+    options: ExportOptions
+
+
+def export_options(options: Options) -> ExportOptions:
+    return ExportOptions(format=options.format, excel=options.excel, separator=options.separator)
+
+
+def outputs_of(options: Options) -> list[Output]:
+    return [Output(options.output, export_options(options))] if options.output not in (None, STDOUT) else []
+
+
+def check_outputs(kind: Kind, options: Options, outputs: list[Output] | None = None) -> None:
+    """Refuse before the run what could not be written after it."""
+    for output in outputs_of(options) if outputs is None else outputs:
+        check_target(output.path, kind, output.options, options.content)
+
+
+def data_of(
+    db: Database, job: Job, run: Run, with_source: bool = False, verdict: Verdict | None = None
+) -> Table | Pages:
+    if job.kind == "crawl":
+        success = (verdict or run.verdict) == "ok"
+        return Pages(content=run.options.content, total=run.item_count, success=success, pages=items.texts(db, run))
+    if with_source:
+        return Table(name=job.name, columns=[*run.columns, *SOURCE_COLUMNS], rows=_with_source(db, run))
+    return Table(name=job.name, columns=run.columns, rows=items.texts(db, run))
+
+
+def _with_source(db: Database, run: Run) -> Iterator[str]:
+    for data, page, position, url in items.placed(db, run):
+        yield f'{data[:-1]},"_url":{msgspec.json.encode(url).decode()},"_page":{page},"_position":{position}}}'
+
+
+def publish(db: Database, job: Job, run: Run, verdict: Verdict, outputs: list[Output], with_source: bool) -> list[str]:
+    """Only an ok run replaces an output. A partial one goes beside it. Returns the paths written."""
+    written = []
+    for path, options in outputs if verdict in ("ok", "partial") else []:
+        is_stream = Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
+        if verdict == "partial" and not is_stream:
+            path, options = partial_path(path, options), msgspec.structs.replace(options, append=False)
+        write_file(data_of(db, job, run, with_source, verdict), path, options)
+        written.append(path)
+    return written
+
+
+def summary(job: Job, run: Run, cached: bool = False) -> str:
+    """How many rows and pages, and why it stopped."""
+    read = counted(run.page_count, "page")
+    if job.kind == "scrape":
+        details = f" and {counted(run.detail_count, 'detail page')}" if run.detail_count else ""
+        read = f"{counted(run.item_count, 'row')} from {read}{details}"
+    age = f" From today's cache, {duration(seconds_since(run.started_at or run.created_at))} old." if cached else ""
+    return f"{job.name}: {run.verdict or run.state}, {read}; stopped: {run.stop_reason or 'not yet'}.{age}"
+
+
+def from_cache(db: Database, job: Job, order: Order, outputs: list[Output]) -> Result | None:
+    """Answer a crawl from today's cache, if it may be."""
+    if job.kind != "crawl" or not order.use_cache or order.options.fresh:
+        return None
+    cached = cache.lookup(db, lifecycle.cache_key(job, order.options))
+    if cached is None:
+        return None
+    run = lifecycle.reuse(db, job, order.options, cached)
+    return Result(exit_code=0, run_id=run.id, cached=True, written=publish(db, job, run, "ok", outputs, False))
+
+
+def report(db: Database | None, result: Result) -> list[str]:
+    """What to tell the user, ending with the most important line."""
+    lines = list(result.notes)
+    if db and result.run_id and result.exit_code != INTERRUPTED and not result.error:
+        run = runs.get(db, result.run_id)
+        lines += [*run.notes, *(f"Wrote {path}" for path in result.written), *filter(None, [run.error])]
+        if run.verdict == "stale":
+            lines.append("The last good rows are kept. Look at the site, then use `gluecrawl remap`.")
+        lines.append(summary(jobs.get(db, run.job_id), run, result.cached))
+    elif result.exit_code:
+        lines.append(result.error or "Interrupted. Run the job again to resume.")
+    return [printable(line) for line in lines]

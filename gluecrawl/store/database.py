@@ -1,0 +1,141 @@
+"""Opening the database, and the few things that every table needs."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from gluecrawl.errors import GluecrawlError
+from gluecrawl.store import locks
+
+SCHEMA_VERSION = 1
+BUSY_SECONDS = 120
+RUN_SHIFT = 32
+Record = TypeVar("Record", bound=msgspec.Struct)
+
+
+class Database(sqlite3.Connection):
+    path: Path
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Takes the write lock at once, so that it waits for other writers instead of failing half-way."""
+        if self.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        with self:
+            yield
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        row = self.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def records(self, record: type[Record], table: str, rest: str = "", *parameters: Any) -> list[Record]:
+        """Rows of a table as structs: a field that is no plain value is read from JSON."""
+        names = record.__struct_fields__
+        structured = _structured_fields(record)
+        rows = self.execute(f"SELECT {', '.join(names)} FROM {table} {rest}", parameters)
+        fields = [
+            {n: msgspec.json.decode(v) if v and n in structured else v for n, v in zip(names, row, strict=True)}
+            for row in rows
+        ]
+        return [msgspec.convert(values, record, strict=False) for values in fields]
+
+    def insert(self, table: str, **values: Any) -> int:
+        marks = ", ".join("?" * len(values))
+        cursor = self.execute(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", _cells(values))
+        return cursor.lastrowid or 0
+
+    def update(self, table: str, id: str, **values: Any) -> None:
+        settings = ", ".join(f"{name} = ?" for name in values)
+        self.execute(f"UPDATE {table} SET {settings} WHERE id = ?", [*_cells(values), id])
+
+
+def _cells(values: dict[str, Any]) -> list[Any]:
+    return [v if v is None or isinstance(v, str | int | float | bytes) else to_json(v) for v in values.values()]
+
+
+@cache
+def _structured_fields(record: type[msgspec.Struct]) -> frozenset[str]:
+    def structured(annotation: Any) -> bool:
+        if getattr(annotation, "__origin__", None) in (list, tuple, dict):
+            return True
+        if isinstance(annotation, type):
+            return issubclass(annotation, msgspec.Struct)
+        return any(map(structured, getattr(annotation, "__args__", ())))
+
+    return frozenset(field.name for field in msgspec.structs.fields(record) if structured(field.type))
+
+
+def to_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def now() -> str:
+    return timestamp(datetime.now(UTC))
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def seconds_since(time: str) -> float:
+    return (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
+
+
+def id_range(run_number: int) -> tuple[int, int]:
+    """The first and last id that a run can have in visits, readings and items."""
+    return run_number << RUN_SHIFT, ((run_number + 1) << RUN_SHIFT) - 1
+
+
+def database_path(path: str | os.PathLike[str] | None = None) -> Path:
+    if chosen := path or os.environ.get("GLUECRAWL_DB"):
+        return Path(chosen).expanduser().resolve()
+    from platformdirs import user_data_path
+
+    return user_data_path("gluecrawl") / "gluecrawl.db"
+
+
+def connect(path: str | os.PathLike[str] | None = None) -> Database:
+    file = database_path(path)
+    try:
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch(mode=0o600)  # jobs may hold secrets
+        db = sqlite3.connect(file, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database)
+        db.path = file
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA foreign_keys = ON")
+        if db.value("PRAGMA user_version") != SCHEMA_VERSION:
+            _upgrade(db)
+    except (OSError, sqlite3.Error) as error:
+        raise GluecrawlError(f"Cannot open the database {file}: {error}. Name another with --db.") from None
+    return db
+
+
+def _upgrade(db: Database) -> None:
+    from gluecrawl.store.migrations import migrate
+
+    lock = locks.acquire(db.path, "migrations", BUSY_SECONDS)
+    if lock is None:
+        raise GluecrawlError(f"Another process is still upgrading the database {db.path}. Try again.")
+    with closing(lock):
+        if db.value("PRAGMA user_version") > SCHEMA_VERSION:
+            raise GluecrawlError(f"The database {db.path} was written by a newer Gluecrawl. Upgrade this one.")
+        db.execute("PRAGMA journal_mode = WAL")
+        migrate(db)
+        db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+
+def explain(error: sqlite3.Error) -> GluecrawlError:
+    return GluecrawlError(
+        f"The database could not be used: {error}. Check the free space and permissions of its folder, "
+        "then run the job again: it resumes where it stopped."
+    )

@@ -1,0 +1,108 @@
+"""What runs give: the rows of a scrape or the pages of a crawl, each kept as JSON text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count, repeat
+from typing import NamedTuple
+
+from gluecrawl.store.database import Database, id_range
+from gluecrawl.store.runs import Run
+
+JOIN_CHUNK = 20_000  # rows joined in one transaction, so that other jobs are not kept waiting
+
+
+class Item(NamedTuple):
+    data: str
+    page: int  # counts listing pages from 1
+    position: int  # on that page, from 0
+    url: str
+
+
+class Failure(NamedTuple):
+    url: str
+    status: int
+    error: str
+    lost: bool
+
+
+def stage(db: Database, run: Run, visit: int, items: Sequence[str], details: Sequence[int | None] = ()) -> int:
+    """Add a page's items after those that the run has, and return the id of the first."""
+    first = id_range(run.number)[0] + run.item_count
+    db.executemany(
+        "INSERT INTO items (id, visit, page, position, detail, data) VALUES (?, ?, ?, ?, ?, ?)",
+        zip(count(first), repeat(visit), repeat(run.page_count), count(), details or repeat(None), items),
+    )
+    run.item_count += len(items)
+    return first
+
+
+def join_details(db: Database, run: Run) -> None:
+    """Fill each row in from its detail page. Doing it twice does no harm."""
+    start = id_range(run.number)[0]
+    for first in range(start, start + run.item_count, JOIN_CHUNK):
+        db.execute(
+            "UPDATE items SET data = json_patch(data, visits.cells) FROM visits "
+            "WHERE items.id BETWEEN ? AND ? AND visits.id = items.detail AND visits.cells IS NOT NULL",
+            (first, first + JOIN_CHUNK - 1),
+        )
+
+
+def reorder(db: Database, run: Run, visits: Sequence[int]) -> None:
+    """Number the items again, so that their pages come in the order of `visits`."""
+    ids = id_range(run.number)
+    db.execute("CREATE TEMP TABLE places (visit INTEGER PRIMARY KEY, place INTEGER)")
+    db.executemany("INSERT INTO places VALUES (?, ?)", zip(visits, count()))
+    db.execute(
+        "CREATE TEMP TABLE moved AS SELECT ?1 - 1 + row_number() OVER (ORDER BY place, position), visit, "
+        "dense_rank() OVER (ORDER BY place), position, detail, data "
+        "FROM items JOIN places USING (visit) WHERE id BETWEEN ?1 AND ?2",
+        ids,
+    )
+    with db.transaction():
+        db.execute("REPLACE INTO items (id, visit, page, position, detail, data) SELECT * FROM moved")
+    db.executescript("DROP TABLE places; DROP TABLE moved")
+
+
+def _bounds(run: Run, offset: int, limit: int | None) -> tuple[int, int]:
+    first, last = id_range(run.number)
+    start = min(first + offset, last)
+    return start, last if limit is None else min(start + limit - 1, last)
+
+
+def texts(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> Iterator[str]:
+    rows = db.execute("SELECT data FROM items WHERE id BETWEEN ? AND ? ORDER BY id", _bounds(run, offset, limit))
+    return (data for (data,) in rows)
+
+
+def placed(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> Iterator[Item]:
+    """The items, each with where it came from."""
+    rows = db.execute(
+        "SELECT data, page, position, url FROM items LEFT JOIN visits ON visits.id = visit "
+        "WHERE items.id BETWEEN ? AND ? ORDER BY items.id",
+        _bounds(run, offset, limit),
+    )
+    return map(Item._make, rows)
+
+
+def failures(db: Database, run: Run, limit: int = -1) -> list[Failure]:
+    rows = db.execute(
+        "SELECT url, status, error, state = 'lost' FROM visits "
+        "WHERE id BETWEEN ? AND ? AND state IN ('lost', 'gone') ORDER BY id LIMIT ?",
+        (*id_range(run.number), limit),
+    )
+    return [Failure(url, status, error, bool(lost)) for url, status, error, lost in rows]
+
+
+def copy(db: Database, source: Run, run: Run) -> None:
+    """Give `run` the visits and items of `source`."""
+    shift = id_range(run.number)[0] - id_range(source.number)[0]
+    db.execute(
+        "INSERT INTO visits (id, key, role, task, parent, state, url, status, error) "
+        "SELECT id + ?1, key, role, task, parent + ?1, state, url, status, error FROM visits "
+        "WHERE id BETWEEN ?2 AND ?3",
+        (shift, *id_range(source.number)),
+    )
+    db.execute(
+        "INSERT INTO items (id, visit, page, position, data) "
+        "SELECT id + ?1, visit + ?1, page, position, data FROM items WHERE id BETWEEN ?2 AND ?3",
+        (shift, *id_range(source.number)),
+    )

@@ -1,0 +1,133 @@
+"""How a run begins, resumes and ends."""
+
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from gluecrawl import __version__
+from gluecrawl.environment import page_cap, reveal
+from gluecrawl.jobs import Job
+from gluecrawl.options import Options, having
+from gluecrawl.store import events, jobs, locks, readings, runs, views
+from gluecrawl.store.database import Database, now, seconds_since
+from gluecrawl.store.frontier import Frontier
+from gluecrawl.store.runs import Run, Verdict
+
+RESUME_SECONDS = 6 * 3600  # an older run, resumed, would mix two states of the site
+LEASE_WAIT = 0.3  # outlasts another process's glance at the lease
+
+
+def take_lease(db: Database, job: Job) -> sqlite3.Connection:
+    if lease := locks.acquire(db.path, job.id, LEASE_WAIT):
+        return lease
+    raise runs.already_running(job)
+
+
+def shape_of(job: Job, options: Options) -> str:
+    """Runs of one shape can be compared. A new password or proxy does not make the site another one."""
+    shaping = having("shapes", options)
+    for name in (*having("secret", options), "login", "ca_bundle", "user_agent"):
+        shaping.pop(name, None)
+    return _hash(job.target, shaping)
+
+
+def cache_key(job: Job, options: Options) -> str:
+    secrets = [*options.header, *options.cookie, options.auth or "", options.proxy or ""]
+    login = Path(options.login).read_bytes() if options.login and Path(options.login).is_file() else None
+    revealed = [reveal(secret, job.origin) for secret in secrets]
+    return _hash(job.origin, job.target, having("shapes", options), options.max_pages, page_cap(), revealed, login)
+
+
+def _hash(*parts: object) -> str:
+    return sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def begin(db: Database, job: Job, options: Options, run_id: str | None = None, preview: bool = False) -> Run:
+    """Start a run, or take up one that was interrupted. The caller holds the job's lease."""
+    shape = "preview" if preview else shape_of(job, options)
+    with db.transaction():
+        run = runs.get(db, run_id) if run_id else None
+        # With the lease in our hands, any run that is stored as running is a dead one.
+        for dead in [] if preview else runs.select(db, "WHERE job_id = ? AND state = 'running'", job.id):
+            if (run is None or run.id == dead.id) and _can_resume(db, job, dead, options, shape):
+                runs.update(db, dead, options=options, error=None)
+                return dead
+            if dead.shape == "preview":
+                runs.delete(db, dead)
+            elif not dead.queued and dead.id != run_id:
+                finish(db, job, dead, "failed", "interrupted", "The run was interrupted, and could not be resumed.")
+        run = run or runs.create(db, job, options)
+        runs.clear(db, run)
+        version = job.config_version
+        runs.update(db, run, state="running", options=options, shape=shape, config_version=version, started_at=now())
+    return run
+
+
+def _can_resume(db: Database, job: Job, run: Run, options: Options, shape: str) -> bool:
+    same = (run.shape, run.options.max_pages, run.config_version) == (shape, options.max_pages, job.config_version)
+    release = db.value("SELECT json_extract(progress, '$.release') FROM runs WHERE id = ?", run.id)
+    recent = seconds_since(run.started_at or run.created_at) < RESUME_SECONDS
+    return same and recent and release in (None, __version__) and not (run.cancelled or options.fresh)
+
+
+def finish(
+    db: Database,
+    job: Job,
+    run: Run,
+    verdict: Verdict,
+    stop_reason: str,
+    error: str | None = None,
+    notes: list[str] | None = None,
+) -> None:
+    """One transaction gives the run its verdict, the job its status, and webhooks their events."""
+    with db.transaction():
+        Frontier(db, run).close()
+        earlier = runs.good_runs(db, job, like=run)
+        ending = {"verdict": verdict, "stop_reason": stop_reason, "error": error, "notes": notes or []}
+        runs.update(db, run, state="finished", finished_at=now(), **ending)
+        for outdated in earlier if verdict == "ok" else [run]:
+            readings.forget(db, outdated)
+        if verdict == "ok":
+            views.refresh(db, job)
+        if verdict == "ok" or (verdict == "partial" and job.status != "stale"):
+            jobs.set_status(db, job, "ready")
+        elif verdict == "stale":
+            jobs.set_status(db, job, "stale", error)
+        elif job.status in ("in_progress", "failed"):  # a job that has worked is not undone by one lost night
+            jobs.set_status(db, job, "failed", error)
+        status = "completed" if run.completed else "failed"
+        events.emit(db, f"run.{status}", job_id=job.id, run_id=run.id, run_status=status, error=error)
+
+
+def cancel(db: Database, job: Job, run: Run) -> None:
+    """A run that is under way sees the mark and ends itself. Any other ends here."""
+    with db.transaction():
+        run = runs.get(db, run.id)
+        if run.state != "finished":
+            runs.update(db, run, cancelled=True)
+        if run.state in ("pending", "interrupted"):
+            finish_cancelled(db, job, run)
+
+
+def finish_cancelled(db: Database, job: Job, run: Run) -> None:
+    finish(db, job, run, "failed", "cancelled", "The run was cancelled.")
+
+
+def reuse(db: Database, job: Job, options: Options, cached: Run) -> Run:
+    """A cached crawl as a run of this job, which needs its own copy if another job made it."""
+    if cached.job_id == job.id:
+        return cached
+    from gluecrawl.store import items
+
+    if copies := runs.select(db, "WHERE job_id = ? AND started_at = ? AND verdict = 'ok'", job.id, cached.started_at):
+        return copies[0]
+    with closing(take_lease(db, job)), db.transaction():
+        run = runs.create(db, job, options)
+        items.copy(db, cached, run)
+        counts = {"item_count": cached.item_count, "page_count": cached.page_count}
+        runs.update(db, run, shape=cached.shape, started_at=cached.started_at, **counts)
+        finish(db, job, run, "ok", cached.stop_reason or "", notes=cached.notes)
+    return run

@@ -1,0 +1,121 @@
+"""Runs: one execution of a job each, from pending to a verdict."""
+
+import uuid
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from gluecrawl.columns import ColumnType
+from gluecrawl.errors import GluecrawlError, UnknownError
+from gluecrawl.jobs import Job
+from gluecrawl.options import Options
+from gluecrawl.store import locks
+from gluecrawl.store.database import Database, id_range, now
+
+Verdict = Literal["ok", "failed", "partial", "stale"]
+# "interrupted" is never stored: it is a running run whose process no longer holds the job's lease.
+State = Literal["pending", "running", "interrupted", "finished"]
+EXIT_CODES: dict[Verdict | None, int] = {"ok": 0, "failed": 1, None: 1, "partial": 3, "stale": 4}
+
+RAN_OUT = "ran out of links"
+PAGE_LIMIT = "page limit"
+DEPTH_LIMIT = "depth limit"
+
+
+class Run(Struct, kw_only=True):
+    number: int
+    id: str
+    job_id: str
+    state: State
+    queued: bool  # the service's queue starts it, and starts it again after a crash
+    cancelled: bool
+    options: Options
+    shape: str  # equal for runs that asked for the same thing, page limit apart
+    config_version: int | None
+    columns: list[tuple[str, ColumnType]]
+    verdict: Verdict | None
+    stop_reason: str | None
+    error: str | None
+    notes: list[str]
+    item_count: int  # rows of a scrape, pages of a crawl
+    page_count: int  # listing pages of a scrape, pages of a crawl
+    detail_count: int
+    lost_count: int
+    input_tokens: int
+    output_tokens: int
+    created_at: str
+    started_at: str | None
+    finished_at: str | None
+
+    @property
+    def completed(self) -> bool:
+        """Whether a workflow can act on its rows: they are trusted, or there are none."""
+        return self.verdict == "ok" or (self.verdict == "stale" and not self.item_count)
+
+
+def select(db: Database, rest: str, *parameters: Any) -> list[Run]:
+    found = db.records(Run, "runs", rest, *parameters)
+    for index, run in enumerate(found):
+        if run.state == "running" and not locks.is_held(db.path, run.job_id):
+            # It may have finished, and let go of the lease, since it was read.
+            run = found[index] = (db.records(Run, "runs", "WHERE id = ?", run.id) or [run])[0]
+            if run.state == "running":
+                run.state = "interrupted"
+    return found
+
+
+def get(db: Database, id: str) -> Run:
+    """By its id, or by the first eight or more characters of it."""
+    found = select(db, "WHERE id BETWEEN ? AND ? LIMIT 2", id, id + "~") if len(id) >= 8 else []
+    if len(found) != 1:
+        raise UnknownError(f"There is no run {id!r}. `gluecrawl runs` lists them.")
+    return found[0]
+
+
+def list_runs(db: Database, job: Job | None = None, limit: int = -1, offset: int = 0) -> list[Run]:
+    """Newest first."""
+    if job is None:
+        return select(db, "ORDER BY number DESC LIMIT ? OFFSET ?", limit, offset)
+    return select(db, "WHERE job_id = ? ORDER BY number DESC LIMIT ? OFFSET ?", job.id, limit, offset)
+
+
+def good_runs(db: Database, job: Job, limit: int = 1, like: Run | None = None) -> list[Run]:
+    """The latest ok runs; with `like`, those before that run which asked for the same thing."""
+    good = "WHERE job_id = ? AND verdict = 'ok'"
+    if like is None:
+        return select(db, f"{good} ORDER BY number DESC LIMIT ?", job.id, limit)
+    rest = f"{good} AND shape = ? AND number < ? ORDER BY number DESC LIMIT ?"
+    return select(db, rest, job.id, like.shape, like.number, limit)
+
+
+def create(db: Database, job: Job, options: Options, queued: bool = False) -> Run:
+    id = str(uuid.uuid4())
+    db.insert("runs", id=id, job_id=job.id, state="pending", queued=queued, options=options, shape="", created_at=now())
+    return get(db, id)
+
+
+def update(db: Database, run: Run, **changes: Any) -> None:
+    """Change the run, both in the database and in place."""
+    db.update("runs", run.id, **changes)
+    for name, value in changes.items():
+        setattr(run, name, value)
+
+
+def clear(db: Database, run: Run) -> None:
+    """Forget all that the run has fetched and staged."""
+    with db.transaction():
+        for table in ("visits", "readings", "items"):
+            db.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", id_range(run.number))
+        db.execute("DELETE FROM claims WHERE run = ?", [run.number])
+        db.update("runs", run.id, progress=None)
+        update(db, run, item_count=0, page_count=0, detail_count=0, lost_count=0)
+
+
+def delete(db: Database, run: Run) -> None:
+    with db.transaction():
+        clear(db, run)
+        db.execute("DELETE FROM runs WHERE number = ?", [run.number])
+
+
+def already_running(job: Job) -> GluecrawlError:
+    return GluecrawlError(f"The job {job.name} is already running, so this run was skipped. Let that run end.")

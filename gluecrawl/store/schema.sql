@@ -1,0 +1,99 @@
+-- Version 1. Times are ISO 8601 in UTC. Columns that hold structures hold JSON.
+CREATE TABLE jobs (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    named INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    target TEXT NOT NULL,
+    options TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'in_progress',
+    error TEXT,
+    config_version INTEGER,
+    hints TEXT NOT NULL DEFAULT '[]',
+    filters TEXT,
+    file TEXT,
+    input_tokens INTEGER NOT NULL DEFAULT 0,
+    output_tokens INTEGER NOT NULL DEFAULT 0,
+    created_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL
+);
+CREATE INDEX jobs_by_identity ON jobs (identity);
+
+CREATE TABLE configs (
+    job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    config TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    changes TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    PRIMARY KEY (job_id, version)
+);
+
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    state TEXT NOT NULL,
+    queued INTEGER NOT NULL DEFAULT 0,
+    cancelled INTEGER NOT NULL DEFAULT 0,
+    options TEXT NOT NULL,
+    shape TEXT NOT NULL,
+    config_version INTEGER,
+    columns TEXT NOT NULL DEFAULT '[]',
+    verdict TEXT,
+    stop_reason TEXT,
+    error TEXT,
+    notes TEXT NOT NULL DEFAULT '[]',
+    item_count INTEGER NOT NULL DEFAULT 0,
+    page_count INTEGER NOT NULL DEFAULT 0,
+    detail_count INTEGER NOT NULL DEFAULT 0,
+    lost_count INTEGER NOT NULL DEFAULT 0,
+    input_tokens INTEGER NOT NULL DEFAULT 0,
+    output_tokens INTEGER NOT NULL DEFAULT 0,
+    progress TEXT,
+    created_at TEXT NOT NULL,
+    started_at TEXT,
+    finished_at TEXT
+);
+CREATE INDEX runs_by_job ON runs (job_id, number);
+CREATE INDEX runs_unfinished ON runs (state) WHERE state != 'finished';
+
+-- In visits, readings and items, id is (run number << 32) + place in the run. So a run is one range of ids,
+-- and any page of it is found at once.
+
+-- The frontier, and what became of each request in it.
+CREATE TABLE visits (
+    id INTEGER PRIMARY KEY,
+    run INTEGER GENERATED ALWAYS AS (id >> 32) VIRTUAL,
+    key TEXT NOT NULL,
+    role TEXT NOT NULL,
+    task TEXT NOT NULL,
+    parent INTEGER,
+    state TEXT NOT NULL DEFAULT 'pending',  -- pending, read, gone (such as a 404), lost or skipped
+    url TEXT,
+    status INTEGER,
+    error TEXT,
+    next INTEGER,  -- the visit that holds the following listing page
+    cells TEXT  -- what a detail page adds to its rows
+);
+CREATE UNIQUE INDEX visits_by_key ON visits (run, key);
+
+-- What a run has already given, by address or content, so that nothing is given twice.
+CREATE TABLE claims (run INTEGER, key TEXT, PRIMARY KEY (run, key)) WITHOUT ROWID;
+
+-- What was read from pages with an ETag or Last-Modified, to use again when they answer 304.
+CREATE TABLE readings (id INTEGER PRIMARY KEY, etag TEXT, modified TEXT, reading BLOB NOT NULL, item INTEGER);
+
+-- The rows of a scrape or the pages of a crawl. They count as published once their run is ok.
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY,
+    run INTEGER GENERATED ALWAYS AS (id >> 32) VIRTUAL,
+    visit INTEGER NOT NULL,
+    page INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    detail INTEGER,
+    data TEXT NOT NULL
+);
+
+CREATE TABLE cache (key TEXT PRIMARY KEY, day TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE);

@@ -1,0 +1,70 @@
+"""Running the real commands, each in its own process."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parents[2]
+
+
+class Commands:
+    def __init__(self, folder):
+        self.folder = folder
+        self._started = []
+
+    def __call__(self, *words, code=0, **options):
+        """Run gluecrawl, and check its exit code unless `code` is None."""
+        return self._run([BIN / "gluecrawl", *words], code, **options)
+
+    def scrapy(self, *words, code=0, **options):
+        env = {"SCRAPY_SETTINGS_MODULE": "gluecrawl.settings", **options.pop("env", {})}
+        return self._run([BIN / "scrapy", "crawl", "gluecrawl", *words], code, env=env, **options)
+
+    def json(self, *words, **options):
+        return json.loads(self(*words, **options).stdout)
+
+    def start(self, *words, env=None, **options):
+        process = subprocess.Popen(
+            [str(word) for word in (BIN / "gluecrawl", *words)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options},
+        )
+        self._started.append(process)
+        return process
+
+    def rows(self, name):
+        with (self.folder / name).open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file)) if name.endswith(".csv") else [json.loads(line) for line in file]
+
+    def stop_all(self):
+        for process in self._started:
+            process.kill()
+            process.wait()
+
+    def _run(self, command, code, env=None, input="", timeout=180):
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stderr}"
+        return done
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
