@@ -35,7 +35,7 @@ class Page:
 
     @cached_property
     def document(self) -> turbohtml.Document:
-        return turbohtml.parse(self.html.removeprefix("\ufeff"))
+        return turbohtml.parse(self.html.removeprefix("\ufeff"), allow_declarative_shadow_roots=False)
 
     @cached_property
     def json(self) -> Any:

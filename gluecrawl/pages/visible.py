@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 
 from gluecrawl.pages.text import UNSEEN_TAGS, is_hidden
 
-_UNSEEN = (UNSEEN_TAGS - {"iframe"}) | {"noscript", "select", "textarea", "svg", "iframe"}
+_UNSEEN = (UNSEEN_TAGS - {"annotation"}) | {"noscript", "select", "textarea", "svg", "video", "audio"}
 _COLLAPSED_NAME = re.compile(r"accordion|collaps|answer|faq|spoiler|(?<![a-z])tabs?(?![a-z])|tab(?:pane|content)", re.I)
 _ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bjs\b|browser", re.I)
 _LONGEST_NOTICE = 400
@@ -19,6 +19,8 @@ def visible_body(document: Document, rendered: bool = False) -> Element:
     if original is None:  # a frameset
         return Element("body")
     body = copy(original)
+    for shadow in body.select("template[shadowrootmode]"):
+        shadow.insert_adjacent_html("afterend", shadow.inner_html)
     for element in list(body.iter_elements(_UNSEEN)):
         if element.tag != "noscript" or rendered or not _stands_in_for_content(element):
             element.extract()

@@ -33,7 +33,7 @@ def test_typed_urls(typed, url):
         "not a url",
         "/a",
         "ftp://a.test",
-        "javascript:1",
+        "javascript:go()",
         "http://",
         "http//a.test",
         "a.test/\nb",
