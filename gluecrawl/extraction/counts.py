@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
+from turbohtml import Element
 
 from gluecrawl.pages.page import Page
 
@@ -30,8 +31,9 @@ def read_count(count: Count | None, page: Page) -> Claim:
     return Claim(_read(count.rows, page), _read(count.pages, page)) if count else Claim()
 
 
-def spaced_text(strings: Any) -> str:
-    return " ".join(" ".join(strings).split())
+def spaced_text(element: Element) -> str:
+    """An element's text on one line. Numbers in separate tags are kept from reading as one."""
+    return " ".join(re.sub(r"(?<=\d)\s*\0[\s\0]*(?=\d)", " | ", "\0".join(element.strings)).replace("\0", " ").split())
 
 
 def whole_number(numeral: str) -> int | None:
@@ -57,6 +59,6 @@ def _read(figure: Figure | None, page: Page) -> int | None:
         value = str(search_json(figure.selector, page))
         return whole_number(value) if value.isdecimal() else None
     for element in page.document.select(figure.selector):
-        if match := re.search(figure.pattern, spaced_text(element.strings)[:500]):
+        if match := re.search(figure.pattern, spaced_text(element)[:500]):
             return whole_number(match[match.re.groups])
     return None

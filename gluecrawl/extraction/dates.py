@@ -23,6 +23,7 @@ _TIME = re.compile(
 )
 NUMERIC_DATE = re.compile(r"(?<![\d.])(\d{1,4}) ?([-/.]) ?(\d{1,2}) ?\2 ?(\d{1,4})(?!\.?\d)")
 _EAST_ASIAN = re.compile(r"(?:(\d{4})\s*[年년]\s*)?(\d{1,2})\s*[月월](?:\s*(\d{1,2})\s*[日일号]?)?")
+_VIETNAMESE = re.compile(r"(\d{1,2}) (?:tháng|thg) (\d{1,2}),? (?:năm )?(\d{4})")
 _TOKEN = re.compile(r"\d+|[^\s\d.,;:/()|'’\-–—]+")
 _RANGE = re.compile(r"\d(?:st|nd|rd|th|\.)?\s*(?:[-–—&~]|to|and|bis|au|al)\s*\d{1,2}(?!\d)")
 _LONGEST = 200
@@ -71,8 +72,9 @@ def _split_time(text: str) -> tuple[str, str]:
     offset = (match["offset"] or ("+0000" if match["utc"] else "")).replace(":", "")
     zone = offset and f"{offset[:3]}:{offset[3:]}"
     # In "7:00 - 9:00 pm" the start's half of the day is not stated, so only the day is given.
-    unsure = (not half and re.search(r"\d\s?[ap]\.?m\b", text)) or re.search(r"\d\s?[-–]\s?$", text[: match.start()])
-    valid = hour < 24 and minute < 60 and second < 60 and not (unsure and not NUMERIC_DATE.search(text))
+    unsure = not half and re.search(r"\d\s?[ap]\.?m\b", text)
+    ends_span = re.search(r"(?:^|\s)\d\d?\s?[-–]\s?$", text[: match.start()])
+    valid = hour < 24 and minute < 60 and second < 60 and not unsure and not ends_span
     return _TIME.sub(" ", text), f"T{hour:02}:{minute:02}:{second:02}{zone}" if valid else ""
 
 
@@ -103,6 +105,8 @@ def _numeric(text: str, order: str | None) -> Parts | None:
 
 
 def _east_asian(text: str) -> Parts | None:
+    if match := _VIETNAMESE.search(text):
+        return int(match[3]), int(match[2]), int(match[1])
     found = _EAST_ASIAN.findall(text)
     if len(found) != 1 or (not found[0][0] and "年" in text):  # the second is a year of an era
         return None

@@ -22,9 +22,8 @@ _SCIENTIFIC = re.compile(r"[-+]?\d(?:\.\d+)?[eE][-+]?\d{1,2}")
 _SCRIPT_MARKS = str.maketrans("٫٬．，", ".,.,", "\u200b\u200e\u200f\u2060")
 _AREA_UNIT = re.compile(r"(?<![^\W\d])(?:[ckm]?m|ft|м)\^?[23](?!\d)")
 _RAISED_CENTS = re.compile(r"(?<=\d)(?:[.,]?\s?\^|€|[.,]\s)(\d\d)(?!\d)")
-_SCALE = re.compile(
-    r"(?<=\d)(?:\s*stars?)?\s*(?:/|out of|of|von|sur|de|su|van|av|af|из|z|na)\s*(?:5|10|100)(?:[.,]0)?(?![.,]?\d)", re.I
-)
+_OUT_OF = "/|out of|of|von|sur|de|su|van|av|af|из|z|na"
+_SCALE = re.compile(rf"(?<=\d)(?:\s*stars?)?\s*(?:{_OUT_OF})\s*(?:5|10|100)(?:[.,]0)?(?![.,]?\d)", re.I)
 _MINUS = re.compile(rf"(?:^|[:(=]\s*)[-−–]\s?(?:(?:{CURRENCY})\s?)?$|(?:{CURRENCY})\s?[-−]$|\s[-−](?:{CURRENCY})?$")
 _FRACTION = re.compile(r"[¼-¾⅐-⅞]")
 _POWER = re.compile(r"[⁰¹²³⁴-⁹⁻]")

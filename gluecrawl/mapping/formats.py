@@ -14,11 +14,12 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extraction.dates import NUMERIC_DATE
 from gluecrawl.extraction.numbers import CURRENCY, evident_decimal, language_decimal, numerals
 from gluecrawl.extraction.values import ValueFormat, converter
-from gluecrawl.mapping.formats_languages import date_languages, month_names, usual_date_order
+from gluecrawl.mapping.formats_languages import date_languages, date_words, month_names, usual_date_order
 
 _MOST_SAMPLES = 500
 _AMOUNT = re.compile(rf"(?:[A-Z]{{0,2}}(?:{CURRENCY})|[-−+(\s])*\d[\d.,'’\s]*(?:{CURRENCY}|[-–%kKM)*.\s])*")
 _CODE = re.compile(r"0\d+|\d{10,}|\+\d[\d ]{7,}")  # postcodes, article and phone numbers
+_DATE_LABELS = {"posted", "published", "updated", "added", "date", "cest"}
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
 
 
@@ -44,15 +45,17 @@ def infer_type(samples: Sequence[str], language: str | None) -> Literal["number"
     samples = [sample.strip() for sample in samples if sample and sample.strip()][:60]
     if not samples:
         return "text"
-    amounts = [sample for sample in samples if len(sample) < 40 and _AMOUNT.fullmatch(sample)]
-    if len(amounts) == len(samples) and not any(map(_CODE.fullmatch, samples)):
-        if len(_parsed("number", _number_format(samples, language), samples)) == len(samples):
-            return "number"
+    amounts = all(len(sample) < 40 and _AMOUNT.fullmatch(sample) and not _CODE.fullmatch(sample) for sample in samples)
+    if amounts and len(_parsed("number", _number_format(samples, language), samples)) == len(samples):
+        return "number"
     dated = [sample for sample in samples if _YEAR.search(sample) or re.search(r"\d/\d\d?/\d\d\b", sample)]
-    if 2 * len(dated) < len(samples) or any(len(sample) > 45 or len(sample.split()) > 8 for sample in samples):
+    if 2 * len(dated) < len(samples) or any(len(sample) > 50 for sample in samples):
         return "text"
-    days = _parsed("date", _date_format(samples, language, None, guess=True), samples)
-    return "date" if sum(len(day) >= 10 for day in days) == len(samples) else "text"
+    format = _date_format(samples, language, None, guess=True)
+    known = date_words("en") | date_words(format.language or "en") | _DATE_LABELS
+    if any(word not in known for sample in samples for word in re.findall(r"[^\W\d]{4,}", sample.lower())):
+        return "text"
+    return "date" if sum(len(day) >= 10 for day in _parsed("date", format, samples)) == len(samples) else "text"
 
 
 def _parsed(type: ColumnType, format: ValueFormat, samples: Sequence[str]) -> list[Any]:
@@ -96,7 +99,8 @@ def _date_format(
     samples: Sequence[str], language: str | None, order: DateOrder | None, guess: bool = False
 ) -> ValueFormat:
     """`guess` takes any order where it is open, for a caller that only asks whether these are dates."""
-    settled = _shown_order(samples, order) or order or _likely_order(samples, language)
+    likely = _likely_order(samples, language)
+    settled = order or (likely if likely == "ymd" else _shown_order(samples) or likely)
     best = ValueFormat(date_order=settled or ("dmy" if guess else None))
     days = _parsed("date", best, samples)
     worded = [sample for sample in samples if re.search(r"[^\W\d_]{2}", sample)]
@@ -123,9 +127,9 @@ def _reads_both_ways(sample: str) -> bool:
     return pair is not None and max(pair) <= 12
 
 
-def _shown_order(samples: Sequence[str], given: DateOrder | None) -> DateOrder | None:
-    """The order that a number over 12 proves, unless the user gave one."""
-    pairs = [] if given else [pair for sample in samples if (pair := _day_and_month(sample))]
+def _shown_order(samples: Sequence[str]) -> DateOrder | None:
+    """The order that a number over 12 proves."""
+    pairs = [pair for sample in samples if (pair := _day_and_month(sample))]
     day_first, month_first = sum(first > 12 for first, _ in pairs), sum(second > 12 for _, second in pairs)
     return "dmy" if day_first > month_first else "mdy" if month_first > day_first else None
 

@@ -9,6 +9,7 @@ from runpy import run_path
 from typing import Any, Literal
 
 _MONTHS = "january february march april may june july august september october november december"
+_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _COMMON = "de fr es pt it nl ru pl tr sv da nb fi cs sk hu ro el uk bg hr id vi ar he hi th zh ja ko"
 _ALIASES = {"no": "nb", "iw": "he", "in": "id"}
 _DAY_FIRST_ENGLISH = {"gb", "uk", "au", "nz", "ie", "in", "sg", "hk", "pk", "ng"}
@@ -34,9 +35,11 @@ def month_names(code: str) -> tuple[str, ...]:
 
 
 @cache
-def _date_words(code: str) -> frozenset[str]:
+def date_words(code: str) -> frozenset[str]:
     table = _table(code)
-    words = [word for key in (*_MONTHS.split(), "ago", "day", "hour", "week", "month") for word in table.get(key, ())]
+    words = [
+        word for key in f"{_MONTHS} {_DAYS} ago year month week day hour minute".split() for word in table.get(key, ())
+    ]
     words += [word for key in ("0 day ago", "1 day ago") for word in table["relative-type"].get(key, ())]
     return frozenset(word.lower().rstrip(".") for word in words if len(word) > 2 or not word.isascii())
 
@@ -44,7 +47,7 @@ def _date_words(code: str) -> frozenset[str]:
 def date_languages(samples: Sequence[str], language: str | None) -> list[str]:
     """The languages worth trying: the page's own, then those whose date words the samples use most."""
     words = [word for sample in samples[:30] for word in re.findall(r"[^\s\d.,/-]+", sample.lower())]
-    hits = {code: sum(word in _date_words(code) for word in words) for code in _COMMON.split()}
+    hits = {code: sum(word in date_words(code) for word in words) for code in _COMMON.split()}
     likely = sorted((code for code in hits if hits[code]), key=lambda code: -hits[code])[:2]
     own, _ = _split(language)
     return list(dict.fromkeys([own, *likely] if own != "en" and _table(own) else likely))

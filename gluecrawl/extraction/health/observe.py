@@ -67,7 +67,7 @@ def _headline(page: Page) -> str:
 
 def _observe_end(config: "Config", page: Page, tally: Tally, has_rows: bool) -> None:
     from gluecrawl.extraction.config import WHOLE_PAGE
-    from gluecrawl.extraction.paging.rules import onward_evidence
+    from gluecrawl.extraction.paging.onward import onward_evidence
 
     tally.ends = 1
     if not has_rows:
@@ -77,7 +77,7 @@ def _observe_end(config: "Config", page: Page, tally: Tally, has_rows: bool) -> 
             tally.overlooked = emptiness.holds_records(config, page)
     elif config.row_selector != WHOLE_PAGE:  # a record's own page may well have pages of reviews
         tally.final_rows, tally.final_pages = tally.most_rows, tally.most_pages
-        evidence = onward_evidence(page)
+        evidence = onward_evidence(page, None if config.data else config.records(page)[-1])
         tally.unfollowed = page.url if evidence == "shown" else None
         tally.hinted = page.url if evidence == "hinted" else None
         tally.denials = int(page.json is None and emptiness.says_nothing_found(page))

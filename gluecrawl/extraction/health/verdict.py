@@ -21,6 +21,7 @@ class Findings(Struct):
     drift: list[str] = []  # the site changed: heal, or else the run is stale
     shortfall: list[str] = []  # the rows are right but some are missing: the run is partial
     notes: list[str] = []
+    columns: list[str] = []  # the names of the columns that drifted
 
 
 def judge(config: "Config", tally: Tally, history: Sequence[Tally], *, allow_empty: bool, complete: bool) -> Findings:
@@ -28,8 +29,9 @@ def judge(config: "Config", tally: Tally, history: Sequence[Tally], *, allow_emp
     history = [run for run in history if run.rows]
     if not tally.rows:
         return Findings(drift=list(_no_rows(config, tally, allow_empty, complete)))
-    drift = [*_row_drift(config, tally, history), *column_drift(config, tally, history).values()]
-    findings = Findings(drift, [], list(_notes(config, tally)))
+    drifted = column_drift(config, tally, history)
+    drift = [*_row_drift(config, tally, history), *drifted.values()]
+    findings = Findings(drift, [], list(_notes(config, tally)), list(drifted))
     unread = list(_unread_pages(config, tally, history, complete))
     # A pager that used to lead further has changed, and mapping again may mend it.
     changed = bool(history) and (
@@ -76,7 +78,7 @@ def _unread_pages(config: "Config", tally: Tally, history: Sequence[Tally], comp
     summed = not config.follow_links
     rows = tally.final_rows if summed and tally.final_rows else tally.most_rows
     pages = tally.final_pages if summed and tally.final_pages else tally.most_pages
-    all_there = (rows or pages) and tally.rows >= rows and tally.pages >= pages
+    all_there = (pages or (rows and tally.pages > 1)) and tally.rows >= rows and tally.pages >= pages
     pager = getattr(config.pager, "selector", None) or getattr(config.pager, "path", None)
     rule = f"the pager (selector {pager!r})" if pager else "the config"
     url = tally.unfollowed or (tally.hinted if _is_shorter(tally, history) and not history[0].hinted else None)

@@ -51,7 +51,7 @@ def positions(url: str) -> dict[str, int | None]:
     }
 
 
-def advance(url: str, following: str) -> int | None:
+def advance(url: str, following: str, page_number: int = 1) -> int | None:
     """How far `following` moves a named page number or offset: 1 for the very next, 0 or less for none or back."""
     here, steps = positions(url), []
     for name, number in positions(following).items():
@@ -61,7 +61,7 @@ def advance(url: str, following: str) -> int | None:
         elif re.fullmatch(OFFSET_NAME, name):
             steps.append(min(number - (current or 0), 1))
         else:
-            steps.append(number - (1 if current is None else current))
+            steps.append(number - (page_number if current is None else current))
     return next((step for step in steps if step), 0) if steps else None
 
 

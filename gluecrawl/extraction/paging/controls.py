@@ -16,6 +16,7 @@ _ADDRESS_ATTRIBUTES = (
 )
 CONTROLS = ", ".join(
     ["a", "button", "link[rel~=next i]", "input[type=submit i]", "input[type=image i]", "input[type=button i]"]
+    + ["select[name*=page i] option", "option[value*=page i]"]
     + [f"[{name}]" for name in ("onclick", "role=button", *_ADDRESS_ATTRIBUTES[1:])]
 )
 _DISABLED = re.compile(r"(?<![:\w])(?<!not-)(?:\w*[dD]isabled?|inactive|unavailable)\b(?![:-])")
@@ -69,12 +70,22 @@ def control_fetch(control: Element, page: Page) -> Fetch | None:
         is_address = name == "href" or "/" in address or "?" in address
         if address and is_address and address[0] != "#" and (url := page.resolve(address)):
             return Fetch(url.partition("#")[0])
+    if control.tag == "option":
+        return _chosen(control, page)
     script = f"{control.attr('onclick') or ''};{control.attr('href') or ''}"
     if "(" in script or "=" in script:
         return script_fetch(script, page)
     submits = control.tag in ("button", "input") and (control.attr("type") or "submit").lower() in ("submit", "image")
     form = control.closest("form") if submits else None
     return form_fetch(form, page, _pressed(control)) if form else None
+
+
+def _chosen(option: Element, page: Page) -> Fetch | None:
+    value, menu, form = option.attr("value") or label(option), option.closest("select[name]"), option.closest("form")
+    if not value.isdigit():
+        url = page.resolve(value)
+        return Fetch(url) if url else None
+    return form_fetch(form, page, {menu.attr("name") or "": value}) if form and menu else None
 
 
 def _pressed(button: Element) -> dict[str, str]:

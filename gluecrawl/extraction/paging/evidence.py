@@ -48,13 +48,16 @@ WEIGHTS = {
     "one of many": -3.0,
     # Where it leads
     "next position": 2.5,
+    "counts from zero": 1.0,
+    "no position": -2.5,
     "later position": -1.0,
     "earlier position": -2.0,
     "same listing": 1.0,
-    "elsewhere": -2.0,
+    "elsewhere": -2.5,
 }
 ENOUGH = 4.0
 HINT = 3.0
+_WORDED = {"says next", "says older", "says more"}
 _AGAINST = {"rel prev", "back or end", "other words", "in widget"}
 
 
@@ -82,6 +85,7 @@ def ways_forward(page: Page, enough: float = ENOUGH) -> list[Way]:
     rows = [numbers for box in number_boxes(controls) if (numbers := read_numbers(box, page))]
     following = {numbers.following: numbers for numbers in rows if numbers.following}
     ended = [numbers.box for numbers in rows if numbers.following is None]
+    current = max((numbers.current for numbers in rows), default=1)
     ways: dict[Fetch | Element, Way] = {}
     for control in controls:
         numbers = following.get(control)
@@ -89,6 +93,8 @@ def ways_forward(page: Page, enough: float = ENOUGH) -> list[Way]:
         if not signs or is_disabled(control):
             continue
         fetch = control_fetch(control, page)
+        if fetch is None and numbers and numbers.current != 1:  # footnote marks, steps of a form
+            continue
         if fetch and (leads_back(fetch, page) or not same_site(fetch.url, page.url)):
             continue
         signs |= _surroundings(control, ended)
@@ -98,7 +104,9 @@ def ways_forward(page: Page, enough: float = ENOUGH) -> list[Way]:
     for way in ways.values():
         # One control's fault does not count against another that leads to the same place.
         faults = set.intersection(*(signs & _AGAINST for _, signs in way.controls))
-        way.signs = set.union(*(signs for _, signs in way.controls)) - _AGAINST | faults | _destination(way, page)
+        way.signs = (
+            set.union(*(signs for _, signs in way.controls)) - _AGAINST | faults | _destination(way, page, current)
+        )
     _mark_repeats(list(ways.values()))
     return sorted((way for way in ways.values() if way.score >= enough), key=lambda way: -way.score)
 
@@ -128,10 +136,10 @@ def _said(control: Element) -> set[str]:
         "double arrow": arrow and text in words.DOUBLE_ARROWS,
     }
     signs = {sign for sign, holds in checks.items() if holds}
-    worded = signs & {"says next", "says older", "says more"}
+    worded = signs & _WORDED
     if not signs:
         # In a language that we do not know, or in "previous entries", the address has to speak for the link.
-        if page_number(text) or not positions(control.attr("href") or ""):
+        if page_number(text) or len(text) > 30 or not positions(control.attr("href") or ""):
             return set()
         return {"unknown words"} | ({"arrow beside"} if re.search("[«»‹›<>←→]", text) else set())
     checks = {
@@ -142,7 +150,7 @@ def _said(control: Element) -> set[str]:
         and (
             any(map(words.BACK_OR_END.search, phrases)) or (words.BACK_NAME.search(named) and "named next" not in signs)
         ),
-        "other words": not worded and not arrow and len(shown.split()) > 2,
+        "other words": not worded and not arrow and len(shown.split()) > 1,
     }
     return signs | {sign for sign, holds in checks.items() if holds}
 
@@ -158,7 +166,7 @@ def _surroundings(control: Element, ended: list[Element]) -> set[str]:
     return {sign for sign, holds in checks.items() if holds}
 
 
-def _destination(way: Way, page: Page) -> set[str]:
+def _destination(way: Way, page: Page, current: int) -> set[str]:
     if way.fetch is None:
         return set()
     if way.fetch.method != "GET":
@@ -166,11 +174,15 @@ def _destination(way: Way, page: Page) -> set[str]:
     canonical = page.document.select_one("link[rel=canonical][href]")
     homes = filter(None, [page.url, page.resolve(canonical.attr("href") or "") if canonical else None])
     signs = {"same listing" if any(continues(home, way.fetch.url) for home in homes) else "elsewhere"}
-    step = advance(page.url, way.fetch.url)
+    step = advance(page.url, way.fetch.url, current)
     if step == 1:
         signs.add("next position")
     elif step and not way.numbers:
         signs.add("later position" if step > 0 else "earlier position")
+    elif step == 0 and not positions(page.url) and any(said & _WORDED for _, said in way.controls):
+        signs.add("counts from zero")
+    elif step is None and not way.numbers and not re.search(r"\d[^/]*/?$|\?", way.fetch.url.split("/", 3)[-1]):
+        signs.add("no position")
     return signs
 
 

@@ -19,7 +19,6 @@ TOTAL_ROWS = (
     r"total(?:count|results?|items|hits|records|elements|entries|rows|products|size)?|nbhits|numfound|(?:results?|"
     r"items?|records?)?count|total\.value"
 )
-CURRENT_PAGE = r"(?:current)?page(?:number|no|num)?"
 
 
 def find_keys(data: Any, name: str, kind: type) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from gluecrawl.extraction.paging import words
+from gluecrawl.extraction.paging.addresses import positions
 from gluecrawl.extraction.paging.controls import (
     CONTROLS,
     ancestors,
@@ -70,7 +71,7 @@ def _parts(element: Element) -> Iterator[Element | Text]:
     for child in element.children:
         if isinstance(child, Text):
             yield child
-        elif isinstance(child, Element) and child.tag not in ("script", "style", "select"):
+        elif isinstance(child, Element) and child.tag not in ("script", "style", "select", "svg"):
             if child.matches(CONTROLS) and not child.select_one("a"):
                 yield child
             else:
@@ -99,7 +100,7 @@ def _is_marked(control: Element) -> bool:
         any(part.attr("aria-current") not in (None, "false") for part in parts)
         or bool(words.CURRENT_NAME.search(names(*parts, *control.select("*")[:2]).replace("inactive", "")))
         or (control.tag == "a" and not control.attrs)
-        or control.attr("disabled") is not None
+        or control.matches("[disabled], [selected]")
     )
 
 
@@ -125,6 +126,8 @@ def read_numbers(box: Element, page: Page) -> Numbers | None:
     if len({entries[at].first for at in current}) != 1:
         return _unmarked(box, entries, in_run, page)
     at = current[-1]
+    if all(1900 < entry.first < 2100 for entry in entries) and not positions(page.url):  # an archive by year
+        return None
     if falling and entries[at].first == 1 and not re.search(r"\d", page.url.split("/", 3)[-1]):
         return Numbers(box, 1, entries[at - 1].control, len(in_run), True)
     following = entries[at + 1].control if at < last and joined[at] else _next_block(box, entries[at])

@@ -1,13 +1,12 @@
 """The kinds of pager that a config can hold, and how each finds the next request."""
 
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
 from gluecrawl.extraction.counts import search_json
 from gluecrawl.extraction.paging.addresses import parameters, with_parameter
 from gluecrawl.extraction.paging.controls import control_fetch, hints, is_disabled, label, leads_back
-from gluecrawl.extraction.paging.json_hints import says_more_follows
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -116,20 +115,6 @@ def next_fetch(pager: Pager | None, page: Page, row_count: int) -> Fetch | None:
 
 def unfollowed_pager(page: Page) -> bool:
     """Whether the page shows that more pages follow it."""
+    from gluecrawl.extraction.paging.onward import onward_evidence
+
     return onward_evidence(page) == "shown"
-
-
-def onward_evidence(page: Page) -> Literal["shown", "hinted"] | None:
-    """A hint is a link that only its address marks as the next page."""
-    from gluecrawl.extraction.paging.evidence import ENOUGH, HINT, ways_forward
-
-    if page.json is not None:
-        return "shown" if says_more_follows(page.json) else None
-    ways = ways_forward(page, HINT)
-    for way in ways:
-        if way.score >= ENOUGH and (way.fetch or way.signs & {"next number", "in pager"}):
-            return "shown"
-        # A browser has already pressed a "load more" button until it added nothing.
-        if way.fetch is None and "says more rows" in way.signs and not page.rendered:
-            return "shown"
-    return "hinted" if any(way.fetch for way in ways) else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from gluecrawl.extraction.counts import search_json
 from gluecrawl.extraction.paging import json_hints as hints
@@ -21,7 +22,7 @@ def json_pagers(page: Page, row_count: int, guess: bool = True) -> list[Pager]:
         more = f"!({last})"
     pagers: list[Pager] = [JsonNext(path, more=more) for path in hints.next_urls(page.json)]
     if guess:
-        pagers += [*_cursors(page, more), *_counters(page, row_count, more)]
+        pagers += [*_cursors(page, more), *_next_numbers(page, more), *_counters(page, row_count, more)]
     return [pager for pager in dict.fromkeys(pagers) if next_fetch(pager, page, row_count)][:_MOST]
 
 
@@ -47,31 +48,38 @@ def _cursors(page: Page, more: str | None) -> Iterator[Pager]:
             yield JsonNext(path, name, more)
 
 
-def _counters(page: Page, row_count: int, more: str | None) -> Iterator[Pager]:
-    sent = {
-        name: int(value) for name, value in parameters(page.request).items() if re.fullmatch(r"\d{1,9}", str(value))
+def _positions(values: dict[str, Any]) -> dict[str, int]:
+    """Those of the values that are named like a page number or an offset."""
+    return {
+        name: int(value)
+        for name, value in values.items()
+        if re.fullmatch(f"{PAGE_NAME}|{OFFSET_NAME}", _leaf(name).lower())
+        and not re.search("per_?page|last|total|next|prev|max", _leaf(name), re.I)
+        and re.fullmatch(r"\d{1,9}", str(value))
     }
-    echoed = hints.find_keys(page.json, f"{PAGE_NAME}|{OFFSET_NAME}|number", int)
-    sizes = [*hints.find_keys(sent, _SIZE, int).values(), *hints.find_keys(page.json, _SIZE, int).values()]
+
+
+def _next_numbers(page: Page, more: str | None) -> Iterator[Pager]:
+    for path, number in hints.find_keys(page.json, hints.NEXT_NUMBER, int).items():
+        for name in _positions(parameters(page.request)) or ["page" if number <= 2 else "offset"]:
+            yield JsonNext(path, name, more)
+
+
+def _counters(page: Page, row_count: int, more: str | None) -> Iterator[Pager]:
     pages, total = _first(page, hints.TOTAL_PAGES, int), _first(page, hints.TOTAL_ROWS, int)
     if total and _leaf(total) == "count" and search_json(total, page) == row_count:  # the rows on this page
         total = None
-    named = {
-        name: value for name, value in sent.items() if re.fullmatch(f"{PAGE_NAME}|{OFFSET_NAME}", _leaf(name).lower())
-    }
-    named = {name: value for name, value in named.items() if not re.search("per_?page", name, re.I)}
+    # A server may give fewer rows than were asked for, so only a page size that it confirms is believed.
+    sizes = [size for size in hints.find_keys(page.json, _SIZE, int).values() if size <= 1000]
+    named = _positions(parameters(page.request))
     if not named:
-        is_paged = bool(more or pages or total or echoed or sizes or _first(page, hints.NEXT_NUMBER, int))
-        if not is_paged and row_count % 5 and row_count % 12:  # no page size that people choose
-            return
-        named = {
-            "page" if re.search("current|^number", path, re.I) else _leaf(path): value
-            for path, value in echoed.items()
-            if not re.search("per_?page|last|total|next|prev|from|first", _leaf(path), re.I)
-        }
-        named = named or {"page": 1, "offset": 0, "skip": 0, "start": 0}
+        echoed = _positions(hints.find_keys(page.json, ".*", int))
+        named = {"page" if "current" in path.lower() else _leaf(path): value for path, value in echoed.items()}
+        named = {name: value for name, value in named.items() if name not in ("from", "first")}
+    is_round = row_count % 5 == 0 or row_count % 12 == 0
+    if not named and (more or pages or total or sizes or is_round):
+        named = {"page": 1, "offset": 0, "skip": 0, "start": 0}
     for name, value in named.items():
         offset = bool(re.fullmatch(OFFSET_NAME, _leaf(name).lower()))
-        # A server may give fewer rows than were asked for, so only a size that it confirms is believed.
-        size = max([row_count, *(size for size in sizes[len(hints.find_keys(sent, _SIZE, int)) :] if size < 1001)])
-        yield Counter(name, min(value, 1) if value < 2 or not offset else 0, offset, size, more, pages, total)
+        first = value if value < 2 else int(not offset)
+        yield Counter(name, first, offset, max(row_count, *sizes, 1), more, pages, total)

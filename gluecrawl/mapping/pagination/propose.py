@@ -7,7 +7,7 @@ from turbohtml import Element
 
 from gluecrawl.extraction.paging import words
 from gluecrawl.extraction.paging.controls import control_fetch, hints, label
-from gluecrawl.extraction.paging.evidence import Way, ways_forward, weigh
+from gluecrawl.extraction.paging.evidence import ENOUGH, Way, ways_forward, weigh
 from gluecrawl.extraction.paging.rules import (
     BestGuess,
     Counter,
@@ -33,13 +33,22 @@ def propose_pagers(page: Page, row_count: int) -> list[Pager]:
     """Rules that lead on from this page, best first. The caller tries them on the page that they lead to."""
     if page.json is not None:
         return json_pagers(page, row_count)
-    ways = [way for way in ways_forward(page) if way.fetch][:2]
+    likely = ways_forward(page, enough=-2)
+    # A plain "Next" is worth a try wherever it leads, as the caller checks that more rows come of it.
+    ways = [way for way in likely if way.fetch and (way.score >= ENOUGH or _is_plain_next(way))][:2]
     pagers = [pager for way in ways for pager in _rules(way, page)]
-    if ways:
+    if ways and ways[0].score >= ENOUGH:
         pagers.append(BestGuess())
     elif unfollowed_pager(page):  # only scripts work this pager, but the server may still take a page number
         pagers += [Counter("page"), Counter("p")]
     return list(dict.fromkeys(pagers))
+
+
+def _is_plain_next(way: Way) -> bool:
+    says_next = way.signs & {"says next", "rel next"} or {"next position", "same listing"} <= way.signs
+    in_head_alone = all(control.tag == "link" for control, _ in way.controls)
+    against = {"other words", "in widget", "one of many", "past the last number", "earlier position"}
+    return bool(says_next) and not in_head_alone and not way.signs & against
 
 
 def _rules(way: Way, page: Page) -> Iterator[Pager]:
@@ -56,8 +65,6 @@ def _rules(way: Way, page: Page) -> Iterator[Pager]:
     if way.numbers:
         rules = map(PageNumbers, selectors(way.numbers.box))
         yield from [rule for rule in rules if next_fetch(rule, page, 1) == way.fetch][:1]
-    if not found and not way.numbers:
-        yield BestGuess()
 
 
 def _link_rules(control: Element) -> Iterator[NextLink]:

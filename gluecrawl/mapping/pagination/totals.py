@@ -86,14 +86,14 @@ def _short_blocks(page: Page) -> Iterator[Element]:
         ):
             continue
         for element in (holder, *ancestors(holder, 2)):
-            if element in seen or len(element.text) > 2000:
+            if element in seen or len(element.text) > 2000 or _ASIDE.search(names(holder)):
                 break
             seen.add(element)
             yield element
 
 
 def _statements(element: Element, row_count: int) -> Iterator[Statement]:
-    text = spaced_text(element.strings)
+    text = spaced_text(element)
     if len(text) > 160:
         return
 
