@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from gluecrawl.columns import ColumnType, WantedColumn
 from gluecrawl.errors import UsageError
-from gluecrawl.options import Kind, Options, having, parse_options
+from gluecrawl.options import Filters, Kind, Options, having, parse_options
 from gluecrawl.url_list import clean_url
 
 # "api" stands for any caller that is not the local user: HTTP, the dashboard and MCP.
@@ -29,14 +29,6 @@ class Target(Struct, frozen=True, omit_defaults=True):
     urls: tuple[str, ...]
     goal: str | None = None
     columns: tuple[WantedColumn, ...] = ()
-
-
-class Filters(Struct, frozen=True):
-    """The path filters that a crawl's instructions were turned into."""
-
-    instructions: str
-    include: tuple[str, ...]
-    exclude: tuple[str, ...]
 
 
 class Job(Struct, kw_only=True):

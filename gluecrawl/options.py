@@ -89,6 +89,14 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     with_source: Annotated[bool, about("output", "add where each row came from", "", "scrape", "local")] = False
 
 
+class Filters(Struct, frozen=True):
+    """The path filters that a crawl's instructions were turned into."""
+
+    instructions: str
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
 class Declared(NamedTuple):
     """One option, as a front door needs it."""
 

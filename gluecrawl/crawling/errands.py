@@ -3,9 +3,9 @@
 from gluecrawl.columns import Wanted
 from gluecrawl.crawling.live_site import LiveSite
 from gluecrawl.extraction.config import Config, dump_config, load_config
-from gluecrawl.jobs import Filters, Job
+from gluecrawl.jobs import Job
 from gluecrawl.mapping.site import map_site, repin, verify_config
-from gluecrawl.options import Options
+from gluecrawl.options import Filters, Options
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Filters
-from gluecrawl.options import Options
+from gluecrawl.options import Filters, Options
 
 MAX_URL_LENGTH = 8000
 PATTERN_SECONDS = 0.5

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# $(call need,TEST,PACKAGES): install the Debian packages unless the shell test passes.
+define need
+@$(1) >/dev/null 2>&1 || { \
+	command -v apt-get >/dev/null || { echo "Install this first, then run make again: $(2)"; exit 1; }; \
+	$(AS_ROOT) apt-get update -qq && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(2); }
+endef
+
+.PHONY: demo test lint bench
+
+demo: .venv/installed
+	$(BIN)/gluecrawl demo -o demo.csv
+
+test: .venv/installed-dev
+	$(call need,(command -v chromium || command -v chromium-browser || command -v google-chrome),chromium)
+	$(call need,command -v redis-server,redis-server)
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(call need,command -v chromium,chromium)
+	$(call need,command -v redis-server,redis-server)
+	$(call need,(command -v nginx || test -x /usr/sbin/nginx),nginx-light)
+	$(call need,test -d /usr/share/doc/postgresql-doc-15/html,postgresql-doc-15)
+	$(BIN)/python -m benchmarks.race $(ARGS)
+
+$(BIN)/python:
+	$(call need,$(PYTHON) -c "import ensurepip",python3-venv)
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

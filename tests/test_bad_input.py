@@ -1,0 +1,70 @@
+"""Each mistake gets one clear message and the right exit code."""
+
+import sqlite3
+
+import pytest
+
+from tests.support.listings import GOAL, catalogue
+from tests.support.site import Reply, html, links
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["scrape", "file:///etc/hostname", GOAL], "http"),
+        (["scrape", "not a url", GOAL], "not a URL"),
+        (["scrape", "127.0.0.1:1"], "Say what you want"),
+        (["scrape", "127.0.0.1:1", "name", "and", "price"], "in quotes"),
+        (["scrape", "127.0.0.1:1", "--columns", "price:money"], "text, number"),
+        (["scrape", "127.0.0.1:1", "--columns", "a,A"], "named twice"),
+        (["scrape", "127.0.0.1:1", GOAL, "--name", "../x"], "cannot name a job"),
+        (["scrape", "127.0.0.1:1", GOAL, "-o", "missing/x.csv"], "does not exist"),
+        (["scrape", "127.0.0.1:1", GOAL, "-o", "x.docx"], "csv"),
+        (["scrape", "127.0.0.1:1", GOAL, "--colour"], "--colour"),
+        (["crawl", "--from", "missing.txt"], "missing.txt"),
+        (["run", "nothing"], "no job named"),
+        (["run", "missing.toml"], "Cannot read the job file"),
+        (["run", "broken.toml"], "line 1"),
+        (["scrap"], "scrape"),
+    ],
+)
+def test_usage_errors(cli, words, message):
+    (cli.folder / "broken.toml").write_text("url = shop.test")
+    done = cli(*words, code=2)
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+    assert cli.json("jobs", "--json") == []
+
+
+@pytest.mark.parametrize(("words", "message"), [([], "-a job=NAME"), (["-a", "job=nothing"], "no job named")])
+def test_usage_errors_under_scrapy(cli, words, message):
+    assert message in cli.scrapy(*words, code=2).stderr
+
+
+def test_sites_that_cannot_be_scraped(cli, site, make_site):
+    closed = make_site()
+    closed.close()
+    site.pages = catalogue() | {"/wall": Reply(status=403), "/essay": html("<p>Only a few words about us.</p>")}
+    assert "refused" in cli("scrape", closed.url(), GOAL, "--retries", 0, code=1).stderr
+    assert "blocks this request" in cli("scrape", site.url("/wall"), GOAL, code=1).stderr
+    cli("scrape", site.url("/essay"), GOAL, code=1)
+    lacking = cli("scrape", site.url(), "--columns", "name,isbn", code=1).stderr
+    assert "isbn" in lacking
+    assert "price" in lacking
+    assert {job["status"] for job in cli.json("jobs", "--json")} == {"failed"}
+
+
+def test_a_pattern_that_never_ends_is_stopped(cli, site):
+    site.pages = {"/": links("/" + "a" * 60 + "!")}
+    assert "takes too long" in cli("crawl", site.url(), "--include", "^/(a|a)+$", code=1).stderr
+
+
+def test_a_file_that_is_no_database_is_left_alone(cli):
+    (cli.folder / "notes.txt").write_text("Dear diary, " * 20)
+    assert "not a database" in cli("jobs", "--db", "notes.txt", code=1).stderr
+    assert (cli.folder / "notes.txt").read_text() == "Dear diary, " * 20
+
+
+def test_a_newer_database_is_refused(cli):
+    sqlite3.connect(cli.folder / "gluecrawl.db").execute("PRAGMA user_version = 999")
+    assert "newer Gluecrawl" in cli("jobs", code=1).stderr
