@@ -93,15 +93,16 @@ class Page:
 
     @cached_property
     def main_markdown(self) -> str:
-        return to_markdown(self._main_content(), self.base_url)
+        return to_markdown(self._main_content(illustrated=True), self.base_url)
 
     @cached_property
     def main_text(self) -> str:
-        return to_text(self._main_content())
+        return to_text(self._main_content(illustrated=False))
 
-    def _main_content(self) -> turbohtml.Element:
-        body = visible_body(self.document, self.rendered)
-        return body.main_content() or body
+    def _main_content(self, illustrated: bool) -> turbohtml.Element:
+        from gluecrawl.pages.content.main import main_content
+
+        return main_content(self.document, self.rendered, illustrated=illustrated)
 
     @cached_property
     def needs_browser(self) -> bool:

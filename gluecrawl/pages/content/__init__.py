@@ -1,0 +1,1 @@
+"""Telling the main content of a page from its boilerplate."""
