@@ -43,6 +43,8 @@ class Getter:
         def allows(url: str) -> bool:
             return self.plan.may_land(task, url)
 
+        if task.role == "listing":
+            task = replace(task, room=self.plan.room)
         earlier = self._earlier
         if earlier and (validators := readings.validators(self.plan.db, earlier, key)):
             etag, modified = validators

@@ -96,6 +96,9 @@ class ScrapePlan(Plan):
             self.run.page_count += 1
             self._last_page = reading.last_page
             self._stage(visit, reading)
+            self.run.page_count += reading.loads
+            if reading.unfinished:
+                self.progress.missing_listings.add(visit.outcome, reading.unfinished)
             self._guess(visit, reading)
         self._follow_links(visit, reading.links, "listing")
 

@@ -31,6 +31,7 @@ class Task(Struct, frozen=True, omit_defaults=True):
     paged: bool = False  # reached through the pager
     trusted: bool = False  # may go to a private address: the local user typed it, or a private site led to it
     render: bool = False  # a sample that is wanted from the browser
+    room: int | None = None  # how many pages the limit still allows
     etag: str | None = None
     modified: str | None = None
 
@@ -52,6 +53,8 @@ class Reading(Struct, omit_defaults=True):
     tally: Tally | None = None
     shell: bool = False  # scripts would have filled the page, but it was not rendered
     cut_short: bool = False  # the page limit ended "load more" or scrolling
+    loads: int = 0  # further pages that "load more" or scrolling brought
+    unfinished: str | None = None  # why the rest of the list could not be loaded
     sample: Sample | None = None
     body: bytes = b""
 

@@ -58,7 +58,7 @@ class HttpHandler(BaseDownloadHandler):
         url = URL(request.url, encoded=True)
         proxy = request.meta.get("proxy") or access.proxy_for(home_of(request.url))
         if proxy:
-            request.meta["private"] = await _check_behind_proxy(url.host or "", trusted)
+            request.meta["private"] = await check_behind_proxy(url.host or "", trusted)
         async with self._session(access, guarded=not (trusted or proxy)).request(
             request.method,
             url,
@@ -112,7 +112,7 @@ class HttpHandler(BaseDownloadHandler):
         return self._sessions[access, guarded]
 
 
-async def _check_behind_proxy(host: str, trusted: bool) -> bool:
+async def check_behind_proxy(host: str, trusted: bool) -> bool:
     """Whether the host is private. The proxy does the connecting, and may know names that we do not."""
     with suppress(socket.gaierror):
         addresses = await network.resolve(host)
