@@ -7,11 +7,11 @@ from decimal import Decimal
 
 Number = int | float
 
-CURRENCY = (
-    r"[$¢£¤¥֏؋৳฿₠-₿﷼円元원]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|AUD|CAD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|"
-    r"RON|RUB|UAH"
-    r"|TRY|BRL|MXN|ZAR|AED|SAR|SGD|HKD|KRW|IDR|VND|Rs|Rp|RM|kr|zł|Kč|Ft|lei|TL|руб|грн)(?![^\W\d])"
+_CODES = (
+    "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|AUD|CAD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|BRL|MXN|ZAR|AED|SAR|SGD|HKD|"
+    "KRW|IDR|VND|Rs|Rp|RM|kr|zł|Kč|Ft|lei|TL|руб|грн"
 )
+CURRENCY = rf"[$¢£¤¥֏؋৳฿₠-₿﷼円元원]|(?<![^\W\d])(?:{_CODES})(?![^\W\d])"
 # A space or an apostrophe joins digits only where it stands before a group of three.
 NUMERAL = r"(?:\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d))+|\d+)(?:[.,]\d+)*"
 _NUMERAL = re.compile(rf"{NUMERAL}|(?<![\w.,])\.\d+")

@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.extraction.health import shapes
-from gluecrawl.extraction.health.markup import ALWAYS
-from gluecrawl.extraction.health.tally import ColumnTally, Tally
+from gluecrawl.extraction.health.tally import ALWAYS, ColumnTally, Tally
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Column, Config
@@ -47,13 +46,14 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
     """For each column that cannot be trusted, the reason."""
     columns = [column for column in config.columns if column.name in tally.columns]
     usual = {column.name: Usual(column, history) for column in columns}
-    known_classes = {name for run in history for name in run.classes}
-    restyled = bool(known_classes) and not known_classes.issuperset(tally.classes)
+    known_parts = {part for run in history for part in run.parts}
+    new_parts = {part: text for part, text in tally.parts.items() if history and part not in known_parts}
     found = {}
     for column in columns:
         now, before = tally.columns[column.name], usual[column.name]
         reasons = (
-            *_emptied(column, now, before, restyled),
+            *_emptied(column, now, before),
+            *_renamed(column, now, before, new_parts),
             *_misread(column, now, before),
             *_changed_values(column, now, before),
             *_swapped(column.name, tally, usual),
@@ -63,7 +63,7 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
     return found
 
 
-def _emptied(column: "Column", now: ColumnTally, usual: Usual, restyled: bool) -> Iterator[str]:
+def _emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
     # Far down a listing, rows may rightly differ from any seen so far. Only like is compared with like.
     comparable = now.cells <= 2 * usual.cells
     cells, filled, unparsed = (now.cells, now.filled, now.unparsed)
@@ -71,7 +71,7 @@ def _emptied(column: "Column", now: ColumnTally, usual: Usual, restyled: bool) -
         cells, filled, unparsed = now.first
     if not filled:
         beyond_chance = (1 - usual.fill) ** cells < _UNLIKELY
-        if (usual.fill >= 0.75 and beyond_chance) or (restyled and usual.fill > 0 and column.source == "listing"):
+        if usual.fill >= 0.75 and beyond_chance:
             yield f"is empty in all {cells} rows; it was filled in {usual.fill:.0%}"
     elif usual.fill >= ALWAYS and (comparable or column.source == "listing"):
         if filled <= 0.6 * usual.fill * cells and cells - filled >= 3:
@@ -85,21 +85,37 @@ def _emptied(column: "Column", now: ColumnTally, usual: Usual, restyled: bool) -
         yield f"has {unparsed} of {filled} cells that are no {column.type}, such as {now.unparsed_samples[0]!r}"
 
 
-def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
-    if not usual.runs:
-        if now.struck and not column.doubt and not _OLD_PRICE_COLUMN.search(f"{column.name} {column.selector}"):
-            if now.cells == now.first[0] and not shapes.overlap(usual.values, now.values):
-                yield "now reads a struck-out value"
+def _renamed(column: "Column", now: ColumnTally, usual: Usual, new_parts: dict[str, str]) -> Iterator[str]:
+    """Empty cells alone may be an optional field's. Not so if a new kind of element holds just such a value."""
+    lost = now.filled < now.cells and (usual.fill == 1 or (not now.filled and usual.values))
+    if not lost or column.source != "listing":
         return
-    if now.struck and not any(run.struck for run in usual.runs):
+    tags = {mark.partition(".")[0] for mark in usual.marks}
+    for part, text in new_parts.items():
+        like = (shapes.likeness([text], [value]) for value in (*usual.values[:30], *column.samples, ""))
+        if part not in now.marks and (part.partition(".")[0] in tags if column.type == "url" else max(like) > 0.99):
+            yield f"is empty in {now.cells - now.filled} of {now.cells} rows, while the new {part!r} holds {text!r}"
+
+
+def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    # Before the first good run, only the config's samples show whether a struck value is the one that was meant.
+    same_values = shapes.overlap(now.values, usual.values) >= 0.5 or shapes.overlap(usual.values, now.values) >= 0.5
+    meant = any(run.struck for run in usual.runs) if usual.runs else same_values or names_old_value(column)
+    if now.struck and not meant:
         yield "now reads a struck-out value"
+    if not usual.runs:
+        return
     amounts = column.type == "number" or any(shapes.kind(value) == "prices" for value in usual.values[:5])
-    if now.rivalled and not any(run.rivalled for run in usual.runs):
-        if amounts or not usual.marks.issuperset(now.marks):
-            yield "now finds several values in a row, where there was one"
+    newly_rivalled = now.rivalled and not any(run.rivalled for run in usual.runs)
+    if newly_rivalled and (amounts or not usual.marks.issuperset(now.marks)):
+        yield "now finds several values in a row, where there was one"
     signs = {sign for run in usual.runs for sign in run.currencies}
-    if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies):
+    if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies) and not same_values:
         yield f"is now in {now.currencies[0]}, where it was in {signs.pop()}"
+
+
+def names_old_value(column: "Column") -> bool:
+    return bool(_OLD_PRICE_COLUMN.search(f"{column.name} {column.selector}"))
 
 
 def _changed_values(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:

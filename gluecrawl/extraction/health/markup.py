@@ -1,7 +1,7 @@
 """Looks at the elements behind the cells, for changes that leave plausible but wrong values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from gluecrawl.pages.page import Page
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Column, Config
 
-ALWAYS = 0.9  # a column that is filled less often than this is optional
+_MOST_PARTS = 150
 _MOST_BUILDS = 8
 _STRUCK_TAGS = "del, s, strike, [style*=line-through]"
 _STRUCK_NAME = re.compile(
@@ -38,20 +38,29 @@ def is_struck(element: Element) -> bool:
     return element.closest(_STRUCK_TAGS) is not None or bool(_STRUCK_NAME.search(names))
 
 
-def inspect_rows(config: "Config", page: Page, tally: Tally) -> None:
-    """Rows with as many elements are taken to be built alike, so one of each size stands for the rest."""
+def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) -> None:
+    """Rows with as many elements are taken to be built alike, so one of each size stands for the rest.
+
+    `lacking` are the places of rows that lack a cell: these are looked at too.
+    """
     records = config.records(page)
     sizes = [len(record.select("*")) for record in records]
     examples = dict(zip(sizes, records, strict=True))
     builds = {record: sizes.count(size) for size, record in islice(examples.items(), _MOST_BUILDS)}
     columns = [column for column in config.columns if column.name in tally.columns]
     inspect_cells(columns, page, builds, tally)
-    if any(column.fill < ALWAYS for column in columns):
-        classes = (element.attr("class") or "" for record in builds for element in record.select("[class]"))
-        tally.classes = sorted({name for names in classes for name in names.split() if not _DIGIT.search(name[-1])})
+    gaps = [records[at] for at in lacking if at < len(records)]
+    tally.parts = dict(islice(_parts(dict.fromkeys([*gaps, *builds])), _MOST_PARTS))
     unit = _unit(records)
     tally.places = [" ".join(mark(node) for node in islice(unit.ancestors, 2) if isinstance(node, Element))]
     tally.strays = len(strays(records))
+
+
+def _parts(records: Iterable[Element]) -> Iterator[tuple[str, str]]:
+    for record in records:
+        for element in record.select("[class]:not(:has(*))"):
+            if text := element.text.strip() or element.attr("src"):
+                yield mark(element), text[:60]
 
 
 def inspect_cells(columns: Sequence["Column"], page: Page, builds: dict[Element, int], tally: Tally) -> None:

@@ -24,12 +24,15 @@ def observe_listing(config: "Config", page: Page, listing: "Listing") -> Tally:
         return tally
     tally.pages, tally.rows, tally.headline = 1, len(rows), _headline(page)
     tally.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
+    lacking = set()
     for column in config.columns:
         if column.source == "listing" and column.selector:
             cells = list(map(itemgetter(column.name), rows))
             tally.columns[column.name] = _count(cells, listing.unparsed.get(column.name, []))
+            if tally.columns[column.name].filled < len(rows):
+                lacking.add(cells.index(None))
     if config.data is None:
-        markup.inspect_rows(config, page, tally)
+        markup.inspect_rows(config, page, tally, lacking)
     return tally
 
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from msgspec import Struct
 
+ALWAYS = 0.9  # a column that is filled less often than this is optional
 FIRST_VALUES = 30
 _MOST_VALUES = 60
 _MOST_NAMES = 12
-_MOST_CLASSES = 200
+_MOST_PARTS = 150
 
 
 def _union(mine: list[str], others: list[str], most: int = _MOST_NAMES) -> None:
@@ -52,7 +53,7 @@ class Tally(Struct, omit_defaults=True):
     details: int = 0
     blank_details: int = 0
     strays: int = 0  # elements built like the rows, and beside them, that the row selector missed
-    classes: list[str] = []  # within the rows; gathered only where a column is optional
+    parts: dict[str, str] = {}  # the tag and classes of each kind of element in the rows, with one of its texts
     places: list[str] = []  # the tags and classes of what holds the rows
     headline: str | None = None  # of the first page with rows
     # Pages where the pager ended:
@@ -91,7 +92,8 @@ class Tally(Struct, omit_defaults=True):
         self.hinted = self.hinted or other.hinted
         if not self.unexplained:
             self.unexplained, self.unexplained_headline = other.unexplained, other.unexplained_headline
-        _union(self.classes, other.classes, _MOST_CLASSES)
+        if len(self.parts) < _MOST_PARTS:
+            self.parts = other.parts | self.parts
         _union(self.places, other.places)
         for name, column in other.columns.items():
             if name not in self.columns:

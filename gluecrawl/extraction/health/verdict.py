@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from gluecrawl.extraction.health.columns import column_drift
-from gluecrawl.extraction.health.markup import ALWAYS
-from gluecrawl.extraction.health.tally import Tally
+from gluecrawl.extraction.health.tally import ALWAYS, Tally
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config
@@ -57,9 +56,9 @@ def _row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
     rows = f"The row selector {config.row_selector!r}"
     if history and tally.strays > 3 * max(run.strays / run.rows for run in history) * tally.rows:
         yield f"{rows} misses {tally.strays} items that are built like its rows."
-    if history and tally.denials == tally.pages and not any(run.denials for run in history):
-        if not any(place in run.places for place in tally.places for run in history):
-            yield f"{rows} finds items outside the list, on a page that says that nothing was found."
+    moved = not any(place in run.places for place in tally.places for run in history)
+    if history and moved and tally.denials == tally.pages and not any(run.denials for run in history):
+        yield f"{rows} finds items outside the list, on a page that says that nothing was found."
     if config.detail_link and any(column.source == "detail" and column.selector for column in config.columns):
         usual = min((run.detail_links / run.rows for run in history), default=0.0)
         if not tally.detail_links or (usual >= ALWAYS and tally.detail_links <= 0.6 * tally.rows):
