@@ -28,3 +28,7 @@ class MissingExtraError(GluecrawlError):
 
 class StartPageError(GluecrawlError):
     """No start page could be read."""
+
+
+class OutageError(GluecrawlError):
+    """Something that the run depends on went away. The run stays open, to be resumed."""

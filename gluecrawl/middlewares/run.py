@@ -16,7 +16,7 @@ from gluecrawl.crawling import verdicts
 from gluecrawl.crawling.scrape_plan import ScrapePlan
 from gluecrawl.crawling.session import Ending
 from gluecrawl.crawling.verdicts import Judgement
-from gluecrawl.errors import GluecrawlError, MappingError, StartPageError
+from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError
 from gluecrawl.orders import Result
 from gluecrawl.store import lifecycle
 from gluecrawl.store.database import explain
@@ -72,6 +72,8 @@ class RunMiddleware(Component):
             async for item in start:
                 yield item
             judgement = self._judge()
+        except OutageError:
+            raise
         except verdicts.StaleError as error:
             judgement = Judgement("stale", "the site changed", str(error))
         except StartPageError as error:

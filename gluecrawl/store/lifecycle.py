@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
+from uuid import uuid4
 
 import msgspec
 
@@ -36,6 +37,8 @@ def shape_of(job: Job, options: Options) -> str:
 
 def cache_key(job: Job, options: Options) -> str:
     secrets = [*options.header, *options.cookie, options.auth or "", options.proxy or ""]
+    if options.redis and (options.login or any("${" in secret for secret in secrets)):
+        return uuid4().hex  # only the workers know who is logged in, so such a crawl is never reused
     login = Path(options.login).read_bytes() if options.login and Path(options.login).is_file() else None
     revealed = [reveal(secret, job.origin) for secret in secrets]
     return _hash(job.origin, job.target, having("shapes", options), options.max_pages, page_cap(), revealed, login)
