@@ -21,6 +21,9 @@ COMMANDS = {
     "edit": "edit a job's config by hand",
     "export": "write stored runs to files",
     "delete": "delete jobs, with their runs and rows",
+    "serve": "serve the HTTP API and the dashboard, run schedules and send webhooks",
+    "keys": "create, list and revoke API keys",
+    "mcp": "serve AI agents over the Model Context Protocol",
     "demo": "try it on a small shop that runs on this machine",
 }
 

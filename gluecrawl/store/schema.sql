@@ -97,3 +97,36 @@ CREATE TABLE items (
 );
 
 CREATE TABLE cache (key TEXT PRIMARY KEY, day TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE);
+
+CREATE TABLE keys (
+    id TEXT PRIMARY KEY,  -- the key's first characters
+    name TEXT NOT NULL,
+    digest TEXT NOT NULL UNIQUE,
+    created_at TEXT NOT NULL
+);
+
+CREATE TABLE webhooks (
+    id TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    events TEXT NOT NULL,
+    enabled INTEGER NOT NULL DEFAULT 1,
+    secret TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL
+);
+
+-- One event on its way to one webhook, and afterwards the log of it.
+CREATE TABLE deliveries (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    webhook_id TEXT NOT NULL REFERENCES webhooks (id) ON DELETE CASCADE,
+    event TEXT NOT NULL,
+    status TEXT NOT NULL,  -- undecided (a run.changed before its diff), pending, delivered or failed
+    attempts INTEGER NOT NULL DEFAULT 0,
+    due_at TEXT,
+    attempted_at TEXT,
+    finished_at TEXT,
+    response_status INTEGER,
+    error TEXT
+);
+CREATE INDEX deliveries_by_webhook ON deliveries (webhook_id, number);
+CREATE INDEX deliveries_by_status ON deliveries (status, webhook_id, due_at);

@@ -1,0 +1,1 @@
+"""The service: the HTTP API, the dashboard, the run queue and webhooks."""

@@ -1,0 +1,97 @@
+"""Sends the events that wait in the database to their webhooks, signed, at least once each."""
+
+import asyncio
+import hmac
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+
+import aiohttp
+import msgspec
+
+from gluecrawl import __version__
+from gluecrawl.downloads.connector import GuardedConnector
+from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.hooks import check_target
+from gluecrawl.server.service import Service
+from gluecrawl.store import webhooks
+from gluecrawl.store.database import now
+from gluecrawl.store.webhooks import Delivery, Webhook
+
+logger = logging.getLogger(__name__)
+LOOK_SECONDS = 0.25
+FAULT_SECONDS = 5
+ATTEMPT_SECONDS = 10
+AT_ONCE = 8  # for each webhook, so that a slow one holds up no other
+
+
+def signature(secret: str, body: bytes, seconds: int) -> str:
+    return f"t={seconds},v1={hmac.new(secret.encode(), b'%d.%b' % (seconds, body), 'sha256').hexdigest()}"
+
+
+class Courier:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._under_way: defaultdict[str, set[int]] = defaultdict(set)
+
+    async def work(self) -> None:
+        """Until it is cancelled. What is cut off then is sent again at the next start."""
+        async with (
+            aiohttp.ClientSession(connector=GuardedConnector(), cookie_jar=aiohttp.DummyCookieJar()) as self._client,
+            asyncio.TaskGroup() as self._tasks,
+        ):
+            self._tasks.create_task(_keep_doing(self._send_due))
+
+    async def _send_due(self) -> None:
+        db = self._service.db
+        for webhook in webhooks.list_webhooks(db):
+            under_way = self._under_way[webhook.id]
+            for delivery in webhooks.due(db, webhook, AT_ONCE):
+                if delivery.number not in under_way and len(under_way) < AT_ONCE:
+                    under_way.add(delivery.number)
+                    self._tasks.create_task(self._attempt(webhook, delivery))
+
+    async def _attempt(self, webhook: Webhook, delivery: Delivery) -> None:
+        try:
+            started_at = now()
+            status, error = await self._post(webhook, msgspec.json.encode(delivery.event))
+            await asyncio.to_thread(
+                lambda: webhooks.record_attempt(self._service.db, delivery, started_at, status, error)
+            )
+        except Exception:
+            await _report_fault()
+        self._under_way[webhook.id].discard(delivery.number)
+
+    async def _post(self, webhook: Webhook, body: bytes) -> tuple[int | None, str | None]:
+        """The status of the answer, and what was wrong."""
+        headers = {
+            "Content-Type": "application/json",
+            "User-Agent": f"Gluecrawl/{__version__}",
+            "X-Gluecrawl-Signature": signature(webhook.secret, body, int(time.time())),
+        }
+        try:
+            async with asyncio.timeout(ATTEMPT_SECONDS):
+                await check_target(webhook.url)  # the operator may have withdrawn an allowance since
+                async with self._client.post(webhook.url, data=body, headers=headers, allow_redirects=False) as answer:
+                    status = answer.status
+        except TimeoutError:
+            return None, f"No answer within {ATTEMPT_SECONDS} seconds."
+        except (RefusalError, aiohttp.ClientError, OSError, ValueError) as error:
+            return None, f"{error!s:.300}" or type(error).__name__
+        advice = " Redirects are not followed: give the final URL." * (300 <= status < 400)
+        return status, None if 200 <= status < 300 else f"The receiver answered {status}.{advice}"
+
+
+async def _keep_doing(step: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await step()
+        except Exception:
+            await _report_fault()
+        await asyncio.sleep(LOOK_SECONDS)
+
+
+async def _report_fault() -> None:
+    logger.exception("Sending webhooks met a fault, and will try again")
+    await asyncio.sleep(FAULT_SECONDS)

@@ -1,0 +1,113 @@
+"""What the API and the dashboard can do to jobs and runs, free of HTTP. The methods block: call them in a thread."""
+
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from gluecrawl import runner
+from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.jobs import Columns, Job, describe
+from gluecrawl.options import Kind, Options
+from gluecrawl.orders import Errand, Order
+from gluecrawl.remapping import plan_remap
+from gluecrawl.server import rights
+from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.queue import RunQueue
+from gluecrawl.store import jobs, lifecycle, locks, runs
+from gluecrawl.store.database import Database, connect
+from gluecrawl.store.runs import Run
+
+ERRANDS_AT_ONCE = 4
+DELETE_SECONDS = 20  # for a run to see that it is cancelled
+
+
+class Service:
+    def __init__(self, path: Path, workers: int) -> None:
+        self.path = path
+        self.queue = RunQueue(path, workers)
+        self._connections = threading.local()
+        self._errands = threading.BoundedSemaphore(ERRANDS_AT_ONCE)
+
+    @property
+    def db(self) -> Database:
+        """This thread's connection. A cursor that is kept open, as by a download, needs a connection of its own."""
+        if not hasattr(self._connections, "db"):
+            self._connections.db = connect(self.path)
+        db: Database = self._connections.db
+        return db
+
+    def create_job(
+        self,
+        kind: Kind,
+        urls: Iterable[str],
+        goal: str | None = None,
+        columns: Columns | None = None,
+        values: Mapping[str, Any] | None = None,
+        name: str | None = None,
+    ) -> tuple[Job, Run]:
+        """A new job, and its first run in the queue."""
+        target, options = describe(kind, urls, goal, columns, values, origin="api")
+        rights.check_page_cap(options.max_pages)
+        options = replace(options, fresh=False)  # the queue never answers from the cache
+        with self.db.transaction():
+            job = jobs.create(self.db, target, options, name, origin="api")
+            run = runs.create(self.db, job, options, queued=True)
+        self.queue.wake()
+        return job, run
+
+    def queue_run(self, job: Job, values: Mapping[str, Any] | None = None) -> Run:
+        options = rights.run_options(job, values or {})
+        with self.db.transaction():
+            run = runs.create(self.db, rights.find_job(self.db, job.id), options, queued=True)
+        self.queue.wake()
+        return run
+
+    def cancel(self, run: Run) -> Run:
+        """A run that is under way ends a moment later."""
+        with self.db.transaction():
+            lifecycle.cancel(self.db, rights.find_job(self.db, run.job_id), run)
+            return rights.find_run(self.db, run.id)
+
+    def delete_job(self, job: Job) -> None:
+        """Stops the run that is under way first."""
+        deadline = time.monotonic() + DELETE_SECONDS
+        while time.monotonic() < deadline:
+            for run in runs.select(self.db, "WHERE job_id = ? AND state = 'running' AND NOT cancelled", job.id):
+                self.cancel(run)
+            try:
+                return jobs.delete(self.db, job)
+            except GluecrawlError:  # its lease is still held
+                continue
+        raise _busy(job)
+
+    def remap(self, job: Job, values: Mapping[str, Any] | None = None) -> list[str]:
+        """Map from scratch, or correct the config by the examples in `values`."""
+        rights.run_options(job, values or {})
+        return self.run_errand(job, *plan_remap(job, values or {}))
+
+    def run_errand(self, job: Job, options: Options, errand: Errand) -> list[str]:
+        """Waits for the errand, which has a process of its own, and returns its notes. It checks no rights."""
+        if locks.is_held(self.path, job.id):
+            raise _busy(job)
+        if not self._errands.acquire(blocking=False):
+            raise RefusalError(409, "busy", f"{ERRANDS_AT_ONCE} jobs are being mapped. Try again in a moment.")
+        try:
+            order = Order(db=str(self.path), job_id=job.id, options=replace(options, output=None), errand=errand)
+            result = runner.run_apart(order)
+        finally:
+            self._errands.release()
+        if result.error == str(runs.already_running(job)):
+            raise _busy(job)
+        if result.exit_code == UsageError.exit_code:
+            raise UsageError(result.error)
+        if result.exit_code:
+            raise RefusalError(422, "mapping_failed", result.error or "The mapping was interrupted. Try again.")
+        return result.notes
+
+
+def _busy(job: Job) -> RefusalError:
+    return RefusalError(409, "busy", f"The job {job.name} is running or being mapped. Try again when it has ended.")

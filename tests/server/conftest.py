@@ -1,0 +1,1 @@
+from tests.support.service import make_server, server  # noqa: F401
