@@ -1,0 +1,228 @@
+"""The mapper config: plain JSON that says how to read a site's rows, and its replay on a page."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
+from typing import Any, Literal
+
+import jmespath
+import msgspec
+from msgspec import Struct
+from turbohtml import Element
+
+from gluecrawl.columns import ColumnType, Row
+from gluecrawl.errors import UsageError
+from gluecrawl.extraction.cells import Locator, Reader
+from gluecrawl.extraction.counts import Claim, Count, read_count
+from gluecrawl.extraction.embedded import Data
+from gluecrawl.extraction.paging import Pager, next_fetch
+from gluecrawl.extraction.selectors import compile_selector, element_behind
+from gluecrawl.extraction.values import ValueFormat, converter
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+FORMAT = 1
+WHOLE_PAGE = ":root"  # the row selector of a page that is one record
+
+Source = Literal["listing", "detail"]
+Unparsed = dict[str, list[str]]
+
+
+class Column(Locator):
+    name: str
+    type: ColumnType
+    source: Source = "listing"
+    format: ValueFormat | None = None
+    split: str | None = None  # for an array: what separates its values within one text
+    fill: float = 0.0
+    samples: list[str] = []
+    doubt: str | None = None
+
+
+class Listing(Struct):
+    rows: list[Row]
+    detail_urls: list[str | None]
+    unparsed: Unparsed
+    next: Fetch | None
+    claim: Claim
+
+
+class Detail(Struct):
+    cells: Row
+    unparsed: Unparsed
+
+
+class Config(Struct, kw_only=True, forbid_unknown_fields=True):
+    format: int = FORMAT
+    row_selector: str
+    data: Data | None = None  # set where rows are JSON; their selectors are then JMESPath
+    columns: list[Column]
+    detail_link: Locator | None = None
+    pager: Pager | None = None
+    count: Count | None = None
+    endpoint: Fetch | None = None  # the JSON request that stands for the start URL
+    needs_browser: bool = False
+    follow_links: bool = False
+    notes: list[str] = []
+
+    @property
+    def missing(self) -> list[str]:
+        return [column.name for column in self.columns if column.selector is None]
+
+    def first_fetch(self, start_url: str) -> Fetch:
+        return self.endpoint or Fetch(start_url)
+
+    def records(self, page: Page) -> list[Any]:
+        """What the row selector finds: elements, or JSON objects."""
+        if self.data is None:
+            return [
+                found for found in compile_selector(self.row_selector).find(page.document) if type(found) is Element
+            ]
+        found = jmespath.search(self.row_selector, self.data.load(page))
+        return [record for record in (found if isinstance(found, list) else [found]) if isinstance(record, dict | list)]
+
+    def row_records(self, page: Page) -> list[Any]:
+        """The record behind each row."""
+        return self._read_rows(Reader(page), True, {})[1]
+
+    def rows(self, page: Page, raw: bool = False) -> list[Row]:
+        return self._read_rows(Reader(page), raw, {})[0]
+
+    def read_listing(self, page: Page) -> Listing:
+        reader = Reader(page)
+        unparsed: Unparsed = {}
+        rows, records = self._read_rows(reader, False, unparsed)
+        needs_details = any(column.source == "detail" and column.selector for column in self.columns)
+        return Listing(
+            rows=rows,
+            detail_urls=reader.texts(self.detail_link, records) if self.detail_link and needs_details else [],
+            unparsed=unparsed,
+            next=next_fetch(self.pager, page, len(rows)),
+            claim=read_count(self.count, page),
+        )
+
+    def read_detail(self, page: Page) -> Detail:
+        reader, root = Reader(page), [page_record(page)]
+        unparsed: Unparsed = {}
+        cells = {
+            column.name: _typed(column, column_texts(column, reader, root), page, unparsed)[0]
+            for column in self.columns
+            if column.source == "detail"
+        }
+        return Detail(cells, unparsed)
+
+    def elements(self, page: Page, source: Source = "listing") -> list[dict[str, list[Element]]]:
+        """For each row, the elements behind each of its cells. Cells read from JSON have none."""
+        reader = Reader(page)
+        records = self.row_records(page) if source == "listing" else [page_record(page)]
+        columns = [column for column in self.columns if column.source == source]
+        return [
+            {column.name: _elements(column, reader, record, column.type) for column in columns} for record in records
+        ]
+
+    def _read_rows(self, reader: Reader, raw: bool, unparsed: Unparsed) -> tuple[list[Row], list[Any]]:
+        """The rows, and the record behind each. A record with no cell at all (a spacer, an advert) is no row."""
+        records = self.records(reader.page)
+        blank = [None] * len(records)
+        texts = [column_texts(c, reader, records) if c.source == "listing" else blank for c in self.columns]
+        links = [reader.texts(self.detail_link, records)] if self.detail_link and not any(map(any, texts)) else []
+        kept = list(map(any, zip(*texts, *links, strict=True)))
+        if not raw:
+            texts = [_typed(c, cells, reader.page, unparsed) for c, cells in zip(self.columns, texts, strict=True)]
+        names = [column.name for column in self.columns]
+        rows = [dict(zip(names, cells, strict=False)) for cells in zip(*texts, strict=True)]
+        return list(compress(rows, kept)), list(compress(records, kept))
+
+
+def page_record(page: Page) -> Any:
+    """The record that a page is as a whole."""
+    return page.json if page.json is not None else page.document.select_one(WHOLE_PAGE)
+
+
+def column_texts(column: Column, reader: Reader, records: Sequence[Any]) -> list[Any]:
+    return reader.texts(column, records, every=column.type == "array")
+
+
+def _typed(column: Column, texts: list[Any], page: Page, unparsed: Unparsed) -> list[Any]:
+    if column.type == "text":
+        return texts
+    if column.type == "array":
+        separator = column.split
+        return [
+            [p.strip() for t in cell for p in t.split(separator) if p.strip()] if cell and separator else cell
+            for cell in texts
+        ]
+    convert = (
+        partial(_address, page) if column.type == "url" else converter(column.type, column.format or ValueFormat())
+    )
+    cells = []
+    for text in texts:
+        try:
+            cells.append(None if text is None else convert(text))
+        except ValueError:
+            unparsed.setdefault(column.name, []).append(text)
+            cells.append(None)
+    return cells
+
+
+def _address(page: Page, text: str) -> str:
+    address = text if text.startswith(("http://", "https://")) else page.resolve(text)
+    if address is None:
+        raise ValueError(text)
+    return address
+
+
+def _elements(locator: Locator, reader: Reader, record: Any, type: ColumnType) -> list[Element]:
+    matches = reader.matches(locator, [record])[0]
+    filled = [match for match in matches if reader.texts_of(locator, [record], [[match]])[0]]
+    if not filled and locator.fallback:
+        return _elements(locator.fallback, reader, record, type)
+    read = filled if type == "array" or locator.join is not None else filled[:1]
+    return [element for element in map(element_behind, read) if element is not None]
+
+
+def dump_config(config: Config) -> str:
+    return msgspec.json.format(msgspec.json.encode(config), indent=2).decode()
+
+
+def load_config(text: str) -> Config:
+    try:
+        config = msgspec.json.decode(text.removeprefix("\ufeff"), type=Config)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"The config cannot be read: {error}. Correct it, or map the job again.") from None
+    if config.format != FORMAT:
+        raise UsageError(
+            f"The config is in format {config.format}, and this version of Gluecrawl reads format {FORMAT}. "
+            "Upgrade Gluecrawl, or map the job again."
+        )
+    names = [column.name for column in config.columns]
+    if not names or len(set(names)) < len(names) or not all(names):
+        raise UsageError("The config needs at least one column, and each column needs a name of its own.")
+    if config.detail_link is None and any(c.source == "detail" and c.selector for c in config.columns):
+        raise UsageError('The config has columns from detail pages, but no "detail_link" that leads to them. Add one.')
+    _check("the rows", Locator(selector=config.row_selector, data=config.data), False)
+    _check("the detail link", config.detail_link, config.data is not None)
+    for column in config.columns:
+        _check(f"column {column.name!r}", column, config.data is not None and column.source == "listing")
+    return config
+
+
+def _check(what: str, locator: Locator | None, in_json: bool) -> None:
+    if locator is None or locator.selector is None:
+        return
+    html_selectors = [locator.without, locator.data.script if locator.data else None]
+    try:
+        if in_json or locator.data:
+            jmespath.compile(locator.selector)
+        else:
+            html_selectors.append(locator.selector)
+        for selector in filter(None, html_selectors):
+            compile_selector(selector).find(Element("p"))
+        re.compile(locator.pattern or "")
+    except (ValueError, TypeError, re.error) as error:
+        reason = " ".join(str(error).split())
+        raise UsageError(
+            f"The selector or pattern for {what} is not valid ({locator.selector}): {reason}. Correct it."
+        ) from None
+    _check(what, locator.fallback, in_json)

@@ -1,0 +1,73 @@
+"""Selectors in parsel's dialect (CSS with ::text and ::attr(), or XPath), run on turbohtml."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import turbohtml
+from turbohtml import Element
+
+Node = Element | turbohtml.Document
+
+XPATH = re.compile(r"\s*(?:[/(@]|\.\.?(?:/|\[|$)|[a-z-]+::(?!text\s*$|attr\()|text\(\)|normalize-space\(|string\()")
+CSS_ENDING = re.compile(r"(\s*)::(?:attr\(\s*([^)\s]+)\s*\)|text)\s*$")
+XPATH_ATTRIBUTE = re.compile(r"([^|]*?)(?<!/)/?@([\w:-]+)")
+FIRST_COMPOUND = re.compile(r"(?:\[[^\]]*\]|\([^)]*\)|[^\s>+~\[(])+")
+
+
+class Selector(NamedTuple):
+    """`find` gives elements, or strings for text nodes. `attribute` is still to be read from each element."""
+
+    find: Callable[[Node], list[Any]]
+    attribute: str | None
+
+
+def is_xpath(selector: str) -> bool:
+    return bool(XPATH.match(selector))
+
+
+@lru_cache(maxsize=4096)
+def compile_selector(selector: str) -> Selector:
+    """Raises ValueError for bad syntax."""
+    if is_xpath(selector):
+        ending = XPATH_ATTRIBUTE.fullmatch(selector)
+        return Selector(_xpath(ending[1] or "."), ending[2]) if ending else Selector(_xpath(selector), None)
+    ending = CSS_ENDING.search(selector)
+    find = _css(selector[: ending.start()] if ending else selector)
+    if not ending or ending[2] or ending[1]:  # "p ::text" is all the text of p, like "p"
+        return Selector(find, ending[2] if ending else None)
+    own_text = _xpath("text()")
+    return Selector(lambda node: [text for element in find(node) for text in own_text(element)], None)
+
+
+def element_behind(match: Any) -> Element | None:
+    """The element itself, or the one that holds a text node. JSON values have none."""
+    if isinstance(match, turbohtml.XPathString):
+        return match.getparent()
+    return match if isinstance(match, Element) else None
+
+
+def _xpath(expression: str) -> Callable[[Node], list[Any]]:
+    evaluate = turbohtml.XPath(expression, smart_strings=True)
+
+    def find(node: Node) -> list[Any]:
+        found = evaluate(node)
+        return found if isinstance(found, list) else [str(found)]
+
+    return find
+
+
+def _css(css: str) -> Callable[[Node], list[Any]]:
+    css = css.strip()
+    if css in ("", ":scope"):
+        return lambda node: [node]
+    Element("p").matches(css)  # raises on bad syntax now rather than on the first row
+    first = FIRST_COMPOUND.match(css)
+    if not first or css.startswith(":scope") or "," in css:
+        return lambda node: node.select(css)
+    # As in parsel, the first step may match the row itself, and never something outside it.
+    if first.end() == len(css):
+        return lambda node: [node, *node.select(css)] if node.matches(css) else node.select(css)
+    scoped = f"{first[0]}:is(:scope, :scope *){css[first.end() :]}"
+    return lambda node: node.select(scoped if isinstance(node, Element) else css)

@@ -1,0 +1,156 @@
+"""Step two of mapping: the built-in chooser matches wanted columns to candidate fields, and picks the record set."""
+
+from dataclasses import replace
+from statistics import fmean
+
+from msgspec import structs
+
+from gluecrawl.mapping.candidates import Ask, Choice, Context, Field, Pick, RecordSet
+from gluecrawl.mapping.evidence import ACCEPTED, SURE, score
+from gluecrawl.mapping.examples import pinned_field
+from gluecrawl.mapping.goals import Goal, make_ask
+from gluecrawl.mapping.open_goals import suggest_asks
+from gluecrawl.mapping.words import squeezed, stems
+
+CLOSE_CALL = 0.04
+BEST_MATCH = 1.0  # more evidence than this does not make a record set better
+
+
+def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bool) -> Choice | None:
+    """The best choice in any of the sets, which come likeliest first."""
+    best, best_worth = None, 0.0
+    for records in sets:
+        if _standing(records) * BEST_MATCH <= best_worth:
+            break
+        choice = choose_fields(records, goal, context_of(records, topic | set(goal.subject), english))
+        if worth(choice) > best_worth:
+            best, best_worth = choice, worth(choice)
+    return best
+
+
+def worth(choice: Choice) -> float:
+    """How good the rows would be: as a list, and as an answer to what was asked."""
+    if not choice.picks:
+        return 0.0
+    matches = [
+        min(BEST_MATCH, 0.35 + 0.65 * pick.score) * (0.5 + 0.5 * pick.field.fill) for pick in choice.picks.values()
+    ]
+    return _standing(choice.records) * (sum(matches) / len(choice.asks))
+
+
+def _standing(records: RecordSet) -> float:
+    return float(records.quality**0.6)
+
+
+def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Context:
+    labels = frozenset(word for field in records.fields for label in field.labels for word in stems(label))
+    return Context(topic | set(stems(records.selector)), labels, records.single, english)
+
+
+def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
+    _mark_title(records, context)
+    asks = goal.asks + (suggest_asks(records, context, goal) if goal.open_ended else [])
+    picks = {
+        ask.name: Pick(field, BEST_MATCH)
+        for ask in asks
+        if ask.example and (field := pinned_field(ask, records, context))
+    }
+    scored = [(score(ask, field, context), ask, field) for ask in asks if not ask.example for field in records.fields]
+    scored = sorted((entry for entry in scored if entry[0] >= ACCEPTED), key=lambda entry: -entry[0])
+    for points, ask, field in scored:
+        if ask.name not in picks and not any(_overlap(field, pick.field) for pick in picks.values()):
+            picks[ask.name] = Pick(field, points)
+    for ask in asks:
+        if ask.name in picks and not ask.example:
+            others = [pick.field for name, pick in picks.items() if name != ask.name]
+            rivals = [
+                Pick(f, points)
+                for points, own, f in scored
+                if own is ask and not any(_overlap(f, other) for other in others)
+            ]
+            picks[ask.name].doubt = _doubt(picks[ask.name], rivals)
+            _fill_gaps(records, picks[ask.name], rivals)
+    return Choice(records, asks, picks, context)
+
+
+def _mark_title(records: RecordSet, context: Context) -> None:
+    """The record's title anchors other evidence: its link is the record's, and a name beside it is its maker's."""
+    ask = make_ask("title")
+    title = max(records.fields, key=lambda field: score(ask, field, context), default=None)
+    if title is None or score(ask, title, context) < ACCEPTED:
+        return
+    anchors = [e and (e.closest("a[href]") or e.select_one("a[href]")) for e in title.elements]
+    page = records.samples[0].reader.page
+    addresses = [page.resolve(anchor.attr("href") or "") if anchor else None for anchor in anchors]
+    plain = [
+        f
+        for f in records.fields
+        if "longest" in f.traits
+        and not _overlap(f, title)
+        and f.share({"short"}) > 0.7
+        and f.share({"place", "places"}) < 0.5
+    ]
+    nearest = min(plain, key=lambda f: abs(f.trait("place") - title.trait("place") - 0.5), default=None)
+    if nearest:
+        nearest.traits["beside"] = 1.0
+    for link in records.fields:
+        if link.kind == "link" and addresses:
+            link.traits["titled"] = fmean(
+                value == address for value, address in zip(link.values, addresses, strict=True) if value
+            )
+
+
+def _overlap(one: Field, other: Field) -> bool:
+    """Whether two fields give the same value, or one a piece of the other."""
+    if one is other or one.kind != other.kind:
+        return one is other
+    pairs = [(n, a, b) for n, (a, b) in enumerate(zip(one.values, other.values, strict=True)) if a and b][:12]
+
+    def shared(position: int, a: str, b: str) -> bool:
+        if one.kind != "text" or not one.elements or not other.elements:
+            return a == b and (one.kind != "text" or len(a) > 8)
+        first, second = one.elements[position], other.elements[position]
+        nested = (
+            first is not None
+            and second is not None
+            and (first is second or first in second.ancestors or second in first.ancestors)
+        )
+        return (a == b and len(a) > 8 and one.variety > 0) or (
+            nested and (a in b or b in a) and not (one.trait("bare") and other.trait("bare") and a != b)
+        )
+
+    return bool(pairs) and fmean(shared(*pair) for pair in pairs) > 0.7
+
+
+def _doubt(pick: Pick, rivals: list[Pick]) -> str | None:
+    if pick.score < SURE:
+        return "little on the page says that this is the right value"
+    for rival in rivals:
+        if rival.score > pick.score - CLOSE_CALL and _disagree(pick.field, rival.field):
+            return f"another value fits as well, such as {rival.field.samples[0][:60]!r}"
+    return None
+
+
+def _disagree(one: Field, other: Field) -> bool:
+    pairs = [(squeezed(a), squeezed(b)) for a, b in zip(one.values, other.values, strict=True) if a and b]
+    return bool(pairs) and fmean(a not in b and b not in a for a, b in pairs) > 0.5
+
+
+def _fill_gaps(records: RecordSet, pick: Pick, rivals: list[Pick]) -> None:
+    """Records styled differently (a lead story, an item on sale) hold the value in a place of their own."""
+    for rival in rivals:
+        field = pick.field
+        if field.fill == 1 or field.locator.fallback:
+            return
+        both = [(a, b) for a, b in zip(field.values, rival.field.values, strict=True) if a and b]
+        if not both and not rival.field.trait("part") and rival.field.trait("composite") <= field.trait("composite"):
+            locator = structs.replace(field.locator, fallback=rival.field.locator)
+            elements = [a or b for a, b in zip(field.elements, rival.field.elements, strict=False)]
+            pick.field = replace(field, locator=locator, values=records.read(locator), elements=elements)
+
+
+def main_link(choice: Choice) -> list[Field]:
+    """The fields that may lead to each record's own page, the likeliest first."""
+    ask: Ask = make_ask("url")
+    scored = [(score(ask, field, choice.context), field) for field in choice.records.fields if field.kind == "link"]
+    return [field for points, field in sorted(scored, key=lambda entry: -entry[0]) if points >= ACCEPTED]

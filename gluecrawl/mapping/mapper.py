@@ -1,0 +1,130 @@
+"""Maps saved pages: propose, choose, verify. Nothing here fetches anything."""
+
+from collections.abc import Mapping, Sequence
+
+from gluecrawl.columns import DateOrder, Wanted, WantedColumn
+from gluecrawl.errors import UsageError
+from gluecrawl.extraction.config import Config
+from gluecrawl.mapping.candidates import Choice, Field, RecordSet
+from gluecrawl.mapping.choose import choose, choose_fields, context_of
+from gluecrawl.mapping.evidence import SURE
+from gluecrawl.mapping.goals import Goal, read_goal
+from gluecrawl.mapping.model import Usage
+from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.pagination import find_count, propose_pagers
+from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
+from gluecrawl.mapping.refusals import lacking, no_records
+from gluecrawl.mapping.verify import draft_config, measure
+from gluecrawl.pages.page import Page
+
+LEAST_QUALITY = 0.07  # under this, the best list on the page is a menu
+CLEAR_QUALITY = 0.4
+
+
+class Mapper:
+    """Chooses records and fields for one goal, on whichever pages it is shown."""
+
+    def __init__(self, goal: Goal, usage: Usage) -> None:
+        self.goal = goal
+        self.usage = usage
+        self._outlines: dict[Page, Outline] = {}
+
+    def listing(self, pages: Sequence[Page]) -> Choice | None:
+        sets = propose_listings(self._outline(pages), keep_adverts=self.goal.keep_adverts)
+        return self._choose([records for records in sets if records.quality >= LEAST_QUALITY], self.goal, pages[0])
+
+    def single(self, pages: Sequence[Page], goal: Goal | None = None) -> Choice | None:
+        return self._choose([propose_single(self._outline(pages))], goal or self.goal, pages[0])
+
+    def listing_or_single(self, pages: Sequence[Page]) -> Choice | None:
+        """A page is one record if what is wanted stands outside its lists, as a product does beside related ones."""
+        listing = self.listing(pages)
+        if (
+            listing
+            and listing.records.quality >= CLEAR_QUALITY
+            and listing.records.count > 8
+            and 2 * len(listing.picks) > len(listing.asks)
+        ):
+            return listing
+        single = self.single(pages)
+        return single if single and _is_one_record(single, listing) else listing
+
+    def within(self, config: Config, page: Page) -> Choice:
+        """The choice of fields in the records that an existing config finds."""
+        outline = self._outline([page])[0]
+        records = propose_for(config, outline)
+        return choose_fields(records, self.goal, context_of(records, outline.topic, _is_english(page)))
+
+    def _outline(self, pages: Sequence[Page]) -> list[Outline]:
+        self._outlines |= {page: Outline(page) for page in pages if page not in self._outlines}
+        return [self._outlines[page] for page in pages]
+
+    def _choose(self, sets: list[RecordSet], goal: Goal, page: Page) -> Choice | None:
+        return choose(sets, goal, self._outlines[page].topic, _is_english(page))
+
+
+def _is_english(page: Page) -> bool:
+    return (page.language or "en").lower().startswith("en")
+
+
+def _is_one_record(single: Choice, listing: Choice | None) -> bool:
+    found = len(listing.picks) if listing else 0
+    listed = {value for pick in (listing.picks.values() if listing else ()) for value in pick.field.filled}
+    telling = [
+        pick
+        for pick in single.picks.values()
+        if pick.field.kind == "text"
+        and pick.score >= SURE
+        and pick.field.filled[0] not in listed
+        and not _inside(pick.field, listing)
+    ]
+    texts = sum(pick.field.kind == "text" for pick in listing.picks.values()) if listing else 0
+    if len(telling) < 2:
+        return False
+    return (
+        not found
+        or len(telling) > texts
+        or (len(telling) == texts and listing is not None and listing.records.quality < CLEAR_QUALITY)
+    )
+
+
+def _inside(field: Field, listing: Choice | None) -> bool:
+    element = field.elements[0] if field.elements else None
+    if (
+        listing is None
+        or listing.records.data is not None
+        or element is None
+        or 2 * len(listing.picks) <= len(listing.asks)
+    ):
+        return False
+    return element.closest(listing.records.selector) is not None
+
+
+def map_pages(
+    pages: Sequence[Page],
+    goal: str | None = None,
+    columns: Sequence[str | WantedColumn] | None = None,
+    one_row_per_page: bool = False,
+    *,
+    examples: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    usage: Usage | None = None,
+) -> Config:
+    """A config for pages of one template. Columns that they lack are in `config.missing`."""
+    if not pages:
+        raise UsageError("There is no page to map. Pass at least one Page.")
+    named = tuple(WantedColumn(column) if isinstance(column, str) else column for column in columns or ())
+    wanted = Wanted(goal=goal, columns=named, examples=dict(examples or {}), date_order=date_order)
+    mapper = Mapper(read_goal(wanted), usage or Usage())
+    choice = mapper.single(pages) if one_row_per_page else mapper.listing_or_single(pages)
+    if choice is None:
+        raise no_records(pages[0])
+    config = draft_config(choice)
+    if unseen := [name for name in config.missing if name in wanted.examples]:
+        raise lacking(unseen, wanted.examples, choice)
+    if not choice.records.single:
+        config.pager = next(iter(propose_pagers(pages[0], choice.records.count)), None)
+        config.count = find_count(pages[0], choice.records.count)
+    config.notes = mapper.goal.notes
+    measure(config, pages, [], wanted)
+    return config

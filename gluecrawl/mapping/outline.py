@@ -1,0 +1,106 @@
+"""One pass over a page: how much text each element holds, and which parts are not its main content."""
+
+import re
+from functools import cached_property, lru_cache
+
+from turbohtml import Element, Text
+
+from gluecrawl.extraction.cells import Reader
+from gluecrawl.mapping.vocabulary import word_list
+from gluecrawl.mapping.words import stems
+from gluecrawl.pages.page import Page
+from gluecrawl.pages.text import inline_text
+
+UNREAD = frozenset(
+    {"script", "style", "template", "noscript", "svg", "select", "textarea", "iframe", "head", "datalist"}
+)
+HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open])'
+ASIDE = "nav, aside, footer, [role=navigation], [role=menu], [role=complementary], [role=contentinfo], [role=banner], [role=dialog], body > header"
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+class TextCache(dict[Element, str]):
+    def __missing__(self, element: Element) -> str:
+        text = self[element] = inline_text(element)
+        return text
+
+
+class Outline:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.text = TextCache().__getitem__
+        self.reader = Reader(page, self.text)
+        self.kids: dict[Element, list[Element]] = {}  # in document order
+        self.mass: dict[Element, int] = {}  # characters of text
+        self.pieces: dict[Element, int] = {}  # text nodes and images
+        self.place: dict[Element, int] = {}
+        self.body = page.document.select_one("body") or Element("body")
+        self._measure()
+
+    def _measure(self) -> None:
+        waiting = [self.body]
+        while waiting:
+            element = waiting.pop()
+            kids, mass, pieces = [], 0, int(element.tag == "img")
+            for node in element.children:
+                if isinstance(node, Text):
+                    size = len(node.data.strip())
+                    mass, pieces = mass + size, pieces + (size > 0)
+                elif isinstance(node, Element) and node.tag not in UNREAD:
+                    kids.append(node)
+            self.place[element] = len(self.kids)
+            self.kids[element], self.mass[element], self.pieces[element] = kids, mass, pieces
+            waiting.extend(reversed(kids))
+        for element, kids in reversed(self.kids.items()):
+            for kid in kids:
+                self.mass[element] += self.mass[kid]
+                self.pieces[element] += self.pieces[kid]
+
+    @cached_property
+    def hidden(self) -> set[Element]:
+        return self._with_descendants(set(self.body.select(HIDDEN)))
+
+    @cached_property
+    def aside(self) -> set[Element]:
+        """Menus, footers, filters and boxes of related things."""
+        whole = self.mass[self.body]
+        marked = set(self.body.select(ASIDE))
+        for element, kids in self.kids.items():
+            if (
+                len(kids)
+                and self.mass[element] < 0.6 * whole
+                and (self._named_aside(element) or self._headed_aside(kids))
+            ):
+                marked.add(element)
+        return self._with_descendants({element for element in marked if element.select_one("main") is None})
+
+    def _named_aside(self, element: Element) -> bool:
+        return _names_aside(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+
+    def _headed_aside(self, kids: list[Element]) -> bool:
+        first = kids[0]
+        return len(kids) > 1 and first.tag in HEADINGS and self.mass[first] < 50 and self.is_aside_heading(first)
+
+    def is_aside_heading(self, heading: Element) -> bool:
+        return heading.select_one("a") is None and not word_list("related").isdisjoint(stems(self.text(heading)))
+
+    def _with_descendants(self, marked: set[Element]) -> set[Element]:
+        for element, kids in self.kids.items():
+            if element in marked:
+                marked.update(kids)
+        return marked
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """The stems that say what the page is about."""
+        headings = [self.text(heading) for heading in self.page.document.select("title, h1")[:4]]
+        return frozenset(
+            stems(" ".join([self.page.url, *headings, *(e.text for e in self.page.document.select("title")[:1])]))
+        )
+
+
+@lru_cache(maxsize=8192)
+def _names_aside(names: str) -> bool:
+    # "has-sidebar" and "tag-menu" describe the main content.
+    plain = [name for name in names.split() if not re.search(r"(?:^|[-_])(?:has|with|no|tag|category)[-_]|[:\[]", name)]
+    return not word_list("aside").isdisjoint(stems(" ".join(plain)))

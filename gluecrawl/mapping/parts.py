@@ -1,0 +1,129 @@
+"""Proposes parts of a text as fields: the value after a label, before a unit, or of a known shape."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
+from gluecrawl.mapping.vocabulary import meanings_of, word_list
+from gluecrawl.mapping.words import stems
+
+LONGEST_TEXT = 260
+AMOUNT = r"\d[\d.,]*[kKM]?"
+LABELLED = re.compile(r"(?:^|[|·•;] ?)([^\W\d](?:[^\d:：|·•;,]|\d\d?(?=\s?:\s)){0,28}?)\s?[:：](?!//)\s*\S")
+WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})")
+SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
+FOUND_BY_SHAPE = {
+    "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
+    "time": rf"((?:{TIME})(?:\s?(?:[-–—]|to)\s?(?:{TIME}))?)",
+    "area": f"({MEASURES['area']})",
+    "percent": f"({MEASURES['percent']})",
+    "email": f"({EMAIL})",
+    "phone": rf"(?<![\w.,/-])({PHONE})",
+    "year": r"(?:^|[(, ])((?:1[89]|20)\d\d)(?:[),]|$)",
+}
+
+
+class Part(NamedTuple):
+    pattern: str
+    label: str | None = None
+    is_whole_value: bool = False  # only a label or unit was left out
+
+
+def propose_parts(texts: list[list[str]]) -> list[Part]:
+    """`texts` holds, for each of some records, the text of every match of one selector."""
+    counts = Counter(
+        part for record in texts for part in dict.fromkeys(part for text in record[:30] for part in _parts_of(text))
+    )
+    needed = 1 if len(texts) == 1 else 2
+    return [
+        part
+        for part, count in counts.items()
+        if count >= (needed if part.label else max(needed, 0.5 * len(texts))) or (part.label and len(texts) < 4)
+    ]
+
+
+@lru_cache(maxsize=8192)
+def _parts_of(text: str) -> tuple[Part, ...]:
+    if len(text) > LONGEST_TEXT:
+        return ()
+    parts = [*_labelled(text), *_separated(text)]
+    if compiled(r"[\d@]").search(text):
+        parts += [*_measured(text), *_shaped(text)]
+    if trimmed := re.fullmatch(r"[:：|·•»,–—-]\s*\w.*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
+        parts.append(
+            Part(r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True)
+        )
+    return tuple(parts)
+
+
+def _escaped(text: str) -> str:
+    return re.escape(text).replace("\\ ", " ")
+
+
+def _labelled(text: str) -> Iterator[Part]:
+    matches = list(LABELLED.finditer(text))
+    for match in matches:
+        if len(match[1].split()) <= 4:
+            alone = len(matches) == 1 and match.start() == 0 and not re.search("[|·•]", text)
+            label = _escaped(match[1])
+            yield Part(
+                rf"^{label}\s?[:：]\s*(.+)" if alone else rf"(?:^|[|·•;] ?){label}\s?[:：]\s*([^|·•;]+)", match[1], True
+            )
+    words = text.split()
+    for size in (3, 2, 1):
+        lead = " ".join(words[:size])
+        if len(words) > size and not matches and not re.search(r"\d", lead) and _is_lead_in(lead):
+            yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True)
+            break
+    if byline := re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|[Dd]oor) [^\W\d]", text[:70]):
+        yield Part(rf"\b{byline[1]} (.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,(|·•]| \d|$)", byline[1], True)
+
+
+def _is_lead_in(lead: str) -> bool:
+    """Such as "Posted on" or "Case No.": it names a concept, and holds nothing else."""
+    words = stems(lead)
+    return (
+        bool(words)
+        and max(meanings_of(lead).values(), default=0) >= 0.85
+        and (len(words) == 1 or words[-1] in word_list("joining"))
+    )
+
+
+def _measured(text: str) -> Iterator[Part]:
+    for match in WITH_UNIT.finditer(text if len(text) < 120 else ""):
+        unit = match[1]
+        if meanings_of(unit) and not compiled(AGO).match(text, match.start()):
+            # One comment, two comments: the ending may vary.
+            stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)
+            yield Part(rf"(?<![\w.,])({AMOUNT})\+?\s?{_escaped(stem)}", " ".join(stems(unit)), True)
+
+
+def _shaped(text: str) -> Iterator[Part]:
+    date = date_form(text)
+    if date and date[1] != text:
+        yield Part(rf"(?<![\d.])({date[0]})")
+        timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |- )?(?:{TIME}))?)"
+        if (match := compiled(timed).search(text)) and match[1] != date[1]:
+            yield Part(timed)
+    for shape, pattern in FOUND_BY_SHAPE.items():
+        match = compiled(pattern).search(text)
+        if match and match[1] != text and shape in shapes_of(match[1]):
+            yield Part(pattern)
+
+
+def _separated(text: str) -> Iterator[Part]:
+    for separator in SEPARATORS:
+        count = text.count(separator)
+        if 0 < count < 5 and len(text) < 160:
+            mark = _escaped(separator)
+            yield Part(rf"^(.+?)(?:{mark}|$)")
+            yield Part(rf"^.*{mark}(.+)")
+            for skipped in range(1, count if separator != ", " else 0):
+                yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}")
+            return
+    if re.fullmatch(r"[^()]{3,} \([^()]+\)", text):
+        yield Part(r"^(.+?)(?: \([^()]+\))?$")
+        yield Part(r"\(([^()]+)\)$")

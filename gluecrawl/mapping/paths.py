@@ -1,0 +1,149 @@
+"""Writes trial selectors for everything in a record. Which of them are any good is seen by running them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from gluecrawl.extraction.tables import header_key
+from gluecrawl.mapping.markup import HERE, Path, Step, look, named_steps, tag_step
+from gluecrawl.mapping.outline import HEADINGS, Outline
+from gluecrawl.mapping.runs import sibling_paths
+
+MOST_POSITIONS = 12
+MOST_TRIALS = 900
+
+
+class Trial(NamedTuple):
+    selector: str
+    xpath: str  # the same in XPath, to build on
+    cost: float
+    header: str | None = None
+    label: str | None = None
+    shared: bool = False  # it lies outside the record: the heading of its group
+
+
+class Scope(NamedTuple):
+    """An element that belongs to the record, and the way to it."""
+
+    element: Element
+    path: Path
+    header: str | None = None
+
+
+class PathWriter:
+    def __init__(self, *, ids: bool = False, skip: Callable[[Outline, Element], bool] = lambda *_: False) -> None:
+        self.ids = ids
+        self.skip = skip
+        self.trials: dict[tuple[str, str | None], Trial] = {}
+        self._known: dict[tuple[object, ...], tuple[int, list[Path]]] = {}
+
+    def add_record(self, outline: Outline, row: Element, head: Step | None = None) -> None:
+        for scope in _scopes(outline, row, head):
+            self._add(scope, HERE, row)
+            self._walk(outline, scope, row)
+
+    def _walk(self, outline: Outline, scope: Scope, row: Element) -> None:
+        waiting: list[tuple[Element, object, list[Path]]] = [(scope.element, scope.path, [HERE])]
+        while waiting and len(self.trials) < MOST_TRIALS:
+            parent, parent_key, parent_paths = waiting.pop()
+            kids = outline.kids.get(parent, [])
+            totals, seen = Counter(kid.tag for kid in kids), Counter[str]()
+            deeper = []
+            for kid in kids:
+                seen[kid.tag] += 1
+                if not _holds_something(outline, kid) or self.skip(outline, kid):
+                    continue
+                if seen[kid.tag] > MOST_POSITIONS and kid.tag != "td" and not self.ids:
+                    continue
+                position = seen[kid.tag] if totals[kid.tag] > 1 else None
+                key = (
+                    parent_key,
+                    kid.tag,
+                    kid.attr("class"),
+                    position,
+                    self.ids and kid.attr("id"),
+                    kid.attr("itemprop"),
+                )
+                if key not in self._known:
+                    self._known[key] = len(self._known), self._paths(scope.element, kid, position, parent_paths)
+                    for path in self._known[key][1]:
+                        self._add(scope, path, row)
+                    if position == 1:  # all of its kind, for arrays and for values told apart by their labels
+                        self._add(scope, parent_paths[0].child(kid.tag, None), row)
+                deeper.append((kid, *self._known[key]))
+            waiting.extend(reversed(deeper))
+
+    def _paths(self, root: Element, element: Element, position: int | None, above: list[Path]) -> list[Path]:
+        """The few sturdiest paths whose first match is this element."""
+        names = [step for step in named_steps(element, ids=self.ids) if step.cost < 9][:3]
+        paths = [HERE.descendant(step) for step in (*names, tag_step(element.tag))]
+        paths += [
+            path.descendant(step) for path in above[:2] if path != HERE for step in names[:2] or [tag_step(element.tag)]
+        ]
+        fitting = [path for path in paths if root.select_one(path.css) is element]
+        placed = [path.child(element.tag, position) for path in above[:2]]
+        return sorted([*fitting, *placed], key=lambda path: path.cost)[: 2 if self.ids else 4]
+
+    def _add(self, scope: Scope, path: Path, row: Element) -> None:
+        xpath = scope.path.xpath + path.xpath[1:]
+        selector = scope.path.css + path.css.removeprefix(":scope") if scope.path.css else xpath
+        short = re.fullmatch(r":scope ([^>].*)", selector)
+        if short and not row.matches(re.split(r" (?![^\[]*\])", short[1])[0]):
+            selector = short[1]
+        trial = Trial(selector, xpath, scope.path.cost + path.cost, scope.header)
+        self.trials.setdefault((selector, scope.header), trial)
+
+
+def _holds_something(outline: Outline, element: Element) -> bool:
+    return bool(outline.pieces[element] or outline.kids[element] or len(element.attrs))
+
+
+def _scopes(outline: Outline, row: Element, head: Step | None) -> Iterator[Scope]:
+    table = outline.reader.tables.around(row) if row.tag == "tr" else None
+    cells = table.grid.get(row, []) if table else []
+    if table and table.headers and len(cells) >= len(table.headers) - 1:
+        for position, cell in enumerate(cells):
+            header = table.headers[position] if position < len(table.headers) else ""
+            findable = header_key(header) and table.positions[header_key(header)] == position
+            path = Path(f":scope > :nth-child({position + 1})", f"./*[{position + 1}]", 0.5 if findable else 2.5)
+            yield Scope(cell, path, header if findable else None)
+    else:
+        yield Scope(row, HERE)
+    if head:
+        yield from (Scope(sibling, path) for sibling, path in sibling_paths(row, head))
+
+
+def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:
+    """The headings that stand over groups of rows, and so hold a value of each row."""
+    members, seen = set(rows), set()
+    for row in rows[:: max(1, len(rows) // 8)]:
+        level: Element = row
+        for depth in range(5):
+            before = [node for node in level.previous_siblings if isinstance(node, Element)][:200]
+            for other in before:
+                if (
+                    other in members
+                    or not 0 < outline.mass.get(other, 0) < 90
+                    or (depth, look(other), len(outline.kids[other])) in seen
+                ):
+                    continue
+                seen.add((depth, look(other), len(outline.kids[other])))
+                step = _heading_step(outline, other, row)
+                if step:
+                    xpath = f"{'../' * depth}preceding-sibling::{step}[1]"
+                    yield Trial(xpath, xpath, 3.0 + depth, shared=True)
+            if not isinstance(level.parent, Element) or level.parent is outline.body:
+                break
+            level = level.parent
+
+
+def _heading_step(outline: Outline, element: Element, row: Element) -> str | None:
+    if element.tag in HEADINGS or element.tag in ("caption", "dt", "summary", "legend", "header", "time"):
+        return element.tag
+    if element.tag == "tr" and len(outline.kids[element]) == 1:
+        return "tr[count(*) = 1]"
+    names = [step for step in named_steps(element) if step.cost < 2 and not row.matches(step.css)]
+    return names[0].xpath if names and outline.pieces[element] <= 3 else None

@@ -1,0 +1,149 @@
+"""What column names mean, and the words that pages use for them. The words are in vocabulary.toml."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from gluecrawl.mapping.words import stems
+
+Phrase = tuple[str, ...]
+LONGEST_PHRASE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    """The keys are explained at the top of vocabulary.toml."""
+
+    key: str
+    entry: dict[str, Any]
+
+    def _set(self, key: str) -> frozenset[str]:
+        return frozenset(self.entry.get(key, "").split())
+
+    @cached_property
+    def role(self) -> str:
+        return str(self.entry.get("role", "text"))
+
+    @cached_property
+    def proves(self) -> frozenset[str]:
+        return self._set("proves")
+
+    @cached_property
+    def fits(self) -> frozenset[str]:
+        return self._set("fits") | self.proves
+
+    @cached_property
+    def kin(self) -> frozenset[str]:
+        return self._set("kin")
+
+    @cached_property
+    def against(self) -> frozenset[str]:
+        return frozenset(stems(self.entry.get("against", "")))
+
+    @cached_property
+    def about(self) -> frozenset[str]:
+        return frozenset(stems(self.entry.get("about", "")))
+
+    @cached_property
+    def values(self) -> frozenset[Phrase]:
+        return frozenset(_phrases(self.entry.get("values", "")))
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def concepts() -> dict[str, Concept]:
+    return {key: Concept(key, entry) for key, entry in _vocabulary().items() if key != "words"}
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(stems(_vocabulary()["words"][name]))
+
+
+def _phrases(text: str) -> list[Phrase]:
+    return [phrase for part in text.split(",") if (phrase := stems(part))]
+
+
+@cache
+def _index(*keys: str) -> dict[Phrase, list[str]]:
+    index: dict[Phrase, list[str]] = {}
+    for key in keys:
+        for concept in concepts().values():
+            for phrase in _phrases(concept.entry.get(key, "")):
+                index.setdefault(phrase, []).append(concept.key)
+    return index
+
+
+@cache
+def _compound_parts() -> dict[str, list[str]]:
+    return {"".join(phrase): keys for phrase, keys in _index("names", "abroad", "signs").items()}
+
+
+def _scan(words: Phrase, index: dict[Phrase, list[str]]) -> list[tuple[Phrase, list[str]]]:
+    """Splits words into the longest known phrases, each with its concepts; an unknown word has none."""
+    found, start = [], 0
+    while start < len(words):
+        sizes = range(min(LONGEST_PHRASE, len(words) - start), 1, -1)
+        size = next((size for size in sizes if words[start : start + size] in index), 1)
+        phrase = words[start : start + size]
+        found.append((phrase, index.get(phrase, [])))
+        start += size
+    return found
+
+
+def named_concepts(words: Phrase) -> list[tuple[Phrase, Concept]]:
+    """The concepts in a column name, in order."""
+    return [(phrase, concepts()[keys[0]]) for phrase, keys in _scan(words, _index("names", "abroad")) if keys]
+
+
+@lru_cache(maxsize=8192)
+def meanings_of(label: str) -> dict[str, float]:
+    """The concepts that a label names. Each is worth less when the label says other things too."""
+    parts = [
+        (phrase, keys or _in_compound(phrase[0]), 1.0 if keys else 0.85)
+        for phrase, keys in _scan(stems(label), _index("names", "abroad", "signs"))
+    ]
+    parts = [part for part in parts if part[1] or not (part[0][0] in word_list("filler") or part[0][0].isdigit())]
+    # "author name" is an author, and "title link" a title: a general word yields to a particular one.
+    particular = [part for part in parts if not word_list("general").issuperset(part[0])]
+    yields = any(keys for _, keys, _ in particular)
+    found: dict[str, float] = {}
+    for part in parts:
+        others = particular if yields else parts
+        firmness = 1.0 if others == [part] else 0.85 if part == others[-1] else 0.7
+        firmness *= part[2] * (0.4 if yields and part not in particular else 1.0) * (0.6 if len(parts) > 4 else 1.0)
+        for key in part[1]:
+            found[key] = max(found.get(key, 0.0), firmness)
+    return found
+
+
+def _in_compound(word: str) -> list[str]:
+    """The concepts of the longest known word at the end or start of a compound such as "postdate"."""
+    parts = _compound_parts()
+    unspaced = word >= "\u2e80"
+    shortest, rest = (2, 1) if unspaced else (4, 3)
+    if word in parts:
+        return parts[word]
+    for size in range(min(len(word) - rest, 16), shortest - 1, -1):
+        for piece, other in ((word[-size:], word[:-size]), (word[:size], word[size:])):
+            if piece in parts and (unspaced or size > 4 or other in parts or other in word_list("filler")):
+                return parts[piece]
+    return []
+
+
+def holds_value(concept: Concept, text: str) -> bool:
+    """Whether a short text is one of the concept's typical values, such as "In stock"."""
+    words = stems(text) if len(text) < 60 else ()
+    hits = sum(
+        size
+        for start in range(len(words))
+        for size in (1, 2, 3)
+        if start + size <= len(words) and words[start : start + size] in concept.values
+    )
+    return hits > 0 and 3 * hits >= len(words)
