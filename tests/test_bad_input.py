@@ -56,7 +56,7 @@ def test_sites_that_cannot_be_scraped(cli, site, make_site):
 
 def test_a_pattern_that_never_ends_is_stopped(cli, site):
     site.pages = {"/": links("/" + "a" * 60 + "!")}
-    assert "takes too long" in cli("crawl", site.url(), "--include", "^/(a|a)+$", code=1).stderr
+    assert "takes too long" in cli("crawl", site.url(), "--include", "^/(a|a)+$", code=2).stderr
 
 
 def test_a_file_that_is_no_database_is_left_alone(cli):
