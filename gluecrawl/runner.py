@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -122,8 +122,10 @@ def _serve_parent() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     answer = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nothing that a library prints may pass for the answer
-    answer.write(msgspec.json.encode(_run_engine(order, None)) + b"\n")
-    answer.flush()
+    result = _run_engine(order, None)
+    with suppress(BrokenPipeError):
+        answer.write(msgspec.json.encode(result) + b"\n")
+        answer.flush()
     os._exit(0)  # all is written, and a mapper's thread may still be waiting for a page
 
 

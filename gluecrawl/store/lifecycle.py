@@ -10,6 +10,7 @@ import msgspec
 
 from gluecrawl import __version__
 from gluecrawl.environment import page_cap, reveal
+from gluecrawl.errors import GluecrawlError
 from gluecrawl.jobs import Job
 from gluecrawl.options import Options, having
 from gluecrawl.store import events, jobs, locks, readings, runs, views
@@ -53,6 +54,8 @@ def begin(db: Database, job: Job, options: Options, run_id: str | None = None, p
     shape = "preview" if preview else shape_of(job, options)
     with db.transaction():
         run = runs.get(db, run_id) if run_id else None
+        if run and run.state == "finished":  # it was cancelled while its process started
+            raise GluecrawlError("The run has already ended.")
         # With the lease in our hands, any run that is stored as running is a dead one.
         for dead in [] if preview else runs.select(db, "WHERE job_id = ? AND state = 'running'", job.id):
             if (run is None or run.id == dead.id) and _can_resume(db, job, dead, options, shape):
