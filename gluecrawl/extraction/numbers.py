@@ -31,7 +31,7 @@ _MAGNITUDES = {
     3: "k thousand tsd tys тыс тис mil rb ribu bin 千 천",
     4: "万 萬 만",
     5: "lakh lakhs lac lacs",
-    6: "million millions mn mln mio millionen millones millón milioni milione milhões milhão miljoen milyon млн juta jt",
+    6: "million millions mn mln mio millionen millones millón milioni milhões milhão miljoen milyon млн juta jt",
     7: "crore crores",
     8: "億 亿 억",
     9: "billion billions bn mrd mld milliard milliards milliarden miliardi млрд",

@@ -29,6 +29,7 @@ class Usual:
         figures += [run.first for run in self.runs if column.source == "listing"]
         self.fill = min((filled / cells for cells, filled, _ in figures if cells), default=column.fill)
         self.unparsed = max((unparsed / filled for _, filled, unparsed in figures if filled), default=0.0)
+        self.parts = {part for run in history for part in run.parts}
         self.cells = max((run.cells for run in self.runs), default=0)
 
 
@@ -46,14 +47,12 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
     """For each column that cannot be trusted, the reason."""
     columns = [column for column in config.columns if column.name in tally.columns]
     usual = {column.name: Usual(column, history) for column in columns}
-    known_parts = {part for run in history for part in run.parts}
-    new_parts = {part: text for part, text in tally.parts.items() if history and part not in known_parts}
     found = {}
     for column in columns:
         now, before = tally.columns[column.name], usual[column.name]
         reasons = (
             *_emptied(column, now, before),
-            *_renamed(column, now, before, new_parts),
+            *_renamed(column, now, before, tally.parts),
             *_misread(column, now, before),
             *_changed_values(column, now, before),
             *_swapped(column.name, tally, usual),
@@ -85,15 +84,17 @@ def _emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         yield f"has {unparsed} of {filled} cells that are no {column.type}, such as {now.unparsed_samples[0]!r}"
 
 
-def _renamed(column: "Column", now: ColumnTally, usual: Usual, new_parts: dict[str, str]) -> Iterator[str]:
+def _renamed(column: "Column", now: ColumnTally, usual: Usual, parts: dict[str, str]) -> Iterator[str]:
     """Empty cells alone may be an optional field's. Not so if a new kind of element holds just such a value."""
     lost = now.filled < now.cells and (usual.fill == 1 or (not now.filled and usual.values))
-    if not lost or column.source != "listing":
+    if not lost or not usual.runs or column.source != "listing":
         return
     tags = {mark.partition(".")[0] for mark in usual.marks}
-    for part, text in new_parts.items():
+    for part, text in parts.items():
+        if part in usual.parts or part in now.marks:
+            continue
         like = (shapes.likeness([text], [value]) for value in (*usual.values[:30], *column.samples, ""))
-        if part not in now.marks and (part.partition(".")[0] in tags if column.type == "url" else max(like) > 0.99):
+        if part.partition(".")[0] in tags if column.type == "url" else max(like) > 0.99:
             yield f"is empty in {now.cells - now.filled} of {now.cells} rows, while the new {part!r} holds {text!r}"
 
 
@@ -109,6 +110,8 @@ def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
     newly_rivalled = now.rivalled and not any(run.rivalled for run in usual.runs)
     if newly_rivalled and (amounts or not usual.marks.issuperset(now.marks)):
         yield "now finds several values in a row, where there was one"
+    if now.marks and usual.parts.issuperset(now.marks) and usual.marks.isdisjoint(now.marks) and not same_values:
+        yield f"now reads {now.marks[0]!r}, which held something else"
     signs = {sign for run in usual.runs for sign in run.currencies}
     if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies) and not same_values:
         yield f"is now in {now.currencies[0]}, where it was in {signs.pop()}"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_PARTS = 150
 _MOST_BUILDS = 8
 _STRUCK_TAGS = "del, s, strike, [style*=line-through]"
-_STRUCK_NAME = re.compile(
+STRUCK_NAME = re.compile(
     r"(?<![a-z])(?:old|was|strike|struck|crossed|line-through|rrp|msrp|compare|previous|former|before)(?![a-z]*:)"
     r"|(?:old|was|list|original|orig)[-_]?price|price[-_]*(?:old|was|list|original)",
     re.I,
@@ -35,7 +35,7 @@ def is_struck(element: Element) -> bool:
     parent = element.parent
     alone_in = parent if isinstance(parent, Element) and len(parent) == 1 else element
     names = f"{element.attr('class') or ''} {alone_in.attr('class') or ''}"
-    return element.closest(_STRUCK_TAGS) is not None or bool(_STRUCK_NAME.search(names))
+    return element.closest(_STRUCK_TAGS) is not None or bool(STRUCK_NAME.search(names))
 
 
 def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) -> None:

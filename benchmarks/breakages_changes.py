@@ -1,0 +1,201 @@
+"""Changes to a saved listing: breakages, losses of data, and harmless ones. Each edits the parsed page."""
+
+import random
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from turbohtml import Document, Element, Text
+
+from gluecrawl.extraction.config import Config
+
+Cells = dict[str, list[Element]]
+
+
+class NotApplicableError(Exception):
+    """The page lacks what this change works on."""
+
+
+@dataclass
+class Subject:
+    config: Config
+    document: Document
+    records: list[Element]
+    cells: list[Cells]
+    rng: random.Random
+
+    def column(self, test: Callable[[Element], Any]) -> list[Element]:
+        """The elements of one column, picked at random among those whose elements all pass the test."""
+        columns = [[row[name][0] for row in self.cells if row[name]] for name in self.cells[0]]
+        fitting = [found for found in columns if len(found) > 1 and all(map(test, found))]
+        if not fitting:
+            raise NotApplicableError
+        return self.rng.choice(fitting)
+
+    def new_name(self) -> str:
+        return "x" + "".join(self.rng.choices("abcdefghkmnpqrstuvwz0123456789", k=6))
+
+
+def _is_price(element: Element) -> bool:
+    return bool(re.search(r"[$£€₹¥]\s?\d|\d\s?(?:€|EUR)", element.text)) and len(element.text.strip()) < 30
+
+
+def _texts(element: Element) -> list[Text]:
+    return [node for node in element.descendants if isinstance(node, Text)]
+
+
+def _rename(subject: Subject, elements: list[Element], attributes: tuple[str, ...] = ("class",)) -> None:
+    names: dict[str, str] = {}
+    for element in elements:
+        for attribute in attributes:
+            if old := (element.attr(attribute) or "").split():
+                element.attrs[attribute] = " ".join(names.setdefault(name, subject.new_name()) for name in old)
+    if not names:
+        raise NotApplicableError
+
+
+def rename_rows(subject: Subject) -> None:
+    _rename(subject, subject.records)
+
+
+def rename_some_rows(subject: Subject) -> None:
+    _rename(subject, subject.records[1::3])
+
+
+def rename_column(subject: Subject) -> None:
+    _rename(subject, subject.column(lambda element: element.attr("class")))
+
+
+def rehash_classes(subject: Subject) -> None:
+    _rename(subject, [e for e in subject.document.select("[class]") if "rating" not in (e.attr("class") or "")])
+
+
+def redesign(subject: Subject) -> None:
+    """No name survives, and every row gets new wrappers inside and out."""
+    named = [e for e in subject.document.select("body *") if "rating" not in (e.attr("class") or "")]
+    _rename(subject, named, ("class", "id", "data-testid", "itemprop"))
+    outer, inner = subject.new_name(), subject.new_name()
+    for record in subject.records:
+        if record.tag in ("div", "article", "li", "section"):
+            record.wrap_children(Element("div", {"class": inner}))
+        if record.tag in ("div", "article", "section"):
+            record.wrap(Element("section", {"class": outer}))
+
+
+def insert_old_price(subject: Subject) -> None:
+    every = subject.rng.choice([1, 3])
+    for element in subject.column(lambda e: _is_price(e) and e.tag not in ("td", "th"))[::every]:
+        old = Element(element.tag, {"class": f"{element.attr('class') or ''} old-price"})
+        old.text = re.sub(r"\d", "9", element.text)
+        element.insert_before(old)
+
+
+def strike_inside_price(subject: Subject) -> None:
+    for element in subject.column(_is_price):
+        old = Element("del")
+        old.text = re.sub(r"\d", "9", element.text) + " "
+        element.insert(0, old)
+
+
+def swap_table_columns(subject: Subject) -> None:
+    row = subject.records[0]
+    table, own = row.closest("table"), row.select(":scope > td")
+    read = [
+        at
+        for at, cell in enumerate(own)
+        if any(e.closest("td") == cell for es in subject.cells[0].values() for e in es)
+    ]
+    if table is None or len(read) < 2:
+        raise NotApplicableError
+    first, second = sorted(subject.rng.sample(read, 2))
+    rows = {row for record in subject.records for row in record.closest("table").select(":scope > * > tr")}
+    for row in rows:
+        if len(cells := row.select(":scope > td, :scope > th")) == len(own):
+            marker = Element("td")
+            cells[first].replace_with(marker)
+            cells[second].replace_with(cells[first])
+            marker.replace_with(cells[second])
+
+
+def remove_column(subject: Subject) -> None:
+    """The data is gone, so the only right answer is an alarm."""
+    elements = subject.column(lambda element: element not in subject.records and element.text.strip())
+    if len(elements) < len(subject.records):
+        raise NotApplicableError
+    for element in elements:
+        element.clear()
+        element.attrs.clear()
+
+
+def recommend_instead(subject: Subject) -> None:
+    """An empty result, with some of the usual items as recommendations."""
+    if len(subject.records) < 10 or subject.records[0].tag == "tr":
+        raise NotApplicableError
+    cards = "".join(record.html for record in subject.rng.sample(subject.records, 4))
+    subject.document.select_one("body").set_inner_html(
+        f"<main><p>No results found.</p><section><h2>You may also like</h2><div>{cards}</div></section></main>"
+    )
+
+
+def new_prices(subject: Subject) -> None:
+    for element in subject.column(_is_price):
+        for node in _texts(element):
+            node.data = re.sub(r"[1-9]", lambda _: str(subject.rng.randint(1, 9)), node.data)
+
+
+def new_rows(subject: Subject) -> None:
+    """Other words in every long text, so that no known row is left."""
+    for row in subject.cells:
+        for element in {element for elements in row.values() for element in elements}:
+            for node in _texts(element) if len(element.text.strip()) > 25 else ():
+                node.data = re.sub(r"[a-z]{4,}", lambda m: "".join(subject.rng.sample(m[0], len(m[0]))), node.data)
+
+
+def fewer_rows(subject: Subject) -> None:
+    for record in subject.records[max(len(subject.records) // 2, 1) :]:
+        record.extract()
+
+
+def reorder_rows(subject: Subject) -> None:
+    first = subject.records[0]
+    for record in subject.records[1:]:
+        if record.parent == first.parent and subject.rng.random() < 0.5:
+            first.insert_before(record)
+
+
+def add_classes(subject: Subject) -> None:
+    for record in subject.records:
+        for element in (record, *record.select("[class]")):
+            element.add_class("spring-theme")
+
+
+def add_badge_and_banner(subject: Subject) -> None:
+    subject.document.select_one("body").insert_adjacent_html(
+        "afterbegin", '<div class="notice">Free delivery today</div>'
+    )
+    for record in subject.records[::2]:
+        if record.tag != "tr":
+            record.insert_adjacent_html("beforeend", '<mark class="fresh-badge">New!</mark>')
+
+
+def drop_optional_field(subject: Subject) -> None:
+    rare = [
+        name
+        for name in subject.cells[0]
+        if 0 < sum(bool(row[name]) for row in subject.cells) < 0.7 * len(subject.cells)
+    ]
+    if not rare:
+        raise NotApplicableError
+    for row in subject.cells:
+        for element in row[rare[0]]:
+            element.clear() if element.tag == "td" else element.extract()
+
+
+# The data stays on the page, so the right rows are those from before.
+BREAKAGES = (
+    *(rename_rows, rename_some_rows, rename_column, rehash_classes, redesign),
+    *(insert_old_price, strike_inside_price, swap_table_columns),
+)
+LOSSES = (remove_column, recommend_instead)
+HARMLESS = (new_prices, new_rows, fewer_rows, reorder_rows, add_classes, add_badge_and_banner, drop_optional_field)

@@ -1,0 +1,161 @@
+"""Finds each column again among changed records: by the values that it had, or else by its look and its name."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from msgspec import structs
+
+from gluecrawl.columns import Row
+from gluecrawl.errors import MappingError
+from gluecrawl.extraction.config import Column
+from gluecrawl.extraction.health import shapes
+from gluecrawl.extraction.health.columns import names_old_value
+from gluecrawl.extraction.health.markup import mark
+from gluecrawl.mapping.candidates import Context, RecordSet
+from gluecrawl.mapping.evidence import ACCEPTED, score
+from gluecrawl.mapping.goals import make_ask
+from gluecrawl.mapping.heal.known import Known, comparable
+from gluecrawl.mapping.heal.readings import Reading, elements_read, locator_of, read, readings
+
+AGREES = 0.7  # the share of known rows in which a field must give the known value to prove itself
+ALIKE = 0.55
+CLEAR_LEAD = 0.15
+USUALLY_FILLED = 0.75
+WEIGHTS = {"agreement": 4.0, "likeness": 1.0, "name": 0.6, "fill": 0.8, "unchanged": 0.5, "same ending": 0.2}
+
+
+@dataclass
+class Match:
+    reading: Reading
+    signs: dict[str, float]
+    proven: bool
+
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS[sign] * value for sign, value in self.signs.items())
+
+
+class Matcher:
+    def __init__(self, records: RecordSet, context: Context, known: Known, rows: Sequence[Row | None]) -> None:
+        """`rows` holds, for each sample record, the known row that it is."""
+        self.records, self.context, self.known, self.rows = records, context, known, rows
+
+    def match(self, columns: Sequence[Column], trusted: Collection[str]) -> dict[str, Column]:
+        """`trusted` columns gave no sign of change, and stay unless known values speak against them."""
+        ranked = {c.name: sorted(self._matches(c, c.name in trusted), key=lambda m: -m.score) for c in columns}
+        chosen: dict[str, Match] = {}
+        # The surest first: what they take is no rival to the others.
+        for column in sorted(columns, key=lambda c: -max((m.score for m in ranked[c.name]), default=0)):
+            free = [m for m in ranked[column.name] if m.proven or not any(_same(m, c) for c in chosen.values())]
+            if match := self._decide(column, free, column.name in trusted):
+                chosen[column.name] = self._with_gaps_filled(match, free)
+        return {c.name: chosen[c.name].reading.column if c.name in chosen else c for c in columns}
+
+    def _matches(self, column: Column, trusted: bool) -> list[Match]:
+        before = self.known.values(column)
+        ask = make_ask(column.name, type=column.type)
+        matches = []
+        for reading in readings(column, self.records, _is_amount(column, before) and not self._is_old_price(column)):
+            filled = [cell for cell in reading.cells if cell is not None]
+            if not filled and not (trusted and reading.field is None):
+                continue
+            field = reading.field or next((f for f in self.records.fields if f.values == reading.texts), None)
+            agreement = self._agreement(column, reading.cells)
+            written_alike = shapes.likeness([t for t in reading.texts if isinstance(t, str)], column.samples)
+            signs = {
+                "agreement": agreement,
+                "likeness": fmean(
+                    [shapes.likeness(filled, before), *[written_alike] * (column.type in ("number", "date"))]
+                ),
+                "name": max(-1.0, min(1.0, score(ask, field, self.context))) if field else 0.0,
+                "fill": -abs(len(filled) / len(reading.cells) - column.fill),
+                "unchanged": (reading.field is None) * (1 + 3 * (trusted and reading.column == column)),
+                "same ending": _ending(reading.column) == _ending(column),
+            }
+            matches.append(Match(reading, signs, agreement >= AGREES))
+        return matches
+
+    def _is_old_price(self, column: Column) -> bool:
+        others = (row for row in self.known.rows if row.get(column.name) is not None)
+        return names_old_value(column) or (column.fill < USUALLY_FILLED and any(others))
+
+    def _agreement(self, column: Column, cells: list[Any]) -> float:
+        pairs = [(row.get(column.name), cell) for row, cell in zip(self.rows, cells, strict=True) if row]
+        same = [comparable(old) == comparable(new) for old, new in pairs if old is not None or new is not None]
+        if not self.known.rows and len(samples := self.known.values(column)) > 1:
+            return shapes.overlap(samples, cells)
+        return fmean(same) if same else 0.0
+
+    def _decide(self, column: Column, matches: list[Match], trusted: bool) -> Match | None:
+        """None leaves a column as it is: one that is optional, and has no value here to be found by."""
+        best = matches[0] if matches else None
+        if best and trusted and best.reading.column == column:
+            return best
+        if best and (best.proven or self._convinces(column, best, matches[1:])):
+            self._refuse_twin(column, best.reading)
+            return best
+        expected = any(row and row.get(column.name) is not None for row in self.rows)
+        if (
+            column.fill < USUALLY_FILLED
+            and not expected
+            and (any(self.rows) or not best or best.signs["name"] < ACCEPTED)
+        ):
+            return None
+        raise MappingError(f"Nothing on the page is clearly what column '{column.name}' held. Use --example or remap.")
+
+    def _convinces(self, column: Column, best: Match, others: list[Match]) -> bool:
+        before = self.known.values(column)
+        wordy = sum(shapes.kind(value) == "words" and not any(map(str.isdigit, value)) for value in before)
+        if sum(map(bool, self.rows)) > 2 and 2 * wordy > len(before) and shapes.variety(before) > 0.3:
+            return False  # prices and counts change overnight, but not the names in every row
+        named = best.signs["name"] >= ACCEPTED or best.reading.field is None
+        rival = next((other for other in others if not _same(other, best)), None)
+        lead = best.score - (rival.score if rival else 0)
+        alike = best.signs["likeness"] >= (ALIKE if named else 0.75) and best.signs["fill"] > -0.5
+        return alike and lead >= CLEAR_LEAD * (1 if named else 2) and (named or best.signs["name"] >= 0)
+
+    def _refuse_twin(self, column: Column, reading: Reading) -> None:
+        """Yesterday's price may be today's old one, with nothing to mark it but a lower price after it."""
+        if not _is_amount(column, self.known.values(column)) or reading.column.header or self._is_old_price(column):
+            return
+        for element in elements_read(reading.column, self.records):
+            twin = next((node for node in element.next_siblings if node.text.strip()), None)
+            is_price = twin is not None and shapes.kind(twin.text.strip()) == "prices" and twin.text != element.text
+            if (
+                is_price
+                and element.tag != "td"
+                and isinstance(twin, type(element))
+                and mark(twin).startswith(mark(element))
+            ) and not (reading.column.without and twin.closest(reading.column.without)):
+                raise MappingError(f"Two prices stand where column '{column.name}' was. Pick one with --example.")
+
+    def _with_gaps_filled(self, match: Match, others: list[Match]) -> Match:
+        """Where only some records changed, each kind keeps its own selector."""
+        column, cells = match.reading.column, match.reading.cells
+        for other in others if None in cells and column.fallback is None else ():
+            both = zip(cells, other.reading.cells, strict=True)
+            merged = [theirs if own is None else own for own, theirs in both]
+            apart = all(own is None or theirs is None for own, theirs in zip(cells, other.reading.cells, strict=True))
+            gain = self._agreement(column, merged) - match.signs["agreement"]
+            fits = not any(self.rows) and apart and column.fill > 0.95 and other.signs["likeness"] >= ALIKE
+            if (gain > 0 or fits) and (
+                both_ways := read(structs.replace(column, fallback=locator_of(other.reading.column)), self.records)
+            ):
+                return Match(both_ways, match.signs, match.proven)
+        return match
+
+
+def _is_amount(column: Column, values: list[Any]) -> bool:
+    return column.type == "number" or 2 * sum(shapes.kind(value) == "prices" for value in values) > len(values)
+
+
+def _ending(column: Column) -> tuple[str | None, ...]:
+    selector = column.selector or ""
+    return selector.partition("::")[2] or selector.partition("/@")[2], column.pattern, column.header
+
+
+def _same(match: Match, other: Match) -> bool:
+    pairs = [(a, b) for a, b in zip(match.reading.cells, other.reading.cells, strict=True) if None not in (a, b)]
+    return bool(pairs) and fmean(a == b for a, b in pairs) > 0.8

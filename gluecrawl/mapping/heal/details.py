@@ -1,0 +1,69 @@
+"""Finds the link to each record's own page again, and the columns on those pages."""
+
+from collections.abc import Collection
+
+from msgspec import structs
+
+from gluecrawl.errors import MappingError
+from gluecrawl.extraction.cells import Locator
+from gluecrawl.mapping.candidates import Choice
+from gluecrawl.mapping.choose import context_of, main_link
+from gluecrawl.mapping.heal.columns import Matcher
+from gluecrawl.mapping.heal.known import Known
+from gluecrawl.mapping.heal.listing import Found
+from gluecrawl.mapping.heal.readings import read
+from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.propose import propose_single
+from gluecrawl.mapping.sampling import Site
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+_SAMPLE_PAGES = 6
+_MOST_LINKS = 3
+
+
+def find_details(found: Found, known: Known, site: Site, suspects: Collection[str], rendered: bool) -> list[Page]:
+    """Changes the config, and gives the pages that it was tried on."""
+    config = found.config
+    columns = [column for column in config.columns if column.source == "detail" and column.selector]
+    if not columns:
+        return []
+    error = MappingError("No link in the rows leads to their own pages any more.")
+    for link, addresses in _links(found):
+        # Known rows first, and among them those that had the most to show.
+        pairs = {url: row for url, row in zip(addresses, found.rows, strict=True) if url and site.in_scope(url)}
+        urls = sorted(pairs, key=lambda url: -sum((pairs[url] or {}).get(c.name) is not None for c in columns))
+        urls = urls[:_SAMPLE_PAGES]
+        answers = site.get([Fetch(url) for url in urls], render=rendered)
+        pages = {url: page for url, page in zip(urls, answers, strict=True) if page and not page.wall}
+        if not pages:
+            continue
+        outlines = [Outline(page) for page in pages.values()]
+        records = propose_single(outlines)
+        working = [c.name for c in columns if (reading := read(c, records)) and None not in reading.cells]
+        trusted = [name for name in working if name not in suspects and link == config.detail_link]
+        matcher = Matcher(records, context_of(records, outlines[0].topic, True), known, [pairs[url] for url in pages])
+        try:
+            matched = matcher.match(columns, trusted)
+        except MappingError as refusal:
+            error = refusal
+            continue
+        config.columns = [structs.replace(matched.get(column.name, column)) for column in config.columns]
+        config.detail_link = link
+        return list(pages.values())
+    raise error
+
+
+def _links(found: Found) -> list[tuple[Locator, list[str | None]]]:
+    records, old = found.records, found.config.detail_link
+    links = [field.locator for field in main_link(Choice(records, [], {}, context_of(records, frozenset(), True)))]
+    distinct: dict[tuple[str | None, ...], Locator] = {}
+    for link in filter(None, [old, *links]):
+        try:
+            addresses = tuple(records.read(link))
+        except ValueError:  # CSS where the records are now JSON
+            continue
+        if 2 * addresses.count(None) < len(addresses):
+            distinct.setdefault(addresses, link)
+    ranked = sorted(distinct.items(), key=lambda pair: pair[0].count(None))
+    return [(link, list(addresses)) for addresses, link in ranked[:_MOST_LINKS]]

@@ -1,0 +1,61 @@
+"""The last good rows, and which of a page's records they are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from gluecrawl.columns import Row
+from gluecrawl.extraction.config import Column
+from gluecrawl.extraction.health.columns import sample_values
+from gluecrawl.mapping.candidates import RecordSet
+
+Places = list[int | None]  # for each sample record, its place among the known rows
+
+_MOST_VALUES = 60
+
+
+def comparable(cell: Any) -> Any:
+    """A cell less what changes from one visit to the next: the case of a text, the tracking part of an address."""
+    if isinstance(cell, list):
+        return ", ".join(cell).casefold()
+    if isinstance(cell, str) and cell.startswith("http") and cell.count("&") > 3:
+        return cell.partition("?")[0]
+    return cell.casefold() if isinstance(cell, str) else cell
+
+
+class Known:
+    def __init__(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self._columns = columns
+        self.keys = {c.name: keys for c in columns if c.type in ("text", "url") and (keys := self._unique(c.name))}
+
+    def _unique(self, name: str) -> dict[str, int]:
+        """The values that can tell a row: long enough, and in no other."""
+        cells = [comparable(row.get(name)) for row in self.rows]
+        counts = Counter(cells)
+        telling = (isinstance(c, str) and counts[c] == 1 and len(c) > 2 and any(map(str.isalpha, c)) for c in cells)
+        found = {cell: at for at, (cell, tells) in enumerate(zip(cells, telling, strict=True)) if tells}
+        return found if 2 * len(found) >= len(cells) else {}
+
+    def values(self, column: Column) -> list[Any]:
+        cells = [cell for row in self.rows if (cell := row.get(column.name)) is not None][:_MOST_VALUES]
+        return [", ".join(cell) if isinstance(cell, list) else cell for cell in cells] or sample_values(column)
+
+    def places(self, records: RecordSet) -> Places:
+        """By the field and column that find the most known rows again."""
+        best: Places = [None] * sum(len(sample.records) for sample in records.samples)
+        for field in records.fields:
+            cells = list(map(comparable, field.values))
+            for keys in self.keys.values():
+                places = [keys.get(cell) for cell in cells]
+                if count(places) > count(best):
+                    best = places
+        # One match among many records is chance.
+        return best if count(best) >= min(2, len(best), len(self.rows)) else [None] * len(best)
+
+    def at(self, places: Places) -> list[Row | None]:
+        return [None if place is None else self.rows[place] for place in places]
+
+
+def count(places: Places) -> int:
+    return len(set(places) - {None})

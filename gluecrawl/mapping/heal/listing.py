@@ -1,0 +1,127 @@
+"""Finds the listing again on a changed page. It has to be the same list, not merely one that looks like it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from gluecrawl.columns import Row
+from gluecrawl.errors import MappingError
+from gluecrawl.extraction.config import WHOLE_PAGE, Config
+from gluecrawl.extraction.health.emptiness import says_nothing_found
+from gluecrawl.extraction.health.markup import strays
+from gluecrawl.mapping.candidates import RecordSet
+from gluecrawl.mapping.choose import context_of
+from gluecrawl.mapping.heal.columns import Matcher
+from gluecrawl.mapping.heal.known import Known, Places, comparable, count
+from gluecrawl.mapping.heal.readings import read
+from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
+from gluecrawl.mapping.records import excluding
+from gluecrawl.pages.page import Page
+
+_NEARLY_BEST = 0.9
+_FEW = 0.35  # of the known rows
+
+
+@dataclass
+class Found:
+    config: Config
+    records: RecordSet
+    rows: list[Row | None]  # the known row behind each sample record
+
+
+def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: Collection[str], paged: bool) -> Found:
+    outlines = [Outline(page) for page in pages]
+    errors = []
+    for records, places, unchanged in _candidates(config, known, outlines):
+        try:
+            if not unchanged:
+                _require_same_list(records, places, known, outlines[0], whole=not (paged or config.follow_links))
+            columns = [column for column in config.columns if column.source == "listing" and column.selector]
+            trusted = [column.name for column in columns if unchanged and column.name not in suspects]
+            rows = known.at(places)
+            matched = Matcher(records, context_of(records, outlines[0].topic, True), known, rows).match(
+                columns, trusted
+            )
+            healed = structs.replace(
+                config,
+                row_selector=records.selector,
+                data=records.data,
+                columns=[structs.replace(matched.get(column.name, column)) for column in config.columns],
+            )
+            if not unchanged:
+                healed.row_selector += _without_extras(healed, records, rows)
+                _require_all_rows(healed, known, pages[0])
+            return Found(healed, records, rows)
+        except MappingError as error:
+            errors.append(error)
+    raise errors[0] if errors else MappingError("The page has no list any more.")
+
+
+def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[tuple[RecordSet, Places, bool]]:
+    """Record sets, the known rows in each, and whether it is the config's own. The likeliest first."""
+    page = outlines[0].page
+    if config.row_selector in (WHOLE_PAGE, "@"):
+        single = propose_single(outlines[:1])
+        return [(single, known.places(single), True)]
+    same_kind = config.data is not None or page.json is None
+    own_rows = config.row_records(page) if same_kind else []
+    sets = propose_listings(outlines)
+    own = propose_for(config, outlines[0]) if own_rows else None
+    if own and not (config.data is None and (strays(own_rows) or says_nothing_found(page))):
+        # The same rows on every sample page show more of an optional column.
+        own = next((records for records in sets if records.selector == config.row_selector), own)
+        sets = [own, *(records for records in sets if records is not own)]
+    else:
+        sets, own = [*sets, *filter(None, [own])], None
+    placed = [(records, known.places(records)) for records in sets]
+    found = {
+        records: count(places) * max(1, records.count / len(records.samples[0].records)) for records, places in placed
+    }
+    most = max(found.values(), default=0)
+    if own and found[own] >= 0.5 * most:
+        return [(own, placed[0][1], True)]
+    if not most:  # with no known row to go by, only the page's main list will do
+        return [(records, places, False) for records, places in placed if records.quality >= 0.8 * sets[0].quality]
+    return [(records, places, False) for records, places in placed if found[records] >= _NEARLY_BEST * most]
+
+
+def _require_same_list(records: RecordSet, places: Places, known: Known, outline: Outline, whole: bool) -> None:
+    """A box of recommendations holds records of the same shape, and even known ones. It is not the listing."""
+    shown = places[: len(records.samples[0].records)]
+    in_order = [place for place in shown if place is not None and place < 1.25 * records.count]
+    leads = len(in_order) >= 0.8 * len(shown) and records.count >= min(len(known.rows), 8)
+    if leads:
+        return
+    if records.data is None and says_nothing_found(outline.page):
+        raise MappingError("The page says that nothing was found, so the items on it are not the listing.")
+    if records.data is None and records.samples[0].records[0] in outline.aside:
+        raise MappingError("The only such items on the page are in a side box, which is not the listing.")
+    if whole and records.count < min(_FEW * len(known.rows), 13):
+        raise MappingError(f"The {records.count} items on the page are too few to be sure that they are the listing.")
+
+
+def _without_extras(config: Config, records: RecordSet, rows: list[Row | None]) -> str:
+    """CSS that leaves out what stands among the records but has few of their usual cells, such as a heading."""
+    usual = [c for c in config.columns if c.source == "listing" and c.selector and c.fill > 0.95]
+    columns = [reading.cells for column in usual if (reading := read(column, records))]
+    if records.data is not None or not columns:
+        return ""
+    elements = [record for sample in records.samples for record in sample.records]
+    lacking = [2 * cells.count(None) >= len(cells) for cells in zip(*columns, strict=True)]
+    extras = [element for element, lacks, row in zip(elements, lacking, rows, strict=True) if lacks and not row]
+    return (extras and excluding([element for element in elements if element not in extras], extras)) or ""
+
+
+def _require_all_rows(config: Config, known: Known, page: Page) -> None:
+    """A known row that the page still shows among the others must not be dropped."""
+    rows = config.read_listing(page).rows
+    text = page.text.casefold() if config.data is None else ""
+    for name, keys in known.keys.items():
+        got = {comparable(row[name]) for row in rows}
+        dropped = [
+            key for key, at in keys.items() if at < 2 * len(rows) and key not in got and len(key) > 11 and key in text
+        ]
+        if len(dropped) > 0.1 * len(rows) and not got.isdisjoint(keys):
+            raise MappingError(f"Some rows that the page still shows, such as {dropped[0][:60]!r}, were not found.")

@@ -1,0 +1,137 @@
+"""The ways in which a column could be read from changed records, each with the cells that it gives."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import structs
+from turbohtml import Element
+
+from gluecrawl.errors import MappingError
+from gluecrawl.extraction.cells import Locator
+from gluecrawl.extraction.config import Column, column_texts
+from gluecrawl.extraction.health.markup import STRUCK_NAME, is_struck
+from gluecrawl.extraction.selectors import element_behind
+from gluecrawl.extraction.values import converter
+from gluecrawl.mapping.candidates import Field, RecordSet
+from gluecrawl.mapping.formats import learn_format
+from gluecrawl.mapping.traits import STRUCK
+from gluecrawl.mapping.verify import LIST_SEPARATORS
+
+_MOST_UNPARSED = 0.3
+
+
+@dataclass
+class Reading:
+    column: Column
+    texts: list[Any]
+    cells: list[Any]
+    field: Field | None  # None for the column as it was
+
+
+def locator_of(column: Locator) -> Locator:
+    return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
+
+
+def relocated(column: Column, locator: Locator, **changes: Any) -> Column:
+    return structs.replace(column, **(structs.asdict(locator_of(locator)) | changes))
+
+
+def readings(column: Column, records: RecordSet, current_amount: bool) -> Iterator[Reading]:
+    """`current_amount` is for a price or the like, which must not be read from a struck-out value."""
+    without = _struck_css(records) if current_amount else None
+    for field in (None, *records.fields):
+        if field is not None and not _may_be(column, field):
+            continue
+        for variant in _variants(column, field, without):
+            reading = read(variant, records, field)
+            if reading and not (current_amount and _reads_struck(variant, records)):
+                yield reading
+
+
+def read(column: Column, records: RecordSet, field: Field | None = None) -> Reading | None:
+    """None if the column's selector does not suit these records, or its texts are not of its type."""
+    try:
+        texts = [text for s in records.samples for text in column_texts(column, s.reader, s.records)]
+    except ValueError:  # CSS where the records are now JSON, or the other way round
+        return None
+    cells = _cells(column, texts)
+    if column.type in ("number", "date") and cells.count(None) > texts.count(None):
+        language = records.samples[0].reader.page.language
+        with suppress(MappingError):
+            format = learn_format(column.name, column.type, list(filter(None, texts)), language)
+            relearnt = structs.replace(column, format=format)
+            if (again := _cells(relearnt, texts)).count(None) < cells.count(None):
+                column, cells = relearnt, again
+    unparsed = cells.count(None) - texts.count(None)
+    return Reading(column, texts, cells, field) if unparsed <= _MOST_UNPARSED * len(texts) else None
+
+
+def _cells(column: Column, texts: list[Any]) -> list[Any]:
+    if column.type == "array":
+        parts = (
+            cell and [p for text in cell for p in (text.split(column.split) if column.split else [text])]
+            for cell in texts
+        )
+        return [", ".join(filter(None, map(str.strip, cell))) if cell else None for cell in parts]
+    convert, cells = converter(column.type, column.format), []
+    for text in texts:
+        try:
+            cells.append(None if text is None else convert(text))
+        except ValueError:
+            cells.append(None)
+    return cells
+
+
+def _may_be(column: Column, field: Field) -> bool:
+    if column.type in ("number", "date"):
+        return field.kind == "text" and field.length < 100
+    return field.kind != "text" or column.type != "url"
+
+
+def _variants(column: Column, field: Field | None, without: str | None) -> Iterator[Column]:
+    base = column if field is None else relocated(column, field.locator, doubt=None)
+    several = field is not None and bool(field.trait("several"))
+    if column.type == "array" and field is not None:
+        marks = [mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)]
+        yield from (structs.replace(base, split=mark) for mark in (*marks[:1], None))
+        return
+    if field is None or not without:
+        yield base
+    if without and base.data is None and (field is None or field.share({"digits"}) > 0.5):
+        base = structs.replace(base, without=without)
+        yield base
+        if re.fullmatch(r"[\w.-]+", selector := base.selector or ""):  # of two such values, the later one
+            yield structs.replace(base, selector=f"{selector}:not(:has(~ {selector}))")
+    if several and column.join is not None:
+        yield structs.replace(base, join=column.join)
+
+
+def _struck_css(records: RecordSet) -> str | None:
+    if records.data is not None:
+        return None
+    classes = {
+        f".{name}": None
+        for sample in records.samples
+        for record in sample.records
+        for element in record.select("[class]")
+        for name in (element.attr("class") or "").split()
+        if STRUCK_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w-]*", name) and len(element.text.strip()) < 40
+    }
+    return ", ".join(dict.fromkeys([*STRUCK.split(", "), *classes]))
+
+
+def elements_read(column: Column, records: RecordSet) -> list[Element]:
+    rows = (row for sample in records.samples for row in sample.reader.matches(column, sample.records))
+    return [element for row in rows if row and (element := element_behind(row[0])) is not None]
+
+
+def _reads_struck(column: Column, records: RecordSet) -> bool:
+    whole = not (column.selector or "").endswith(("::text", "text()"))
+    return any(
+        is_struck(part) and re.search(r"\d", part.text) and not (column.without and part.closest(column.without))
+        for element in elements_read(column, records)
+        for part in (element, *(element.select("*")[:8] if whole else ()))
+    )
