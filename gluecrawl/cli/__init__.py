@@ -24,6 +24,9 @@ COMMANDS = {
     "serve": "serve the HTTP API and the dashboard, run schedules and send webhooks",
     "keys": "create, list and revoke API keys",
     "mcp": "serve AI agents over the Model Context Protocol",
+    "worker": "fetch pages for runs on other machines, through Redis",
+    "login": "log in to a site in a browser window, and save that for --login",
+    "doctor": "check the set-up: database, browser, model and extras",
     "demo": "try it on a small shop that runs on this machine",
 }
 

@@ -2,6 +2,7 @@
 
 import logging
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,11 +12,17 @@ from scrapy.http import Response
 from gluecrawl.crawling.answers import outcome_of
 from gluecrawl.crawling.reading import Reader
 from gluecrawl.crawling.tasks import Brief, Outcome, Task
+from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads.access import Access
+from gluecrawl.downloads.browser.finding import INSTALL, find_browser
 from gluecrawl.downloads.failures import DownloadFailure
 from gluecrawl.errors import GluecrawlError
 
+if TYPE_CHECKING:
+    from gluecrawl.downloads.browser.renderer import Renderer
+
 logger = logging.getLogger(__name__)
+KEPT_ROBOTS = 64
 
 
 class Sender:
@@ -25,16 +32,20 @@ class Sender:
         self.access = Access(brief)
         self.reader = Reader(brief)
         self._headers = {**crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.access.user_agent}
+        self._renderer: Renderer | None = None
+        self._robots: dict[str, Outcome] = {}  # for the browser, which would otherwise ask for them again
 
     def use(self, brief: Brief) -> None:
         """Read pages with another config from now on. The connections and cookies stay."""
         self.reader = Reader(brief)
 
     def can_render(self) -> bool:
-        return False
+        return find_browser() is not None
 
     async def close(self) -> None:
-        """Scrapy closes the download handlers."""
+        """Scrapy closes the download handlers, and the browser with them."""
+        if self._renderer:
+            await self._renderer.close()
 
     async def send(self, task: Task) -> Outcome:
         started = monotonic()
@@ -53,23 +64,46 @@ class Sender:
         return outcome
 
     async def _fetch(self, task: Task) -> Outcome:
-        request = self._request(task)
+        reader = self.reader
+        renders = reader.renders(task)
+        request = self._request(task, conditional=not renders)
         response = await self._download(request)
-        headers = {
-            name.decode().lower(): values[-1].decode(errors="replace") for name, values in response.headers.items()
-        }
+        headers = header_texts(response)
         outcome = outcome_of(task, task.fetch.url, response.status, headers)
         outcome.private = request.meta.get("private", False)
         if 200 <= response.status < 300:
-            self.reader.read_body(task, outcome, headers.get("content-type", ""), response.body)
+            is_html = "html" in outcome.content_type and task.fetch.method == "GET"
+            if not (renders and is_html):
+                reader.read_body(task, outcome, headers.get("content-type", ""), response.body)
+            if is_html and (renders or (outcome.reading and outcome.reading.shell and reader.options.mode != "http")):
+                await self._render(reader, task, outcome, response)
+        if task.role == "file" and outcome.url.endswith("/robots.txt") and len(self._robots) < KEPT_ROBOTS:
+            self._robots[outcome.url] = outcome
         return outcome
 
-    def _request(self, task: Task) -> Request:
+    async def _render(self, reader: Reader, task: Task, outcome: Outcome, response: Response) -> None:
+        if not self.can_render():
+            raise DownloadFailure(f"it needs a browser, and none was found. {INSTALL}")
+        if self._renderer is None:
+            from gluecrawl.downloads.browser.relay import Relay
+            from gluecrawl.downloads.browser.renderer import Renderer
+
+            relay = Relay(reader.options, self.access, self._download, self._send_for_robots)
+            self._renderer = Renderer(self.crawler, relay, reader.brief.homes)
+        outcome.reading = None
+        await self._renderer.render(reader, task, outcome, response)
+
+    async def _send_for_robots(self, task: Task) -> Outcome:
+        return self._robots.pop(task.fetch.url, None) or await self.send(task)
+
+    def _request(self, task: Task, conditional: bool) -> Request:
         fetch = task.fetch
         headers = {**self._headers, **dict(fetch.headers), **self.access.secret_headers(fetch.url)}
-        if task.etag:
+        if self._renderer and (cookie := self._renderer.cookies.get(home_of(fetch.url))):
+            headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookie)))
+        if conditional and task.etag:
             headers["If-None-Match"] = task.etag
-        elif task.modified:
+        elif conditional and task.modified:
             headers["If-Modified-Since"] = task.modified
         meta = {
             "access": self.access,
@@ -88,3 +122,7 @@ class Sender:
             if isinstance(answer, Response):
                 return answer
             request = answer
+
+
+def header_texts(response: Response) -> dict[str, str]:
+    return {name.decode().lower(): values[-1].decode(errors="replace") for name, values in response.headers.items()}

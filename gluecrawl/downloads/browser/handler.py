@@ -1,0 +1,76 @@
+"""The download handler named "browser": scrapy-playwright, started on first use, with tabs that are reused."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from playwright.async_api import Browser, Error, Page
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from gluecrawl.downloads.browser.launch import BrowserError, launch
+from gluecrawl.downloads.browser.tabs import Tabs
+from gluecrawl.downloads.failures import DownloadFailure
+
+CLOSING_SECONDS = 10
+
+
+class Provider(PlaywrightBrowserProvider):
+    _failure: BrowserError | None = None
+
+    async def launch_browser(self) -> Browser:
+        assert self.browser_type
+        if self._failure is None:
+            try:
+                return await launch(self.browser_type)
+            except BrowserError as error:
+                self._failure = error
+        raise self._failure
+
+
+class BrowserHandler(ScrapyPlaywrightDownloadHandler):
+    """Reads the meta keys tabs (a job's Tabs) and rendering (what to do in one of them). The response is empty."""
+
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.browser_provider_cls = Provider
+        self.config.max_pages_per_context = 10**6  # Tabs keeps the count
+        self._starting: asyncio.Task[None] | None = None
+
+    async def download_request(self, request: Request) -> Response:  # type: ignore[override]
+        tabs: Tabs = request.meta["tabs"]
+        try:
+            async with tabs.lease(partial(self._open_page, tabs), request.meta["fresh_tab"]) as tab:
+                await request.meta["rendering"](tab)
+        except BrowserError as error:
+            raise DownloadFailure(f"it needs a browser. {error}") from None
+        except Error as error:
+            reason = error.message.partition("\n")[0]
+            raise DownloadFailure(f"the browser failed on it ({reason})", retry=True) from None
+        return Response(request.url, request=request, flags=["playwright"])
+
+    async def _open_page(self, tabs: Tabs) -> Page:
+        self._starting = self._starting or asyncio.create_task(self._launch())
+        await asyncio.shield(self._starting)
+        meta: dict[str, Any] = {"playwright_context": tabs.name, "playwright_context_kwargs": tabs.context_options}
+        assert self._crawler.spider
+        page = await self._create_page(Request("about:blank", meta=meta), self._crawler.spider)
+        # While these are listened to, the driver sends us every request and response, only for them to be counted.
+        page.remove_listener("request", self._increment_request_stats)
+        page.remove_listener("response", self._increment_response_stats)
+        return page
+
+    async def _close(self) -> None:
+        """The driver takes the browser with it, as it does when this process is killed."""
+        if self._starting:
+            with suppress(Exception):
+                async with asyncio.timeout(CLOSING_SECONDS):
+                    await self._starting
+                    self.context_wrappers.clear()
+                    await self.browser_provider.close()

@@ -1,0 +1,37 @@
+"""The JSON answers that a page got, as the mapper may see and store them."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from gluecrawl.downloads.access import Access
+from gluecrawl.downloads.browser.traffic import DATA, Call
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+HARMLESS_HEADERS = ("Accept", "Content-Type", "X-Requested-With")
+SECRET = re.compile(r"[\w.~+/-]{8,}")  # shorter ones, such as a language, turn up in addresses by chance
+MOST_CALLS = 40
+
+
+def json_calls(calls: Iterable[Call], access: Access, page_url: str) -> list[Page]:
+    """A request that holds one of the job's secrets is left out, because a config would store it."""
+    secrets, found = _secrets(access, page_url), {}
+    for call in calls:
+        request, response = call.request, call.response
+        if call.kind not in DATA or response is None or response.status != 200:
+            continue
+        headers = [(name, value.decode()) for name in HARMLESS_HEADERS if (value := request.headers.get(name))]
+        fetch = Fetch(request.url, request.method, request.body.decode(errors="replace"), tuple(headers))
+        page = Page(request.url, response.body.decode("utf-8-sig", errors="replace"), request=fetch)
+        sent = unquote(f"{fetch.url} {fetch.body}")
+        if page.json is not None and not any(secret in sent for secret in secrets):
+            found.setdefault(fetch, page)
+    return list(found.values())[:MOST_CALLS]
+
+
+def _secrets(access: Access, page_url: str) -> list[str]:
+    headers = dict(access.secret_headers(page_url))
+    cookies = [pair.partition("=")[2] for pair in headers.pop("Cookie", "").split(";")]
+    stored = [item["value"] for origin in (access.login or {}).get("origins", ()) for item in origin["localStorage"]]
+    return SECRET.findall(unquote(" ".join([*headers.values(), *cookies, *stored])))
