@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.extraction.health import shapes
+from gluecrawl.extraction.health.markup import FIRST_ROWS, goes_by_place
 from gluecrawl.extraction.health.tally import ALWAYS, ColumnTally, Tally
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Usual:
 
     def __init__(self, column: "Column", history: Sequence[Tally]) -> None:
         self.runs = [run.columns[column.name] for run in history if column.name in run.columns]
-        self.values = [value for run in self.runs[:3] for value in run.values] or sample_values(column)
+        self.values = [value for run in self.runs[:3] for value in run.values] or typed_values(column, column.samples)
         self.marks = {mark for run in self.runs for mark in run.marks}
         figures = [(run.cells, run.filled, run.unparsed) for run in self.runs]
         figures += [run.first for run in self.runs if column.source == "listing"]
@@ -33,13 +34,13 @@ class Usual:
         self.cells = max((run.cells for run in self.runs), default=0)
 
 
-def sample_values(column: "Column") -> list[Any]:
+def typed_values(column: "Column", texts: Sequence[str]) -> list[Any]:
     from gluecrawl.extraction.values import converter
 
     convert, values = converter(column.type, column.format), []
-    for sample in column.samples:
+    for text in texts:
         with suppress(ValueError):
-            values.append(convert(sample))
+            values.append(convert(text))
     return values
 
 
@@ -54,6 +55,7 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
             *_emptied(column, now, before),
             *_renamed(column, now, before, tally.parts),
             *_misread(column, now, before),
+            *_displaced(column, now, before, tally),
             *_changed_values(column, now, before),
             *_swapped(column.name, tally, usual),
         )
@@ -107,14 +109,38 @@ def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
     if not usual.runs:
         return
     amounts = column.type == "number" or any(shapes.kind(value) == "prices" for value in usual.values[:5])
-    newly_rivalled = now.rivalled and not any(run.rivalled for run in usual.runs)
+    alike = [run for run in usual.runs if run.selector == now.selector]
+    newly_rivalled = now.rivalled and alike and not any(run.rivalled for run in alike)
     if newly_rivalled and (amounts or not usual.marks.issuperset(now.marks)):
         yield "now finds several values in a row, where there was one"
-    if now.marks and usual.parts.issuperset(now.marks) and usual.marks.isdisjoint(now.marks) and not same_values:
-        yield f"now reads {now.marks[0]!r}, which held something else"
     signs = {sign for run in usual.runs for sign in run.currencies}
     if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies) and not same_values:
-        yield f"is now in {now.currencies[0]}, where it was in {signs.pop()}"
+        yield f"is now in {now.currencies[0]}, where it was in {min(signs)}"
+    if (
+        signs
+        and all(run.currencies for run in alike)
+        and alike
+        and now.marks
+        and not now.currencies
+        and not same_values
+    ):
+        yield f"now holds plain numbers, where it held amounts in {min(signs)}"
+
+
+def _displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally) -> Iterator[str]:
+    """The selector still finds something, but the value that it stood for is elsewhere in the row."""
+    if not usual.runs or not now.values or shapes.overlap(now.values, usual.values) >= 0.5:
+        return
+    if now.marks and usual.marks and usual.marks.isdisjoint(now.marks):
+        if usual.parts.issuperset(now.marks):
+            yield f"now reads {now.marks[0]!r}, which held something else"
+        elif not usual.marks.isdisjoint(tally.parts) and now.selector == usual.runs[0].selector:
+            yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"
+    before = set(usual.runs[0].values[:FIRST_ROWS])
+    if goes_by_place(column) and len(before) > 2 and before.isdisjoint(now.values[:FIRST_ROWS]):
+        still_shown = before.intersection(typed_values(column, tally.pieces))
+        if len(still_shown) > 2:
+            yield f"no longer reads values such as {min(still_shown)!r}, which are still in the rows"
 
 
 def names_old_value(column: "Column") -> bool:

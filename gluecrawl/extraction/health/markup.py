@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from gluecrawl.extraction.config import Column, Config
 
 _MOST_PARTS = 150
+FIRST_ROWS = 4
 _MOST_BUILDS = 8
 _STRUCK_TAGS = "del, s, strike, [style*=line-through]"
 STRUCK_NAME = re.compile(
@@ -28,6 +30,16 @@ _DIGIT = re.compile(r"\d")
 
 def mark(element: Element) -> str:
     return ".".join([element.tag, *(element.attr("class") or "").split()])[:80]
+
+
+def goes_by_place(column: "Column") -> bool:
+    """Whether a column's selector rests on order alone, so that it reads on when values change places."""
+    return not (column.header or column.pattern or column.data) and _names_nothing(column.selector or "")
+
+
+@lru_cache(maxsize=256)
+def _names_nothing(selector: str) -> bool:
+    return bool(re.search(r":nth-|\[\d+\]", selector)) or not re.search(r"\w[.#\[]|^[.#\[]\w|@", selector)
 
 
 def is_struck(element: Element) -> bool:
@@ -51,6 +63,8 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) 
     inspect_cells(columns, page, builds, tally)
     gaps = [records[at] for at in lacking if at < len(records)]
     tally.parts = dict(islice(_parts(dict.fromkeys([*gaps, *builds])), _MOST_PARTS))
+    if any(map(goes_by_place, columns)):
+        tally.pieces = [text[:120] for record in records[:FIRST_ROWS] for text in islice(record.stripped_strings, 30)]
     unit = _unit(records)
     tally.places = [" ".join(mark(node) for node in islice(unit.ancestors, 2) if isinstance(node, Element))]
     tally.strays = len(strays(records))
@@ -78,7 +92,7 @@ def inspect_cells(columns: Sequence["Column"], page: Page, builds: dict[Element,
 
 def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: ColumnTally) -> None:
     read, *others = [element for element in elements if element.text.strip()] or elements
-    text = read.text
+    text, tally.selector = read.text, column.selector
     if mark(read) not in tally.marks:
         tally.marks.append(mark(read))
     if column.type not in ("number", "text") or len(text) > 200 or not _DIGIT.search(text):

@@ -25,6 +25,7 @@ class ColumnTally(Struct, omit_defaults=True):
     unparsed_samples: list[str] = []
     values: list[Any] = []  # from the first rows, then one from each later page
     # About the elements that were read:
+    selector: str | None = None
     marks: list[str] = []  # their tags and classes
     currencies: list[str] = []
     struck: int = 0  # rows where it is, or holds, a struck-out value
@@ -32,6 +33,7 @@ class ColumnTally(Struct, omit_defaults=True):
 
     def add(self, other: "ColumnTally") -> None:
         self.first = self.first if self.cells else other.first
+        self.selector = self.selector or other.selector
         self.cells += other.cells
         self.filled += other.filled
         self.unparsed += other.unparsed
@@ -54,6 +56,7 @@ class Tally(Struct, omit_defaults=True):
     blank_details: int = 0
     strays: int = 0  # elements built like the rows, and beside them, that the row selector missed
     parts: dict[str, str] = {}  # the tag and classes of each kind of element in the rows, with one of its texts
+    pieces: list[str] = []  # every text in the first few rows
     places: list[str] = []  # the tags and classes of what holds the rows
     headline: str | None = None  # of the first page with rows
     # Pages where the pager ended:
@@ -88,6 +91,7 @@ class Tally(Struct, omit_defaults=True):
         self.most_pages = max(self.most_pages, other.most_pages)
         self.overlooked |= other.overlooked
         self.headline = other.headline if self.headline is None else self.headline
+        self.pieces = self.pieces or other.pieces
         self.unfollowed = self.unfollowed or other.unfollowed
         self.hinted = self.hinted or other.hinted
         if not self.unexplained:

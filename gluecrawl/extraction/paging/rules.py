@@ -118,3 +118,8 @@ def unfollowed_pager(page: Page) -> bool:
     from gluecrawl.extraction.paging.onward import onward_evidence
 
     return onward_evidence(page) == "shown"
+
+
+def guesses_end(pager: Pager | None) -> bool:
+    """Whether the pager may ask for one page too many, so that a 404 there is the end and no loss."""
+    return isinstance(pager, Counter) and pager.size is not None and not (pager.more or pager.pages or pager.total)

@@ -12,7 +12,7 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.columns import names_old_value
-from gluecrawl.extraction.health.markup import mark
+from gluecrawl.extraction.health.markup import goes_by_place, mark
 from gluecrawl.mapping.candidates import Context, RecordSet
 from gluecrawl.mapping.evidence import ACCEPTED, score
 from gluecrawl.mapping.goals import make_ask
@@ -23,7 +23,16 @@ AGREES = 0.7  # the share of known rows in which a field must give the known val
 ALIKE = 0.55
 CLEAR_LEAD = 0.15
 USUALLY_FILLED = 0.75
-WEIGHTS = {"agreement": 4.0, "likeness": 1.0, "name": 0.6, "fill": 0.8, "unchanged": 0.5, "same ending": 0.2}
+WEIGHTS = {
+    "agreement": 4.0,
+    "likeness": 1.0,
+    "name": 0.6,
+    "fill": 0.8,
+    "unchanged": 0.5,
+    "same ending": 0.2,
+    "trusted": 1.5,
+    "ambiguous": -0.1,
+}
 
 
 @dataclass
@@ -42,18 +51,23 @@ class Matcher:
         """`rows` holds, for each sample record, the known row that it is."""
         self.records, self.context, self.known, self.rows = records, context, known, rows
 
-    def match(self, columns: Sequence[Column], trusted: Collection[str]) -> dict[str, Column]:
+    def match(
+        self, columns: Sequence[Column], trusted: Collection[str], suspects: Collection[str]
+    ) -> dict[str, Column]:
         """`trusted` columns gave no sign of change, and stay unless known values speak against them."""
-        ranked = {c.name: sorted(self._matches(c, c.name in trusted), key=lambda m: -m.score) for c in columns}
+        ranked = {
+            c.name: sorted(self._matches(c, c.name in trusted, c.name not in suspects), key=lambda m: -m.score)
+            for c in columns
+        }
         chosen: dict[str, Match] = {}
         # The surest first: what they take is no rival to the others.
         for column in sorted(columns, key=lambda c: -max((m.score for m in ranked[c.name]), default=0)):
             free = [m for m in ranked[column.name] if m.proven or not any(_same(m, c) for c in chosen.values())]
-            if match := self._decide(column, free, column.name in trusted):
+            if match := self._decide(column, free):
                 chosen[column.name] = self._with_gaps_filled(match, free)
         return {c.name: chosen[c.name].reading.column if c.name in chosen else c for c in columns}
 
-    def _matches(self, column: Column, trusted: bool) -> list[Match]:
+    def _matches(self, column: Column, trusted: bool, unsuspected: bool) -> list[Match]:
         before = self.known.values(column)
         ask = make_ask(column.name, type=column.type)
         matches = []
@@ -71,7 +85,12 @@ class Matcher:
                 ),
                 "name": max(-1.0, min(1.0, score(ask, field, self.context))) if field else 0.0,
                 "fill": -abs(len(filled) / len(reading.cells) - column.fill),
-                "unchanged": (reading.field is None) * (1 + 3 * (trusted and reading.column == column)),
+                "unchanged": reading.field is None,
+                # Yesterday's values can turn up in another field, such as "previous close". A name outweighs them.
+                "trusted": reading.column == column
+                and (trusted or bool(column.header and unsuspected and filled))
+                and (1 if goes_by_place(column) else 3),
+                "ambiguous": field.trait("several") if field and column.type != "array" and not column.join else 0.0,
                 "same ending": _ending(reading.column) == _ending(column),
             }
             matches.append(Match(reading, signs, agreement >= AGREES))
@@ -88,10 +107,10 @@ class Matcher:
             return shapes.overlap(samples, cells)
         return fmean(same) if same else 0.0
 
-    def _decide(self, column: Column, matches: list[Match], trusted: bool) -> Match | None:
+    def _decide(self, column: Column, matches: list[Match]) -> Match | None:
         """None leaves a column as it is: one that is optional, and has no value here to be found by."""
         best = matches[0] if matches else None
-        if best and trusted and best.reading.column == column:
+        if best and best.signs["trusted"]:
             return best
         if best and (best.proven or self._convinces(column, best, matches[1:])):
             self._refuse_twin(column, best.reading)

@@ -44,7 +44,7 @@ def find_details(found: Found, known: Known, site: Site, suspects: Collection[st
         trusted = [name for name in working if name not in suspects and link == config.detail_link]
         matcher = Matcher(records, context_of(records, outlines[0].topic, True), known, [pairs[url] for url in pages])
         try:
-            matched = matcher.match(columns, trusted)
+            matched = matcher.match(columns, trusted, suspects)
         except MappingError as refusal:
             error = refusal
             continue

@@ -6,7 +6,7 @@ from typing import Any
 
 from gluecrawl.columns import Row
 from gluecrawl.extraction.config import Column
-from gluecrawl.extraction.health.columns import sample_values
+from gluecrawl.extraction.health.columns import typed_values
 from gluecrawl.mapping.candidates import RecordSet
 
 Places = list[int | None]  # for each sample record, its place among the known rows
@@ -39,7 +39,9 @@ class Known:
 
     def values(self, column: Column) -> list[Any]:
         cells = [cell for row in self.rows if (cell := row.get(column.name)) is not None][:_MOST_VALUES]
-        return [", ".join(cell) if isinstance(cell, list) else cell for cell in cells] or sample_values(column)
+        return [", ".join(cell) if isinstance(cell, list) else cell for cell in cells] or typed_values(
+            column, column.samples
+        )
 
     def places(self, records: RecordSet) -> Places:
         """By the field and column that find the most known rows again."""

@@ -42,7 +42,7 @@ def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: 
             trusted = [column.name for column in columns if unchanged and column.name not in suspects]
             rows = known.at(places)
             matched = Matcher(records, context_of(records, outlines[0].topic, True), known, rows).match(
-                columns, trusted
+                columns, trusted, suspects
             )
             healed = structs.replace(
                 config,
