@@ -101,7 +101,7 @@ def _column(rows: list[_Row]) -> Iterator[tuple[int, str]]:
             continue
         if any(cells[width:]):
             raise UsageError(f"line {number}: it has more columns than the rest. Quote cells that hold the separator.")
-        if not _URL.fullmatch(cell) and not _MISTYPED.fullmatch(cell):
+        if not _URL.fullmatch(cell) and (" " in cell or not _MISTYPED.fullmatch(cell)):
             raise UsageError(f"line {number}: {cell!r} is not a URL. Correct the line, or start it with # to skip it.")
         yield number, cell
 

@@ -3,7 +3,6 @@
 Both functions change the tree that they are given. Python touches only the few elements that need it.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from typing import cast
 
@@ -22,7 +21,6 @@ _OTHER_LINKS = ("mailto:", "tel:", "ftp:")
 _PERMALINK_MARKS = frozenset({"", "¶", "#", "§", "🔗", "\u200b", "\uf0c1"})
 _ODD_SPACES = "\xa0\u2028\u3000"
 _HOLDERS_OF = XPath(".//text()[contains(., $space)]/..")
-_BLANK_LINES = re.compile(r"\n{4,}")
 _Steps = Mapping[str, Callable[[Element], None]]
 
 
@@ -56,13 +54,12 @@ def to_text(root: Element) -> str:
     for item in root.select("li"):
         _start_on_bullet_line(item)
     # turbohtml pads cells to line up, which buries a table that has one long cell in spaces.
-    text = "\t".join(cell.rstrip(" ") for cell in root.to_text(_TEXT).split(_CELL_END))
-    return _BLANK_LINES.sub("\n\n", text).strip("\n")
+    return "\t".join(cell.rstrip(" ") for cell in root.to_text(_TEXT).split(_CELL_END)).strip("\n")
 
 
 def _apply(steps: _Steps, root: Element) -> None:
     for element in list(root.iter_elements(steps)):
-        if step := steps.get(element.tag):  # an earlier step may have renamed it
+        if element.parent and (step := steps.get(element.tag)):  # an earlier step may have removed or renamed it
             step(element)
 
 
@@ -152,6 +149,8 @@ def _definitions_as_list(definitions: Element) -> None:
 
 def _start_on_bullet_line(item: Element) -> None:
     """turbohtml leaves the bullet on a line of its own if the item starts with a block."""
+    if not item.text.strip():
+        item.extract()
     while True:
         first = next((child for child in item if child.text.strip()), None)
         if type(first) is not Element or first.tag not in ("p", "div", "h2", "h3", "h4", "h5"):

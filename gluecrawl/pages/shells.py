@@ -11,12 +11,13 @@ _SCRIPTS = 'script:not([type]), script[type=""], script[type*="script" i], scrip
 _APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main, [role=main]"
 _LIST_SLOTS = "ul, ol, tbody, table"
 _SLOTS = f"div[id], section[id], article, p[id], span[id], div[class], {_LIST_SLOTS}, {_APP_ROOTS}"
+# Writing a tracker's tag or the footer's year does not count.
 _WRITES_HTML = re.compile(
-    r"innerHTML|innerText|textContent|insertAdjacent|insertRow|replaceChildren|\.(?:append|appendChild|html)\("
+    r"(?:innerHTML|innerText|textContent|insertAdjacent|insertRow|replaceChildren|document\.write|"
+    r"\.(?:append|appendChild|html)\()(?!.{0,30}(?:<scr|\bscript\b|new Date))"
 )
-_WRITES_IN_PLACE = re.compile(r"document\.write(?:ln)?\((?!.{0,40}(?:scr|Date|Year))")
 _WAITING = re.compile(r"(?:loading|please wait|lade|chargement|cargando)\b.{0,25}", re.I)
-_HOLDS_RECORDS = re.compile(r"results|products|items|list|grid|posts|cards|rows|feed|catalog|content", re.I)
+_HOLDS_RECORDS = re.compile(r"results|products|items|list|grid|posts|cards|rows|feed\b|catalog|^content ", re.I)
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
 _NO_TEXT, _LITTLE_TEXT, _SOME_TEXT = 30, 300, 1000  # characters of the page's own text
 
@@ -37,15 +38,16 @@ def is_shell(document: Document) -> bool:
     code = "\n".join(script.text for script in scripts)
     loads_code = any(script.attr("src") for script in scripts)
     writes = _WRITES_HTML.search(code) is not None
-    if _WRITES_IN_PLACE.search(code) or _has_unfilled_template(content):
-        return True
-    if any(_awaits_records(slot) and (loads_code or writes) for slot in slots):
-        return True
-    if writes and any(_is_named_in(slot, code) for slot in slots if size <= _LITTLE_TEXT or slot.tag != "span"):
-        return True
-    if size <= _LITTLE_TEXT and (writes or (loads_code and any(slot.attr("id") for slot in slots))):
-        return True
-    return size <= _NO_TEXT and loads_code and not content.select_one("a[href], img, p")
+    if size <= _LITTLE_TEXT:
+        if writes or (loads_code and any(slot.attr("id") or slot.matches(_LIST_SLOTS) for slot in slots)):
+            return True
+        if size <= _NO_TEXT and loads_code and not content.select_one("a[href], img, p"):
+            return True
+    return _has_unfilled_template(content) or any(
+        (_awaits_records(slot) and (loads_code or writes)) or (writes and _is_named_in(slot, code))
+        for slot in slots
+        if slot.tag != "span"
+    )
 
 
 def _has_prose(document: Document) -> bool:
@@ -63,9 +65,8 @@ def _is_empty(slot: Element) -> bool:
 
 
 def _awaits_records(slot: Element) -> bool:
-    if slot.text.strip() or slot.matches(_LIST_SLOTS):
-        return True
-    return _HOLDS_RECORDS.search(slot.attr("id") or "") is not None
+    names = f"{slot.attr('id')} {slot.attr('class') if slot.matches(_LIST_SLOTS) else ''}"
+    return bool(slot.text.strip() or slot.tag == "tbody" or _HOLDS_RECORDS.search(names))
 
 
 def _is_named_in(slot: Element, code: str) -> bool:

@@ -3,8 +3,9 @@
 import re
 from copy import copy
 
-from turbohtml import Document, Element
+from turbohtml import Axis, Document, Element
 
+from gluecrawl.pages.images import image_address
 from gluecrawl.pages.text import UNSEEN_TAGS, is_hidden
 
 _UNSEEN = (UNSEEN_TAGS - {"annotation"}) | {"noscript", "select", "textarea", "svg", "video", "audio"}
@@ -34,7 +35,9 @@ def _stands_in_for_content(noscript: Element) -> bool:
     text = noscript.text.strip()
     if text:
         return len(text) > _LONGEST_NOTICE or not _ASKS_FOR_SCRIPTS.search(text)
-    return noscript.select_one('img[alt]:not([alt=""])') is not None
+    image = noscript.select_one('img[alt]:not([alt=""])')
+    twins = (noscript.find(axis=axis) for axis in (Axis.PREVIOUS_SIBLINGS, Axis.NEXT_SIBLINGS))
+    return bool(image) and not any(twin and twin.tag == "img" and image_address(twin) for twin in twins)
 
 
 def _drop_hidden(body: Element, hidden: list[Element]) -> None:

@@ -1,5 +1,8 @@
 """A page as a tree of boxes (its block elements). A box with text of its own is a block, which is kept or dropped."""
 
+from typing import cast
+
+from msgspec import Struct
 from turbohtml import Element, Text
 
 from gluecrawl.pages.text import BLOCK_TAGS
@@ -8,28 +11,28 @@ _LONGEST_INLINE_CELL = 150  # short cells belong to their row, so that a row is 
 _CELLS = ("td", "th")
 
 
-class Box:
-    text = ""  # outside the boxes within it
-    own_linked = 0  # how many characters of `text` are in links
-    name = ""  # its tag, class, id and role
+class Box(Struct, eq=False):
+    element: Element
+    tag: str
+    parent: "Box"  # the body is its own parent
+    text: str = ""  # outside the boxes within it
+    own_linked: int = 0  # how many characters of `text` are in links
+    name: str = ""  # its tag, class, id and role
     # Totals that include the boxes within it:
-    size = 0
-    linked = 0
-    block_count = 0
-    good = 0.0  # characters, each weighted by how surely it is content
+    size: int = 0
+    linked: int = 0
+    block_count: int = 0
+    good: float = 0.0  # characters, each weighted by how surely it is content
     # What its own name and its ancestors' names say:
-    mood = 0.0  # above zero for content
-    families = 0
-
-    def __init__(self, element: Element, tag: str, parent: "Box | None") -> None:
-        self.element = element
-        self.tag = tag
-        self.parent: Box = parent or self
+    mood: float = 0.0  # above zero for content
+    families: int = 0
 
 
 def read_boxes(body: Element) -> list[Box]:
     """The boxes that hold any text, in document order. The first is the body."""
-    boxes = [root := Box(body, "body", None)]
+    root = Box(body, "body", cast("Box", None))
+    root.parent = root
+    boxes = [root]
     parts: list[str] = []
     _read(body, root, parts, False, boxes)
     return boxes if _close(root, parts) else []
@@ -63,7 +66,7 @@ def _read(element: Element, box: Box, parts: list[str], in_link: bool, boxes: li
 
 
 def _close(box: Box, parts: list[str]) -> bool:
-    if text := "".join(parts).strip():
+    if parts and (text := "".join(parts).strip()):
         box.text = text = " ".join(text.split()) if "\n" in text or "  " in text else text
         box.size += len(text)
         box.linked += box.own_linked

@@ -5,27 +5,26 @@ The trees in model.json read these numbers by position: after a change here, fit
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from msgspec import Struct
 from turbohtml import Document
 
 from gluecrawl.pages.content.blocks import Box
 from gluecrawl.pages.content.guess import SENTENCE_ENDS
-from gluecrawl.pages.content.names import Family
+from gluecrawl.pages.content.names import CLUTTER, Family
 
 _KINDS = {"p": 0, "pre": 1, "blockquote": 1, "tr": 2, "td": 2, "dd": 3, "dt": 3, "li": 4, "figcaption": 6, "h1": 9}
 _KINDS |= {"h2": 8, "h3": 8, "h4": 7, "h5": 7, "h6": 7}
 _OTHER_KIND = 5
 _PARTS_OF_PROSE = frozenset({"ul", "ol", "li", "blockquote", "table", "tbody"})
-_SUSPECT = int(Family.COMMENTS | Family.CHROME | Family.EXTRAS)
 _CHROME, _CREDITS, _BODY, _MAIN = map(int, (Family.CHROME, Family.CREDITS, Family.BODY, Family.MAIN))
 _ARTICLE_META = 'meta[property="og:type"][content=article], meta[property="article:published_time"]'
 _ARTICLE_TYPE = re.compile(r'Article"|BlogPosting')
 _CORE_SHARE = 0.7
-_HOPELESS = 0.03
+_HOPELESS = 0.05
 
 
-class _Place(NamedTuple):
+class _Place(Struct, gc=False):
     in_core: bool  # within the smallest box that holds most of the likely content
     group: Box  # the nearest box with several blocks
     section: Box  # the nearest box with a good share of the likely content
@@ -42,7 +41,7 @@ def gather(boxes: list[Box], chances: list[float], signs: int) -> Iterator[tuple
     """Each block with its evidence. Blocks with no hope, such as those of a menu, are passed over to save time."""
     blocks = [box for box in boxes if box.text]
     masses = [
-        chance * chance * len(block.text) * (0.2 if block.families & _SUSPECT else 1)
+        chance * chance * len(block.text) * (0.2 if block.families & CLUTTER else 1)
         for block, chance in zip(blocks, chances, strict=True)
     ]
     alike, held, kin = _share_out(boxes, blocks, masses)
@@ -57,10 +56,12 @@ def gather(boxes: list[Box], chances: list[float], signs: int) -> Iterator[tuple
     before = 0.0
     for index, block in enumerate(blocks):
         text, families = block.text, block.families
-        in_core, group, section, fork, branch = places[block]
+        place = places[block]
+        in_core, fork = place.in_core, place.fork
         before += masses[index]
         if chances[index] < _HOPELESS and fork is not heart and (families & _CHROME or not in_core):
             continue
+        group, section, branch = place.group, place.section, place.branch
         outer = places[group.parent].group
         # fmt: off
         yield block, (
@@ -68,7 +69,7 @@ def gather(boxes: list[Box], chances: list[float], signs: int) -> Iterator[tuple
             len(text), block.own_linked / len(text), text[-1] in SENTENCE_ENDS, text in seen,
             _KINDS.get(block.tag, _OTHER_KIND),
             block.mood, block.mood - section.mood, block.mood - heart.mood,
-            families & _SUSPECT > 0, families & _CREDITS, families & _BODY, families & _MAIN,
+            families & CLUTTER > 0, families & _CREDITS, families & _BODY, families & _MAIN,
             alike[block.name] / total, kin.get(block.parent.name, 0) / total, block.parent.name == heart.name,
             group.good / total, group.good / group.size, group.linked / group.size, outer.good / outer.size,
             in_core, section.good / total, steps[fork], fork.good / total,
@@ -115,11 +116,15 @@ def _places(boxes: list[Box], forks: dict[Box, int]) -> dict[Box, _Place]:
     core = next(box for box in reversed(boxes) if box.good >= body.good * _CORE_SHARE)
     places = {body: _Place(core is body, body, body, body, body)}
     for box in boxes[1:]:
-        in_core, group, section, fork, branch = place = places[box.parent]
-        if box.block_count > 1 or box is core or branch is fork:  # most boxes just share their parent's place
-            if box.block_count > 1:
-                group, section = box, box if box.good > body.good * 0.2 else section
-            branch = box if branch is fork else branch
-            place = _Place(in_core or box is core, group, section, box if box in forks else fork, branch)
+        place = places[box.parent]
+        several, branches = box.block_count > 1, place.branch is place.fork
+        if several or branches or box is core:  # most boxes just share their parent's place
+            place = _Place(
+                place.in_core or box is core,
+                box if several else place.group,
+                box if several and box.good > body.good * 0.2 else place.section,
+                box if box in forks else place.fork,
+                box if branches else place.branch,
+            )
         places[box] = place
     return places

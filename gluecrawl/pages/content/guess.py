@@ -34,6 +34,7 @@ class Guesser:
         self._word_weights = word_weights
         self._shape_weights = shape_weights
         self._read_name = lru_cache(maxsize=4096)(self._score_name)
+        self._read_token = lru_cache(maxsize=16384)(self._score_token)  # names differ, but share their classes
 
     def chances(self, boxes: list[Box]) -> list[float]:
         """For each block, the chance that it is content. Sets the mood and families of every box."""
@@ -51,7 +52,14 @@ class Guesser:
 
     def _score_name(self, name: str) -> tuple[float, int]:
         score, families = 0.0, 0
-        for word in name_words(name):
+        for token_score, token_families in map(self._read_token, name.split()):
+            score += token_score
+            families |= token_families
+        return score, families
+
+    def _score_token(self, token: str) -> tuple[float, int]:
+        score, families = 0.0, 0
+        for word in name_words(token):
             score += self._word_weights.get(word, 0.0)
             families |= FAMILY_BITS.get(word, 0)
         return score, families

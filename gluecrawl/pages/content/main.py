@@ -8,10 +8,13 @@ from turbohtml import Document, Element
 from gluecrawl.pages.content.blocks import Box, read_boxes
 from gluecrawl.pages.content.evidence import article_signs
 from gluecrawl.pages.content.model import Model, fitted_model
+from gluecrawl.pages.content.names import CLUTTER
 from gluecrawl.pages.text import BLOCK_TAGS
 from gluecrawl.pages.visible import visible_body
 
-CONTROLS = "nav, [role=navigation], button:not([aria-expanded])"
+# A tag that was never closed can swallow the content, hence the :not.
+CONTROLS = """button:not([aria-expanded]),
+    :is(nav, footer, dialog, [role=navigation], [role=contentinfo], [role=menu], [role=dialog]):not(:has(main, h1))"""
 _SUBHEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _SHORT_PAGE = 1500  # characters
 
@@ -28,6 +31,8 @@ def main_content(document: Document, rendered: bool, *, illustrated: bool, model
     chances = (model or fitted_model()).chances(boxes, article_signs(document))
     blocks = [box for box in boxes if box.text]
     kept = _likely(chances)
+    if body.select_one("pre, code"):
+        _fill_gaps(blocks, kept)
     _keep_wholes(blocks, kept)
     if illustrated or boxes[0].size < _SHORT_PAGE:
         _keep_illustrations(blocks, kept)
@@ -42,6 +47,26 @@ def _likely(chances: dict[Box, float]) -> set[Box]:
     sureness = sum(chance * chance * len(block.text) for block, chance in chances.items()) / (expected or 1)
     bar = min(0.5, sureness * 0.6)
     return {block for block, chance in chances.items() if chance > bar}
+
+
+def _fill_gaps(blocks: list[Box], kept: set[Box]) -> None:
+    """In a manual, terse lines and tables in the content's box are content too, unless their names say otherwise."""
+    extent = _extent(blocks, kept)
+    around_first = {blocks[extent.start].element, *blocks[extent.start].element.ancestors}
+    holder = blocks[extent.stop]
+    while holder.element not in around_first:
+        holder = holder.parent
+    if holder.parent is not holder:
+        within = {holder.element, *holder.element.iter_elements(BLOCK_TAGS)}
+        gaps = [block for block in blocks[extent.start :] if block.element in within]
+    else:
+        gaps = blocks[extent]
+    kept.update(block for block in gaps if not block.families & CLUTTER)
+
+
+def _extent(blocks: list[Box], kept: set[Box]) -> slice:
+    places = [index for index, block in enumerate(blocks) if block in kept] or [0]
+    return slice(places[0], places[-1])
 
 
 def _keep_wholes(blocks: list[Box], kept: set[Box]) -> None:
@@ -62,12 +87,10 @@ def _keep_wholes(blocks: list[Box], kept: set[Box]) -> None:
 
 
 def _keep_illustrations(blocks: list[Box], kept: set[Box]) -> None:
-    places = [index for index, block in enumerate(blocks) if block in kept]
-    if not places:
-        return
-    headlines = [block for block in blocks[: places[0] + 1] if block.tag == "h1" and not block.own_linked]
+    extent = _extent(blocks, kept)
+    headlines = [block for block in blocks[: extent.start + 1] if block.tag == "h1" and not block.own_linked]
     kept.update(headlines[-1:])
-    kept.update(block for block in blocks[places[0] : places[-1]] if block.tag in ("figcaption", "caption", "h1"))
+    kept.update(block for block in blocks[extent] if block.tag in ("figcaption", "caption", "h1"))
 
 
 def _prune(boxes: list[Box], kept: set[Box]) -> None:

@@ -16,25 +16,26 @@ class Family(IntFlag):
     MAIN = auto()
 
 
-_WORDS = re.compile(r"[A-Z]?[a-z]{2,}|h[1-6]|^p")
+_WORDS = re.compile(r"[A-Z]?[a-z]{2,}|h[1-6]|\bp\b(?!-)")
 _MEMBERS = {
-    Family.COMMENTS: r"comments?|commentlist|disqus|respond|discussion|kommentare?|comentarios?",
-    Family.CHROME: r"\w*footer\w*|foot|sidebar\w*|aside|rail|complementary|contentinfo|\w*menu|\w*nav|nav(?:bar|header)|"
-    r"navigation|masthead|banner|breadcrumbs?|cookies?|consent|gdpr|modal|popup|dialog|drawer|overlay|dropdown|toolbar|"
-    r"topbar|copyright|cart|minicart|login|filters?|facets?|pagination|pager|toc|skip|legal",
-    Family.EXTRAS: r"related\w*|recommend\w*|similar|popular|trending|recent|latest|more|also|next|prev|previous|"
-    r"teaser|promo\w*|upsells?|newsletter|subscri\w+|signup|cta|shar(?:e|ing)\w*|social|follow|ads?|advert\w*|"
-    r"sponsor\w*|outbrain|taboola|tags|bio|disclaimer|disclosure|feedback|signature",
-    Family.CREDITS: r"\w*caption|credits?|figure|gallery|slideshow|byline|author|meta|date|dateline|timestamp|published",
-    Family.BODY: r"article|articlebody|entry|story|prose|markdown|richtext|rte|wysiwyg|post|postbody|description",
-    Family.MAIN: r"main|maincontent",
+    Family.COMMENTS: "comments? commentlist disqus respond discussion kommentare? comentarios?",
+    Family.CHROME: """.*footer.* foot sidebar.* aside rail complementary contentinfo .*menu .*nav navbar navheader
+        navigation masthead banner breadcrumbs? cookies? consent gdpr modal popup dialog drawer overlay dropdown
+        toolbar topbar copyright cart minicart login filters? facets? pagination pager skip legal""",
+    Family.EXTRAS: """related.* recommend.* similar popular trending recent latest more also next prev previous teaser
+        promo.* upsells? newsletter subscri.+ signup cta share.* sharing social follow ads? advert.* sponsor.*
+        tags bio disclaimer disclosure feedback""",
+    Family.CREDITS: ".*caption credits? figure gallery slideshow byline author meta date dateline timestamp published",
+    Family.BODY: "article articlebody entry story prose markdown richtext rte wysiwyg post postbody description",
+    Family.MAIN: "main maincontent",
 }
-_FAMILY = re.compile("|".join(f"(?P<{family.name}>{words})" for family, words in _MEMBERS.items()))
+_FAMILY = re.compile("|".join(f"(?P<{family.name}>{'|'.join(words.split())})" for family, words in _MEMBERS.items()))
+CLUTTER = int(Family.COMMENTS | Family.CHROME | Family.EXTRAS)
 FAMILY_BITS = {name: family.value for name, family in Family.__members__.items()}
 
 
-def name_words(name: str) -> set[str]:
-    return {term for word in _WORDS.findall(name) for term in _terms(word)}
+def name_words(name: str) -> list[str]:
+    return [term for word in _WORDS.findall(name) for term in _terms(word)]
 
 
 @lru_cache(maxsize=8192)
