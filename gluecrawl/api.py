@@ -10,8 +10,9 @@ from typing import Any
 import msgspec
 
 from gluecrawl import runner
+from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Columns, Job, describe
+from gluecrawl.jobs import Job, describe
 from gluecrawl.options import Kind, Options, parse_options
 from gluecrawl.orders import Order
 from gluecrawl.publishing import check_outputs, summary

@@ -1,8 +1,15 @@
 """What a person wants from a site: a goal or named columns."""
 
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_args
 
+import msgspec
 from msgspec import Struct
+
+from gluecrawl.errors import UsageError
+
+MAX_COLUMNS = 200
+MAX_NAME_LENGTH = 100
 
 ColumnType = Literal["text", "number", "array", "url", "date"]
 DateOrder = Literal["dmy", "mdy"]
@@ -21,3 +28,37 @@ class Wanted(Struct, frozen=True, kw_only=True, omit_defaults=True):
     columns: tuple[WantedColumn, ...] = ()
     examples: dict[str, str] = {}  # column name -> a value seen on the page
     date_order: DateOrder | None = None
+
+
+Columns = str | Iterable[str | Mapping[str, Any] | WantedColumn]
+
+
+def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
+    """Read `name,price:number,isbn?`, or a list of such words or of tables."""
+    if isinstance(columns, str):
+        columns = [word for word in columns.replace(";", ",").replace("\n", ",").split(",") if word.strip()]
+    parsed = tuple(_parse_column(column) for column in columns)
+    if len(parsed) > MAX_COLUMNS:
+        raise UsageError(f"A job can have at most {MAX_COLUMNS} columns.")
+    seen = set()
+    for column in parsed:
+        if not (column.name.strip() and column.name.isprintable() and len(column.name) <= MAX_NAME_LENGTH):
+            raise UsageError(f"A column's name must be 1 to {MAX_NAME_LENGTH} printable characters.")
+        if column.name.casefold() in seen:
+            raise UsageError(f"The column {column.name!r} is named twice. Give each column its own name.")
+        seen.add(column.name.casefold())
+    return parsed
+
+
+def _parse_column(column: str | Mapping[str, Any] | WantedColumn) -> WantedColumn:
+    if isinstance(column, WantedColumn):
+        return column
+    if isinstance(column, str):
+        name, _, type_ = (part.strip() for part in column.partition(":"))
+        optional = name.endswith("?") or type_.endswith("?")
+        column = {"name": name.rstrip("? "), "type": type_.rstrip("? ").lower() or "text", "optional": optional}
+    try:
+        return msgspec.convert(column, WantedColumn)
+    except msgspec.ValidationError as error:
+        types = ", ".join(get_args(ColumnType))
+        raise UsageError(f"A column needs a name, and may have one of the types {types}. {error}.") from None

@@ -1,13 +1,13 @@
 """A job: start URLs plus what is wanted, and the options to get it with."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec import Struct
 
-from gluecrawl.columns import ColumnType, WantedColumn
+from gluecrawl.columns import Columns, WantedColumn, parse_columns
 from gluecrawl.errors import UsageError
 from gluecrawl.options import Filters, Kind, Options, having, parse_options
 from gluecrawl.url_list import clean_url
@@ -15,9 +15,7 @@ from gluecrawl.url_list import clean_url
 # "api" stands for any caller that is not the local user: HTTP, the dashboard and MCP.
 Origin = Literal["local", "api"]
 Status = Literal["in_progress", "ready", "failed", "stale"]
-Columns = str | Iterable[str | Mapping[str, Any] | WantedColumn]
 
-MAX_COLUMNS = 200
 MAX_GOAL_LENGTH = 4000
 MAX_NAME_LENGTH = 100
 
@@ -99,37 +97,6 @@ def _without_password(url: str) -> tuple[str, str | None]:
     if not at:
         return url, None
     return url.replace(parts.netloc, host, 1), unquote(user if ":" in user else f"{user}:")
-
-
-def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
-    """Read `name,price:number,isbn?`, or a list of such words or of tables."""
-    if isinstance(columns, str):
-        columns = [word for word in columns.replace(";", ",").replace("\n", ",").split(",") if word.strip()]
-    parsed = tuple(_parse_column(column) for column in columns)
-    if len(parsed) > MAX_COLUMNS:
-        raise UsageError(f"A job can have at most {MAX_COLUMNS} columns.")
-    seen = set()
-    for column in parsed:
-        if not (column.name.strip() and column.name.isprintable() and len(column.name) <= MAX_NAME_LENGTH):
-            raise UsageError(f"A column's name must be 1 to {MAX_NAME_LENGTH} printable characters.")
-        if column.name.casefold() in seen:
-            raise UsageError(f"The column {column.name!r} is named twice. Give each column its own name.")
-        seen.add(column.name.casefold())
-    return parsed
-
-
-def _parse_column(column: str | Mapping[str, Any] | WantedColumn) -> WantedColumn:
-    if isinstance(column, WantedColumn):
-        return column
-    if isinstance(column, str):
-        name, _, type_ = (part.strip() for part in column.partition(":"))
-        optional = name.endswith("?") or type_.endswith("?")
-        column = {"name": name.rstrip("? "), "type": type_.rstrip("? ").lower() or "text", "optional": optional}
-    try:
-        return msgspec.convert(column, WantedColumn)
-    except msgspec.ValidationError as error:
-        types = ", ".join(get_args(ColumnType))
-        raise UsageError(f"A column needs a name, and may have one of the types {types}. {error}.") from None
 
 
 def check_name(name: str) -> str:

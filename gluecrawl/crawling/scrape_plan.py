@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from gluecrawl.crawling.plan import Plan, Visit
 from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.tasks import Reading, Task
-from gluecrawl.extraction.paging import predict
+from gluecrawl.extraction.paging import guesses_end, predict
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.store import items
 
@@ -72,6 +72,9 @@ class ScrapePlan(Plan):
 
     def _record_unread(self, visit: Visit) -> None:
         task, outcome, progress = visit.task, visit.outcome, self.progress
+        if task.paged and outcome.status in (400, 404, 416) and guesses_end(self.reader.config.pager):
+            self._settle(visit, "skipped")  # nothing said that this page exists
+            return
         self._settle_unread(visit)
         if outcome.skipped == "":
             return

@@ -72,13 +72,13 @@ class RunMiddleware(Component):
             async for item in start:
                 yield item
             judgement = self._judge()
-        except OutageError:
-            raise
         except verdicts.StaleError as error:
             judgement = Judgement("stale", "the site changed", str(error))
         except StartPageError as error:
             judgement = Judgement("failed", "start page lost", str(error))
         except GluecrawlError as error:
+            if isinstance(error, OutageError) and session.run.page_count:
+                raise
             judgement = Judgement("failed", "not mapped" if isinstance(error, MappingError) else "error", str(error))
         self._watcher.cancel()
         session.stop_fetching()
