@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from gluecrawl.crawling.answers import outcome_of
 from gluecrawl.crawling.reading import Reader
+from gluecrawl.crawling.second_core import TwoCoreReader
 from gluecrawl.crawling.tasks import Brief, Outcome, Task
 from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads.access import Access
@@ -26,11 +27,13 @@ KEPT_ROBOTS = 64
 
 
 class Sender:
-    def __init__(self, crawler: Crawler, brief: Brief) -> None:
+    def __init__(self, crawler: Crawler, brief: Brief, alone: bool = False) -> None:
+        """`alone`: the process has no other run, so this one may take a second core."""
         self.crawler = crawler
         self.most_at_once = max(crawler.settings.getint("CONCURRENT_REQUESTS"), brief.options.concurrency)
         self.access = Access(brief)
         self.reader = Reader(brief)
+        self._cores = TwoCoreReader(self.reader, alone)
         self._headers = {**crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.access.user_agent}
         self._renderer: Renderer | None = None
         self._robots: dict[str, Outcome] = {}  # for the browser, which would otherwise ask for them again
@@ -38,12 +41,15 @@ class Sender:
     def use(self, brief: Brief) -> None:
         """Read pages with another config from now on. The connections and cookies stay."""
         self.reader = Reader(brief)
+        self._cores.close()
+        self._cores = TwoCoreReader(self.reader, self._cores.wanted)
 
     def can_render(self) -> bool:
         return find_browser() is not None
 
     async def close(self) -> None:
         """Scrapy closes the download handlers, and the browser with them."""
+        self._cores.close()
         if self._renderer:
             await self._renderer.close()
 
@@ -64,7 +70,7 @@ class Sender:
         return outcome
 
     async def _fetch(self, task: Task) -> Outcome:
-        reader = self.reader
+        reader, cores = self.reader, self._cores
         renders = reader.renders(task)
         request = self._request(task, conditional=not renders)
         response = await self._download(request)
@@ -74,7 +80,7 @@ class Sender:
         if 200 <= response.status < 300:
             is_html = "html" in outcome.content_type and task.fetch.method == "GET"
             if not (renders and is_html):
-                reader.read_body(task, outcome, headers.get("content-type", ""), response.body)
+                outcome = await cores.read_body(task, outcome, headers.get("content-type", ""), response.body)
             if is_html and (renders or (outcome.reading and outcome.reading.shell and reader.options.mode != "http")):
                 await self._render(reader, task, outcome, response)
         if task.role == "file" and outcome.url.endswith("/robots.txt") and len(self._robots) < KEPT_ROBOTS:

@@ -1,20 +1,29 @@
-"""The spider that runs any job: `scrapy crawl gluecrawl -a job=NAME|ID|FILE.toml [-a OPTION=VALUE]...`."""
+"""The spider that runs any job: `scrapy crawl gluecrawl -a job=NAME|ID|FILE.toml [-a OPTION=VALUE]...`.
+
+With `-a redis=URL [-a concurrency=N]` and no job, it is a worker for the runs of other machines.
+"""
 
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
 from gluecrawl import settings as our_settings
 from gluecrawl.crawling.session import Carrier, Session
 from gluecrawl.crawling.tasks import Brief
 from gluecrawl.downloads.sender import Sender
+from gluecrawl.errors import GluecrawlError
 from gluecrawl.orders import Order, Result
 from gluecrawl.publishing import Output, check_outputs, from_cache, outputs_of, report
-from gluecrawl.spiders.arguments import order_from_arguments
+from gluecrawl.spiders.arguments import adopt_settings, order_from_arguments
 from gluecrawl.store import jobs
 from gluecrawl.store.database import Database, connect
+
+if TYPE_CHECKING:
+    from gluecrawl.cluster.worker import Worker
 
 
 class GluecrawlSpider(Spider):
@@ -29,6 +38,17 @@ class GluecrawlSpider(Spider):
         self.result = Result()
         self._given_order, self._arguments = _order, arguments
         self._db: Database | None = None
+        self._is_worker = "redis" in arguments and "job" not in arguments
+        self._worker: Worker | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if spider._is_worker:  # it has no run to begin, map or store
+            for name in ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES"):
+                crawler.settings.delete(name, "cmdline")
+                crawler.settings.set(name, {}, "cmdline")
+        return spider
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -55,13 +75,37 @@ class GluecrawlSpider(Spider):
             self.session = Session(db, self.order, self._carrier)
 
     def _carrier(self, brief: Brief) -> Carrier:
-        return Sender(self.crawler, brief)
+        if brief.options.redis:
+            from gluecrawl.cluster.carrier import RedisCarrier
+
+            return RedisCarrier(brief.options.redis, brief)
+        return Sender(self.crawler, brief, alone=True)
 
     async def start(self) -> AsyncIterator[Any]:
-        async for batch in self.session.batches():
-            yield batch
+        if self._is_worker:
+            await self._work()
+        else:
+            async for batch in self.session.batches():
+                yield batch
+
+    async def _work(self) -> None:
+        self.result.exit_code = 0  # being stopped is how a worker ends
+        adopt_settings(self.settings)
+        try:
+            from gluecrawl.cluster.worker import hire
+
+            self._worker = hire(self.crawler, self._arguments)
+            await self._worker.work()
+        except GluecrawlError as error:
+            self.result = Result(exit_code=error.exit_code, error=str(error))
+        except Exception as error:
+            self.logger.exception("The worker broke down")
+            self.result = Result(exit_code=1, error=f"Gluecrawl has a fault ({error!r}). Please report it.")
+        raise CloseSpider("not ok", error=True)
 
     async def closed(self, reason: str) -> None:
+        if self._worker:
+            await self._worker.close()
         if hasattr(self, "session"):
             await self.session.close()
             if hasattr(self.session, "run"):
