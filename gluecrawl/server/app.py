@@ -5,11 +5,17 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from starlette.applications import Starlette
-from starlette.routing import Mount
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
+from gluecrawl import __version__
 from gluecrawl.server.courier import Courier
 from gluecrawl.server.service import Service
+from gluecrawl.server.v1.answering import json_response
+from gluecrawl.server.v1.api import ENDPOINTS, create_api
+from gluecrawl.server.v1.openapi import document
 
 
 def create_app(service: Service, dashboard: ASGIApp, rate_factor: float = 1) -> Starlette:
@@ -23,4 +29,15 @@ def create_app(service: Service, dashboard: ASGIApp, rate_factor: float = 1) -> 
             await sending
         service.queue.stop()
 
-    return Starlette(routes=[Mount("", dashboard)], lifespan=background_work)
+    async def health(_: Request) -> Response:
+        waiting = service.db.value("SELECT count(*) FROM runs WHERE state != 'finished' AND queued")
+        return json_response({"status": "ok", "version": __version__, "unfinished_runs": waiting})
+
+    described = json_response(document(ENDPOINTS))
+    routes = [
+        Mount("/v1", create_api(service, rate_factor)),
+        Route("/health", health),
+        Route("/openapi.json", described, methods=["GET"]),
+        Mount("", dashboard),
+    ]
+    return Starlette(routes=routes, lifespan=background_work)

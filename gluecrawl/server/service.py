@@ -9,8 +9,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from gluecrawl import runner
+from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Columns, Job, describe
+from gluecrawl.jobs import Job, describe
 from gluecrawl.options import Kind, Options
 from gluecrawl.orders import Errand, Order
 from gluecrawl.remapping import plan_remap

@@ -1,0 +1,1 @@
+"""Gluecrawl as tools for AI agents, over the Model Context Protocol."""

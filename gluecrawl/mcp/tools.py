@@ -1,0 +1,189 @@
+"""The tools. Each form is a tool's arguments, and its docstring is what the agent reads."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gluecrawl import runner
+from gluecrawl.columns import Columns
+from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.jobs import Job, describe
+from gluecrawl.mcp.rows import portion
+from gluecrawl.options import Kind, Options
+from gluecrawl.orders import Order, Result
+from gluecrawl.server import rights
+from gluecrawl.server.forms import Form
+from gluecrawl.server.records import job_record, run_record, run_status
+from gluecrawl.store import jobs, runs
+from gluecrawl.store.database import Database
+
+Answer = dict[str, Any]
+RUNS_AT_ONCE = 4
+ROOM = 20_000
+LOOK_SECONDS = 0.25
+UNFINISHED = ("pending", "scraping")
+WAIT_SECONDS = 45  # many clients give a tool a minute
+Offset = Annotated[int, Meta(ge=0, le=10**12)]
+Wait = Annotated[float, Meta(ge=0, le=3600, description="seconds to wait; a run that takes longer goes on")]
+Room = Annotated[int, Meta(ge=1000, le=10**6, description="about how many characters of rows to return")]
+JobName = Annotated[str, Meta(description="a job's name or id")]
+
+
+class Running(Form, kw_only=True):
+    wait: Wait = WAIT_SECONDS
+    max_chars: Room = ROOM
+
+
+class Starting(Running, kw_only=True):
+    url: Annotated[str | list[str], Meta(description="where to start")]
+    name: Annotated[str | None, Meta(description="a name to save the job under")] = None
+
+
+class Scrape(Starting, kw_only=True):
+    """Get rows from a site: give a URL, and a goal or columns. Next pages and detail pages are followed.
+    The first call maps the site; the same call again reuses that job. Set max_pages to read only the first pages."""
+
+    kind_of_job = "scrape"
+    goal: Annotated[str | None, Meta(description='such as "name, price and link of each product"')] = None
+    columns: Annotated[
+        str | list[str], Meta(description="such as name, price:number, isbn? (types: text, number, array, url, date)")
+    ] = []
+
+
+class Crawl(Starting, kw_only=True):
+    """Get a site's pages as markdown, text or URLs, one row a page. For a single page, set max_pages to 1."""
+
+    kind_of_job = "crawl"
+
+
+class Rerun(Running, kw_only=True):
+    """Run a saved job again and get its rows. The options hold for this run alone."""
+
+    job: JobName
+
+
+class ListJobs(Struct, forbid_unknown_fields=True):
+    """List the saved jobs, newest first, each with its latest run."""
+
+    limit: Annotated[int, Meta(ge=1, le=100)] = 20
+    offset: Offset = 0
+
+
+class GetRows(Struct, forbid_unknown_fields=True):
+    """Get the rows of a run, or of a job's latest run, without fetching anything. It waits for a run that is going on.
+    To go on from an earlier answer, pass that answer's `next` as the arguments."""
+
+    run_id: str | None = None
+    job: JobName | None = None
+    offset: Offset = 0
+    limit: Annotated[int, Meta(ge=1, le=10**6)] | None = None
+    skip: Annotated[Offset, Meta(description="characters already read of a row that was cut")] = 0
+    wait: Wait = WAIT_SECONDS
+    max_chars: Room = ROOM
+
+
+class Work(NamedTuple):
+    order: Order
+    result: Future[Result]
+
+
+class Tools:
+    """Its methods block, and each call brings a connection of its own."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._pool = ThreadPoolExecutor(RUNS_AT_ONCE)
+        self._work: dict[str, Work] = {}  # by job, until its result has been told
+        self._lock = threading.Lock()
+
+    def by_name(self) -> dict[str, tuple[type[Struct], Callable[[Database, Any], Answer]]]:
+        return {
+            "scrape": (Scrape, lambda db, form: self._ask(db, "scrape", form, form.goal, form.columns)),
+            "crawl": (Crawl, lambda db, form: self._ask(db, "crawl", form)),
+            "run": (Rerun, self._rerun),
+            "list_jobs": (ListJobs, _list_jobs),
+            "get_rows": (GetRows, self._get_rows),
+        }
+
+    def _ask(self, db: Database, kind: Kind, form: Starting, goal: str | None = None, columns: Columns = ()) -> Answer:
+        urls = [form.url] if isinstance(form.url, str) else form.url
+        target, options = describe(kind, urls, goal, columns, form.options, origin="api")
+        rights.check_page_cap(options.max_pages)
+        # A workflow may rely on the job that is found, so only a call that names it changes its options.
+        job = jobs.reuse_or_create(db, target, options, form.name, origin="api", trial=not form.name)
+        return self._carry_out(db, job, options, form, use_cache=True)
+
+    def _rerun(self, db: Database, form: Rerun) -> Answer:
+        job = rights.find_job(db, form.job)
+        return self._carry_out(db, job, rights.run_options(job, form.options), form, use_cache=False)
+
+    def _carry_out(self, db: Database, job: Job, options: Options, form: Running, use_cache: bool) -> Answer:
+        order = Order(db=str(self._path), job_id=job.id, options=options, use_cache=use_cache)
+        with self._lock:
+            work = self._work.get(job.id)
+            if work is None or work.result.done():
+                self._work[job.id] = Work(order, self._pool.submit(runner.run_apart, order))
+            elif work.order != order:  # the same call again, as after a client's timeout, joins the first
+                raise GluecrawlError(f"The job {job.name} is running with other options. Wait for it with get_rows.")
+        return self._get_rows(db, GetRows(job=job.id, wait=form.wait, max_chars=form.max_chars))
+
+    def _get_rows(self, db: Database, form: GetRows) -> Answer:
+        if not (form.run_id or form.job):
+            raise UsageError("Give a run_id or a job.")
+        run = rights.find_run(db, form.run_id) if form.run_id else None
+        job = rights.find_job(db, run.job_id if run else form.job or "")
+        answer: Answer = {"job": job.name, "job_id": job.id}
+        going_on = {
+            "status": "scraping",
+            "next": {"job": job.id},
+            "advice": "Call get_rows with `next` to wait for it.",
+        }
+        deadline = time.monotonic() + form.wait
+        if not (run and run.state == "finished") and (work := self._work.get(job.id)):
+            if not wait([work.result], form.wait).done:
+                return answer | going_on
+            result = self._take(work)
+            run = rights.find_run(db, form.run_id or result.run_id or "")
+            answer |= {"cached": True} if result.cached else {}
+        if (run := run or next(iter(runs.list_runs(db, job, 1)), None)) is None:
+            raise UsageError(f"The job {job.name} has no run yet. Run it first.")
+        while run_status(run) in UNFINISHED and time.monotonic() < deadline:  # it is another process's run
+            time.sleep(LOOK_SECONDS)
+            run = rights.find_run(db, run.id)
+        record = msgspec.to_builtins(run_record(run))
+        answer |= {"run_id": record.pop("id"), **record}
+        if record["status"] in UNFINISHED:  # its rows may still change
+            return answer | going_on
+        if run.columns:
+            answer["columns"] = dict(run.columns)
+        if run.verdict in ("ok", "partial") or form.run_id:
+            answer |= portion(db, run, form.offset, form.limit, form.max_chars, form.skip)
+        return answer
+
+    def _take(self, work: Work) -> Result:
+        with self._lock:
+            if self._work.get(work.order.job_id) is work:
+                del self._work[work.order.job_id]
+        result = work.result.result()
+        if result.error or not result.run_id:
+            raise GluecrawlError(result.error or "The run was interrupted. Run the job again to resume.")
+        return result
+
+
+def _list_jobs(db: Database, form: ListJobs) -> Answer:
+    listed = []
+    for job in jobs.list_jobs(db, form.limit, form.offset):
+        record = msgspec.to_builtins(job_record(db, job))
+        for run in runs.list_runs(db, job, 1):
+            latest = msgspec.to_builtins(run_record(run))
+            record["last_run"] = {
+                key: latest[key] for key in ("id", "status", "verdict", "item_count") if key in latest
+            }
+        listed.append({key: value for key, value in record.items() if key not in ("usage", "updated_at", "url_count")})
+    return {"total": db.value("SELECT count(*) FROM jobs"), "jobs": listed}

@@ -1,0 +1,185 @@
+"""Jobs, runs and webhooks as callers see them. A field with no value is left out, never sent as null."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from gluecrawl import jobs as model
+from gluecrawl.columns import ColumnType
+from gluecrawl.options import Kind
+from gluecrawl.server.rights import visible
+from gluecrawl.store import configs, runs, webhooks
+from gluecrawl.store.database import Database
+from gluecrawl.store.events import EventType
+
+RunStatus = Literal["pending", "scraping", "completed", "failed"]
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    pass
+
+
+class Column(Record):
+    name: str
+    type: ColumnType
+
+
+class Columns(Record):
+    listing: list[Column]
+    detail: list[Column]
+
+
+class Input(Record):
+    type: Literal["goal", "columns"]
+    value: str | list[Column]
+
+
+class Usage(Record):
+    pages: int
+    input_tokens: int
+    output_tokens: int
+
+
+class Job(Record, kw_only=True):
+    id: str
+    name: str
+    kind: Kind
+    origin: model.Origin
+    url: str
+    url_count: int
+    status: model.Status
+    error: str | None = None
+    input: Input | None = None
+    max_pages: int | None = None
+    options: dict[str, Any]
+    columns: Columns | None = None
+    config_version: int | None = None
+    notes: list[str] = []
+    schedule: dict[str, Any] | None = None
+    usage: Usage
+    created_at: str
+    updated_at: str
+
+
+class Run(Record, kw_only=True):
+    id: str
+    job_id: str
+    status: RunStatus
+    verdict: runs.Verdict | None = None
+    stop_reason: str | None = None
+    error: str | None = None
+    notes: list[str] = []
+    max_pages: int | None = None
+    item_count: int
+    page_count: int
+    lost_count: int
+    config_version: int | None = None
+    usage: Usage
+    created_at: str
+    started_at: str | None = None
+    completed_at: str | None = None
+
+
+class Delivery(Record, kw_only=True):
+    id: str
+    type: str
+    api_version: str
+    created_at: str
+    data: dict[str, Any]
+    delivery_status: webhooks.DeliveryStatus
+    attempts: int
+    attempted_at: str | None = None
+    next_attempt_at: str | None = None
+    finished_at: str | None = None
+    response_status: int | None = None
+    delivery_error: str | None = None
+
+
+class Webhook(Record, kw_only=True):
+    id: str
+    url: str
+    events: list[EventType]
+    enabled: bool
+    created_at: str
+    updated_at: str
+    secret: str | None = None
+    last_delivery: Delivery | None = None
+
+
+class _MappedColumn(Struct):
+    name: str
+    type: ColumnType
+    source: str = "listing"
+
+
+class _Config(Struct):
+    """The little that is shown of a mapper config, read without loading the extraction code."""
+
+    columns: list[_MappedColumn]
+    notes: list[str] = []
+
+
+def job_record(db: Database, job: model.Job) -> Job:
+    pages = db.value("SELECT coalesce(sum(page_count + detail_count), 0) FROM runs WHERE job_id = ?", job.id)
+    record = Job(
+        **_shared_fields(job, Job, "options"),
+        kind=job.kind,
+        url=job.target.urls[0],
+        url_count=len(job.target.urls),
+        max_pages=job.options.max_pages,
+        options=visible(job.options),
+        usage=Usage(pages, job.input_tokens, job.output_tokens),
+    )
+    if job.target.columns:
+        record.input = Input("columns", [Column(column.name, column.type) for column in job.target.columns])
+    elif job.target.goal:
+        record.input = Input("goal", job.target.goal)
+    if job.config_version:
+        config = msgspec.json.decode(configs.get(db, job).config, type=_Config)
+        record.columns = Columns([], [])
+        for column in config.columns:
+            getattr(record.columns, column.source).append(Column(column.name, column.type))
+        record.notes = config.notes
+    return record
+
+
+def run_status(run: runs.Run) -> RunStatus:
+    if run.state == "finished":
+        return "completed" if run.completed else "failed"
+    if run.state == "interrupted" and not run.queued:  # nothing is bound to resume it, so nobody should wait
+        return "failed"
+    return "pending" if run.state == "pending" else "scraping"
+
+
+def run_record(run: runs.Run) -> Run:
+    record = Run(
+        **_shared_fields(run, Run),
+        status=run_status(run),
+        max_pages=run.options.max_pages,
+        usage=Usage(run.page_count + run.detail_count, run.input_tokens, run.output_tokens),
+        completed_at=run.finished_at,
+    )
+    if record.status == "failed" and not record.error:
+        record.error = "The run was interrupted. Run the job again to resume."
+    return record
+
+
+def delivery_record(delivery: webhooks.Delivery) -> Delivery:
+    return Delivery(
+        **msgspec.structs.asdict(delivery.event),
+        **_shared_fields(delivery, Delivery),
+        delivery_status=delivery.status,
+        next_attempt_at=delivery.due_at,
+        delivery_error=delivery.error,
+    )
+
+
+def webhook_record(db: Database, webhook: webhooks.Webhook) -> Webhook:
+    last = next(map(delivery_record, webhooks.log(db, webhook, 1)), None)
+    return Webhook(**_shared_fields(webhook, Webhook, "secret"), last_delivery=last)
+
+
+def _shared_fields(stored: Struct, record: type[Record], *but: str) -> dict[str, Any]:
+    names = set(stored.__struct_fields__).intersection(record.__struct_fields__).difference(but)
+    return {name: getattr(stored, name) for name in names}

@@ -1,0 +1,121 @@
+"""From a request to its handler, and from what that returns or raises to an answer."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import anyio.to_thread
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from gluecrawl.errors import GluecrawlError, UnknownError, UsageError
+from gluecrawl.server import rights
+from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.forms import Form, read_form
+from gluecrawl.server.service import Service
+from gluecrawl.server.v1.endpoints import Endpoint
+from gluecrawl.server.v1.limits import Limiter
+from gluecrawl.store import webhooks
+from gluecrawl.store.database import Database
+
+MAX_BODY_BYTES = 1 << 20
+BODY_SECONDS = 30
+WRITERS = 16
+FINDERS: dict[str, Callable[[Database, str], Any]] = {
+    "job": rights.find_job,
+    "run": rights.find_run,
+    "webhook": webhooks.get,
+}
+
+
+class Answerer:
+    def __init__(self, service: Service, rate_factor: float) -> None:
+        self._service = service
+        self._limiter = Limiter(rate_factor)
+        # Writers may wait long for the database. They have threads of their own, so that readers never wait for them.
+        self._writers = anyio.CapacityLimiter(WRITERS)
+
+    async def answer(self, methods: Mapping[str, Endpoint], request: Request) -> Response:
+        endpoint = methods["GET" if request.method == "HEAD" else request.method]
+        with self._limiter.counting(request.scope["user"], endpoint.limit):
+            body = await _receive(request) if "body" in endpoint.types else b""
+            call = partial(self._call, endpoint, request, body)
+            if endpoint.quick:
+                return call()
+            return await anyio.to_thread.run_sync(call, limiter=None if endpoint.method == "GET" else self._writers)
+
+    def _call(self, endpoint: Endpoint, request: Request, body: bytes) -> Response:
+        arguments: dict[str, Any] = {"service": self._service}
+        for name, text in request.path_params.items():
+            arguments[name] = FINDERS[name](self._service.db, text) if name in FINDERS else text
+        try:
+            if query_type := endpoint.types.get("query"):
+                arguments["query"] = msgspec.convert(dict(request.query_params), query_type, strict=False)
+            if body_type := endpoint.types.get("body"):
+                arguments["body"] = _decode(body, body_type)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise UsageError(f"The request cannot be used: {error!s:.300}. See /openapi.json.") from None
+        given = endpoint.handler(**{name: value for name, value in arguments.items() if name in endpoint.types})
+        if given is None:
+            return Response(status_code=endpoint.status)
+        return given if isinstance(given, Response) else json_response(given, endpoint.status)
+
+
+async def _receive(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise RefusalError(413, "too_large", f"A request's body can have {MAX_BODY_BYTES:,} bytes.")
+    except (TimeoutError, ClientDisconnect):
+        raise RefusalError(408, "timeout", f"The request's body did not arrive within {BODY_SECONDS} s.") from None
+    return bytes(body)
+
+
+def _decode(body: bytes, body_type: type[msgspec.Struct]) -> Any:
+    """No body is an empty one. Windows tools may start a file with a byte-order mark."""
+    fields = msgspec.json.decode(body.decode("utf-8-sig").strip() or "{}", type=dict[str, Any])
+    return read_form(fields, body_type) if issubclass(body_type, Form) else msgspec.convert(fields, body_type)
+
+
+def json_response(value: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def error_response(error: Exception) -> Response:
+    refusal = _as_refusal(error)
+    response = json_response(
+        {"error": {"code": refusal.code, "message": str(refusal), **refusal.extras}}, refusal.status
+    )
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    elif refusal.status == 429:
+        response.headers["Retry-After"] = str(refusal.extras["retry_after"])
+    elif refusal.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _as_refusal(error: Exception) -> RefusalError:
+    match error:
+        case RefusalError():
+            return error
+        case UnknownError():
+            return RefusalError(404, "not_found", str(error))
+        case UsageError():
+            return RefusalError(422, "invalid_request", str(error))
+        case GluecrawlError():
+            return RefusalError(409, "conflict", str(error))
+        case HTTPException(status_code=405):
+            return RefusalError(405, "method_not_allowed", "This path does not take that method. See /openapi.json.")
+        case HTTPException():
+            return RefusalError(404, "not_found", "There is no such path. See /openapi.json.")
+        case sqlite3.OperationalError():
+            return RefusalError(502, "enqueue_failed", f"The database could not be used: {error}. Nothing was changed.")
+    return RefusalError(500, "internal_error", "Gluecrawl has a fault. The server's log has the details.")

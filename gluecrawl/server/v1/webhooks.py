@@ -1,0 +1,85 @@
+"""/v1/webhooks"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from gluecrawl.server import hooks, records
+from gluecrawl.server.records import delivery_record, webhook_record
+from gluecrawl.server.service import Service
+from gluecrawl.server.v1.endpoints import Endpoints, Paging
+from gluecrawl.server.v1.limits import WEBHOOK_WRITES
+from gluecrawl.store import webhooks
+from gluecrawl.store.events import EventType
+from gluecrawl.store.webhooks import Webhook
+
+endpoint = Endpoints()
+Events = Annotated[list[EventType], Meta(min_length=1)]
+
+
+class NewWebhook(Struct):
+    url: Annotated[str, Meta(examples=["https://flows.example/hook"])]
+    events: Events
+
+
+class WebhookChange(Struct):
+    url: str | None = None
+    events: Events | None = None
+    enabled: bool | None = None
+
+
+class WebhookList(Struct):
+    data: list[records.Webhook]
+
+
+class DeliveryList(Struct):
+    data: list[records.Delivery]
+    total: int
+    limit: int
+    offset: int
+
+
+@endpoint("GET", "/webhooks", quick=True)
+def list_webhooks(service: Service) -> WebhookList:
+    """List all the webhooks."""
+    return WebhookList([webhook_record(service.db, webhook) for webhook in webhooks.list_webhooks(service.db)])
+
+
+@endpoint("POST", "/webhooks", status=201, limit=WEBHOOK_WRITES)
+def create_webhook(service: Service, body: NewWebhook) -> records.Webhook:
+    """Create a webhook. No other answer holds its secret."""
+    webhook = hooks.create(service.db, body.url, body.events)
+    record = webhook_record(service.db, webhook)
+    record.secret = webhook.secret
+    return record
+
+
+@endpoint("GET", "/webhooks/{webhook}", quick=True)
+def get_webhook(service: Service, webhook: Webhook) -> records.Webhook:
+    """Get a webhook."""
+    return webhook_record(service.db, webhook)
+
+
+@endpoint("PATCH", "/webhooks/{webhook}", limit=WEBHOOK_WRITES)
+def change_webhook(service: Service, webhook: Webhook, body: WebhookChange) -> records.Webhook:
+    """Change a webhook. Its id and secret stay."""
+    return webhook_record(service.db, hooks.change(service.db, webhook, body.url, body.events, body.enabled))
+
+
+@endpoint("DELETE", "/webhooks/{webhook}", status=204, limit=WEBHOOK_WRITES)
+def delete_webhook(service: Service, webhook: Webhook) -> None:
+    """Delete a webhook with its deliveries."""
+    webhooks.delete(service.db, webhook)
+
+
+@endpoint("POST", "/webhooks/{webhook}/test", status=202, limit=WEBHOOK_WRITES)
+def test_webhook(service: Service, webhook: Webhook) -> records.Delivery:
+    """Queue a webhook.test event. The delivery log shows how it went."""
+    return delivery_record(webhooks.send_test(service.db, webhook))
+
+
+@endpoint("GET", "/webhooks/{webhook}/deliveries", quick=True)
+def list_deliveries(service: Service, webhook: Webhook, query: Paging) -> DeliveryList:
+    """List a webhook's deliveries, newest first."""
+    found = [delivery_record(delivery) for delivery in webhooks.log(service.db, webhook, query.limit, query.offset)]
+    return DeliveryList(found, webhooks.log_length(service.db, webhook), query.limit, query.offset)
