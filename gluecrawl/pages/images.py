@@ -47,7 +47,7 @@ def _largest(element: Element) -> str | None:
 
 def _from_picture(element: Element) -> str | None:
     picture = element.closest("picture")
-    return next(filter(None, map(_largest, picture.select("source"))), None) if picture else None
+    return next(filter(None, map(_largest, picture.find_all("source", limit=10))), None) if picture else None
 
 
 def _from_any_data(element: Element) -> str | None:

@@ -3,64 +3,63 @@
 Both functions change the tree that they are given. Python touches only the few elements that need it.
 """
 
-from collections.abc import Callable, Mapping
 from typing import cast
 
 from turbohtml import Element, Markdown, PlainText, Text, XPath
 
-from gluecrawl.pages.code import tidy_code_block, tidy_math
+from gluecrawl.pages import emphasis
 from gluecrawl.pages.images import image_address
-from gluecrawl.pages.tables import reshape_table
-from gluecrawl.pages.text import script_marks
+from gluecrawl.pages.repairs import MARKDOWN_REPAIRS, SHARED_REPAIRS, repair, start_on_bullet_line
 from gluecrawl.pages.urls import absolute_url
 
 _CELL_END = "\x1f"
 _MARKDOWN = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
+_MARKDOWN_WITH_OWN_EMPHASIS = Markdown(tables=_MARKDOWN.tables, converters=emphasis.CONVERTERS)
 _TEXT = PlainText(table_cell_separator=_CELL_END, bullet="- ")
 _OTHER_LINKS = ("mailto:", "tel:", "ftp:")
 _PERMALINK_MARKS = frozenset({"", "¶", "#", "§", "🔗", "\u200b", "\uf0c1"})
-_ODD_SPACES = "\xa0\u2028\u3000"
+_ODD_SPACES = "\xa0\u2028\u202f\u3000"
 _HOLDERS_OF = XPath(".//text()[contains(., $space)]/..")
-_Steps = Mapping[str, Callable[[Element], None]]
 
 
 def to_markdown(root: Element, base_url: str) -> str:
-    _apply(_SHARED_STEPS, root)
-    _apply(_MARKDOWN_STEPS, root)
+    repair(SHARED_REPAIRS, root)
+    repair(MARKDOWN_REPAIRS, root)
     _plain_spaces(root)
     for image in root.select("img"):
         _place_image(image, base_url)
-    for link in root.select("a[href]"):
-        href = link.attr("href") or ""
-        if _says_nothing(link, href):
-            link.extract()
-        elif url := absolute_url(href, base_url):
+    for link, href in _tidy_links(root):
+        if url := absolute_url(href, base_url):
             link.attrs["href"] = url
             _one_line(link, "title")
         elif not href.lower().startswith(_OTHER_LINKS):
             link.unwrap()
     for link in root.select("code > a[href]:only-child"):
         _lift_out_of_code(link)
-    return root.to_markdown(_MARKDOWN)
+    markdown = root.to_markdown(_MARKDOWN)
+    return root.to_markdown(_MARKDOWN_WITH_OWN_EMPHASIS) if emphasis.gave_up(markdown) else markdown
 
 
 def to_text(root: Element) -> str:
-    _apply(_SHARED_STEPS, root)
-    for link in root.select("a[href]"):
-        if _says_nothing(link, link.attr("href") or ""):
-            link.extract()
-        elif type(before := link.previous_sibling) is Element and before.tag == "a" and not link.closest("pre"):
-            link.insert_before(Text(" "))  # a menu that only its style sheet spaces out
+    repair(SHARED_REPAIRS, root)
+    _tidy_links(root)
     for item in root.select("li"):
-        _start_on_bullet_line(item)
+        start_on_bullet_line(item)
     # turbohtml pads cells to line up, which buries a table that has one long cell in spaces.
     return "\t".join(cell.rstrip(" ") for cell in root.to_text(_TEXT).split(_CELL_END)).strip("\n")
 
 
-def _apply(steps: _Steps, root: Element) -> None:
-    for element in list(root.iter_elements(steps)):
-        if element.parent and (step := steps.get(element.tag)):  # an earlier step may have removed or renamed it
-            step(element)
+def _tidy_links(root: Element) -> list[tuple[Element, str]]:
+    """Returns the links that stay, each with its address."""
+    links = []
+    for link in root.select("a[href]"):
+        if _says_nothing(link, href := link.attr("href") or ""):
+            link.extract()
+            continue
+        if type(before := link.previous_sibling) is Element and before.tag == "a" and not link.closest("pre"):
+            link.insert_before(Text(" "))  # a menu that only its style sheet spaces out
+        links.append((link, href))
+    return links
 
 
 def _says_nothing(link: Element, href: str) -> bool:
@@ -94,20 +93,8 @@ def _place_image(image: Element, base_url: str) -> None:
         image.replace_with(Text(image.attr("alt") or ""))
 
 
-def _mark_script(element: Element) -> None:
-    before, after = script_marks(element)
-    if before:
-        element.insert_before(Text(before))
-        element.insert_after(Text(after))
-
-
-def _space_out(element: Element) -> None:
-    element.insert_before(Text(" "))
-    element.insert_after(Text(" "))
-
-
 def _plain_spaces(root: Element) -> None:
-    """turbohtml writes odd spaces as &#160; and the like, and one beside bold text turns all bold into HTML."""
+    """turbohtml writes odd spaces as &#160; and the like."""
     text = root.text
     for space in filter(text.__contains__, _ODD_SPACES):
         for holder in cast("list[Element]", _HOLDERS_OF(root, space=space)):
@@ -119,56 +106,3 @@ def _plain_spaces(root: Element) -> None:
 def _one_line(element: Element, attribute: str) -> None:
     if (value := element.attr(attribute)) and "\n" in value:
         element.attrs[attribute] = " ".join(value.split())
-
-
-def _as(tag: str) -> Callable[[Element], None]:
-    def rename(element: Element) -> None:
-        element.tag = tag
-
-    return rename
-
-
-def _definitions_as_list(definitions: Element) -> None:
-    """Markdown has no definition list. A list item for each term keeps what belongs to it, and the nesting."""
-    for group in [child for child in definitions if type(child) is Element and child.tag == "div"]:
-        group.unwrap()
-    definitions.tag = "ul"
-    item = None
-    for child in [child for child in definitions if type(child) is Element]:
-        if child.tag == "dt" or item is None:
-            if child.has_class("sig"):  # a function's signature, as Sphinx marks it
-                child.remove("a.headerlink")
-                child.text = " ".join(child.text.split())
-                child.wrap_children(Element("code"))
-            child.tag = "li"
-            item = child
-        else:
-            child.tag = "div" if child.tag == "dd" else child.tag
-            item.append(child)
-
-
-def _start_on_bullet_line(item: Element) -> None:
-    """turbohtml leaves the bullet on a line of its own if the item starts with a block."""
-    if not item.text.strip():
-        item.extract()
-    while True:
-        first = next((child for child in item if child.text.strip()), None)
-        if type(first) is not Element or first.tag not in ("p", "div", "h2", "h3", "h4", "h5"):
-            return
-        if any(sibling.text.strip() for sibling in first.next_siblings):
-            first.insert_after(Element("p"))
-        first.unwrap()
-
-
-_SHARED_STEPS: _Steps = {
-    "table": reshape_table,
-    "pre": tidy_code_block,
-    "math": tidy_math,
-    "sup": _mark_script,
-    "sub": _mark_script,
-    "button": _space_out,
-    "label": _space_out,
-    "center": _as("div"),
-    "legend": _as("div"),
-}
-_MARKDOWN_STEPS: _Steps = {"dl": _definitions_as_list, "tt": _as("code")}

@@ -16,6 +16,7 @@ _WRITES_HTML = re.compile(
     r"(?:innerHTML|innerText|textContent|insertAdjacent|insertRow|replaceChildren|document\.write|"
     r"\.(?:append|appendChild|html)\()(?!.{0,30}(?:<scr|\bscript\b|new Date))"
 )
+_QUOTED = re.compile(r"""['"`][#.]?([\w-]+)(?=['"` ])""")
 _WAITING = re.compile(r"(?:loading|please wait|lade|chargement|cargando)\b.{0,25}", re.I)
 _HOLDS_RECORDS = re.compile(r"results|products|items|list|grid|posts|cards|rows|feed\b|catalog|^content ", re.I)
 _UNFILLED_TEMPLATE = re.compile(r"\{\{[^{}]{1,60}\}\}")
@@ -43,11 +44,10 @@ def is_shell(document: Document) -> bool:
             return True
         if size <= _NO_TEXT and loads_code and not content.select_one("a[href], img, p"):
             return True
-    return _has_unfilled_template(content) or any(
-        (_awaits_records(slot) and (loads_code or writes)) or (writes and _is_named_in(slot, code))
-        for slot in slots
-        if slot.tag != "span"
-    )
+    if _has_unfilled_template(content) or ((loads_code or writes) and any(map(_awaits_records, slots))):
+        return True
+    targets = {name for script in scripts if _WRITES_HTML.search(script.text) for name in _QUOTED.findall(script.text)}
+    return any(_is_named(slot, targets) for slot in slots if slot.tag != "span")
 
 
 def _has_prose(document: Document) -> bool:
@@ -69,9 +69,8 @@ def _awaits_records(slot: Element) -> bool:
     return bool(slot.text.strip() or slot.tag == "tbody" or _HOLDS_RECORDS.search(names))
 
 
-def _is_named_in(slot: Element, code: str) -> bool:
-    names = [slot.attr("id") or "", *(slot.attr("class") or "").split()]
-    return any(f"{name}{quote}" in code for name in names if name for quote in "'\"")
+def _is_named(slot: Element, names: set[str]) -> bool:
+    return not names.isdisjoint([slot.attr("id"), *(slot.attr("class") or "").split()])
 
 
 def _has_unfilled_template(content: Element) -> bool:

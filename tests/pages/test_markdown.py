@@ -80,6 +80,10 @@ def test_a_layout_table_becomes_blocks_and_a_table_inside_it_stays():
             "```c\nf()\n```",
         ),
         ('<table><tr><td class="linenos"><pre>1</pre><td><pre>f()</pre></table>', "```\nf()\n```"),
+        ("<p><b>Don’t </b>go <i>«там»</i>, <b>a <b>b</b></b>.", "**Don’t** go *«там»*, **a b**."),
+        ("<p><b>Größe:</b>S or <b>M</b>", "<strong>Größe:</strong>S or **M**"),
+        ("<div><br>a<br> <br>b<br><b>c<br></b>d<br></div>", "a\n\nb  \n**c**  \nd"),
+        ("<p>a<b> é’ </b>b <i> ’</i> c", "a **é’** b *’* c"),
         ("<p>10<sup>2</sup> metres</p>", "10^2 metres"),
         ('<p>Open<span hidden>AAA</span><span style="display:none">BBB</span> daily</p>', "Open daily"),
         (
