@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Any, Literal
 
 from turbohtml import Element
@@ -12,7 +13,8 @@ from gluecrawl.columns import ColumnType
 from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.shapes import shapes_of
-from gluecrawl.mapping.vocabulary import Concept, meanings_of
+from gluecrawl.mapping.vocabulary import Concept, concepts, holds_value, meanings_of, synonyms
+from gluecrawl.pages.page import Page
 
 Kind = Literal["text", "link", "image"]
 Labels = dict[str, float]  # words that the page puts on a value -> how firmly, from 0 to 1
@@ -30,6 +32,7 @@ class Field:
     traits: dict[str, float] = field(default_factory=dict)  # structural evidence, named as in evidence.py
     elements: list[Element | None] = field(default_factory=list)
     cost: float = 0.0  # how likely the selector is to break in a redesign
+    hints: Labels = field(default_factory=dict)  # like labels, but they may be about a neighbour
     id: str = ""
 
     @cached_property
@@ -51,24 +54,38 @@ class Field:
 
     @cached_property
     def length(self) -> float:
-        return sum(map(len, self.filled)) / len(self.filled)
+        return sum(map(len, self.filled)) / (len(self.filled) or 1)
 
     @cached_property
     def shapes(self) -> list[frozenset[str]]:
         return [shapes_of(value) for value in spread(self.filled, SHAPE_SAMPLES)]
 
     @cached_property
+    def all_labels(self) -> Labels:
+        return strongest(self.labels, self.hints)
+
+    @cached_property
     def meanings(self) -> dict[str, float]:
-        """The concepts that the labels name, and how firmly."""
-        found: dict[str, float] = {}
-        for label, weight in self.labels.items():
-            for concept, coverage in meanings_of(label).items():
-                found[concept] = max(found.get(concept, 0.0), weight * coverage)
-        return found
+        """The concepts that the labels and hints name, and how firmly."""
+        return strongest(
+            self.firm_meanings, *(weighted(meanings_of(hint), weight) for hint, weight in self.hints.items())
+        )
+
+    @cached_property
+    def firm_meanings(self) -> dict[str, float]:
+        return strongest(*(weighted(meanings_of(label), weight) for label, weight in self.labels.items()))
+
+    def typical(self, concept: Concept) -> float:
+        """The share of values that are typical of the concept, such as "In stock"."""
+        if not concept.values or not 0 < self.length < 60:
+            return 0.0
+        return fmean(holds_value(concept, value) for value in spread(self.filled, 10))
 
     def share(self, shapes: frozenset[str] | set[str]) -> float:
         """The share of values that have one of these shapes."""
-        return sum(not shapes.isdisjoint(own) for own in self.shapes) / len(self.shapes)
+        return (
+            sum(not shapes.isdisjoint(own) for own in self.shapes) / len(self.shapes) if shapes and self.filled else 0.0
+        )
 
     def trait(self, name: str) -> float:
         return self.traits.get(name, 0.0)
@@ -100,6 +117,10 @@ class RecordSet:
             found.id = f"f{number}"
         return fields
 
+    @property
+    def pages(self) -> list[Page]:
+        return [sample.reader.page for sample in self.samples]
+
     def read(self, locator: Locator, *, every: bool = False) -> list[Any]:
         """The locator's text in each sample record."""
         return [text for sample in self.samples for text in sample.reader.texts(locator, sample.records, every=every)]
@@ -117,6 +138,34 @@ class Ask:
     names_record: bool = False  # it is what each record is: "album" in a list of albums
     type: ColumnType | None = None  # None: infer it
     example: str | None = None
+    subject: tuple[str, ...] = ()  # stems: what each row is
+    cues: tuple[str, ...] = ()  # stems that the goal used for a link: "view" and "agenda"
+    is_literal: bool = False  # only a label with all of its words will do
+
+    @cached_property
+    def readings(self) -> list["Ask"]:
+        """The name as its concept, word for word ("places to stay" is no place), and as the record's title."""
+        readings = [self]
+        if self.concept and self.qualifiers and self.concept.role == "text":
+            readings.append(replace(self, concept=None, qualifiers=(), is_literal=True))
+        if self.names_record:
+            readings.append(replace(self, concept=concepts()["title"], qualifiers=()))
+        return readings
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        if self.concept is None or self.concept.role not in ("link", "image"):
+            return ("text", "link") if self.concept and self.concept.key == "website" else ("text",)
+        return ("link",) if self.concept.role == "link" else ("image",)
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        """The concepts that its other words, and the goal's subject, name."""
+        return frozenset(key for word in (*self.qualifiers, *self.subject) for key in meanings_of(word))
+
+    @property
+    def wants_several(self) -> bool:
+        return self.type == "array" or (self.concept is not None and self.concept.type == "array")
 
 
 @dataclass(frozen=True)
@@ -127,6 +176,9 @@ class Context:
     labels: frozenset[str]  # stems of every label in the record set
     single: bool
     english: bool
+
+    def mentions(self, words: tuple[str, ...]) -> bool:
+        return any(form in self.topic or form in self.labels for word in words for form in synonyms(word))
 
 
 @dataclass
@@ -157,24 +209,43 @@ def commonest(items: list[Any]) -> tuple[Any, float]:
     return item, count / len(items)
 
 
+def weighted(labels: Labels, factor: float) -> Labels:
+    return {label: weight * factor for label, weight in labels.items()}
+
+
+def strongest(*several: Labels) -> Labels:
+    merged: Labels = {}
+    for labels in several:
+        for label, weight in labels.items():
+            if weight > merged.get(label, 0.0):
+                merged[label] = weight
+    return merged
+
+
 def merge_equal(fields: list[Field]) -> list[Field]:
     """Fields with the same values become one, with the sturdiest selector and the evidence of all."""
-    merged: dict[tuple[Any, ...], Field] = {}
-    for candidate in sorted(fields, key=lambda candidate: candidate.cost):
-        if not candidate.filled:
-            continue
-        # Equal constants or small numbers in different places are a coincidence, not one field.
-        telling = len(set(candidate.filled)) > 2 or (candidate.length > 6 and candidate.variety > 0)
-        place = None if telling else candidate.traits.get("place")
-        kept = merged.setdefault((candidate.kind, place, *candidate.values), candidate)
-        for label, weight in candidate.labels.items():
-            kept.labels[label] = max(kept.labels.get(label, 0.0), weight)
-        for name in kept.traits.keys() | candidate.traits.keys():
-            kept.traits[name] = (min if name in FLAWS else max)(kept.trait(name), candidate.trait(name))
-    return list(merged.values())
+    alike: dict[tuple[Any, ...], list[Field]] = {}
+    for found in fields:
+        if found.filled or found.locator.header:
+            # Equal constants or small numbers in different places are a coincidence, not one field.
+            telling = len(set(found.filled)) > 2 or (found.length > 6 and found.variety > 0)
+            alike.setdefault((found.kind, None if telling else found.trait("place"), *found.values), []).append(found)
+    return [_merged(group) for group in alike.values()]
+
+
+def _merged(group: list[Field]) -> Field:
+    if len(group) == 1:
+        return group[0]
+    best = min(group, key=lambda found: found.cost + 4 * sum(found.trait(name) for name in FLAWS))
+    traits = strongest(*(found.traits for found in group))
+    for name in FLAWS & traits.keys():
+        traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
+    traits |= {"place": best.trait("place"), "several": best.trait("several"), "bare": best.trait("bare")}
+    if best.kind == "link":
+        traits["repeated"] = len({found.trait("place") for found in group}) > 1
+    labels, hints = strongest(*(found.labels for found in group)), strongest(*(found.hints for found in group))
+    return replace(best, labels=labels, hints=hints, traits=traits)
 
 
 # A merged field has one of these only if each of its sources has it.
-FLAWS = frozenset(
-    {"mixed", "composite", "hidden", "attribute", "part", "fragment", "several", "aside", "shared", "place"}
-)
+FLAWS = frozenset({"mixed", "composite", "hidden", "attribute", "part", "fragment", "aside", "shared", "button"})

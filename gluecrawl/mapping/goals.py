@@ -160,34 +160,36 @@ def _column_name(phrase: str) -> str:
 
 
 def make_ask(name: str, subject: tuple[str, ...] = (), phrase: str = "", type: ColumnType | None = None) -> Ask:
-    words = stems(name)
+    """`phrase` is how the goal puts it, which can explain a name that the vocabulary lacks."""
+    words, said = stems(name), stems(_column_name(phrase))
     concept, used = _concept(words)
-    said = stems(_column_name(phrase))
-    if concept is None and phrase and (set(said) & set(words) or len(said) == 1):
-        concept = _concept(said)[0] if not set(words) <= set(subject) else None
+    if concept is None and (set(said) & set(words) or len(said) == 1) and not set(words) <= set(subject):
+        concept, used = _concept(said)[0], words
     if type == "url" and (concept is None or concept.role not in ("link", "image")):
         concept, used = concepts()["url"], ()
     telling = tuple(word for word in words if word not in SMALL_WORDS and word not in COUNTING) or words
-    qualifiers = tuple(
-        word
-        for word in telling
-        if concept
-        and word not in used
-        and word not in subject
-        and word not in word_list("general")
-        and word not in UNSPECIFIC
-        and word != "product"
-    )
-    nouns = [word for word in telling if word not in ("name", "title")]
-    names_record = bool(nouns and subject) and nouns[-1] == subject[-1] and (concept is None or concept.role == "text")
+    idle = {*used, *subject, *word_list("general"), *word_list("harmless"), *UNSPECIFIC}
+    nouns = [word for word in words if word not in ("name", "title")]
     return Ask(
-        name, phrase or " ".join(name.replace("_", " ").split()), concept, telling, qualifiers, names_record, type
+        name,
+        phrase or " ".join(name.replace("_", " ").split()),
+        concept,
+        telling,
+        qualifiers=tuple(word for word in telling if concept and word not in idle),
+        names_record=bool(nouns and subject)
+        and nouns[-1] == subject[-1]
+        and (concept is None or concept.role == "text"),
+        type=type,
+        subject=subject,
+        cues=tuple(word for word in stems(phrase or name) if word not in SMALL_WORDS and word not in ("link", "url")),
     )
 
 
 def _concept(words: tuple[str, ...]) -> tuple[Concept | None, tuple[str, ...]]:
     """The concept of a name's head noun, and the words that name it."""
     found = named_concepts(words)
+    if words[-1:] == ("poster",) and len(words) > 1 and words[0] not in ("movie", "film"):  # "last poster"
+        return concepts()["author"], ("poster",)
     if not found:
         return None, ()
     if words[0] in COUNTING and len(words) > 1 and found[0][1].key in ("id", "price"):  # "number of replies"

@@ -12,6 +12,7 @@ from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.candidates import Field, Kind, RecordSet, Sample, spread
 from gluecrawl.mapping.vocabulary import meanings_of
+from gluecrawl.mapping.words import squeezed
 from gluecrawl.pages.page import Page
 
 JSON_LD = Data('script[type="application/ld+json"]')
@@ -190,7 +191,14 @@ def page_json_fields(records: RecordSet) -> list[Field]:
     fields = []
     for data in sources(reader.page):
         for root in _main_objects(reader.load(data), data)[:3]:
-            fields += json_fields(records, data, root)
+            found = json_fields(records, data, root)
+            # An application's state holds much else, so it counts only where it has the page's own title.
+            title = squeezed(reader.page.title or "")
+            if data == JSON_LD or any(
+                len(text := squeezed(field.values[0] or "")) > 5 and text in title and "title" in field.meanings
+                for field in found
+            ):
+                fields += found
     return fields
 
 

@@ -68,36 +68,52 @@ def _is_english(page: Page) -> bool:
 
 
 def _is_one_record(single: Choice, listing: Choice | None) -> bool:
-    found = len(listing.picks) if listing else 0
-    listed = {value for pick in (listing.picks.values() if listing else ()) for value in pick.field.filled}
-    telling = [
-        pick
+    listed = [pick.field for pick in listing.picks.values() if pick.field.kind == "text"] if listing else []
+    values = {value for field in listed for value in field.filled}
+    own = [
+        pick.field
         for pick in single.picks.values()
         if pick.field.kind == "text"
         and pick.score >= SURE
-        and pick.field.filled[0] not in listed
+        and pick.field.filled[0] not in values
         and not _inside(pick.field, listing)
     ]
-    texts = sum(pick.field.kind == "text" for pick in listing.picks.values()) if listing else 0
-    if len(telling) < 2:
+    # Any page has a heading and a paragraph. A record has something more particular, or says that it is one.
+    particular = [
+        field
+        for field in own
+        if not field.trait("heading") and not field.trait("echoed") and field.share({"prose"}) < 0.5
+    ]
+    if listing is None:
+        return bool(particular) or (len(own) == len(single.asks) > 1 and _declares_record(single.records.pages[0]))
+    if len(own) < min(2, len(single.asks)) or not particular:
         return False
+    weak = listing.records.quality < (CLEAR_QUALITY if listing.records.count > 8 else 2 * CLEAR_QUALITY)
+    return len(own) > len(listed) + (not weak) or (
+        len(own) == len(listed)
+        and weak
+        and len(particular) > 0
+        and (listing.records.quality < CLEAR_QUALITY or _declares_record(single.records.pages[0]))
+    )
+
+
+def _declares_record(page: Page) -> bool:
     return (
-        not found
-        or len(telling) > texts
-        or (len(telling) == texts and listing is not None and listing.records.quality < CLEAR_QUALITY)
+        len(page.document.select("article")) == 1
+        or page.document.select_one(
+            'meta[property="og:type"]:is([content*=product], [content=article], [content=book])'
+        )
+        is not None
     )
 
 
 def _inside(field: Field, listing: Choice | None) -> bool:
     element = field.elements[0] if field.elements else None
-    if (
-        listing is None
-        or listing.records.data is not None
-        or element is None
-        or 2 * len(listing.picks) <= len(listing.asks)
-    ):
+    if listing is None or listing.records.data is not None or element is None:
         return False
-    return element.closest(listing.records.selector) is not None
+    return (len(listing.picks) > 1 or listing.records.quality >= CLEAR_QUALITY) and element.closest(
+        listing.records.selector
+    ) is not None
 
 
 def map_pages(

@@ -23,7 +23,7 @@ STATE = re.compile(
     re.IGNORECASE,
 )
 GENERATED = re.compile(
-    r"^(?:css|sc|jsx|svelte|emotion|astro|jss)-|^_|[a-zA-Z]\d+[a-zA-Z]|\d{3}|[A-Z]{2}[a-z]?[A-Z]?[a-z]{0,2}$|[a-z][A-Z][a-z]?[A-Z]|^[a-zA-Z]{1,2}[A-Z][a-z]{0,2}$|\d[a-zA-Z]{2}"
+    r"^(?:css|sc|jsx|svelte|emotion|astro|jss|mui)-|^_|[a-zA-Z]\d+[a-zA-Z]|\d{3}|[A-Z]{2}[a-z]?[A-Z]?[a-z]{0,2}$|[a-z][A-Z][a-z]?[A-Z]|^[a-zA-Z]{1,2}[A-Z][a-z]{0,2}$|\d[a-zA-Z]{2}"
 )
 MODULE_CLASS = re.compile(r"([A-Za-z][\w-]*[a-z]_{2,3})(?=[\w-]{0,7}[\dA-Z])[\w-]{5,8}|([A-Za-z]\w*[a-z]-sc-)\w+-\d+")
 HASH_IN_MIDDLE = re.compile(r"[\w-]+module__[\w-]{5,8}(__[A-Za-z]\w+)")
@@ -96,10 +96,8 @@ def _class_steps(element_tag: str, classes: str) -> tuple[Step, ...]:
 def _module_stem(name: str) -> str | None:
     """The lasting part of a class such as Card_price__x7Yq2."""
     match = HASH_IN_MIDDLE.fullmatch(name) or MODULE_CLASS.fullmatch(name)
-    if (
-        not match
-        or (re.fullmatch(r"[a-z]+(?:[A-Z][a-z]{2,})*\d?", name.rpartition("__")[2])
-        and match.re is MODULE_CLASS)
+    if not match or (
+        re.fullmatch(r"[a-z]+(?:[A-Z][a-z]{2,})*\d?", name.rpartition("__")[2]) and match.re is MODULE_CLASS
     ):
         return None
     return next(filter(None, match.groups()))
@@ -130,8 +128,6 @@ def names_of(element: Element) -> dict[str, float]:
             names[element.attr(attribute) or ""] = 1.0 if attribute in ("itemprop", "data-label") else 0.85
         elif attribute in ("id", "rel", "name", "headers", "data-title", "data-th", "slot"):
             names[re.sub(r"\d+", "", element.attr(attribute) or "")[-40:]] = 0.7
-        elif attribute in ("title", "aria-label") and len(value := element.attr(attribute) or "") < 40:
-            names[re.sub(r"[\d.,]+", "", value).strip()] = 0.7
     if element.tag in ("time", "address", "cite", "blockquote") or "-" in element.tag:
         names["datetime" if element.tag == "time" else element.tag] = 0.6
     return names

@@ -14,7 +14,7 @@ from gluecrawl.pages.text import inline_text
 UNREAD = frozenset(
     {"script", "style", "template", "noscript", "svg", "select", "textarea", "iframe", "head", "datalist"}
 )
-HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open])'
+HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open]), .sr-only, .visually-hidden, .screen-reader-text, [class$=invisible]'
 ASIDE = "nav, aside, footer, [role=navigation], [role=menu], [role=complementary], [role=contentinfo], [role=banner], [role=dialog], body > header"
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
@@ -73,6 +73,13 @@ class Outline:
             ):
                 marked.add(element)
         return self._with_descendants({element for element in marked if element.select_one("main") is None})
+
+    @cached_property
+    def main_mass(self) -> int:
+        """The amount of content outside menus and the like, with each piece counted as five more characters."""
+        outer = [element for element in self.aside if element.parent not in self.aside and element in self.mass]
+        whole = self.mass[self.body] + 5 * self.pieces[self.body]
+        return max(whole // 4, whole - sum(self.mass[element] + 5 * self.pieces[element] for element in outer))
 
     def _named_aside(self, element: Element) -> bool:
         return _names_aside(f"{element.attr('class') or ''} {element.attr('id') or ''}")

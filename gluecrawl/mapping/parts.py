@@ -7,13 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
-from gluecrawl.mapping.vocabulary import meanings_of, word_list
+from gluecrawl.mapping.vocabulary import is_term, meanings_of, word_list
 from gluecrawl.mapping.words import stems
 
 LONGEST_TEXT = 260
 AMOUNT = r"\d[\d.,]*[kKM]?"
 LABELLED = re.compile(r"(?:^|[|·•;] ?)([^\W\d](?:[^\d:：|·•;,]|\d\d?(?=\s?:\s)){0,28}?)\s?[:：](?!//)\s*\S")
-WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})")
+WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
 FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
@@ -30,6 +30,7 @@ class Part(NamedTuple):
     pattern: str
     label: str | None = None
     is_whole_value: bool = False  # only a label or unit was left out
+    is_open: bool = False  # it takes whatever text is there, having no shape to go by
 
 
 def propose_parts(texts: list[list[str]]) -> list[Part]:
@@ -54,7 +55,9 @@ def _parts_of(text: str) -> tuple[Part, ...]:
         parts += [*_measured(text), *_shaped(text)]
     if trimmed := re.fullmatch(r"[:：|·•»,–—-]\s*\w.*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
         parts.append(
-            Part(r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True)
+            Part(
+                r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True, True
+            )
         )
     return tuple(parts)
 
@@ -70,35 +73,47 @@ def _labelled(text: str) -> Iterator[Part]:
             alone = len(matches) == 1 and match.start() == 0 and not re.search("[|·•]", text)
             label = _escaped(match[1])
             yield Part(
-                rf"^{label}\s?[:：]\s*(.+)" if alone else rf"(?:^|[|·•;] ?){label}\s?[:：]\s*([^|·•;]+)", match[1], True
+                rf"^{label}\s?[:：]\s*(.+)" if alone else rf"(?:^|[|·•;] ?){label}\s?[:：]\s*([^|·•;]+)",
+                match[1],
+                True,
+                True,
             )
     words = text.split()
     for size in (3, 2, 1):
         lead = " ".join(words[:size])
-        if len(words) > size and not matches and not re.search(r"\d", lead) and _is_lead_in(lead):
-            yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True)
+        if len(words) > size and not matches and len(text) < 70 and _is_lead_in(lead, " ".join(words[size:])):
+            yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True, True)
             break
-    if byline := re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|[Dd]oor) [^\W\d]", text[:70]):
-        yield Part(rf"\b{byline[1]} (.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,(|·•]| \d|$)", byline[1], True)
+    if byline := re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|[Dd]oor) [^\W\d]", text if len(text) < 110 else ""):
+        yield Part(
+            rf"\b{byline[1]} (.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,(|·•]| \d|$)",
+            byline[1],
+            True,
+            len(text[: byline.start()].split()) > 3,
+        )
 
 
-def _is_lead_in(lead: str) -> bool:
-    """Such as "Posted on" or "Case No.": it names a concept, and holds nothing else."""
-    words = stems(lead)
+def _is_lead_in(lead: str, rest: str) -> bool:
+    """Such as "Posted by" or "Case No.": it names a concept, and ends in a joining word or comes before a figure."""
     return (
-        bool(words)
-        and max(meanings_of(lead).values(), default=0) >= 0.85
-        and (len(words) == 1 or words[-1] in word_list("joining"))
+        is_term(lead)
+        and not re.search(r"\d", lead)
+        and (
+            stems(lead)[-1] in word_list("joining")
+            or not shapes_of(rest).isdisjoint({"date", "number", "money", "code", "phone"})
+        )
     )
 
 
 def _measured(text: str) -> Iterator[Part]:
-    for match in WITH_UNIT.finditer(text if len(text) < 120 else ""):
-        unit = match[1]
-        if meanings_of(unit) and not compiled(AGO).match(text, match.start()):
-            # One comment, two comments: the ending may vary.
-            stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)
-            yield Part(rf"(?<![\w.,])({AMOUNT})\+?\s?{_escaped(stem)}", " ".join(stems(unit)), True)
+    """Counts, as in "12 comments". A measure such as "3 kg" keeps its unit."""
+    for match in WITH_UNIT.finditer(text if len(text) < 120 and "date" not in shapes_of(text) else ""):
+        unit, words = match[1], match[1] + match[2]
+        known = meanings_of(unit) or (len(text) < 40 and len(unit) > 3)
+        if known and not compiled(AGO).match(text, match.start()) and shapes_of(match[0]).isdisjoint(MEASURES):
+            stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)  # one comment, two comments
+            label = " ".join(stems(words)) + (" count" if unit.lower() != "rating" and not match[2] else "")
+            yield Part(rf"(?<![\w.,])({AMOUNT})\+?\s?{_escaped(stem)}", label, True)
 
 
 def _shaped(text: str) -> Iterator[Part]:
@@ -119,10 +134,10 @@ def _separated(text: str) -> Iterator[Part]:
         count = text.count(separator)
         if 0 < count < 5 and len(text) < 160:
             mark = _escaped(separator)
-            yield Part(rf"^(.+?)(?:{mark}|$)")
-            yield Part(rf"^.*{mark}(.+)")
+            yield Part(rf"^(.+?)(?:{mark}|$)", is_open=True)
+            yield Part(rf"^.*{mark}(.+)", is_open=True)
             for skipped in range(1, count if separator != ", " else 0):
-                yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}")
+                yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}", is_open=True)
             return
     if re.fullmatch(r"[^()]{3,} \([^()]+\)", text):
         yield Part(r"^(.+?)(?: \([^()]+\))?$")

@@ -5,15 +5,15 @@ from turbohtml import Element
 from gluecrawl.extraction.config import WHOLE_PAGE, Config, page_record
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.candidates import Field, RecordSet, Sample, merge_equal, spread
+from gluecrawl.mapping.captions import find_captions
 from gluecrawl.mapping.fields import FieldFinder
 from gluecrawl.mapping.json_records import json_fields, page_json_fields, propose_json
-from gluecrawl.mapping.labels import find_captions
 from gluecrawl.mapping.markup import Step, literal
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapping.records import propose_groups
+from gluecrawl.mapping.relations import relate
 from gluecrawl.mapping.runs import loose_text_selectors, run_of
-from gluecrawl.mapping.traits import relate
 
 MOST_SETS = 6
 MOST_JSON_SETS = 3
@@ -35,7 +35,7 @@ def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False) -> 
             sets.append(records)
     for records in propose_json([outline.reader for outline in outlines], SAMPLE_RECORDS)[:MOST_JSON_SETS]:
         records.quality *= 1.0 if outlines[0].page.json is not None else JSON_BESIDE_HTML
-        records.find_fields = lambda records=records: relate(json_fields(records), [])
+        records.find_fields = lambda records=records: relate(json_fields(records), records.pages)
         sets.append(records)
     sets.sort(key=lambda records: -records.quality)
     for number, records in enumerate(sets, 1):
@@ -52,7 +52,8 @@ def propose_single(outlines: list[Outline]) -> RecordSet:
     )
     records.find_fields = lambda: relate(
         merge_equal(page_json_fields(records) + ([] if is_json else _page_fields(records, outlines))),
-        [outline.page.title or "" for outline in outlines],
+        records.pages,
+        single=True,
     )
     return records
 
@@ -66,7 +67,7 @@ def propose_for(config: Config, outline: Outline) -> RecordSet:
         config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
     )
     if config.data is not None:
-        records.find_fields = lambda: relate(json_fields(records), [])
+        records.find_fields = lambda: relate(json_fields(records), records.pages)
     else:
         runs = (group.head for group in propose_groups(outline, True) if group.head and rows[0] in group.rows)
         records.find_fields = lambda: _listing_fields(records, [outline], next(runs, None))
@@ -87,7 +88,7 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
     )
     trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], records.samples[0].records)]
     trials += [Trial(selector, selector, 3.0) for selector in (loose_text_selectors(head) if head else ())]
-    return relate(FieldFinder(records, outlines, captions).find(trials), [])
+    return relate(FieldFinder(records, outlines, captions).find(trials), records.pages)
 
 
 def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:

@@ -11,7 +11,7 @@ from gluecrawl.mapping.candidates import spread
 from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.runs import run_heads, run_of
-from gluecrawl.mapping.vocabulary import word_list
+from gluecrawl.mapping.vocabulary import is_term, word_list
 from gluecrawl.mapping.words import stems
 
 SEEDS = 30
@@ -56,7 +56,7 @@ def _seeds(outline: Outline) -> list[tuple[Element, Step, bool]]:
         alike: dict[Step, list[Element]] = defaultdict(list)
         for kid in kids:
             if kid.tag not in NEVER_RECORDS or kid.tag in ("b", "strong"):
-                for step in (*named_steps(kid)[:4], tag_step(kid.tag)):
+                for step in dict.fromkeys((*named_steps(kid)[:4], tag_step(kid.tag))):
                     alike[step].append(kid)
         alike = {step: rows for step, rows in alike.items() if len(rows) > 1 and step.cost < 9}
         found = [
@@ -158,9 +158,19 @@ def _quality(outline: Outline, group: Group) -> float:
     richness = 0.35 if pieces < 2 else 0.75 if pieces < 3 else 1.0 if pieces < 80 else 0.6
     members = set(group.rows)
     nested = fmean(any(above in members for above in record[0].ancestors) for record in sample)
-    share = _even_mass(main or masses) / (_mass(outline, outline.body) or 1)
-    cells = 0.5 if group.rows[0].tag == "td" else 1.0
+    share = _even_mass(main or masses) / max(outline.main_mass, _even_mass(masses), 1)
+    cells = 0.15 if _are_properties(outline, sample) else 0.5 if group.rows[0].tag == "td" else 1.0
     return float(share**0.4 * _likeness(sample) * _enough(len(kept)) * standing * richness * (1 - 0.7 * nested) * cells)
+
+
+def _are_properties(outline: Outline, records: list[list[Element]]) -> bool:
+    """Whether the rows are the labels and values of one thing, as in a table of specifications."""
+    firsts = [
+        next(record[0].stripped_strings, "")
+        for record in records
+        if sum(outline.pieces.get(part, 0) for part in record) < 5
+    ]
+    return 2 * len({text for text in firsts if text.endswith(":") or is_term(text)}) >= len(records)
 
 
 def _mass(outline: Outline, element: Element) -> int:

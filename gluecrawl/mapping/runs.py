@@ -24,7 +24,7 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
     position = {kid: number for number, kid in enumerate(kids)}
     taken: list[list[int]] = []
     for step, heads in sorted((alike | _told_by_content(outline, kids)).items(), key=lambda item: position[item[1][0]]):
-        starts = [position[head] for head in heads]
+        starts = sorted({position[head] for head in heads})
         if 2 * len(heads) > len(kids) + 1 or 2 * sum(outline.pieces[head] > 0 for head in heads) <= len(heads):
             continue
         # What alternates with an earlier head is the rest of its run.

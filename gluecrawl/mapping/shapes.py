@@ -9,7 +9,7 @@ from gluecrawl.mapping.words import stems
 NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b))*(?<![.,])"
 CURRENCY = (
     r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪₫฿₴₦₱￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED"
-    r"|RUB|TL|Rs|Rp|RM|kr)\.?(?![a-zA-Z])|(?:EUR|Euro|zł|Kč|Ft|lei|kr|руб|р\.|грн|лв)(?![^\W\d])|円|元|원)"
+    r"|RUB|TL|Rs|Rp|RM|kr|R(?=\d))\.?(?![a-zA-Z])|(?:EUR|Euro|zł|Kč|Ft|lei|kr|руб|р\.|грн|лв)(?![^\W\d])|円|元|원)"
 )
 MONEY = rf"{CURRENCY}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{CURRENCY}"
 TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?[aApP]\.?[mM]\b\.?)?|\d{1,2}(?:\.\d\d)?\s?(?:[aApP]\.?[mM]\b\.?|Uhr)|\d{1,2}h\d\d"

@@ -13,7 +13,6 @@ from gluecrawl.extraction.cells import Reader
 from gluecrawl.extraction.config import Column, Config, Source, column_texts, page_record
 from gluecrawl.extraction.values import ValueFormat, converter
 from gluecrawl.mapping.candidates import Ask, Choice, Field, Pick, RecordSet
-from gluecrawl.mapping.evidence import wants_several
 from gluecrawl.mapping.formats import infer_type, learn_format
 from gluecrawl.mapping.records import excluding
 from gluecrawl.mapping.traits import STRUCK
@@ -81,7 +80,7 @@ def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
     if field.kind != "text":
         return "url"
     plural = ask.name.endswith("s") and ask.concept is not None and ask.concept.key in LISTS_OF_NAMES
-    if wants_several(ask) or (plural and _lists_values(field, records)):
+    if ask.wants_several or (plural and _lists_values(field, records)):
         return "array"
     if ask.concept and (
         ask.concept.role == "title"

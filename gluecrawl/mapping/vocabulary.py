@@ -1,5 +1,6 @@
 """What column names mean, and the words that pages use for them. The words are in vocabulary.toml."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -25,6 +26,14 @@ class Concept:
     @cached_property
     def role(self) -> str:
         return str(self.entry.get("role", "text"))
+
+    @property
+    def type(self) -> str | None:
+        return self.entry.get("type")
+
+    @property
+    def alike(self) -> bool:
+        return bool(self.entry.get("alike"))
 
     @cached_property
     def proves(self) -> frozenset[str]:
@@ -64,6 +73,22 @@ def concepts() -> dict[str, Concept]:
 @cache
 def word_list(name: str) -> frozenset[str]:
     return frozenset(stems(_vocabulary()["words"][name]))
+
+
+@lru_cache(maxsize=1024)
+def synonyms(word: str) -> frozenset[str]:
+    """The word, and others that narrow a column's name in the same way."""
+    groups = (stems(group) for group in _vocabulary()["words"]["synonyms"])
+    return frozenset({word}).union(*(group for group in groups if word in group))
+
+
+def is_term(text: str) -> bool:
+    """Whether a text is little more than the name of a concept, as a caption is."""
+    return (
+        len(text.split()) <= 3
+        and not re.search(r"\d{3}|^\d", text)
+        and max(meanings_of(text).values(), default=0) >= 0.85
+    )
 
 
 def _phrases(text: str) -> list[Phrase]:
@@ -110,8 +135,10 @@ def meanings_of(label: str) -> dict[str, float]:
         for phrase, keys in _scan(stems(label), _index("names", "abroad", "signs"))
     ]
     parts = [part for part in parts if part[1] or not (part[0][0] in word_list("filler") or part[0][0].isdigit())]
+    if len(parts) > 1:  # in "post-title" and "card-body", the first word is no concept
+        parts = [part for part in parts[:-1] if len(part[0]) > 1 or part[0][0] not in word_list("filler")] + parts[-1:]
     # "author name" is an author, and "title link" a title: a general word yields to a particular one.
-    particular = [part for part in parts if not word_list("general").issuperset(part[0])]
+    particular = [part for part in parts if not (word_list("general") | word_list("filler")).issuperset(part[0])]
     yields = any(keys for _, keys, _ in particular)
     found: dict[str, float] = {}
     for part in parts:

@@ -1,0 +1,157 @@
+"""Finds the template's captions ("Publisher:"), and writes selectors that reach a value through its caption."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from turbohtml import Element, Node, Text
+
+from gluecrawl.mapping.markup import literal, look, tag_step
+from gluecrawl.mapping.outline import HEADINGS, Outline
+from gluecrawl.mapping.paths import Trial
+from gluecrawl.mapping.vocabulary import is_term
+
+LONGEST_CAPTION = 40
+COLONS = (":", "：")
+STYLED = frozenset({"label", "b", "strong", "dfn"}) | HEADINGS - {"h1"}
+ICON_TAGS = frozenset({"i", "svg", "img", "span", "em"})
+HAS_WORD = re.compile(r"\w")
+XML_SPACE = " \t\r\n"
+
+
+def find_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str], list[Trial]]:
+    """The short texts that belong to the template and not to one record, and a trial for the value after each."""
+    seen: dict[str, list[tuple[Outline, Node]]] = defaultdict(list)
+    counts: Counter[str] = Counter()
+    for outline, parts in records:
+        texts = list(_short_texts(outline, parts))
+        counts.update({text for text, _ in texts})
+        for text, node in texts:
+            seen[text].append((outline, node))
+    few = len(records) < 5
+    labels = {
+        text
+        for text, count in counts.items()
+        if (count > 1 or few) and any(_is_label(text, node) for _, node in seen[text][:3])
+    }
+    repeated = {
+        text
+        for text, count in counts.items()
+        if count >= max(2, 0.6 * len(records)) and (not few or len(text.split()) < 4)
+    }
+    terms = {text for text, count in counts.items() if (count > 1 or len(records) == 1) and is_term(text)}
+    trials = {
+        trial
+        for text in labels | terms
+        for outline, node in seen[text][:3]
+        if introduces(outline, node)
+        for trial in _value_after(outline, text, node)
+    }
+    return labels | repeated | terms, sorted(trials)
+
+
+def _short_texts(outline: Outline, parts: list[Element]) -> Iterator[tuple[str, Node]]:
+    """Each short text, with the outermost node that holds it alone."""
+    waiting: list[Node] = list(reversed(parts))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Element) and outline.mass.get(node):
+            text = short_text(outline, node) if outline.pieces[node] <= 2 else ""
+            if text and (outline.pieces[node] == 1 or text.endswith(COLONS) or node.tag in ("th", "dt")):
+                yield text, node
+            else:
+                waiting.extend(reversed(node.children))
+        elif isinstance(node, Text) and (text := short_text(outline, node)):
+            yield text, node
+
+
+def short_text(outline: Outline, node: Node) -> str:
+    """Empty if the text is too long for a caption."""
+    if isinstance(node, Element):
+        return outline.text(node) if 0 < outline.mass.get(node, 0) <= LONGEST_CAPTION else ""
+    text = " ".join(node.text.split())
+    return text if len(text) <= LONGEST_CAPTION else ""
+
+
+def _is_label(text: str, node: Node) -> bool:
+    if text.endswith(COLONS):
+        return len(text) > 1
+    if not isinstance(node, Element) or not re.search(r"[^\W\d]{2}", text):
+        return False
+    return (
+        node.tag in ("th", "dt")
+        or node.matches("td:first-child:nth-last-child(2):not(:has(a))")
+        or bool(re.search(r"label|key\b|term", look(node), re.IGNORECASE))
+        or (node.matches(":first-child:nth-last-child(2)") and node.tag in STYLED - HEADINGS and len(text.split()) < 4)
+    )
+
+
+def introduces(outline: Outline, caption: Node) -> bool:
+    """Whether a caption is about what follows it, rather than a unit of what came before, or a button."""
+    text = short_text(outline, caption)
+    if text.endswith(COLONS) or (isinstance(caption, Element) and caption.tag in ("th", "dt")):
+        return True
+    if isinstance(caption, Element) and caption.matches("a, button, :has(a, button, input)"):
+        return False
+    before = neighbour(outline, caption, caption, "previous_siblings")
+    if before is None or not before.text.strip():
+        return True
+    if isinstance(caption, Element):
+        return caption.tag in STYLED and not isinstance(before, Text)
+    return not re.search(r"\d\W*$", before.text)
+
+
+def neighbour(outline: Outline, node: Node, record: Node, side: str, climbs: int = 3) -> Node | None:
+    """The nearest sibling on one side that shows something, or else that of a wrapper within the record."""
+    for sibling in islice(getattr(node, side), 8):
+        if isinstance(sibling, Text) and HAS_WORD.search(sibling.data):
+            return sibling
+        if isinstance(sibling, Element):
+            mass = outline.mass.get(sibling, 0)
+            if (
+                mass > 1
+                or (mass and HAS_WORD.search(sibling.text))
+                or (
+                    not mass
+                    and side == "previous_siblings"
+                    and sibling.tag in ICON_TAGS
+                    and not _after_caption(sibling)
+                )
+            ):
+                return sibling
+    parent = node.parent
+    if climbs and parent is not None and parent is not record and node is not record:
+        return neighbour(outline, parent, record, side, climbs - 1)
+    return None
+
+
+def _after_caption(icon: Element) -> bool:
+    return any(node.text.strip().endswith(COLONS) for node in islice(icon.previous_siblings, 2))
+
+
+def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
+    value = neighbour(outline, node, node, "next_siblings")
+    if value is None or short_text(outline, value).endswith(COLONS):
+        return
+    spelling = re.sub(f"[{XML_SPACE}]+", " ", node.text).strip(" ")  # XPath keeps no-break spaces
+    anchor = f".//{tag_step(node.tag).xpath if isinstance(node, Element) else 'text()'}[normalize-space() = {literal(spelling)}]"
+    if isinstance(value, Element):
+        xpath = f"{anchor}/following-sibling::{tag_step(value.tag).xpath}[1]"
+    else:
+        between = takewhile(lambda sibling: sibling is not value, node.next_siblings)
+        skipped = sum(isinstance(sibling, Text) and bool(sibling.data.strip(XML_SPACE)) for sibling in between)
+        xpath = f"{anchor}/following-sibling::text()[normalize-space()][{skipped + 1}]"
+    yield Trial(xpath, xpath, 1.1, label=label)
+    if isinstance(value, Element) and outline.pieces[value] > 1:
+        for tail in ("//a", "//li"):
+            yield Trial(xpath + tail, xpath + tail, 1.6, label=label)
+    elif (
+        isinstance(value, Element)
+        and value.tag == "a"
+        and node.parent is not None
+        and outline.pieces.get(node.parent, 99) < 20
+    ):
+        if sum(short_text(outline, sibling).endswith(COLONS) for sibling in node.next_siblings) == 0:
+            links = f"{anchor}/following-sibling::a"
+            yield Trial(links, links, 1.6, label=label)

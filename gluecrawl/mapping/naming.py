@@ -1,0 +1,145 @@
+"""Compares the words of a wanted column with the labels of a field."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from gluecrawl.mapping.candidates import Ask, Field, Labels
+from gluecrawl.mapping.vocabulary import Concept, concepts, meanings_of, synonyms, word_list
+from gluecrawl.mapping.words import same_word, stems
+
+KIN = 0.55  # what a label for a related concept is worth
+
+
+class Naming(NamedTuple):
+    """Each from 0 to about 1."""
+
+    label: float  # the labels name the column
+    qualifier: float = 0.0  # they have the words that narrow it
+    cue: float = 0.0  # a link shows the words that the goal used for it
+    rival: float = 0.0  # they name something else
+    contrary: float = 0.0  # they have a word such as "old" before "price"
+    is_the_caption: bool = False  # the text is the column's label, and not its value
+
+
+def naming(ask: Ask, field: Field) -> Naming:
+    label, concept = _literal(ask, field), ask.concept
+    is_caption = field.variety < 0.2 or len(field.filled) == 1
+    is_caption = (
+        is_caption
+        and bool(field.filled)
+        and _is_caption(ask, field.filled[0])
+        and not (concept and field.typical(concept))
+    )
+    if concept is None:
+        return Naming(label, is_the_caption=is_caption)
+    kin = max((field.meanings.get(key, 0.0) for key in concept.kin), default=0.0)
+    label = max(label, field.meanings.get(concept.key, 0.0), KIN * kin, _of_subject(ask, concept, field))
+    return Naming(
+        label,
+        qualifier=_having(ask.qualifiers, field.all_labels),
+        cue=_having(ask.cues, field.labels)
+        if field.kind == "link" and all(_having((cue,), field.labels) > 0.8 for cue in ask.cues)
+        else 0.0,
+        rival=_rival(ask, concept, field),
+        contrary=_contrary(ask, concept, field, label),
+        is_the_caption=is_caption,
+    )
+
+
+def _is_caption(ask: Ask, text: str) -> bool:
+    if text.endswith(":") or stems(text[:60]) == ask.words:
+        return True
+    return (
+        ask.concept is not None
+        and len(text) < 30
+        and meanings_of(text).get(ask.concept.key, 0) == 1
+        and not any(map(str.isdigit, text))
+    )
+
+
+def _literal(ask: Ask, field: Field) -> float:
+    """How firmly a label has the column's own words."""
+    best = 0.0
+    for text, weight in field.all_labels.items():
+        found = stems(text)
+        if _spells(ask.words, found):
+            best = max(best, 1.1 * weight)
+        elif ask.words and all(any(same_word(word, other) for other in found) for word in ask.words):
+            extra = sum(
+                not _is_idle(other, ask) and not any(same_word(word, other) for word in ask.words) for other in found
+            )
+            if not extra or ask.concept is None or ask.qualifiers:
+                best = max(best, weight * (1.05 if not extra else 0.8 if extra < 3 else 0.5))
+    if not best and ask.concept is None and len(ask.words) > 1 and not ask.is_literal:
+        return 0.9 * _having(ask.words, field.all_labels)
+    return best
+
+
+def _is_idle(word: str, ask: Ask) -> bool:
+    return word in word_list("filler") or word in ask.subject or word == "count"
+
+
+def _spells(words: tuple[str, ...], found: tuple[str, ...]) -> bool:
+    """The same letters however they are spaced, or the name's initials: GF for goals for."""
+    return bool(found) and (
+        "".join(words) == "".join(found) or (len(words) > 1 and found == ("".join(w[0] for w in words),))
+    )
+
+
+def _of_subject(ask: Ask, concept: Concept, field: Field) -> float:
+    """In a list of forums, "forum-title" and "Forum" label the title."""
+    if concept.role != "title" or not ask.subject:
+        return 0.0
+    best = 0.0
+    for text, weight in field.labels.items():
+        found = stems(text)
+        if ask.subject[-1] in found:
+            rest = " ".join(word for word in found if word not in ask.subject)
+            best = max(best, weight * (meanings_of(rest).get("title", 0.0) if rest else 0.8 * (weight > 0.85)))
+    return best
+
+
+def _having(words: tuple[str, ...], labels: Labels) -> float:
+    def firmness(word: str) -> float:
+        forms = synonyms(word)
+        return max(
+            (
+                weight
+                for text, weight in labels.items()
+                if any(same_word(form, found) for found in stems(text) for form in forms)
+            ),
+            default=0.0,
+        )
+
+    return fmean(map(firmness, words)) if words else 0.0
+
+
+def _rival(ask: Ask, concept: Concept, field: Field) -> float:
+    proven = field.share(concept.proves)
+
+    def competes(other: Concept) -> bool:
+        """A label speaks against this column only if the values suit what it names."""
+        if other is concept or other.key in concept.kin or other.key in ask.mentioned:
+            return False
+        if field.kind != "text":
+            return other.role == "text" and other.key != "website"
+        if other.role in ("link", "image") or (
+            other.role == "prose" and (concept.role == "prose" or field.share({"prose"}) < 0.3)
+        ):
+            return False
+        return (field.share(other.fits) if other.fits else 1 - proven * (other.role == "title")) > max(
+            0.5, proven - 0.1
+        )
+
+    return max((weight for key, weight in field.firm_meanings.items() if competes(concepts()[key])), default=0.0)
+
+
+def _contrary(ask: Ask, concept: Concept, field: Field, label: float) -> float:
+    """A contrary word counts in full within the supporting label, and less in one on a wrapper."""
+    words = concept.against.difference(ask.subject, *map(synonyms, ask.words))
+    found = [
+        weight * (1.0 if concept.key in meanings_of(text) or field.kind != "text" else 0.0 if label > 0.95 else 0.7)
+        for text, weight in field.labels.items()
+        if any(word in words or word[:4] == "last" in words for word in stems(text))
+    ]
+    return max(found, default=0.0)

@@ -1,0 +1,123 @@
+"""Evidence that comes from comparing the fields of a record with each other."""
+
+import re
+from collections import Counter
+from itertools import permutations
+from statistics import fmean
+from urllib.parse import unquote
+
+from gluecrawl.mapping.candidates import Field
+from gluecrawl.mapping.shapes import MONEY, compiled
+from gluecrawl.mapping.words import squeezed
+from gluecrawl.pages.page import Page
+
+NEAR = 12  # elements apart
+
+
+def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> list[Field]:
+    links = [field for field in fields if field.kind == "link" and field.filled]
+    texts = [field for field in fields if field.kind == "text" and field.filled]
+    _mark_links(links, pages[0].url)
+    _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
+    _mark_prices(texts)
+    for field in texts:
+        if field.length > 20:
+            field.traits.setdefault("cut", 0.5 * fmean(value.endswith(("...", "…")) for value in field.filled))
+    plain = [field for field in texts if _is_plain(field)]
+    for field in plain:
+        field.traits["first"] = not single and field.trait("place") == min(other.trait("place") for other in plain)
+        field.traits["longest"] = field.length / max(other.length for other in plain)
+    return fields
+
+
+def _is_plain(field: Field) -> bool:
+    flawed = any(field.trait(name) > 0.2 for name in ("composite", "part", "attribute", "shared", "fragment", "hidden"))
+    return not flawed and field.fill > 0.5 and field.variety > 0.3 and field.share({"words"}) > 0.6
+
+
+def _host(url: str) -> list[str]:
+    return url.split("/")[2].split(".")[-2:] if url.count("/") > 1 else []
+
+
+def _mark_links(links: list[Field], page_url: str) -> None:
+    """A record's own address tends to be linked more than once: from its picture, its title and "more"."""
+    per_record = [
+        Counter(
+            value.partition("#")[0]
+            for value, _ in {(link.values[n], link.elements[n]) for link in links if link.elements}
+            if value
+        )
+        for n in range(len(links[0].values) if links else 0)
+    ]
+    for link in links:
+        counts = [
+            counts[value.partition("#")[0]] for value, counts in zip(link.values, per_record, strict=True) if value
+        ]
+        link.traits["repeated"] = max(link.trait("repeated"), fmean(count > 1 for count in counts))
+        link.traits["anchor"] = fmean(bool(re.search(r"#(?![/!])", value)) for value in link.filled)
+        hosts = [tuple(_host(value)) for value in link.filled]
+        link.traits["external"] = fmean(host != tuple(_host(page_url)) for host in hosts) * len(set(hosts)) / len(hosts)
+
+
+def _echoes(links: list[Field], texts: list[Field]) -> list[list[str]]:
+    """For each record, the texts that tend to repeat its title: the last step of an address, a picture's alt text."""
+    alts = [field.values for field in texts if (field.locator.selector or "").endswith("attr(alt)")]
+    slugs = [
+        [value and max(unquote(value).partition("?")[0].split("/")[3:] or [""], key=len) for value in link.values]
+        for link in links
+        if link.variety > 0.8
+    ]
+    return [[value for value in values if value] for values in zip(*alts[:2], *slugs[:4], strict=True)]
+
+
+def _mark_echoes(texts: list[Field], echoes: list[list[str]], single: bool) -> None:
+    """A title is repeated in its page's <title>, its address or its picture's alt text."""
+    others = [[squeezed(echo) for echo in record] for record in echoes]
+    for field in texts:
+        if field.variety > 0.4 and 3 < field.length < 250 and not (field.locator.selector or "").endswith("attr(alt)"):
+            pairs = [(squeezed(value), record) for value, record in zip(field.values, others, strict=False) if value][
+                :12
+            ]
+            shares = [
+                max(
+                    (
+                        min(1.0, (2.5 if single else 1.6) * len(own) / len(other))
+                        for other in record
+                        if len(own) > 2 and own[:30] in other
+                    ),
+                    default=0.0,
+                )
+                for own, record in pairs
+            ]
+            field.traits["echoed"] = fmean(shares or [0])
+
+
+def _mark_prices(texts: list[Field]) -> None:
+    """Of two prices side by side, the higher is the former one, even where nothing strikes it out."""
+    prices = {
+        field: [_amount(value) for value in field.values]
+        for field in texts
+        if field.share({"money"}) > 0.8
+        and field.trait("composite") < 0.3
+        and field.firm_meanings.keys().isdisjoint({"discount", "shipping", "tax"})
+    }
+    for (high, highs), (low, lows) in permutations(list(prices.items())[:25], 2):
+        pairs = [(a, b) for a, b in zip(highs, lows, strict=True) if a and b and a != b]
+        near = abs(high.trait("place") - low.trait("place")) <= NEAR and _wording(high) == _wording(low)
+        if near and pairs and fmean(0.15 * a < b < a for a, b in pairs) > 0.9:
+            high.traits["higher"] = max(high.trait("higher"), len(pairs) / len(high.filled))
+            if not high.trait("part") or low.trait("part"):
+                low.traits["lower"] = 1.0
+
+
+def _wording(price: Field) -> bool:
+    """Whether words follow the amount, as in "€3 / kg" or "$20 off"."""
+    return bool(re.search(r"[^\W\d]{2}|/", compiled(MONEY).split(price.filled[0])[-1]))
+
+
+def _amount(value: str | None) -> int | None:
+    """In hundredths, and only of a text with one amount."""
+    amounts = compiled(MONEY).findall(value or "")
+    whole = re.sub(r"\D", "", re.sub(r"[.,]\d\d?(?!\d)\D*$", "", amounts[0])) if len(amounts) == 1 else ""
+    cents = re.search(r"[.,](\d\d)\D*$", amounts[0]) if whole else None
+    return int(whole[:15]) * 100 + int(cents[1] if cents else 0) if whole else None
