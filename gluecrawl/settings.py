@@ -19,7 +19,7 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,applicatio
 
 # With no other handler, no link can lead to a file or to any scheme but these.
 DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "gluecrawl.downloads.http.HttpHandler")
-DOWNLOAD_HANDLERS_BY_NAME = {"browser": "gluecrawl.downloads.browser.handler.BrowserHandler"}
+DOWNLOAD_HANDLERS_BY_NAME = {"browser": "gluecrawl.downloads.browser.lazy.LazyBrowserHandler"}
 
 # Scrapy's stock components decide each request on its own, in memory. Ours must hold across a crash and across
 # workers, so robots.txt, pace, retries, redirects and depth are decided in gluecrawl.crawling instead.

@@ -19,7 +19,7 @@ from gluecrawl.downloads.failures import DownloadFailure
 CLOSING_SECONDS = 10
 
 
-class Provider(PlaywrightBrowserProvider):
+class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
     _failure: BrowserError | None = None
 
     async def launch_browser(self) -> Browser:
@@ -32,7 +32,7 @@ class Provider(PlaywrightBrowserProvider):
         raise self._failure
 
 
-class BrowserHandler(ScrapyPlaywrightDownloadHandler):
+class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     """Reads the meta keys tabs (a job's Tabs) and rendering (what to do in one of them). The response is empty."""
 
     lazy = True
@@ -43,7 +43,7 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):
         self.config.max_pages_per_context = 10**6  # Tabs keeps the count
         self._starting: asyncio.Task[None] | None = None
 
-    async def download_request(self, request: Request) -> Response:  # type: ignore[override]
+    async def download_request(self, request: Request) -> Response:
         tabs: Tabs = request.meta["tabs"]
         try:
             async with tabs.lease(partial(self._open_page, tabs), request.meta["fresh_tab"]) as tab:
@@ -60,7 +60,7 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):
         await asyncio.shield(self._starting)
         meta: dict[str, Any] = {"playwright_context": tabs.name, "playwright_context_kwargs": tabs.context_options}
         assert self._crawler.spider
-        page = await self._create_page(Request("about:blank", meta=meta), self._crawler.spider)
+        page: Page = await self._create_page(Request("about:blank", meta=meta), self._crawler.spider)
         # While these are listened to, the driver sends us every request and response, only for them to be counted.
         page.remove_listener("request", self._increment_request_stats)
         page.remove_listener("response", self._increment_response_stats)

@@ -16,7 +16,8 @@ MOST_CALLS = 40
 
 def json_calls(calls: Iterable[Call], access: Access, page_url: str) -> list[Page]:
     """A request that holds one of the job's secrets is left out, because a config would store it."""
-    secrets, found = _secrets(access, page_url), {}
+    secrets = _secrets(access, page_url)
+    found: dict[Fetch, Page] = {}
     for call in calls:
         request, response = call.request, call.response
         if call.kind not in DATA or response is None or response.status != 200:
