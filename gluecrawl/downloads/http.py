@@ -5,6 +5,7 @@ import socket
 from contextlib import suppress
 from functools import lru_cache
 from typing import cast
+from weakref import WeakKeyDictionary
 
 import aiohttp
 from scrapy import Request
@@ -23,6 +24,16 @@ from gluecrawl.downloads.failures import DownloadFailure, too_large
 UNTYPED = ("", "application/octet-stream", "binary/octet-stream")
 SNIFF_BYTES = 512
 is_private = lru_cache(1024)(network.is_private)
+access_ended = object()  # a signal, with `access`: a process that serves many runs has finished with that one
+
+
+class Jar(aiohttp.CookieJar):
+    def __init__(self) -> None:
+        super().__init__(unsafe=True, quote_cookie=False)
+
+
+# Scrapy makes a handler for each scheme, and a cookie that is set over http also goes over https.
+jars: WeakKeyDictionary[Access, Jar] = WeakKeyDictionary()
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -37,7 +48,7 @@ class HttpHandler(BaseDownloadHandler):
         super().__init__(crawler)
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._sessions: dict[tuple[Access, bool], aiohttp.ClientSession] = {}
-        self._jars: dict[Access, aiohttp.CookieJar] = {}
+        crawler.signals.connect(self._release, access_ended)
 
     async def download_request(self, request: Request) -> Response:
         meta = request.meta
@@ -51,8 +62,13 @@ class HttpHandler(BaseDownloadHandler):
             raise _failure(error) from None
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+    async def _release(self, access: Access) -> None:
+        for guarded in (False, True):
+            if session := self._sessions.pop((access, guarded), None):
+                await session.close()
 
     async def _download(self, request: Request, access: Access, trusted: bool) -> Response:
         url = URL(request.url, encoded=True)
@@ -103,7 +119,7 @@ class HttpHandler(BaseDownloadHandler):
             )
             self._sessions[access, guarded] = aiohttp.ClientSession(
                 connector=connector,
-                cookie_jar=self._jars.setdefault(access, aiohttp.CookieJar(unsafe=True, quote_cookie=False)),
+                cookie_jar=jars.setdefault(access, Jar()),
                 timeout=aiohttp.ClientTimeout(),
                 response_class=PeerResponse,
                 max_line_size=65536,
