@@ -33,6 +33,7 @@ class Field:
     elements: list[Element | None] = field(default_factory=list)
     cost: float = 0.0  # how likely the selector is to break in a redesign
     hints: Labels = field(default_factory=dict)  # like labels, but they may be about a neighbour
+    plural: Locator | None = None  # finds all the items of the list that this value is the first of
     id: str = ""
 
     @cached_property
@@ -236,16 +237,19 @@ def merge_equal(fields: list[Field]) -> list[Field]:
 def _merged(group: list[Field]) -> Field:
     if len(group) == 1:
         return group[0]
-    best = min(group, key=lambda found: found.cost + 4 * sum(found.trait(name) for name in FLAWS))
+    best = min(group, key=lambda found: found.cost + 4 * sum(map(found.trait, FLAWS)) - 3 * found.trait("several"))
     traits = strongest(*(found.traits for found in group))
     for name in FLAWS & traits.keys():
         traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
-    traits |= {"place": best.trait("place"), "several": best.trait("several"), "bare": best.trait("bare")}
+    traits |= {"place": best.trait("place"), "bare": best.trait("bare")}
+    plural = min((found for found in group if found.plural), key=lambda found: found.cost, default=best).plural
     if best.kind == "link":
         traits["repeated"] = len({found.trait("place") for found in group}) > 1
     labels, hints = strongest(*(found.labels for found in group)), strongest(*(found.hints for found in group))
-    return replace(best, labels=labels, hints=hints, traits=traits)
+    return replace(best, labels=labels, hints=hints, traits=traits, plural=plural)
 
 
 # A merged field has one of these only if each of its sources has it.
-FLAWS = frozenset({"mixed", "composite", "hidden", "attribute", "part", "fragment", "aside", "shared", "button"})
+FLAWS = frozenset(
+    {"mixed", "composite", "hidden", "attribute", "part", "fragment", "aside", "shared", "button", "several", "uneven"}
+)

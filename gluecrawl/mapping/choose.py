@@ -13,6 +13,7 @@ from gluecrawl.mapping.open_goals import suggest_asks
 from gluecrawl.mapping.words import squeezed, stems
 
 CLOSE_CALL = 0.04
+CLEAR_GAIN = 1.07  # what it takes to displace a likelier record set
 BEST_MATCH = 1.0  # more evidence than this does not make a record set better
 
 
@@ -20,10 +21,10 @@ def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bo
     """The best choice in any of the sets, which come likeliest first."""
     best, best_worth = None, 0.0
     for records in sets:
-        if _standing(records) * BEST_MATCH <= best_worth:
+        if _standing(records) * BEST_MATCH <= best_worth * CLEAR_GAIN:
             break
         choice = choose_fields(records, goal, context_of(records, topic | set(goal.subject), english))
-        if worth(choice) > best_worth:
+        if worth(choice) > best_worth * CLEAR_GAIN:
             best, best_worth = choice, worth(choice)
     return best
 
@@ -32,10 +33,11 @@ def worth(choice: Choice) -> float:
     """How good the rows would be: as a list, and as an answer to what was asked."""
     if not choice.picks:
         return 0.0
+    pinned = all(ask.name in choice.picks for ask in choice.asks if ask.example)
     matches = [
         min(BEST_MATCH, 0.35 + 0.65 * pick.score) * (0.5 + 0.5 * pick.field.fill) for pick in choice.picks.values()
     ]
-    return _standing(choice.records) * (sum(matches) / len(choice.asks))
+    return _standing(choice.records) * sum(matches) / len(choice.asks) * (1.0 if pinned else 0.3)
 
 
 def _standing(records: RecordSet) -> float:
@@ -58,7 +60,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
     scored = [(score(ask, field, context), ask, field) for ask in asks if not ask.example for field in records.fields]
     scored = sorted((entry for entry in scored if entry[0] >= ACCEPTED), key=lambda entry: -entry[0])
     for points, ask, field in scored:
-        if ask.name not in picks and not any(_overlap(field, pick.field) for pick in picks.values()):
+        if ask.name not in picks and not any(overlap(field, pick.field) for pick in picks.values()):
             picks[ask.name] = Pick(field, points)
     for ask in asks:
         if ask.name in picks and not ask.example:
@@ -66,7 +68,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
             rivals = [
                 Pick(f, points)
                 for points, own, f in scored
-                if own is ask and not any(_overlap(f, other) for other in others)
+                if own is ask and not any(overlap(f, other) for other in others)
             ]
             picks[ask.name].doubt = _doubt(picks[ask.name], rivals)
             _fill_gaps(records, picks[ask.name], rivals)
@@ -86,7 +88,7 @@ def _mark_title(records: RecordSet, context: Context) -> None:
         f
         for f in records.fields
         if "longest" in f.traits
-        and not _overlap(f, title)
+        and not overlap(f, title)
         and f.share({"short"}) > 0.7
         and f.share({"place", "places"}) < 0.5
     ]
@@ -100,7 +102,7 @@ def _mark_title(records: RecordSet, context: Context) -> None:
             )
 
 
-def _overlap(one: Field, other: Field) -> bool:
+def overlap(one: Field, other: Field) -> bool:
     """Whether two fields give the same value, or one a piece of the other."""
     if one is other or one.kind != other.kind:
         return one is other
@@ -127,7 +129,7 @@ def _doubt(pick: Pick, rivals: list[Pick]) -> str | None:
         return "little on the page says that this is the right value"
     for rival in rivals:
         if rival.score > pick.score - CLOSE_CALL and _disagree(pick.field, rival.field):
-            return f"another value fits as well, such as {rival.field.samples[0][:60]!r}"
+            return f"another value fits as well, such as {rival.field.filled[0][:60]!r}"
     return None
 
 
@@ -143,7 +145,13 @@ def _fill_gaps(records: RecordSet, pick: Pick, rivals: list[Pick]) -> None:
         if field.fill == 1 or field.locator.fallback:
             return
         both = [(a, b) for a, b in zip(field.values, rival.field.values, strict=True) if a and b]
-        if not both and not rival.field.trait("part") and rival.field.trait("composite") <= field.trait("composite"):
+        if (
+            field.filled
+            and rival.field.filled
+            and not both
+            and not rival.field.trait("part")
+            and rival.field.trait("composite") <= field.trait("composite")
+        ):
             locator = structs.replace(field.locator, fallback=rival.field.locator)
             elements = [a or b for a, b in zip(field.elements, rival.field.elements, strict=False)]
             pick.field = replace(field, locator=locator, values=records.read(locator), elements=elements)

@@ -27,14 +27,14 @@ SELECTOR_COST = -0.005
 
 # Weights for traits (see traits.py and relations.py): for any column, and then what a role or a concept adds.
 TRAITS = {
-    "mixed": -0.6, "composite": -0.7, "fragment": -0.35, "hidden": -0.15, "aside": -0.4, "attribute": -0.25, "part": -0.16,
+    "mixed": -0.6, "composite": -0.7, "fragment": -0.35, "hidden": -0.15, "aside": -0.3, "uneven": -0.12, "attribute": -0.25, "part": -0.16,
     "bare": 0.03, "padded": -0.1, "cut": -0.25, "several": -0.08, "shared": -0.08, "button": -0.15, "struck": -0.7, "nested": -0.3,
 }  # fmt: skip
 OWN_TRAITS = {
     "title": {"heading": 0.45, "linked": 0.22, "bold": 0.1, "echoed": 0.3, "first": 0.16, "part": -0.25, "shared": -0.5, "button": -0.2, "bare": -0.1},
     "link": {"titled": 0.5, "repeated": 0.15, "heading": 0.1, "anchor": -0.15, "button": 0.15, "shared": -0.5},
-    "image": {"linked": 0.1, "small": -0.4, "shared": -0.5, "several": 0.06},
-    "prose": {"longest": 0.15, "heading": -0.5, "linked": -0.15, "composite": 0.3, "part": -0.2, "cut": 0.15, "echoed": -0.25, "several": -0.15},
+    "image": {"linked": 0.1, "small": -0.4, "shared": -0.5, "first": 0.12},
+    "prose": {"longest": 0.15, "heading": -0.5, "linked": -0.15, "composite": 0.3, "part": -0.2, "cut": 0.15, "echoed": -0.25, "several": -0.15, "uneven": 0.12},
     "price": {"higher": -0.3, "lower": 0.1},
     "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5},
     "website": {"external": 0.6},
@@ -68,7 +68,7 @@ def _weigh(ask: Ask, field: Field, context: Context) -> list[tuple[str, float]]:
     evidence = [(name, weight * presence if weight > 0 else weight) for name, weight in _support(ask, field, context)]
     evidence += [(name, TRAITS[name] * amount) for name, amount in field.traits.items() if amount and name in TRAITS]
     if ask.wants_several:
-        evidence.append(("array", 0.2 * field.trait("several")))
+        evidence.append(("array", 0.25 * bool(field.plural)))
     lateness = 0.00008 * min(field.trait("place"), 1500) if context.single else 0.0004 * min(field.trait("place"), 100)
     return [*evidence, ("selector", SELECTOR_COST * field.cost), ("order", -lateness)]
 
@@ -121,7 +121,7 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
         fitting = min(1.0, field.share(concept.fits) + typical)
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
     if "name" in concept.fits:
-        yield "name", 0.06 * field.share({"name"}) + 0.03 * field.trait("linked")
+        yield "name", 0.08 * field.share({"name"}) + 0.03 * field.trait("linked")
         if not named.label and not concept.about.isdisjoint(context.topic):
             yield "beside", NAME_BESIDE_TITLE * field.share({"name"}) ** 0.5 * field.trait("beside")
 

@@ -14,7 +14,7 @@ from gluecrawl.extraction.selectors import element_behind, is_xpath
 from gluecrawl.mapping.attributes import Attribute, completes, link_words, propose_attributes
 from gluecrawl.mapping.candidates import Field, Labels, RecordSet, commonest, merge_equal, spread, weighted
 from gluecrawl.mapping.labels import address_hints, hints_of, labels_of, usual
-from gluecrawl.mapping.markup import look
+from gluecrawl.mapping.markup import children, look
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.parts import Part, propose_parts
 from gluecrawl.mapping.paths import Trial
@@ -101,8 +101,11 @@ class FieldFinder:
             "mixed": 1 - commonest([look(element) for element in elements if element is not None] or [""])[1],
             "several": fmean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
+            "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
         }
         field = Field(locator, values, "text", usual(list(labels)), traits, elements, trial.cost, usual(list(hints)))
+        if _are_lists(matches):
+            field.plural = locator
         if label := trial.label or trial.header:
             is_whole = trial.label or WHOLE_CELL.fullmatch(trial.selector)
             for name in (label, *label.split("/")):
@@ -142,7 +145,11 @@ class FieldFinder:
             ):
                 continue
             locator = structs.replace(base.locator, pattern=part.pattern)
-            found = _as_part(self._described(trial, locator, picked, self._texts(locator, matches)), part)
+            found = _as_part(
+                self._described(trial, locator, picked, self._texts(locator, matches)),
+                part,
+                _splits_at(next(filter(None, picked))[0], part),
+            )
             if part.is_whole_value and not base.trait("several") and found.fill >= 0.9 * base.fill:
                 base.traits["padded"] = 1.0
             yield found
@@ -172,7 +179,9 @@ class FieldFinder:
         link = attribute.kind != "text" and name not in ("href", "src")
         locator = structs.replace(shown.locator, selector=selector, pattern=attribute.pattern, link=link)
         traits = {
-            key: value for key, value in shown.traits.items() if key not in ("composite", "fragment", "padded", "cut")
+            key: value
+            for key, value in shown.traits.items()
+            if key not in ("composite", "fragment", "padded", "cut", "uneven")
         }
         traits["attribute"] = attribute.indirection * (1.0 if shown.filled else 0.5)
         if name == "class":
@@ -188,6 +197,7 @@ class FieldFinder:
             shown.cost + 1.5,
             dict(shown.hints),
         )
+        found.plural = locator if shown.plural else None
         if attribute.kind == "link":
             found.labels |= link_words(shown)
         elif attribute.kind == "text" and completes(found, shown):
@@ -198,7 +208,26 @@ class FieldFinder:
             yield found
 
 
-def _as_part(field: Field, part: Part) -> Field:
+def _splits_at(match: Any, part: Part) -> bool:
+    """Whether the label or unit that the part leaves out is a piece of its own in the markup."""
+    pieces = list(match.stripped_strings) if isinstance(match, Element) else []
+    return len(pieces) > 1 and not any(compiled(part.pattern).search(" ".join(piece.split())) for piece in pieces)
+
+
+def _are_lists(matches: Matches) -> bool:
+    """Whether the matches in a record are like items side by side, as tags are."""
+    several = [row for row in matches if len(row) > 1]
+
+    def setting(match: Element) -> tuple[str, Any]:
+        wrapped = len(children(match.parent)) == 1 and match.parent.text.strip(" \t\r\n,;|") == match.text.strip()
+        return look(match), match.parent.parent if wrapped else match.parent
+
+    return bool(several) and all(
+        isinstance(row[0], Element) and len(set(map(setting, row))) == 1 for row in spread(several, 6)
+    )
+
+
+def _as_part(field: Field, part: Part, has_own_piece: bool) -> Field:
     if part.label:
         field.labels = weighted(field.labels, 0.7) | {part.label: 1.0}
         field.hints = {}
@@ -206,7 +235,10 @@ def _as_part(field: Field, part: Part) -> Field:
     elif not part.is_whole_value:
         field.labels = weighted(field.labels, 0.9)
     field.traits["bare" if part.is_whole_value else "part"] = 1.0
-    # A label or a unit was one of the element's pieces, and a part with a shape is one value wherever it stands.
-    field.traits["composite"] = max(0.0, field.trait("composite") - 0.35) * (1.0 if part.is_open else 0.25)
-    field.cost += 0.5 if part.label else 5.0
+    # A part with a shape is one value wherever it stands.
+    field.traits["composite"] = max(0.0, field.trait("composite") - 0.35 * has_own_piece) * (
+        1.0 if part.is_open else 0.25
+    )
+    field.traits["uneven"] *= part.is_open
+    field.cost += 1.5 if part.label else 5.0
     return field

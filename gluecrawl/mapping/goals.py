@@ -76,6 +76,7 @@ COUNTING = frozenset(stems("number count num total no nb how many amount"))
 
 @dataclass
 class Goal:
+    text: str = ""  # as it was typed
     asks: list[Ask] = field(default_factory=list)
     subject: tuple[str, ...] = ()  # stems: what each row is
     notes: list[str] = field(default_factory=list)
@@ -86,9 +87,10 @@ class Goal:
 def read_goal(wanted: Wanted) -> Goal:
     text = " ".join((wanted.goal or "").lower().replace("’", "'").split()).strip(" .?!")
     goal = Goal(
+        wanted.goal or "",
         keep_adverts=bool(
             re.search(r"(?<!no )(?<!not )(?<!without )(?<!excluding )\b(?:sponsored|promoted|ads|adverts)\b", text)
-        )
+        ),
     )
     for what, pattern in CANNOT_DO.items():
         for match in pattern.finditer(text):

@@ -171,7 +171,17 @@ def json_fields(records: RecordSet, data: Data | None = None, root: str = "") ->
             "nested": min(1.0, (len(names) - 1) / 3),
             "data": 1.0,
         }
-        fields.append(Field(locator, records.read(locator), kind, labels, traits | {"place": len(fields)}, cost=0.8))
+        fields.append(
+            Field(
+                locator,
+                records.read(locator),
+                kind,
+                labels,
+                traits | {"place": len(fields)},
+                cost=0.8,
+                plural=locator if "[]" in path else None,
+            )
+        )
     return [field for field in fields if field.filled]
 
 

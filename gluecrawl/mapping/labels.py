@@ -50,8 +50,13 @@ def hints_of(outline: Outline, match: Any, record: Element, captions: set[str]) 
     for icon in (before, first):
         if isinstance(icon, Element) and not outline.mass.get(icon) and len(icon.select("*")) < 6:
             hints |= _icon_names(icon)
-    if after is not None and (text := short_text(outline, after)) in captions and not text.endswith(COLONS):
-        hints[text] = 0.25 if introduces(outline, after) else 0.8
+    if (
+        after is not None
+        and (text := short_text(outline, after)) in captions
+        and not text.endswith(COLONS)
+        and not (before and short_text(outline, before).endswith(COLONS))
+    ):
+        hints[text] = 0.15 if introduces(outline, after) else 0.8
     return hints
 
 

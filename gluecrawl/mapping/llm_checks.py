@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gluecrawl.mapping.candidates import Ask, Choice, Field, Pick
-from gluecrawl.mapping.choose import _overlap as overlap
+from gluecrawl.mapping.choose import overlap
 from gluecrawl.mapping.evidence import ACCEPTED, explain, score
 from gluecrawl.mapping.goals import make_ask
 from gluecrawl.mapping.vocabulary import concepts

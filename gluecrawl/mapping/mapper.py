@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from gluecrawl.columns import DateOrder, Wanted, WantedColumn
-from gluecrawl.errors import UsageError
+from gluecrawl.columns import Columns, DateOrder, Wanted, parse_columns
+from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extraction.config import Config
 from gluecrawl.mapping.candidates import Choice, Field, RecordSet
 from gluecrawl.mapping.choose import choose, choose_fields, context_of
 from gluecrawl.mapping.evidence import SURE
 from gluecrawl.mapping.goals import Goal, read_goal
-from gluecrawl.mapping.model import Usage
+from gluecrawl.mapping.llm import ModelChooser
+from gluecrawl.mapping.model import Usage, configured_model
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.pagination import find_count, propose_pagers
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
@@ -26,12 +27,12 @@ class Mapper:
 
     def __init__(self, goal: Goal, usage: Usage) -> None:
         self.goal = goal
-        self.usage = usage
+
+        self.model = ModelChooser(goal, usage) if configured_model() else None
         self._outlines: dict[Page, Outline] = {}
 
     def listing(self, pages: Sequence[Page]) -> Choice | None:
-        sets = propose_listings(self._outline(pages), keep_adverts=self.goal.keep_adverts)
-        return self._choose([records for records in sets if records.quality >= LEAST_QUALITY], self.goal, pages[0])
+        return self._choose(self._listing_sets(pages), self.goal, pages[0])
 
     def single(self, pages: Sequence[Page], goal: Goal | None = None) -> Choice | None:
         return self._choose([propose_single(self._outline(pages))], goal or self.goal, pages[0])
@@ -54,6 +55,26 @@ class Mapper:
         outline = self._outline([page])[0]
         records = propose_for(config, outline)
         return choose_fields(records, self.goal, context_of(records, outline.topic, _is_english(page)))
+
+    def reviewed(self, choice: Choice | None, pages: Sequence[Page], *, single: bool = False) -> Choice | None:
+        """The choice after the configured model, if there is one, has had its say."""
+        if self.model is None:
+            return choice
+        outlines = self._outline(pages)
+        sets = [propose_single(outlines)] if single or (choice and choice.records.single) else self._listing_sets(pages)
+        topic, english = outlines[0].topic | set(self.goal.subject), _is_english(pages[0])
+        return self.model.review(
+            choice, (choose_fields(records, self.goal, context_of(records, topic, english)) for records in sets)
+        )
+
+    def refusal(self, error: MappingError) -> MappingError:
+        """A model that failed must not look like a column that the site lacks."""
+        return MappingError(f"{error} {self.model.failure}") if self.model and self.model.failure else error
+
+    def _listing_sets(self, pages: Sequence[Page]) -> list[RecordSet]:
+        has_examples = any(ask.example for ask in self.goal.asks)
+        sets = propose_listings(self._outline(pages), keep_adverts=self.goal.keep_adverts, thorough=has_examples)
+        return [records for records in sets if records.quality >= LEAST_QUALITY or has_examples]
 
     def _outline(self, pages: Sequence[Page]) -> list[Outline]:
         self._outlines |= {page: Outline(page) for page in pages if page not in self._outlines}
@@ -119,7 +140,7 @@ def _inside(field: Field, listing: Choice | None) -> bool:
 def map_pages(
     pages: Sequence[Page],
     goal: str | None = None,
-    columns: Sequence[str | WantedColumn] | None = None,
+    columns: Columns | None = None,
     one_row_per_page: bool = False,
     *,
     examples: Mapping[str, str] | None = None,
@@ -129,12 +150,13 @@ def map_pages(
     """A config for pages of one template. Columns that they lack are in `config.missing`."""
     if not pages:
         raise UsageError("There is no page to map. Pass at least one Page.")
-    named = tuple(WantedColumn(column) if isinstance(column, str) else column for column in columns or ())
+    named = parse_columns(columns or ())
     wanted = Wanted(goal=goal, columns=named, examples=dict(examples or {}), date_order=date_order)
     mapper = Mapper(read_goal(wanted), usage or Usage())
     choice = mapper.single(pages) if one_row_per_page else mapper.listing_or_single(pages)
+    choice = mapper.reviewed(choice, pages, single=one_row_per_page)
     if choice is None:
-        raise no_records(pages[0])
+        raise mapper.refusal(no_records(pages[0]))
     config = draft_config(choice)
     if unseen := [name for name in config.missing if name in wanted.examples]:
         raise lacking(unseen, wanted.examples, choice)

@@ -15,7 +15,7 @@ LOOKS = re.compile(
     r"(?:-?[mp][trblxyse]?|[wh]|d|gap|col|cols|row|grid|flex|text|font|bg|border|rounded|shadow|items|justify|align|leading|tracking"
     r"|float|pull|space|min|max|line|overflow|opacity|z|top|left|right|bottom|order|fs|fw|is|has|u|uk|pure|span|offset|small|large"
     r"|medium|hidden|visible|position|transition|duration|object|self|w3)-[\w-]+|row|col|flex|grid|block|inline(?:-\w+)?|relative|absolute"
-    r"|clearfix|clear|cf|left|right|center|bold|small|truncate|container|group|border|rounded|shadow|span\d+|columns?|lazy\w*|ng-[\w-]+"
+    r"|clearfix|clear|cf|left|right|center|bold|small|truncate|container|group|border|rounded|shadow|span\d+|columns?|lazy\w*|ng-[\w-]+|Mui\w+-[\w-]+|\w*Typography-\w+"
 )
 STATE = re.compile(
     r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current|alt|alternate|hover|open|new|featured|sticky|loaded|visible|show)\d?"

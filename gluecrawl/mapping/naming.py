@@ -68,7 +68,9 @@ def _literal(ask: Ask, field: Field) -> float:
             extra = sum(
                 not _is_idle(other, ask) and not any(same_word(word, other) for word in ask.words) for other in found
             )
-            if not extra or ask.concept is None or ask.qualifiers:
+            # "subtitle" holds the word "title", and is known to be something else.
+            is_other = ask.concept is not None and ask.concept.key not in meanings_of(text)
+            if ask.concept is None or ask.qualifiers or not (extra or is_other):
                 best = max(best, weight * (1.05 if not extra else 0.8 if extra < 3 else 0.5))
     if not best and ask.concept is None and len(ask.words) > 1 and not ask.is_literal:
         return 0.9 * _having(ask.words, field.all_labels)
@@ -76,7 +78,11 @@ def _literal(ask: Ask, field: Field) -> float:
 
 
 def _is_idle(word: str, ask: Ask) -> bool:
-    return word in word_list("filler") or word in ask.subject or word == "count"
+    return (
+        word in word_list("filler")
+        or word in ask.subject
+        or (word == "count" and (ask.concept is None or "count" in ask.concept.fits))
+    )
 
 
 def _spells(words: tuple[str, ...], found: tuple[str, ...]) -> bool:
@@ -106,7 +112,7 @@ def _having(words: tuple[str, ...], labels: Labels) -> float:
             (
                 weight
                 for text, weight in labels.items()
-                if any(same_word(form, found) for found in stems(text) for form in forms)
+                if any(same_word(form, found) for found in (*stems(text), "".join(stems(text)[:2])) for form in forms)
             ),
             default=0.0,
         )
@@ -122,7 +128,7 @@ def _rival(ask: Ask, concept: Concept, field: Field) -> float:
         if other is concept or other.key in concept.kin or other.key in ask.mentioned:
             return False
         if field.kind != "text":
-            return other.role == "text" and other.key != "website"
+            return "name" in other.fits or other.key in ("category", "tags", "comments", "last_post")
         if other.role in ("link", "image") or (
             other.role == "prose" and (concept.role == "prose" or field.share({"prose"}) < 0.3)
         ):
@@ -131,11 +137,20 @@ def _rival(ask: Ask, concept: Concept, field: Field) -> float:
             0.5, proven - 0.1
         )
 
-    return max((weight for key, weight in field.firm_meanings.items() if competes(concepts()[key])), default=0.0)
+    return max(
+        (
+            weight * (0.5 if concepts()[key].vague else 1)
+            for key, weight in field.firm_meanings.items()
+            if competes(concepts()[key])
+        ),
+        default=0.0,
+    )
 
 
 def _contrary(ask: Ask, concept: Concept, field: Field, label: float) -> float:
     """A contrary word counts in full within the supporting label, and less in one on a wrapper."""
+    if field.trait("titled") > 0.9:  # "Comments" may link to the same page as the title
+        return 0.0
     words = concept.against.difference(ask.subject, *map(synonyms, ask.words))
     found = [
         weight * (1.0 if concept.key in meanings_of(text) or field.kind != "text" else 0.0 if label > 0.95 else 0.7)

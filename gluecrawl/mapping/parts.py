@@ -69,7 +69,7 @@ def _escaped(text: str) -> str:
 def _labelled(text: str) -> Iterator[Part]:
     matches = list(LABELLED.finditer(text))
     for match in matches:
-        if len(match[1].split()) <= 4:
+        if len(match[1].split()) <= 4 and not re.match(r"[^|·•;]{0,30}[^\W\d]: ", text[match.end() :]):
             alone = len(matches) == 1 and match.start() == 0 and not re.search("[|·•]", text)
             label = _escaped(match[1])
             yield Part(
@@ -110,10 +110,17 @@ def _measured(text: str) -> Iterator[Part]:
     for match in WITH_UNIT.finditer(text if len(text) < 120 and "date" not in shapes_of(text) else ""):
         unit, words = match[1], match[1] + match[2]
         known = meanings_of(unit) or (len(text) < 40 and len(unit) > 3)
-        if known and not compiled(AGO).match(text, match.start()) and shapes_of(match[0]).isdisjoint(MEASURES):
+        if (
+            known
+            and not re.match(r"\s?[:：]", text[match.end(1) :])
+            and not compiled(AGO).match(text, match.start())
+            and shapes_of(match[0]).isdisjoint(MEASURES)
+        ):
             stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)  # one comment, two comments
             label = " ".join(stems(words)) + (" count" if unit.lower() != "rating" and not match[2] else "")
             yield Part(rf"(?<![\w.,])({AMOUNT})\+?\s?{_escaped(stem)}", label, True)
+    if counted := re.fullmatch(rf"{AMOUNT}\+? ((?:[^\W\d][\w-]* ){{1,3}}[a-z]{{3,}}s)", text):  # 228 cleaning tasks
+        yield Part(rf"^({AMOUNT})\+? .*{counted[1].split()[-1][:-1]}", f"{counted[1].split()[-1]} count", True)
 
 
 def _shaped(text: str) -> Iterator[Part]:
@@ -139,6 +146,6 @@ def _separated(text: str) -> Iterator[Part]:
             for skipped in range(1, count if separator != ", " else 0):
                 yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}", is_open=True)
             return
-    if re.fullmatch(r"[^()]{3,} \([^()]+\)", text):
+    if re.fullmatch(r"[^()]+ \([^()]+\)", text):
         yield Part(r"^(.+?)(?: \([^()]+\))?$")
         yield Part(r"\(([^()]+)\)$")

@@ -23,17 +23,21 @@ TEMPLATE_RECORDS = 14  # those that selectors are written from
 JSON_BESIDE_HTML = 0.55  # embedded JSON often holds only some of what the page shows
 
 
-def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False) -> list[RecordSet]:
-    """The likeliest first. Records are found on the first page, and sampled on all."""
+def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, thorough: bool = False) -> list[RecordSet]:
+    """The likeliest first. Records are found on the first page, and sampled on all.
+
+    `thorough` takes more sets and records, for finding a value that the user saw.
+    """
+    most_sets, size = (3 * MOST_SETS, MOST_PINNED_RECORDS) if thorough else (MOST_SETS, SAMPLE_RECORDS)
     sets = []
     if outlines[0].page.json is None:
-        for group in propose_groups(outlines[0], keep_adverts)[:MOST_SETS]:
+        for group in propose_groups(outlines[0], keep_adverts, outlines[1:])[:most_sets]:
             found = [group.rows] + [_select(outline, group.selector) for outline in outlines[1:]]
-            samples = [Sample(o.reader, spread(rows, SAMPLE_RECORDS)) for o, rows in zip(outlines, found, strict=True)]
+            samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
             records = RecordSet(group.selector, samples, len(group.rows), group.quality)
             records.find_fields = lambda records=records, head=group.head: _listing_fields(records, outlines, head)
             sets.append(records)
-    for records in propose_json([outline.reader for outline in outlines], SAMPLE_RECORDS)[:MOST_JSON_SETS]:
+    for records in propose_json([outline.reader for outline in outlines], size)[:MOST_JSON_SETS]:
         records.quality *= 1.0 if outlines[0].page.json is not None else JSON_BESIDE_HTML
         records.find_fields = lambda records=records: relate(json_fields(records), records.pages)
         sets.append(records)

@@ -1,7 +1,7 @@
 """Proposes the sets of repeated elements that could be a page's records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
@@ -27,8 +27,8 @@ class Group:
     quality: float = 0.0
 
 
-def propose_groups(outline: Outline, keep_adverts: bool) -> list[Group]:
-    """The likeliest first."""
+def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outline] = ()) -> list[Group]:
+    """The likeliest first. Of the selectors for one group, those that work on the other pages are preferred."""
     groups: dict[tuple[bool, tuple[Element, ...]], Group] = {}
     tried = set()
     for parent, step, is_run in _seeds(outline):
@@ -38,6 +38,7 @@ def propose_groups(outline: Outline, keep_adverts: bool) -> list[Group]:
             tried.add((selector, is_run))
             rows = outline.page.document.select(selector)
             group = _without_strays(outline, Group(selector, rows, cost, step if is_run else None), keep_adverts)
+            group.cost += 20 * sum(other.page.document.select_one(selector) is None for other in others)
             key = is_run, tuple(group.rows)
             if group.rows and (key not in groups or group.cost < groups[key].cost):
                 groups[key] = group
@@ -157,10 +158,20 @@ def _quality(outline: Outline, group: Group) -> float:
     pieces = median(sum(outline.pieces.get(part, 1) for part in record) for record in sample)
     richness = 0.35 if pieces < 2 else 0.75 if pieces < 3 else 1.0 if pieces < 80 else 0.6
     members = set(group.rows)
+    wrapping = fmean(any(_wraps_list(outline, part) for part in record) for record in sample)
     nested = fmean(any(above in members for above in record[0].ancestors) for record in sample)
     share = _even_mass(main or masses) / max(outline.main_mass, _even_mass(masses), 1)
     cells = 0.15 if _are_properties(outline, sample) else 0.5 if group.rows[0].tag == "td" else 1.0
-    return float(share**0.4 * _likeness(sample) * _enough(len(kept)) * standing * richness * (1 - 0.7 * nested) * cells)
+    return float(
+        share**0.4
+        * _likeness(sample)
+        * _enough(len(kept))
+        * standing
+        * richness
+        * (1 - 0.7 * nested)
+        * (1 - 0.7 * wrapping)
+        * cells
+    )
 
 
 def _are_properties(outline: Outline, records: list[list[Element]]) -> bool:
@@ -168,9 +179,34 @@ def _are_properties(outline: Outline, records: list[list[Element]]) -> bool:
     firsts = [
         next(record[0].stripped_strings, "")
         for record in records
-        if sum(outline.pieces.get(part, 0) for part in record) < 5
+        if sum(outline.pieces.get(part, 0) for part in record) < 5 and not _starts_with_link(record[0])
     ]
     return 2 * len({text for text in firsts if text.endswith(":") or is_term(text)}) >= len(records)
+
+
+def _starts_with_link(row: Element) -> bool:
+    link = row.select_one("a[href]")
+    return link is not None and row.text.strip().startswith(link.text.strip())
+
+
+def _wraps_list(outline: Outline, row: Element) -> bool:
+    """Whether the row is mostly a list of records itself, as a section or a line of a grid is."""
+    holder = row
+    while holder in outline.kids and outline.mass[holder] > 0.7 * outline.mass[row] and (kids := outline.kids[holder]):
+        rich = [
+            kid
+            for kid in kids
+            if outline.pieces[kid] > 1 and kid.tag not in ("td", "p") and kid.select_one("a[href]") is not None
+        ]
+        alike = [kid for kid in rich if look(kid) == look(rich[len(rich) // 2])]
+        if (
+            len(alike) > 1
+            and sum(outline.mass[kid] for kid in alike) > 0.7 * outline.mass[row]
+            and _likeness([[kid] for kid in alike[:6]]) > 0.85
+        ):
+            return True
+        holder = max(kids, key=outline.mass.__getitem__)
+    return False
 
 
 def _mass(outline: Outline, element: Element) -> int:

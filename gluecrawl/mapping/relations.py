@@ -23,6 +23,9 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     for field in texts:
         if field.length > 20:
             field.traits.setdefault("cut", 0.5 * fmean(value.endswith(("...", "…")) for value in field.filled))
+    images = [field for field in fields if field.kind == "image" and field.variety > 0.5 and field.fill > 0.5]
+    if images:
+        min(images, key=lambda field: field.trait("place")).traits["first"] = 1.0
     plain = [field for field in texts if _is_plain(field)]
     for field in plain:
         field.traits["first"] = not single and field.trait("place") == min(other.trait("place") for other in plain)

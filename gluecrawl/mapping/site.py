@@ -1,24 +1,24 @@
 """Maps a live site on a job's first run: the start page, its second page, and some of its records' own pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
 from msgspec import structs
 
-from gluecrawl.columns import Row, Wanted, WantedColumn
+from gluecrawl.columns import Wanted, WantedColumn
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import Config
+from gluecrawl.mapping.attempts import Attempt, start_choice, try_choice
 from gluecrawl.mapping.candidates import Choice
-from gluecrawl.mapping.choose import worth
 from gluecrawl.mapping.details import Details, add_details, detail_pages
 from gluecrawl.mapping.discovery import explore, find_endpoint, find_listing
 from gluecrawl.mapping.goals import read_goal
 from gluecrawl.mapping.mapper import Mapper
 from gluecrawl.mapping.model import Usage
-from gluecrawl.mapping.pagination import find_count, propose_pagers
+from gluecrawl.mapping.pagination import propose_pagers
 from gluecrawl.mapping.refusals import fields_found, lacking, no_records
-from gluecrawl.mapping.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapping.sampling import Site, fetch_pages
 from gluecrawl.mapping.verify import draft_config, measure
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -26,101 +26,42 @@ from gluecrawl.pages.page import Page
 __all__ = ["Site", "map_site", "repin", "verify_config"]
 
 MOST_OTHER_STARTS = 3
-MENU_QUALITY = 0.25
 
 
 def map_site(start: Page, wanted: Wanted, site: Site, usage: Usage, other_starts: Sequence[str] = ()) -> Config:
     mapper = Mapper(read_goal(wanted), usage)
-    page, choice = _start_choice(mapper, start, site)
-    others = fetch_pages(site, [Fetch(url) for url in other_starts[:MOST_OTHER_STARTS]], page)
-    if choice and not others and (endpoint := find_endpoint(mapper, page, choice, site)):
-        attempt = _attempt(mapper, *endpoint, [], site)
-        attempt.config.endpoint = endpoint[0].request
-        if attempt.config.pager or not propose_pagers(page, choice.records.count):
-            return _finish(attempt, wanted, mapper)
-    attempt = _attempt(mapper, page, choice, others, site) if choice else None
+    page, choice = start_choice(mapper, start, site)
+    attempt = _try_start(mapper, page, choice, site, other_starts) if choice else None
     if (attempt is None or attempt.is_poor) and (found := find_listing(mapper, page, choice, site)):
-        beyond = _attempt(mapper, *found, [], site)
-        if attempt is None or attempt.leads_to_listings or len(beyond.config.missing) < len(attempt.config.missing):
+        beyond = try_choice(mapper, *found, [], site)
+        if attempt is None or attempt.details.are_listings or len(beyond.config.missing) < len(attempt.config.missing):
             attempt, beyond.config.follow_links = beyond, True
+    if attempt is None and (choice := mapper.reviewed(None, [page])):
+        attempt = try_choice(mapper, page, choice, [], site)
     if attempt is None:
-        raise no_records(page)
+        raise mapper.refusal(no_records(page))
     return _finish(attempt, wanted, mapper)
 
 
-@dataclass
-class _Attempt:
-    config: Config
-    choice: Choice
-    listings: list[Page]
-    details: Details
-
-    @property
-    def leads_to_listings(self) -> bool:
-        return self.details.are_listings
-
-    @property
-    def is_poor(self) -> bool:
-        """The records may be a menu or a list of categories."""
-        bare = self.choice.records.quality < MENU_QUALITY and not self.choice.records.single
-        return (
-            self.leads_to_listings
-            or 2 * len(self.config.missing) >= len(self.config.columns)
-            or (bare and bool(self.config.missing))
+def _try_start(mapper: Mapper, page: Page, choice: Choice, site: Site, other_starts: Sequence[str]) -> Attempt:
+    """From the JSON behind a rendered page if that gives as much, since replays then need no browser."""
+    if not other_starts and (endpoint := find_endpoint(mapper, page, choice, site)):
+        attempt = try_choice(mapper, *endpoint, [], site)
+        attempt.config.endpoint = endpoint[0].request
+        is_whole = attempt.choice.records.count >= choice.records.count and not propose_pagers(
+            page, choice.records.count
         )
+        if attempt.config.pager or is_whole:
+            return attempt
+    others = fetch_pages(site, [Fetch(url) for url in other_starts[:MOST_OTHER_STARTS]], page)
+    return try_choice(mapper, page, choice, others, site)
 
 
-def _start_choice(mapper: Mapper, start: Page, site: Site) -> tuple[Page, Choice | None]:
-    """The start page is rendered only if its HTML does not give what is wanted."""
-    choice = mapper.listing_or_single([start])
-    complete = choice is not None and len(choice.picks) == len(choice.asks)
-    if start.rendered or start.json is not None:
-        return start, choice
-    if start.needs_browser and not (choice and choice.records.data and 2 * len(choice.picks) > len(choice.asks)):
-        if not site.can_render:
-            raise no_records(start)
-    elif complete or (choice and choice.records.quality >= MENU_QUALITY) or start.document.select_one("script") is None:
-        return start, choice
-    rendered = site.get([start.request], render=True)[0] if site.can_render else None
-    better = mapper.listing_or_single([rendered]) if rendered else None
-    if rendered and (start.needs_browser or (better and (choice is None or worth(better) > 1.2 * worth(choice)))):
-        return rendered, better
-    return start, choice
-
-
-def _attempt(mapper: Mapper, page: Page, choice: Choice, others: list[Page], site: Site) -> _Attempt:
-    config, listings = draft_config(choice), [page, *others]
-    pager = None
-    if not choice.records.single:
-        pager, second = second_page(config, page, site)
-        listings += [second] if second else []
-    if len(listings) > 1 and (choice.records.single or config.missing or not _holds_on(config, listings)):
-        choice = (mapper.single(listings) if choice.records.single else mapper.listing(listings)) or choice
-        config = draft_config(choice)
-    config.needs_browser = page.rendered
-    if choice.records.single:
-        return _Attempt(config, choice, listings, Details())
-    config.pager, config.count = pager, find_count(page, len(config.row_records(page)))
-    return _Attempt(config, choice, listings, add_details(mapper, config, choice, page, site))
-
-
-def _holds_on(config: Config, pages: list[Page]) -> bool:
-    """Whether the columns that the first page fills are filled on the others too."""
-    first, *others = (config.rows(page, raw=True) for page in pages)
-
-    def fill(rows: list[Row], name: str) -> float:
-        return sum(row[name] is not None for row in rows) / (len(rows) or 1)
-
-    return all(
-        fill(rows, column.name) >= fill(first, column.name) - 0.05 for rows in others for column in config.columns
-    )
-
-
-def _finish(attempt: _Attempt, wanted: Wanted, mapper: Mapper) -> Config:
+def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
     config, choices = attempt.config, (attempt.choice, attempt.details.choice)
     required = {column.name for column in wanted.columns if not column.optional} | wanted.examples.keys()
     if refused := [name for name in config.missing if name in required]:
-        raise lacking(refused, wanted.examples, *choices)
+        raise mapper.refusal(lacking(refused, wanted.examples, *choices))
     config.notes = list(mapper.goal.notes)
     if not wanted.columns and config.missing:
         if not mapper.goal.open_ended:

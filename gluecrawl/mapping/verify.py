@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from msgspec import structs
-from turbohtml import Element
 
 from gluecrawl.columns import ColumnType, Wanted
 from gluecrawl.errors import MappingError
@@ -33,54 +32,33 @@ def draft_config(choice: Choice) -> Config:
 def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source) -> Column:
     if pick is None:
         return Column(ask.name, ask.type or "text")
-    field = pick.field
-    column = Column(
-        ask.name,
-        ask.type or _inferred_type(ask, field, records),
-        source,
-        doubt=pick.doubt,
-        **structs.asdict(field.locator),
+    field, key = pick.field, ask.concept.key if ask.concept else None
+    type = ask.type or _inferred_type(ask, field, records)
+    # Several authors or genres in a text column are joined, so that none is lost.
+    joins = (
+        type == "text"
+        and key in LISTS_OF_NAMES
+        and field.plural is not None
+        and (not field.elements or field.trait("linked") > 0.9 or ask.wants_several)
     )
-    key = ask.concept.key if ask.concept else None
-    if column.type == "array" and not field.trait("several"):
-        column.split = next((mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)), None)
-    elif column.type == "text" and key in LISTS_OF_NAMES and _lists_values(field, records):
+    locator = field.plural if field.plural and (joins or type == "array") else field.locator
+    column = Column(ask.name, type, source, doubt=pick.doubt, **structs.asdict(locator))
+    if joins:
         column.join = ", "
+    elif type == "array" and not field.plural and field.kind == "text":
+        column.split = next((mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)), None)
     if key == "price" and field.elements and not field.trait("struck"):
         column.without = STRUCK  # the samples may have had no sale on
+    if not field.filled:
+        column.doubt = "it is empty on the sample pages"
     return column
-
-
-def _lists_values(field: Field, records: RecordSet) -> bool:
-    """Whether a record's several matches stand side by side, as the items of a list do."""
-    if not field.trait("several"):
-        return False
-    found = [
-        row
-        for sample in records.samples
-        for row in sample.reader.matches(field.locator, sample.records)
-        if len(row) > 1
-    ]
-    if not field.elements:
-        return True
-    return (
-        bool(found)
-        and all(
-            isinstance(match, Element)
-            and match.closest("ul, ol") is row[0].closest("ul, ol")
-            and (match.parent is row[0].parent or match.parent.matches("li"))
-            for row in found
-            for match in row
-        )
-        and field.trait("linked") > 0
-    )
 
 
 def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
     if field.kind != "text":
         return "url"
     plural = ask.name.endswith("s") and ask.concept is not None and ask.concept.key in LISTS_OF_NAMES
-    if ask.wants_several or (plural and _lists_values(field, records)):
+    if ask.wants_several or (plural and field.plural):
         return "array"
     if ask.concept and (
         ask.concept.role == "title"

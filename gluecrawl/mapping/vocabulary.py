@@ -35,6 +35,10 @@ class Concept:
     def alike(self) -> bool:
         return bool(self.entry.get("alike"))
 
+    @property
+    def vague(self) -> bool:
+        return bool(self.entry.get("vague"))
+
     @cached_property
     def proves(self) -> frozenset[str]:
         return self._set("proves")

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e])+|\d+|[%#]")
+NUMBER_SIGN = re.compile(r"(?<=\w) ?[#№](?!\d)")  # Item#
 ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -14,7 +15,7 @@ def stems(text: str) -> tuple[str, ...]:
     plain = (
         text if text.isascii() else unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     )
-    return tuple(map(_singular, WORD.findall(CAMEL_CASE.sub(" ", plain).casefold())))
+    return tuple(map(_singular, WORD.findall(CAMEL_CASE.sub(" ", NUMBER_SIGN.sub(" number ", plain)).casefold())))
 
 
 def _singular(word: str) -> str:
