@@ -3,9 +3,11 @@
 Both functions change the tree that they are given. Python touches only the few elements that need it.
 """
 
+import re
+from collections.abc import Iterator
 from typing import cast
 
-from turbohtml import Element, Markdown, PlainText, Text, XPath
+from turbohtml import Element, Markdown, NodeFilter, NodeIterator, PlainText, Text
 
 from gluecrawl.pages import emphasis
 from gluecrawl.pages.images import image_address
@@ -16,10 +18,10 @@ _CELL_END = "\x1f"
 _MARKDOWN = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
 _MARKDOWN_WITH_OWN_EMPHASIS = Markdown(tables=_MARKDOWN.tables, converters=emphasis.CONVERTERS)
 _TEXT = PlainText(table_cell_separator=_CELL_END, bullet="- ")
+_BROKEN_LABELS = r'a[title*="\a"], img[title*="\a"], img[alt*="\a"]'  # a line break would be written as &#10;
 _OTHER_LINKS = ("mailto:", "tel:", "ftp:")
 _PERMALINK_MARKS = frozenset({"", "¶", "#", "§", "🔗", "\u200b", "\uf0c1"})
-_ODD_SPACES = "\xa0\u2028\u202f\u3000"
-_HOLDERS_OF = XPath(".//text()[contains(., $space)]/..")
+_ODD_SPACE = re.compile(r"[\xa0\u2028\u202f\u3000]")
 
 
 def to_markdown(root: Element, base_url: str) -> str:
@@ -31,9 +33,11 @@ def to_markdown(root: Element, base_url: str) -> str:
     for link, href in _tidy_links(root):
         if url := absolute_url(href, base_url):
             link.attrs["href"] = url
-            _one_line(link, "title")
         elif not href.lower().startswith(_OTHER_LINKS):
             link.unwrap()
+    for element in root.select(_BROKEN_LABELS):
+        for name in ("alt", "title"):
+            element.attrs[name] = " ".join((element.attr(name) or "").split())
     for link in root.select("code > a[href]:only-child"):
         _lift_out_of_code(link)
     markdown = root.to_markdown(_MARKDOWN)
@@ -87,22 +91,12 @@ def _place_image(image: Element, base_url: str) -> None:
         url = url if image.attr("alt") else None
     if url:
         image.attrs["src"] = url
-        _one_line(image, "alt")
-        _one_line(image, "title")
     else:
         image.replace_with(Text(image.attr("alt") or ""))
 
 
 def _plain_spaces(root: Element) -> None:
     """turbohtml writes odd spaces as &#160; and the like."""
-    text = root.text
-    for space in filter(text.__contains__, _ODD_SPACES):
-        for holder in cast("list[Element]", _HOLDERS_OF(root, space=space)):
-            for node in holder:
-                if type(node) is Text:
-                    node.data = node.data.replace(space, " ")
-
-
-def _one_line(element: Element, attribute: str) -> None:
-    if (value := element.attr(attribute)) and "\n" in value:
-        element.attrs[attribute] = " ".join(value.split())
+    for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
+        if not node.data.isascii():
+            node.data = _ODD_SPACE.sub(" ", node.data)

@@ -20,7 +20,7 @@ def reshape_table(table: Element) -> None:
         table.remove(LINE_NUMBERS)
         rows = [row for row in rows if row.closest("table") == table]
     grid = [[cell for cell in row if type(cell) is Element] for row in rows]
-    if _is_layout(table, grid, bool(parts)) or not _fill_grid(rows, grid):
+    if _is_layout(table, grid, bool(parts)) or not _fill_grid(table, rows, grid):
         for element in (table, *{row.parent for row in rows}, *rows, *(cell for cells in grid for cell in cells)):
             if type(element) is Element:
                 element.tag = "div"
@@ -45,8 +45,10 @@ def _is_layout(table: Element, grid: list[list[Element]], holds_page_parts: bool
     return any(len(cell.text) > _LONGEST_DATA_CELL for cells in grid for cell in cells)
 
 
-def _fill_grid(rows: list[Element], grid: list[list[Element]]) -> bool:
+def _fill_grid(table: Element, rows: list[Element], grid: list[list[Element]]) -> bool:
     """Give every row the same cells. A cell repeats down its rows, and leaves blanks across its columns."""
+    if len(set(map(len, grid))) == 1 and not table.select_one("[colspan], [rowspan]"):
+        return True
     placed: list[dict[int, Element | None]] = [{} for _ in rows]
     room = _SMALL_TABLE + _MOST_GROWTH * sum(map(len, grid))
     limit = room

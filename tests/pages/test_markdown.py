@@ -84,6 +84,7 @@ def test_a_layout_table_becomes_blocks_and_a_table_inside_it_stays():
         ("<p><b>Größe:</b>S or <b>M</b>", "<strong>Größe:</strong>S or **M**"),
         ("<div><br>a<br> <br>b<br><b>c<br></b>d<br></div>", "a\n\nb  \n**c**  \nd"),
         ("<p>a<b> é’ </b>b <i> ’</i> c", "a **é’** b *’* c"),
+        ('<img src="/a.png" alt="A\n cat">', "![A cat](http://shop.test/a.png)"),
         ("<p>10<sup>2</sup> metres</p>", "10^2 metres"),
         ('<p>Open<span hidden>AAA</span><span style="display:none">BBB</span> daily</p>', "Open daily"),
         (
