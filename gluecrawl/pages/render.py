@@ -36,7 +36,7 @@ def to_markdown(root: Element, base_url: str) -> str:
         elif not href.lower().startswith(_OTHER_LINKS):
             link.unwrap()
     for element in root.select(_BROKEN_LABELS):
-        for name in ("alt", "title"):
+        for name in filter(element.attr, ("alt", "title")):
             element.attrs[name] = " ".join((element.attr(name) or "").split())
     for link in root.select("code > a[href]:only-child"):
         _lift_out_of_code(link)
