@@ -41,7 +41,7 @@ def ask(system: str, prompt: str, schema: dict[str, Any], usage: Usage) -> dict[
     if model is None:
         raise ModelError("No model is configured. Set GLUECRAWL_MODEL to a litellm model name.")
     timeout = whole_number("GLUECRAWL_MODEL_TIMEOUT") or DEFAULT_TIMEOUT_S
-    litellm = _import_litellm()
+    litellm = import_litellm()
     import jsonschema
     import openai
 
@@ -86,7 +86,7 @@ def ask(system: str, prompt: str, schema: dict[str, Any], usage: Usage) -> dict[
     raise ModelError(f"The model {model} {fault}")
 
 
-def _import_litellm() -> Any:
+def import_litellm() -> Any:
     for name, value in LITELLM_ENVIRONMENT.items():
         os.environ.setdefault(name, value)
     try:

@@ -1,15 +1,15 @@
 """An OpenAI-style chat server on loopback, for real litellm to talk to."""
 
 import json
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing, contextmanager
+
+from tests.support.site import Reply, Site
 
 INPUT_TOKENS, OUTPUT_TOKENS = 120, 7
 SILENCE = object()
 
 
-class MockModel(ThreadingHTTPServer):
+class MockModel(Site):
     """Gives `replies` in turn and repeats the last one.
 
     A reply is a dict (sent as JSON), a str (sent as it is), an HTTP status, SILENCE, or a function
@@ -17,16 +17,12 @@ class MockModel(ThreadingHTTPServer):
     """
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__({"/v1/chat/completions": self._complete})
         self.replies = []
         self.requests = []
-        self.closing = threading.Event()
-
-    @property
-    def environment(self):
-        return {
+        self.environment = {
             "GLUECRAWL_MODEL": "openai/mock",
-            "GLUECRAWL_API_BASE": f"http://127.0.0.1:{self.server_port}/v1",
+            "GLUECRAWL_API_BASE": self.url("/v1"),
             "OPENAI_API_KEY": "not-a-key",
         }
 
@@ -34,46 +30,31 @@ class MockModel(ThreadingHTTPServer):
     def prompts(self):
         return [request["messages"][-1]["content"] for request in self.requests]
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
+    def _complete(self, seen):
+        self.requests.append(json.loads(seen.body))
+        reply = self.replies[min(len(self.requests), len(self.replies)) - 1]
         if callable(reply):
-            reply = reply(server.prompts[-1])
+            reply = reply(self.prompts[-1])
         if reply is SILENCE:
-            server.closing.wait()
-        elif isinstance(reply, int):
-            self.answer(reply, {"error": {"message": f"status {reply}"}})
-        else:
-            message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
-            choice = {"index": 0, "message": message, "finish_reason": "stop"}
-            usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
-            self.answer(200, {"id": "1", "created": 1, "model": "mock", "choices": [choice], "usage": usage})
+            self.closing.wait()
+            return None
+        if isinstance(reply, int):
+            return _json({"error": {"message": f"status {reply}"}}, reply)
+        message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
+        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
+        return _json({"id": "1", "created": 1, "model": "mock", "choices": [choice], "usage": usage})
 
-    def answer(self, status, body):
-        data = json.dumps(body).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
 
-    def log_message(self, *arguments):
-        pass
+def _json(body, status=200):
+    return Reply(json.dumps(body), status, content_type="application/json")
 
 
 @contextmanager
 def configured_mock(monkeypatch):
     """A running mock, set as the model, with no pause between attempts."""
-    with MockModel() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with closing(MockModel()) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         monkeypatch.setattr("gluecrawl.mapping.model.PAUSES_S", (0, 0, 0))
-        try:
-            yield server
-        finally:
-            server.closing.set()
-            server.shutdown()
+        yield server
