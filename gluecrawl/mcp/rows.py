@@ -35,10 +35,11 @@ def portion(db: Database, run: Run, offset: int, limit: int | None, room: int, s
 
 
 def _part_of(row: dict[str, Any], room: int, skip: int) -> tuple[dict[str, Any], int | None]:
-    """The row with one stretch of each of its long cells, and where the next stretch begins if there is one."""
+    """A stretch of each long cell, and where the next begins if there is one. Short cells come with the first."""
     texts = {name: cell if isinstance(cell, str) else json_text(cell) for name, cell in row.items()}
     long = {name: text for name, text in texts.items() if len(text) > max(room // len(row), SHORTEST_PART)}
     short = {name: cell for name, cell in row.items() if name not in long}
     end = skip + max((room - len(json_text(short))) // max(len(long), 1), SHORTEST_PART)
     more = any(len(text) > end for text in long.values())
-    return row | {name: text[skip:end] for name, text in long.items()}, end if more else None
+    part = {name: text[skip:end] for name, text in long.items()}
+    return part if skip else row | part, end if more else None
