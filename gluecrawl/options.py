@@ -172,8 +172,6 @@ def _convert(option: Declared, value: Any) -> Any:
         value = {"yes": True, "on": True, "no": False, "off": False}.get(word, word) if option.type is bool else word
     if "path" in option.traits and (isinstance(value, str) or hasattr(value, "__fspath__")):
         value = absolute(str(value))
-    if option.name == "separator" and value in ("tab", "\\t"):
-        value = "\t"
     try:
         return msgspec.convert(value, Options.__annotations__[option.name], strict=False)
     except msgspec.ValidationError as error:
@@ -199,8 +197,6 @@ def _check(options: Options) -> None:
         raise UsageError("A header, cookie or user agent holds a line break or another control character. Remove it.")
     if options.auth and ":" not in options.auth and "${" not in options.auth:
         raise UsageError("Write auth as USER:PASSWORD.")
-    if len(options.separator) != 1 or options.separator in '"\r\n':
-        raise UsageError("The separator must be one character, such as ';', or the word tab.")
     if patterns := options.include + options.exclude:
         _check_patterns(patterns)
 

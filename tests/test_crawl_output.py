@@ -72,6 +72,13 @@ def test_over_a_tenth_lost_is_partial_and_written_beside_the_output(cli, site):
     assert not (cli.folder / "out.jsonl").exists()
 
 
+def test_a_login_page_is_lost_only_where_it_stands_in_for_another(cli, site):
+    form = html('<h1>Sign in</h1><form><input name="user"><input type="password"><button>Go</button></form>')
+    site.pages = {"/": links("/login", "/report"), "/login": form, "/report": form}
+    pages = cli.json("crawl", site.url(), code=3)["pages"]
+    assert [page.get("error") for page in pages] == [None, None, "it is a login page"]
+
+
 def test_the_same_crawl_is_cached_at_every_door_but_run(cli, site):
     site.pages = {"/": html("<p>Old</p>")}
     cli("crawl", site.url(), "--name", "docs")

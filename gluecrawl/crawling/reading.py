@@ -12,6 +12,7 @@ from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Sample, Task
 from gluecrawl.extraction import health
 from gluecrawl.options import Options
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.walls import LOGIN_WALL, is_login_address
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config
@@ -66,8 +67,8 @@ class Reader:
             self._read_listing(task, outcome, page)
         elif task.role == "detail":
             self._read_detail(outcome, page)
-        elif page.wall:
-            _lose(outcome, f"it is {page.wall}")
+        elif wall := _wall(task, page):
+            _lose(outcome, f"it is {wall}")
         else:
             self._read_crawled(task, outcome, page)
 
@@ -99,7 +100,7 @@ class Reader:
         config = self.config
         listing = config.read_listing(page)
         exploring = config.follow_links and not task.paged
-        wall = None if listing.rows else page.wall
+        wall = None if listing.rows else _wall(task, page)
         if reason := f"it is {wall}" if wall else task.paged and health.lost_reason(config, page, listing):
             return _lose(outcome, reason)
         items = [encode(row).decode() for row in listing.rows]
@@ -149,8 +150,14 @@ def page_record(options: Options, task: Task, outcome: Outcome, content: str | N
     return encode(record).decode()
 
 
+def _wall(task: Task, page: Page) -> str | None:
+    """A site's own link to its login page leads to no wall."""
+    asked_for = page.wall == LOGIN_WALL and not (task.redirected or task.paged) and is_login_address(page.url)
+    return None if asked_for else page.wall
+
+
 def _lose(outcome: Outcome, reason: str) -> None:
-    outcome.error, outcome.lost, outcome.retry = reason, True, True
+    outcome.error, outcome.lost, outcome.retry = reason, True, LOGIN_WALL not in reason
 
 
 def digest(text: str) -> str:

@@ -7,7 +7,9 @@ from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.tasks import Reading, Task
 from gluecrawl.extraction.paging import guesses_end, predict
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.store import items
+from gluecrawl.pages.walls import LOGIN_WALL
+from gluecrawl.store import items, runs
+from gluecrawl.store.frontier import Frontier
 
 PREVIEW_ROWS = 10
 BLIND_GUESSES = 4  # the most requests that are wasted past the last page, where the site gives no count
@@ -80,8 +82,15 @@ class ScrapePlan(Plan):
             return
         if task.role == "detail":
             (progress.lost_details if outcome.lost else progress.absent_details).add(outcome)
-        elif task.start or task.paged or outcome.lost:
+        elif task.start or task.paged or (outcome.lost and not self._is_members_only(visit)):
             progress.missing_listings.add(outcome)
+
+    def _is_members_only(self, visit: Visit) -> bool:
+        """A home page links to accounts and baskets too. They are no loss, unless they were open last time."""
+        if visit.outcome.status != 401 and LOGIN_WALL not in (visit.outcome.error or ""):
+            return False
+        earlier = runs.good_runs(self.db, self.job, like=self.run)
+        return not any(Frontier(self.db, run).was_read(visit.key) for run in earlier)
 
     def _record_repeat(self, visit: Visit, reading: Reading) -> None:
         """A page that was read before gives no rows. Its pager still counts if it was the same page by another name."""

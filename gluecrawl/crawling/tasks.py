@@ -29,6 +29,7 @@ class Task(Struct, frozen=True, omit_defaults=True):
     depth: int = 0
     start: bool = False
     paged: bool = False  # reached through the pager
+    redirected: bool = False
     trusted: bool = False  # may go to a private address: the local user typed it, or a private site led to it
     render: bool = False  # a sample that is wanted from the browser
     room: int | None = None  # how many pages the limit still allows

@@ -68,7 +68,8 @@ class Visitor:
             same_site = host_of(outcome.location) == host_of(task.fetch.url)
             keeps_method = same_site and (outcome.status in (307, 308) or task.fetch.method == "GET")
             fetch = replace(task.fetch, url=outcome.location) if keeps_method else Fetch(outcome.location)
-            task = replace(task, fetch=fetch, trusted=task.trusted and outcome.private, etag=None, modified=None)
+            trusted = task.trusted and outcome.private
+            task = replace(task, fetch=fetch, redirected=True, trusted=trusted, etag=None, modified=None)
         return Outcome(task.fetch.url, outcome.status, error=f"it redirects over {MAX_REDIRECTS} times", lost=True)
 
     async def _try(self, task: Task, retries: int) -> Outcome:

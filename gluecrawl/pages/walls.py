@@ -11,10 +11,14 @@ from gluecrawl.pages.text import inline_text
 from gluecrawl.pages.visible import own_content
 from gluecrawl.pages.wall_phrases import APOLOGY, HEADLINE, PLEA
 
-_WALLS = {"challenge": "a challenge page", "login": "a login page", "error": "an error page"}
+LOGIN_WALL = "a login page"
+_WALLS = {"challenge": "a challenge page", "login": LOGIN_WALL, "error": "an error page"}
 _PASSWORD = 'input[type="password" i]'
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»/]\s|[:!|]\s|\.\s(?<!\d\.\s)")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€£]")
+_LOGIN_ADDRESS = re.compile(
+    r"(?<![a-z])(log|sign)[-_]?(in|on)(?![a-z])|/(anmelden|connexion|acceso|accedi|auth)\b", re.I
+)
 _FEW_BLOCKS = 6
 # In characters:
 _LONGEST_HEADLINE = 80
@@ -33,6 +37,11 @@ def find_wall(document: Document, title: str) -> str | None:
     if len(text) > _LONGEST_WALL or _PRICE.search(text) or _teaches(content, text):
         return None
     return _WALLS.get(_confirmed(announced, content, text) or "")
+
+
+def is_login_address(url: str) -> bool:
+    """Whoever asks for such a page and gets a login form has got what they asked for."""
+    return _LOGIN_ADDRESS.search(url.split("/", 3)[-1]) is not None
 
 
 def _confirmed(announced: str | None, content: Element, text: str) -> str | None:

@@ -39,6 +39,9 @@ class Frontier:
         found: int | None = self.db.value("SELECT id FROM visits WHERE run = ? AND key = ?", self.number, key)
         return found
 
+    def was_read(self, key: str) -> bool:
+        return bool(self.db.value("SELECT state = 'read' FROM visits WHERE run = ? AND key = ?", self.number, key))
+
     def pending(self, after: int, limit: int, role: str | None = None) -> list[Pending]:
         if after >= self._newest:
             return []
