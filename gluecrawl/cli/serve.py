@@ -17,6 +17,7 @@ from gluecrawl.store import keys, locks
 from gluecrawl.store.database import connect
 
 MOST_WORKERS = 256
+MAX_HEADER_BYTES = 1 << 16
 HANDOVER_SECONDS = 2  # for the server before this one to end
 FINISH_SECONDS = 5  # for requests that are being answered when the server is stopped
 
@@ -42,7 +43,7 @@ def main(args: argparse.Namespace) -> int:
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         service = Service(db.path, args.workers)
-        dashboard, link = create_dashboard(service, address)
+        dashboard, link = create_dashboard(service, address, args.rate_factor)
         print(address, flush=True)
         say(f"Dashboard: {link}", f"API: {address}/v1, described at {address}/openapi.json")
         if not keys.list_keys(db):
@@ -53,6 +54,8 @@ def main(args: argparse.Namespace) -> int:
             log_config=None,
             access_log=False,
             server_header=False,
+            http="h11",  # unlike httptools, it bounds the headers, which come before any key is checked
+            h11_max_incomplete_event_size=MAX_HEADER_BYTES,
             ws="none",
             timeout_keep_alive=75,  # clients poll every 5 s, and must not meet a connection that is just closing
             timeout_graceful_shutdown=FINISH_SECONDS,

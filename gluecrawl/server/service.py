@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job, describe
+from gluecrawl.jobs import Job, Origin, describe
 from gluecrawl.options import Kind, Options
 from gluecrawl.orders import Errand, Order
 from gluecrawl.remapping import plan_remap
@@ -49,13 +49,14 @@ class Service:
         columns: Columns | None = None,
         values: Mapping[str, Any] | None = None,
         name: str | None = None,
+        origin: Origin = "api",
     ) -> tuple[Job, Run]:
         """A new job, and its first run in the queue."""
-        target, options = describe(kind, urls, goal, columns, values, origin="api")
+        target, options = describe(kind, urls, goal, columns, values, origin)
         rights.check_page_cap(options.max_pages)
         options = replace(options, fresh=False)  # the queue never answers from the cache
         with self.db.transaction():
-            job = jobs.create(self.db, target, options, name, origin="api")
+            job = jobs.create(self.db, target, options, name, origin)
             run = runs.create(self.db, job, options, queued=True)
         self.queue.wake()
         return job, run

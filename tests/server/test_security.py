@@ -1,6 +1,9 @@
 """Keys, limits and guards. All addresses are the test's own loopback servers, and the resolver is a stub."""
 
+import socket
 from pathlib import Path
+
+import pytest
 
 from gluecrawl.store import keys
 from tests.server.helpers import Receiver, attempted, goal_job, stored_job, stored_run
@@ -129,3 +132,9 @@ def test_webhook_targets_must_be_https_and_public(make_server, make_site, stub_n
         server.post(f"{receiver.path}/test")
     assert "private address" in attempted(server, turncoat)["delivery_error"]
     assert attempted(server, good)["delivery_status"] == "delivered" and len(inner.seen) == 1
+
+
+def test_endless_headers_are_cut_off(server):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client, pytest.raises(ConnectionError):
+        client.sendall(b"GET /health HTTP/1.1\r\nX-Long: " + b"a" * 30_000_000)
+    server.get("/jobs")

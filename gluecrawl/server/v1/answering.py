@@ -42,7 +42,7 @@ class Answerer:
     async def answer(self, methods: Mapping[str, Endpoint], request: Request) -> Response:
         endpoint = methods["GET" if request.method == "HEAD" else request.method]
         with self._limiter.counting(request.scope["user"], endpoint.limit):
-            body = await _receive(request) if "body" in endpoint.types else b""
+            body = await receive(request) if "body" in endpoint.types else b""
             call = partial(self._call, endpoint, request, body)
             if endpoint.quick:
                 return call()
@@ -65,7 +65,7 @@ class Answerer:
         return given if isinstance(given, Response) else json_response(given, endpoint.status)
 
 
-async def _receive(request: Request) -> bytes:
+async def receive(request: Request) -> bytes:
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_SECONDS):
@@ -89,7 +89,7 @@ def json_response(value: Any, status: int = 200) -> Response:
 
 
 def error_response(error: Exception) -> Response:
-    refusal = _as_refusal(error)
+    refusal = as_refusal(error)
     response = json_response(
         {"error": {"code": refusal.code, "message": str(refusal), **refusal.extras}}, refusal.status
     )
@@ -102,7 +102,7 @@ def error_response(error: Exception) -> Response:
     return response
 
 
-def _as_refusal(error: Exception) -> RefusalError:
+def as_refusal(error: Exception) -> RefusalError:
     match error:
         case RefusalError():
             return error
