@@ -10,11 +10,21 @@ import gzip
 import json
 import random
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.breakages_changes import BREAKAGES, HARMLESS, LOSSES, NotApplicableError, Subject, new_prices, new_rows
+from benchmarks.breakages_changes import (
+    BREAKAGES,
+    HARMLESS,
+    LOSSES,
+    NotApplicableError,
+    Subject,
+    fewer_rows,
+    new_prices,
+    new_rows,
+)
 from gluecrawl import MappingError, Page, map_pages
 from gluecrawl.extraction import health
 from gluecrawl.mapping.heal import heal
@@ -50,7 +60,7 @@ def changed(config, page, change, rng):
     records, cells = config.records(copy), config.elements(copy)
     if config.data or len(cells) < 2:
         raise NotApplicableError
-    change(Subject(config, copy.document, records, cells, rng))
+    change(Subject(config, copy, records, cells, rng))
     return Page(page.url, copy.document.html)
 
 
@@ -59,51 +69,54 @@ def outcome(config, page, history, known, right):
     if not findings.drift:
         return "unaffected" if rows == right else "WRONG", difference(rows, right)
     try:
-        config = heal(config, known[:-1], page, OnePage(), Usage(), suspects=findings.columns).config
+        healed = heal(config, known[:-1], page, OnePage(), Usage(), suspects=findings.columns)
     except MappingError as error:
-        return "stale", f"{findings.drift[0]} {error}"
-    rows, _, findings = look(config, page, history)
+        return "stale", f"{error} {findings.drift[0]}"
+    rows, _, findings = look(healed.config, page, history)
     if findings.drift:
         return "stale", f"after healing: {findings.drift[0]}"
-    return "healed" if rows == right else "WRONG", f"after healing: {difference(rows, right)}"
+    return "healed" if rows == right else "WRONG", f"{difference(rows, right)} {healed.changes}"
 
 
 def difference(rows, right):
-    if right is None or len(rows) != len(right):
-        return f"{len(rows)} rows, not {len(right or ())}"
+    if len(rows) != len(right):
+        return f"{len(rows)} rows, not {len(right)}"
     return next(
         (f"{k}: {a[k]!r}, not {b[k]!r}" for a, b in zip(rows, right, strict=True) for k in a if a[k] != b[k]), ""
     )
 
 
 def trials(case, pages, seeds):
-    page = pages[0]
-    config = replace(map_pages([page], goal=case["goal"], columns=case["columns"]), count=None)
-    known, tally, _ = look(config, page, [])
-    for other in pages[1:]:  # a real page of other rows
-        drift = look(config, other, [tally])[2].drift
-        yield "another real page", "false alarm" if drift else "unaffected", " ".join(drift)
+    config = replace(map_pages(pages[:1], goal=case["goal"], columns=case["columns"]), count=None)
+    for other in pages[1:]:
+        yield "another real page", *alarm(config, other, pages[0])
     for seed in range(seeds):
-        for change in (*BREAKAGES, *LOSSES, *HARMLESS):
-            rng = random.Random(f"{case['id']} {change.__name__} {seed}")
-            try:
-                today = changed(config, page, change, rng)
-            except NotApplicableError:
-                continue
-            if change in HARMLESS:
-                drift = look(config, today, [tally])[2].drift
-                yield change.__name__, "false alarm" if drift else "unaffected", " ".join(drift)
-            else:
-                yield change.__name__, *outcome(config, today, [tally], known, known if change in BREAKAGES else None)
-        # The hard cases: the values or the rows are new on the very night of the change.
-        for harmless in (new_prices, new_rows):
-            rng = random.Random(f"{case['id']} {harmless.__name__} {seed}")
-            try:
-                fresh = changed(config, page, harmless, rng)
-                today = changed(config, fresh, rng.choice(BREAKAGES[:5]), rng)
-            except NotApplicableError:
-                continue
-            yield f"{harmless.__name__} + breakage", *outcome(config, today, [tally], known, look(config, fresh, [])[0])
+        for changes in [
+            *((change,) for change in (*BREAKAGES, *LOSSES, *HARMLESS)),
+            (new_prices, None),
+            (new_rows, None),
+        ]:
+            with suppress(NotApplicableError):
+                rng = random.Random(f"{case['id']} {changes[0].__name__} {seed}")
+                name = changes[0].__name__ + " + breakage" * (len(changes) - 1)
+                yield name, *trial(config, pages[0], [change or rng.choice(BREAKAGES[:5]) for change in changes], rng)
+
+
+def trial(config, page, changes, rng):
+    """Two changes are the hard case: the values or the rows are new on the very night of a breakage."""
+    yesterday = changed(config, page, fewer_rows, rng) if new_rows in changes else page
+    whole = changed(config, page, changes[0], rng) if len(changes) > 1 else page
+    today = changed(config, whole, changes[-1], rng)
+    if changes[-1] in HARMLESS:
+        return alarm(config, today, yesterday)
+    known, tally, _ = look(config, yesterday, [])
+    tally.pages += known[-1]["next page"] is not None  # yesterday's run went on
+    return outcome(config, today, [tally], known, look(config, whole, [])[0])
+
+
+def alarm(config, today, yesterday):
+    drift = look(config, today, [look(config, yesterday, [])[1]])[2].drift
+    return "false alarm" if drift else "unaffected", " ".join(drift)
 
 
 def main():

@@ -4,11 +4,13 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from gluecrawl.extraction.config import Config
+from gluecrawl.pages.page import Page
 
 Cells = dict[str, list[Element]]
 
@@ -20,7 +22,7 @@ class NotApplicableError(Exception):
 @dataclass
 class Subject:
     config: Config
-    document: Document
+    page: Page
     records: list[Element]
     cells: list[Cells]
     rng: random.Random
@@ -68,12 +70,12 @@ def rename_column(subject: Subject) -> None:
 
 
 def rehash_classes(subject: Subject) -> None:
-    _rename(subject, [e for e in subject.document.select("[class]") if "rating" not in (e.attr("class") or "")])
+    _rename(subject, [e for e in subject.page.document.select("[class]") if "rating" not in (e.attr("class") or "")])
 
 
 def redesign(subject: Subject) -> None:
     """No name survives, and every row gets new wrappers inside and out."""
-    named = [e for e in subject.document.select("body *") if "rating" not in (e.attr("class") or "")]
+    named = [e for e in subject.page.document.select("body *") if "rating" not in (e.attr("class") or "")]
     _rename(subject, named, ("class", "id", "data-testid", "itemprop"))
     outer, inner = subject.new_name(), subject.new_name()
     for record in subject.records:
@@ -119,13 +121,16 @@ def swap_table_columns(subject: Subject) -> None:
 
 
 def remove_column(subject: Subject) -> None:
-    """The data is gone, so the only right answer is an alarm."""
+    """The data is gone, so an alarm is right, unless the rows hold the value a second time."""
     elements = subject.column(lambda element: element not in subject.records and element.text.strip())
     if len(elements) < len(subject.records):
         raise NotApplicableError
+    before = subject.config.rows(subject.page)
     for element in elements:
         element.clear()
         element.attrs.clear()
+    if subject.config.rows(subject.page) == before:  # the value is in the rows twice
+        raise NotApplicableError
 
 
 def recommend_instead(subject: Subject) -> None:
@@ -133,7 +138,7 @@ def recommend_instead(subject: Subject) -> None:
     if len(subject.records) < 10 or subject.records[0].tag == "tr":
         raise NotApplicableError
     cards = "".join(record.html for record in subject.rng.sample(subject.records, 4))
-    subject.document.select_one("body").set_inner_html(
+    subject.page.document.select_one("body").set_inner_html(
         f"<main><p>No results found.</p><section><h2>You may also like</h2><div>{cards}</div></section></main>"
     )
 
@@ -144,20 +149,31 @@ def new_prices(subject: Subject) -> None:
             node.data = re.sub(r"[1-9]", lambda _: str(subject.rng.randint(1, 9)), node.data)
 
 
-def new_rows(subject: Subject) -> None:
-    """Other words in every long text, so that no known row is left."""
-    for row in subject.cells:
-        for element in {element for elements in row.values() for element in elements}:
-            for node in _texts(element) if len(element.text.strip()) > 25 else ():
-                node.data = re.sub(r"[a-z]{4,}", lambda m: "".join(subject.rng.sample(m[0], len(m[0]))), node.data)
+def _remove(subject: Subject, records: list[Element]) -> None:
+    """With the siblings that belong to each, where a row is a run of them."""
+    all_records = set(subject.records)
+    for record in records:
+        run = takewhile(lambda node: node not in all_records, record.next_siblings) if _are_runs(subject) else ()
+        for node in [record, *run]:
+            node.extract()
+
+
+def _are_runs(subject: Subject) -> bool:
+    return any("following-sibling" in (column.selector or "") for column in subject.config.columns)
 
 
 def fewer_rows(subject: Subject) -> None:
-    for record in subject.records[max(len(subject.records) // 2, 1) :]:
-        record.extract()
+    _remove(subject, subject.records[len(subject.records) // 2 :])
+
+
+def new_rows(subject: Subject) -> None:
+    """The other half of the rows. It is compared with a run that saw `fewer_rows`, so that none is known."""
+    _remove(subject, subject.records[: len(subject.records) // 2])
 
 
 def reorder_rows(subject: Subject) -> None:
+    if _are_runs(subject):
+        raise NotApplicableError
     first = subject.records[0]
     for record in subject.records[1:]:
         if record.parent == first.parent and subject.rng.random() < 0.5:
@@ -171,7 +187,7 @@ def add_classes(subject: Subject) -> None:
 
 
 def add_badge_and_banner(subject: Subject) -> None:
-    subject.document.select_one("body").insert_adjacent_html(
+    subject.page.document.select_one("body").insert_adjacent_html(
         "afterbegin", '<div class="notice">Free delivery today</div>'
     )
     for record in subject.records[::2]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
+from gluecrawl.extraction.health.strays import strays, unit_of
 from gluecrawl.extraction.health.tally import ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
@@ -23,8 +24,8 @@ STRUCK_NAME = re.compile(
     r"|(?:old|was|list|original|orig)[-_]?price|price[-_]*(?:old|was|list|original)",
     re.I,
 )
-_ADVERT_NAME = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|sponsor|promo|banner|placeholder|skeleton|header", re.I)
 _CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
+_EXCLUSION = re.compile(r":not\((?:[^()]|\([^()]*\))*\)$")
 _DIGIT = re.compile(r"\d")
 
 
@@ -65,9 +66,11 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) 
     tally.parts = dict(islice(_parts(dict.fromkeys([*gaps, *builds])), _MOST_PARTS))
     if any(map(goes_by_place, columns)):
         tally.pieces = [text[:120] for record in records[:FIRST_ROWS] for text in islice(record.stripped_strings, 30)]
-    unit = _unit(records)
+    unit = unit_of(records[0])
     tally.places = [" ".join(mark(node) for node in islice(unit.ancestors, 2) if isinstance(node, Element))]
-    tally.strays = len(strays(records))
+    tally.strays = len(strays(config, records))
+    if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
+        tally.excludes_nothing = len(page.document.select(wider)) == len(records)
 
 
 def _parts(records: Iterable[Element]) -> Iterator[tuple[str, str]]:
@@ -104,39 +107,3 @@ def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: C
     inner = [] if "text" in (column.selector or "")[-7:] else read.select("*")[:8]
     kept = [part for part in inner if not (column.without and part.closest(column.without))]
     tally.struck += rows * any(is_struck(part) and _DIGIT.search(part.text) for part in (read, *kept))
-
-
-def _unit(records: list[Element]) -> Element:
-    """The first row, or the wrapper that it has to itself."""
-    unit = records[0]
-    for _ in range(3):
-        parent = unit.parent
-        if not isinstance(parent, Element) or parent.select_one(":scope > :nth-child(2)") is not None:
-            break
-        unit = parent
-    return unit
-
-
-def strays(records: list[Element]) -> list[Element]:
-    """The siblings of the rows that are built of the same tags as one of them, but are not rows."""
-    unit = _unit(records)
-    parent = unit.parent
-    siblings = parent.select(f":scope > {unit.tag}") if isinstance(parent, Element) and unit.tag.isalnum() else []
-    known = set(records)
-    if known.issuperset(siblings) or (len(siblings) == len(records) and unit not in known):
-        return []
-    taken = {sibling for sibling in siblings if sibling in known or not known.isdisjoint(sibling.select("*"))}
-    builds = {_build(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
-    return [
-        sibling
-        for sibling in siblings
-        if sibling not in taken
-        and len(build := _build(sibling)) > 1
-        and build in builds
-        and sibling.text.strip()
-        and not _ADVERT_NAME.search(f"{sibling.attr('class')} {sibling.attr('id')} {sibling.text.strip()[:12]}")
-    ]
-
-
-def _build(element: Element) -> tuple[str, ...]:
-    return tuple(part.tag for part in element.select("*"))

@@ -56,6 +56,9 @@ def _row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
     rows = f"The row selector {config.row_selector!r}"
     if history and tally.strays > 3 * max(run.strays / run.rows for run in history) * tally.rows:
         yield f"{rows} misses {tally.strays} items that are built like its rows."
+    new_gaps = [n for n in tally.columns if not _is_full(tally, n) and all(_is_full(run, n) for run in history)]
+    if tally.excludes_nothing and history and len(new_gaps) > 1:
+        yield f"{rows} no longer leaves out the headings or adverts among the rows."
     moved = not any(place in run.places for place in tally.places for run in history)
     if history and moved and tally.denials == tally.pages and not any(run.denials for run in history):
         yield f"{rows} finds items outside the list, on a page that says that nothing was found."
@@ -66,6 +69,10 @@ def _row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
                 f"The link to each row's own page (selector {config.detail_link.selector!r}) "
                 f"is in only {tally.detail_links} of {tally.rows} rows."
             )
+
+
+def _is_full(run: Tally, column: str) -> bool:
+    return column in run.columns and run.columns[column].filled == run.columns[column].cells
 
 
 def _is_shorter(tally: Tally, history: Sequence[Tally]) -> bool:

@@ -13,7 +13,7 @@ _NEAR = 400  # characters of text
 
 
 def onward_evidence(page: Page, last_row: Element | None = None) -> Literal["shown", "hinted"] | None:
-    """A hint is a link that only its address marks as the next page."""
+    """A hint is a link that only its address marks as the next page, or a lone "Next" button after the rows."""
     if page.json is not None:
         return "shown" if says_more_follows(page.json) else None
     ways = [way for way in ways_forward(page, HINT) if last_row is None or _belongs(way, last_row)]
@@ -23,7 +23,8 @@ def onward_evidence(page: Page, last_row: Element | None = None) -> Literal["sho
         # A browser has already pressed a "load more" button until it added nothing.
         if way.fetch is None and "says more rows" in way.signs and not page.rendered:
             return "shown"
-    return "hinted" if any(way.fetch and "past the last number" not in way.signs for way in ways) else None
+    hints = [way for way in ways if way.fetch or (last_row is not None and "says next" in way.signs)]
+    return "hinted" if any(way.signs.isdisjoint({"past the last number", "in widget"}) for way in hints) else None
 
 
 def _belongs(way: Way, last_row: Element) -> bool:

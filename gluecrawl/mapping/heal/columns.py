@@ -14,7 +14,7 @@ from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.columns import names_old_value
 from gluecrawl.extraction.health.markup import goes_by_place, mark
 from gluecrawl.mapping.candidates import Context, RecordSet
-from gluecrawl.mapping.evidence import ACCEPTED, score
+from gluecrawl.mapping.evidence import ACCEPTED, SURE, score
 from gluecrawl.mapping.goals import make_ask
 from gluecrawl.mapping.heal.known import Known, comparable
 from gluecrawl.mapping.heal.readings import Reading, elements_read, locator_of, read, readings
@@ -130,6 +130,8 @@ class Matcher:
         if sum(map(bool, self.rows)) > 2 and 2 * wordy > len(before) and shapes.variety(before) > 0.3:
             return False  # prices and counts change overnight, but not the names in every row
         named = best.signs["name"] >= ACCEPTED or best.reading.field is None
+        if any(self.rows) and best.reading.field and best.signs["name"] < SURE and best.signs["agreement"] < 0.3:
+            return False  # the rows are known and the values are not: more likely the value is gone
         rival = next((other for other in others if not _same(other, best)), None)
         lead = best.score - (rival.score if rival else 0)
         alike = best.signs["likeness"] >= (ALIKE if named else 0.75) and best.signs["fill"] > -0.5

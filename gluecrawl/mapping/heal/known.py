@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gluecrawl.columns import Row
-from gluecrawl.extraction.config import Column
+from gluecrawl.extraction.config import Column, Config
 from gluecrawl.extraction.health.columns import typed_values
 from gluecrawl.mapping.candidates import RecordSet
 
@@ -43,21 +43,28 @@ class Known:
             column, column.samples
         )
 
-    def places(self, records: RecordSet) -> Places:
-        """By the field and column that find the most known rows again."""
+    def recognise(self, records: RecordSet) -> tuple[Places, int]:
+        """The places of the sample records, and how many known rows all the first page's records hold.
+
+        They go by the field and column that find the most known rows again.
+        """
         best: Places = [None] * sum(len(sample.records) for sample in records.samples)
+        way = None
         for field in records.fields:
             cells = list(map(comparable, field.values))
             for keys in self.keys.values():
                 places = [keys.get(cell) for cell in cells]
-                if count(places) > count(best):
-                    best = places
-        # One match among many records is chance.
-        return best if count(best) >= min(2, len(best), len(self.rows)) else [None] * len(best)
+                if _count(places) > _count(best):
+                    best, way = places, (field.locator, keys)
+        if way is None or _count(best) < min(2, len(best), len(self.rows)):  # one match among many is chance
+            return [None] * len(best), 0
+        reader = records.samples[0].reader
+        every = Config(row_selector=records.selector, data=records.data, columns=[]).records(reader.page)
+        return best, _count([way[1].get(comparable(text)) for text in reader.texts(way[0], every)])
 
     def at(self, places: Places) -> list[Row | None]:
         return [None if place is None else self.rows[place] for place in places]
 
 
-def count(places: Places) -> int:
+def _count(places: Places) -> int:
     return len(set(places) - {None})

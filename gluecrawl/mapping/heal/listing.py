@@ -9,11 +9,11 @@ from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import WHOLE_PAGE, Config
 from gluecrawl.extraction.health.emptiness import says_nothing_found
-from gluecrawl.extraction.health.markup import strays
+from gluecrawl.extraction.health.strays import strays
 from gluecrawl.mapping.candidates import RecordSet
 from gluecrawl.mapping.choose import context_of
 from gluecrawl.mapping.heal.columns import Matcher
-from gluecrawl.mapping.heal.known import Known, Places, comparable, count
+from gluecrawl.mapping.heal.known import Known, Places, comparable
 from gluecrawl.mapping.heal.readings import read
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
@@ -50,8 +50,8 @@ def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: 
                 data=records.data,
                 columns=[structs.replace(matched.get(column.name, column)) for column in config.columns],
             )
+            healed.row_selector += _without_extras(healed, records, rows)
             if not unchanged:
-                healed.row_selector += _without_extras(healed, records, rows)
                 _require_all_rows(healed, known, pages[0])
             return Found(healed, records, rows)
         except MappingError as error:
@@ -64,27 +64,28 @@ def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[t
     page = outlines[0].page
     if config.row_selector in (WHOLE_PAGE, "@"):
         single = propose_single(outlines[:1])
-        return [(single, known.places(single), True)]
+        return [(single, known.recognise(single)[0], True)]
     same_kind = config.data is not None or page.json is None
     own_rows = config.row_records(page) if same_kind else []
     sets = propose_listings(outlines)
     own = propose_for(config, outlines[0]) if own_rows else None
-    if own and not (config.data is None and (strays(own_rows) or says_nothing_found(page))):
+    if own and not (config.data is None and (strays(config, own_rows) or says_nothing_found(page))):
         # The same rows on every sample page show more of an optional column.
         own = next((records for records in sets if records.selector == config.row_selector), own)
         sets = [own, *(records for records in sets if records is not own)]
     else:
         sets, own = [*sets, *filter(None, [own])], None
-    placed = [(records, known.places(records)) for records in sets]
-    found = {
-        records: count(places) * max(1, records.count / len(records.samples[0].records)) for records, places in placed
-    }
-    most = max(found.values(), default=0)
-    if own and found[own] >= 0.5 * most:
-        return [(own, placed[0][1], True)]
-    if not most:  # with no known row to go by, only the page's main list will do
-        return [(records, places, False) for records, places in placed if records.quality >= 0.8 * sets[0].quality]
-    return [(records, places, False) for records, places in placed if found[records] >= _NEARLY_BEST * most]
+    recognised = {records: known.recognise(records) for records in sets}
+    most = max((found for _, found in recognised.values()), default=0)
+    if own and recognised[own][1] >= 0.5 * most:
+        return [(own, recognised[own][0], True)]
+    if most:  # parts of records and wrappers of several hold the known values too, so one record a row comes first
+        sets = [records for records in sets if recognised[records][1] >= _NEARLY_BEST * most]
+        fewest = min(records.count for records in sets)
+        sets.sort(key=lambda records: (records.count > 1.5 * fewest, -recognised[records][1]))
+    else:  # with no known row to go by, only the page's main list will do
+        sets = [records for records in sets if records.quality >= 0.8 * sets[0].quality]
+    return [(records, recognised[records][0], False) for records in sets]
 
 
 def _require_same_list(records: RecordSet, places: Places, known: Known, outline: Outline, whole: bool) -> None:
@@ -106,10 +107,10 @@ def _without_extras(config: Config, records: RecordSet, rows: list[Row | None]) 
     """CSS that leaves out what stands among the records but has few of their usual cells, such as a heading."""
     usual = [c for c in config.columns if c.source == "listing" and c.selector and c.fill > 0.95]
     columns = [reading.cells for column in usual if (reading := read(column, records))]
-    if records.data is not None or not columns:
+    if records.data is not None or records.single or not columns:
         return ""
     elements = [record for sample in records.samples for record in sample.records]
-    lacking = [2 * cells.count(None) >= len(cells) for cells in zip(*columns, strict=True)]
+    lacking = [3 * cells.count(None) > len(cells) for cells in zip(*columns, strict=True)]
     extras = [element for element, lacks, row in zip(elements, lacking, rows, strict=True) if lacks and not row]
     return (extras and excluding([element for element in elements if element not in extras], extras)) or ""
 

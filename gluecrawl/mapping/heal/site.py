@@ -11,7 +11,7 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import WHOLE_PAGE, Config
 from gluecrawl.extraction.counts import Claim, read_count
 from gluecrawl.extraction.paging import next_fetch
-from gluecrawl.extraction.paging.rules import BestGuess
+from gluecrawl.extraction.paging.rules import BestGuess, Counter
 from gluecrawl.mapping.discovery import MOST_CALLS, MOST_EXPLORED, explore
 from gluecrawl.mapping.heal.details import find_details
 from gluecrawl.mapping.heal.known import Known
@@ -81,7 +81,10 @@ def _heal_on(config: Config, known: Known, page: Page, site: Site, suspects: Col
     if not single:
         leads_on = any(row not in rows for second in pages[1:] for row in healed.rows(second, raw=True))
         if not (leads_on and next_fetch(config.pager, page, len(rows))):
-            healed.pager = second_page(healed, page, site)[0] or config.pager
+            # If page 2 is lost just now, the run that follows is the test of a pager that the page shows.
+            shown = [pager for pager in pagers if next_fetch(pager, page, len(rows)) and not isinstance(pager, Counter)]
+            unproven = shown[0] if shown and len(pages) == 1 else config.pager
+            healed.pager = second_page(healed, page, site)[0] or unproven
         if read_count(config.count, page) == Claim():
             healed.count = find_count(page, len(rows))
     before = {column.name: (column.fill, column.samples) for column in healed.columns}

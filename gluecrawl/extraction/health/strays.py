@@ -1,0 +1,72 @@
+"""Items among the rows that the row selector should have found, as when only some were restyled."""
+
+import re
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from turbohtml import Element
+
+from gluecrawl.extraction.health.tally import ALWAYS
+
+if TYPE_CHECKING:
+    from gluecrawl.extraction.config import Config
+
+_ADVERT_NAME = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|sponsor|promo|banner|placeholder|skeleton|header", re.I)
+_NAMED_CSS = re.compile(r"(\w*(?:\.[\w-]+|\[[^\]]+\])[^:]*)(?:::.*)?")
+
+
+def unit_of(record: Element) -> Element:
+    """A row, or the wrapper that it has to itself."""
+    for _ in range(3):
+        parent = record.parent
+        if not isinstance(parent, Element) or parent.select_one(":scope > :nth-child(2)") is not None:
+            break
+        record = parent
+    return record
+
+
+def strays(config: "Config", records: list[Element]) -> list[Element]:
+    found = _built_alike(records) or _holding_cells(config, records)
+    return [item for item in found if not _is_advert(item)]
+
+
+def _is_advert(item: Element) -> bool:
+    return bool(_ADVERT_NAME.search(f"{item.attr('class')} {item.attr('id')} {item.text.strip()[:12]}"))
+
+
+def _built_alike(records: list[Element]) -> list[Element]:
+    """Siblings of the rows that are made of the same tags as one of them."""
+    unit = unit_of(records[0])
+    parent = unit.parent
+    siblings = parent.select(f":scope > {unit.tag}") if isinstance(parent, Element) and unit.tag.isalnum() else []
+    known = set(records)
+    if known.issuperset(siblings) or (len(siblings) == len(records) and unit not in known):
+        return []
+    taken = {sibling for sibling in siblings if sibling in known or not known.isdisjoint(sibling.select("*"))}
+    builds = {_build(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
+    others = (sibling for sibling in siblings if sibling not in taken and sibling.text.strip())
+    return [sibling for sibling in others if len(build := _build(sibling)) > 1 and build in builds]
+
+
+def _build(element: Element) -> tuple[str, ...]:
+    return tuple(part.tag for part in element.select("*"))
+
+
+def _holding_cells(config: "Config", records: list[Element]) -> list[Element]:
+    """Elements within the list that are no rows, yet hold what the columns' named selectors stand for."""
+    usual = (column for column in config.columns if column.source == "listing" and column.fill >= ALWAYS)
+    named = list({match[1]: None for column in usual if (match := _NAMED_CSS.fullmatch(column.selector or ""))})[:3]
+    above_last = set(records[-1].ancestors)
+    whole = next((node for node in records[0].ancestors if node in above_last), None)
+    if not named or not isinstance(whole, Element) or whole.tag in ("body", "html"):
+        return []
+    known = set(records)
+    if known.issuperset(whole.select(":scope > *")) or len(cells := whole.select(named[0])) <= len(records):
+        return []
+    holders = {node for record in records for node in record.ancestors}
+    items: dict[Element, None] = {}
+    for cell in cells:
+        path = [node for node in (cell, *cell.ancestors) if node not in holders and isinstance(node, Element)]
+        if path and known.isdisjoint(path) and all(path[-1].select_one(css) is not None for css in named):
+            items[path[-1]] = None
+    return [item for item in items if item.tag == unit_of(records[0]).tag or item.tag == records[0].tag]
