@@ -13,7 +13,6 @@ from gluecrawl.crawling.answers import outcome_of
 from gluecrawl.crawling.reading import Reader
 from gluecrawl.crawling.second_core import TwoCoreReader
 from gluecrawl.crawling.tasks import Brief, Outcome, Task
-from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.browser.finding import INSTALL, find_browser
 from gluecrawl.downloads.failures import DownloadFailure
@@ -105,8 +104,6 @@ class Sender:
     def _request(self, task: Task, conditional: bool) -> Request:
         fetch = task.fetch
         headers = {**self._headers, **dict(fetch.headers), **self.access.secret_headers(fetch.url)}
-        if self._renderer and (cookie := self._renderer.cookies.get(home_of(fetch.url))):
-            headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookie)))
         if conditional and task.etag:
             headers["If-None-Match"] = task.etag
         elif conditional and task.modified:

@@ -16,7 +16,7 @@ from gluecrawl.downloads.browser.launch import BrowserError, launch
 from gluecrawl.downloads.browser.tabs import Tabs
 from gluecrawl.downloads.failures import DownloadFailure
 
-CLOSING_SECONDS = 10
+OPENING_SECONDS, CLOSING_SECONDS = 120, 10
 
 
 class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
@@ -33,9 +33,7 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
 
 
 class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """Reads the meta keys tabs (a job's Tabs) and rendering (what to do in one of them). The response is empty."""
-
-    lazy = True
+    """Reads the meta keys tabs (a job's Tabs) and work (what to do in one of them). The response is empty."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -46,21 +44,32 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     async def download_request(self, request: Request) -> Response:
         tabs: Tabs = request.meta["tabs"]
         try:
-            async with tabs.lease(partial(self._open_page, tabs), request.meta["fresh_tab"]) as tab:
-                await request.meta["rendering"](tab)
+            async with tabs.lease(partial(self._open_page, tabs)) as tab:
+                await request.meta["work"](tab)
         except BrowserError as error:
             raise DownloadFailure(f"it needs a browser. {error}") from None
-        except Error as error:
-            reason = error.message.partition("\n")[0]
+        except Exception as error:
+            # The end of its driver is the one fault that Playwright reports as a bare Exception.
+            if not isinstance(error, Error) and type(error) is not Exception:
+                raise
+            reason = str(error).partition("\n")[0]
             raise DownloadFailure(f"the browser failed on it ({reason})", retry=True) from None
         return Response(request.url, request=request, flags=["playwright"])
 
     async def _open_page(self, tabs: Tabs) -> Page:
-        self._starting = self._starting or asyncio.create_task(self._launch())
-        await asyncio.shield(self._starting)
+        """A browser that cannot open a tab is given up with its driver, and the next page starts a new one."""
+        starting = self._starting = self._starting or asyncio.create_task(self._launch())
+        await asyncio.shield(starting)
         meta: dict[str, Any] = {"playwright_context": tabs.name, "playwright_context_kwargs": tabs.context_options}
-        assert self._crawler.spider
-        page: Page = await self._create_page(Request("about:blank", meta=meta), self._crawler.spider)
+        try:
+            async with asyncio.timeout(OPENING_SECONDS):
+                page: Page = await self._create_page(Request("about:blank", meta=meta), self._crawler.spider)
+        except BrowserError:
+            raise
+        except Exception as error:
+            if self._starting is starting:
+                await self._close()
+            raise Error(str(error) or "it does not answer") from None
         # While these are listened to, the driver sends us every request and response, only for them to be counted.
         page.remove_listener("request", self._increment_request_stats)
         page.remove_listener("response", self._increment_response_stats)
@@ -68,9 +77,12 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     async def _close(self) -> None:
         """The driver takes the browser with it, as it does when this process is killed."""
-        if self._starting:
+        starting, self._starting = self._starting, None
+        if starting:
             with suppress(Exception):
                 async with asyncio.timeout(CLOSING_SECONDS):
-                    await self._starting
+                    await starting
                     self.context_wrappers.clear()
+                    if browser := vars(self).pop("browser", None):
+                        browser.remove_listener("disconnected", self._browser_disconnected_callback)
                     await self.browser_provider.close()

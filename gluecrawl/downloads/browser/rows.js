@@ -121,13 +121,10 @@
         box.scrollBy({ top: Math.min(box.clientHeight, innerHeight) * 0.9, behavior: "instant" });
         if (box.scrollTop > from) return true;
       }
-      return false;
-    },
-
-    // A list that is shorter than the window cannot scroll, but may be waiting for just that.
-    nudge() {
+      // A list that is shorter than the window cannot scroll, but may be waiting for just that.
       scrollerOf(present[0]?.element).dispatchEvent(new Event("scroll"));
       document.dispatchEvent(new Event("scroll", { bubbles: true }));
+      return false;
     },
 
     controls() {
@@ -147,7 +144,6 @@
 
     // The page with the first `count` rows that were ever seen where its present rows are.
     whole(count, mostCharacters) {
-      api.stop();
       const intact = count === present.length && present.every(({ element }, index) => byElement.get(element) === kept[index]);
       if (intact || !count) return api.html().slice(0, mostCharacters + 1);
       container.insertBefore(document.createComment(MARK), present[0]?.element ?? null);

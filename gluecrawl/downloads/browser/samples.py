@@ -1,10 +1,12 @@
-"""The JSON answers that a page got, as the mapper may see and store them."""
+"""A rendered page for the mapper: with the first loads of further rows, and the JSON answers that it got."""
 
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from gluecrawl.downloads.access import Access
+from gluecrawl.downloads.browser.expanding import Expansion
+from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.traffic import DATA, Call
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -12,9 +14,21 @@ from gluecrawl.pages.page import Page
 HARMLESS_HEADERS = ("Accept", "Content-Type", "X-Requested-With")
 SECRET = re.compile(r"[\w.~+/-]{8,}")  # shorter ones, such as a language, turn up in addresses by chance
 MOST_CALLS = 40
+LOADS, SCREENS = 2, 30
 
 
-def json_calls(calls: Iterable[Call], access: Access, page_url: str) -> list[Page]:
+async def sample_of(rendering: Rendering) -> Page:
+    calls = list(rendering.traffic.calls)
+    expansion = Expansion(rendering, LOADS, SCREENS)
+    await expansion.watch(None)
+    while expansion.loads < LOADS and await expansion.load_more():
+        calls += expansion.calls
+    page = await expansion.page()
+    page.json_calls = _json_calls([*calls, *expansion.calls], rendering.traffic.relay.access, page.url)
+    return page
+
+
+def _json_calls(calls: Iterable[Call], access: Access, page_url: str) -> list[Page]:
     """A request that holds one of the job's secrets is left out, because a config would store it."""
     secrets = _secrets(access, page_url)
     found: dict[Fetch, Page] = {}

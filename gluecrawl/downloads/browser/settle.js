@@ -3,12 +3,14 @@
   if (window !== top || window.__gluecrawl) return;
   const later = setTimeout.bind(window), cancel = clearTimeout.bind(window), frame = requestAnimationFrame.bind(window);
   const now = performance.now.bind(performance), stringify = JSON.stringify, sourceOf = Function.prototype.toString;
-  const QUIET_MS = 10, LONGEST_TIMER_MS = 3000, LONGEST_PATIENT_TIMER_MS = 10000;
+  const POLL_MS = 10, LONGEST_TIMER_MS = 3000, LONGEST_PATIENT_TIMER_MS = 10000;
 
   const timers = new Map(); // by id: those that have yet to fire
   const habits = new Map(); // by delay and callback: how often it has fired since it last made the page grow
   const requests = new Set(), holds = new Set(), shadowRoots = [];
   let lastHabit, lastStir = 0, changed = false, mostElements = 0, mostText = 0, stopped = false;
+  let workers = false, scriptsAtLoad = Infinity;
+  addEventListener("load", () => { scriptsAtLoad = document.scripts.length; stir(); });
 
   const stir = () => { lastStir = now(); };
   const wrap = (owner, name, around) => {
@@ -110,17 +112,17 @@
   wrap(ResizeObserver.prototype, "observe", andThen(holdForFrames));
   wrap(IDBFactory.prototype, "open", andThen(() => hold(200)));
   wrap(Worker.prototype, "postMessage", andThen(awaitReply));
-  wrap(window, "Worker", listening);
+  wrap(window, "Worker", { construct(...args) { workers = true; return listening.construct(...args); } });
   // Playwright puts its own WebSocket in place after this script has run.
   let Socket = new Proxy(WebSocket, listening);
   Object.defineProperty(window, "WebSocket", { get: () => Socket, set(kind) { Socket = new Proxy(kind, listening); }, configurable: true });
   window.navigation?.addEventListener("navigate", event => event.destination.sameDocument || hold(1000));
 
-  function isBusy(background, hurried) {
+  function isBusy(background, hurried, quietMs) {
     for (const entry of holds) if (entry.until < now()) holds.delete(entry);
     if (document.readyState === "loading" || [...requests].some(({ url }) => !background.includes(url))) return true;
     if (hurried) return false;
-    return document.readyState !== "complete" || holds.size > 0 || [...timers.values()].some(isAwaited) || now() - lastStir < QUIET_MS;
+    return document.readyState !== "complete" || holds.size > 0 || [...timers.values()].some(isAwaited) || now() - lastStir < quietMs;
   }
 
   const api = {
@@ -135,16 +137,16 @@
     },
 
     // Answers within `ms`, so that the caller can judge the requests that are still open.
-    async settle(ms, background, hurried, mostCharacters) {
+    async settle(ms, background, hurried, quietMs, mostCharacters) {
       const end = now() + ms;
       let calm;
       do {
-        await api.pause(QUIET_MS);
+        await api.pause(POLL_MS);
         measure();
-      } while (!(calm = !isBusy(background, hurried)) && now() < end);
+      } while (!(calm = !isBusy(background, hurried, quietMs)) && now() < end);
       const html = calm && mostCharacters ? api.html().slice(0, mostCharacters + 1) : "";
       const expecting = [...timers.values()].some(({ delay }) => delay <= LONGEST_PATIENT_TIMER_MS);
-      return { calm, html, expecting, url: location.href };
+      return { calm, html, expecting, workers, lateScripts: document.scripts.length > scriptsAtLoad, url: location.href };
     },
 
     // The tab is kept for the next page, which must not feel this one.

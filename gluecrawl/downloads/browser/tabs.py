@@ -32,10 +32,11 @@ class Tab:
         self.traffic: Traffic | None = None
         self.address = ""
         self.uses = 0
-        self.dead = asyncio.Event()
+        self.dead = False
+        self.on_death: Callable[[], None] | None = None
         session.on("Fetch.requestPaused", self._paused)
-        page.on("crash", lambda _: self.dead.set())
-        page.on("close", lambda _: self.dead.set())
+        page.on("crash", self._died)
+        page.on("close", self._died)
         page.on("popup", _close)
 
     @classmethod
@@ -70,6 +71,11 @@ class Tab:
         """Call a function of our scripts in the page. Its answer comes as one string, which is quicker than a tree."""
         return json.loads(await self.evaluate(f"__gluecrawl.call({json.dumps(function)}, {json.dumps(arguments)})"))
 
+    def _died(self, _: Page) -> None:
+        self.dead = True
+        if self.on_death:
+            self.on_death()
+
     async def _paused(self, event: dict[str, Any]) -> None:
         answer = await self.traffic.answer(event, event["frameId"] == self.frame) if self.traffic else None
         method = "Fetch.fulfillRequest" if answer else "Fetch.failRequest"
@@ -93,20 +99,21 @@ class Tabs:
         self._context: BrowserContext | None = None
         self._idle: list[Tab] = []
         self._leases: dict[object, float] = {}
+        self._closing: set[asyncio.Task[None]] = set()
         self._queue = asyncio.Lock()
         self._returned = asyncio.Event()
 
     @asynccontextmanager
-    async def lease(self, open_page: Callable[[], Awaitable[Page]], fresh: bool = False) -> AsyncIterator[Tab]:
+    async def lease(self, open_page: Callable[[], Awaitable[Page]]) -> AsyncIterator[Tab]:
         """A tab in which something went wrong is closed, not reused."""
         lease, page = object(), None
         async with self._queue:
             await self._wait_for_room()
             self._leases[lease] = float("inf")
         try:
-            self._idle = [tab for tab in self._idle if not tab.dead.is_set()]
+            self._idle = [tab for tab in self._idle if not tab.dead]
             tab = self._idle.pop() if self._idle else None
-            if tab and (fresh or tab.uses >= PAGES_A_TAB):
+            if tab and tab.uses >= PAGES_A_TAB:
                 await _close(tab.page)
                 tab = None
             page = tab.page if tab else await open_page()
@@ -116,9 +123,11 @@ class Tabs:
             self._leases[lease] = monotonic()
             yield tab
             self._idle.append(tab)
-        except Exception:
+        except BaseException:
             if page:
-                await _close(page)
+                closing = asyncio.create_task(_close(page))
+                self._closing.add(closing)
+                closing.add_done_callback(self._closing.discard)
             raise
         finally:
             del self._leases[lease]
@@ -140,5 +149,5 @@ class Tabs:
 
 
 async def _close(target: Page | BrowserContext) -> None:
-    with suppress(Error, TimeoutError):
+    with suppress(Exception):
         await asyncio.wait_for(target.close(), 5)

@@ -4,7 +4,7 @@ import asyncio
 import re
 from base64 import b64decode
 from collections import Counter
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
@@ -37,7 +37,12 @@ class Call:
     ended: float | None = None
     response: Response | None = None
     failure: str | None = None
-    held_back: bool = False
+    refused: bool = False  # by the job's own rules
+    held_back: bool = False  # by `Traffic.lets_through`
+
+    def __str__(self) -> str:
+        """Without the query, which may hold a token."""
+        return f"{self.request.url.partition('?')[0]} ({self.failure or 'no answer in time'})"
 
     @property
     def endpoint(self) -> str:
@@ -51,7 +56,7 @@ class Traffic:
         self.relay, self.url, self.trusted, self.max_bytes = relay, document.url, trusted, max_bytes
         self.calls: list[Call] = []  # since the last `forget`
         self.navigation: dict[str, Any] | None = None  # the request with which the page tried to leave
-        self.methods: tuple[str, ...] | None = None  # if set, data requests with other methods are refused
+        self.lets_through: Callable[[Request], bool] = lambda _: True  # asked of each data request
         self.sockets = 0
         self._document: Response | None = document
         self._made: Counter[tuple[str, bytes]] = Counter()
@@ -119,7 +124,7 @@ class Traffic:
                 call.failure = f"HTTP {response.status}"
             return fulfilment(response)
         except DownloadFailure as failure:
-            call.failure = str(failure).rstrip(".")
+            call.failure, call.refused = str(failure).rstrip("."), not failure.lost
             return None
         finally:
             call.ended = monotonic()
@@ -127,13 +132,13 @@ class Traffic:
     async def _check(self, call: Call) -> None:
         url = call.request.url
         if self.relay.excludes(url):
-            raise DownloadFailure("it is excluded")
-        if call.kind in DATA and self.methods is not None and call.request.method not in self.methods:
+            raise DownloadFailure("it is excluded", lost=False)
+        if call.kind in DATA and not self.lets_through(call.request):
             call.held_back = True
             raise DownloadFailure("it was held back")
         on_host = call.kind in DATA and host_of(url) == host_of(self.url)
         if on_host and not await self.relay.robots_allow(url, self.trusted):
-            raise DownloadFailure("it is forbidden by robots.txt")
+            raise DownloadFailure("it is forbidden by robots.txt", lost=False)
 
     async def _fetch(self, call: Call) -> Response:
         options = self.relay.options
