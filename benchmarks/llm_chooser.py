@@ -12,6 +12,7 @@ import json
 import os
 import runpy
 import time
+from operator import add
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
@@ -56,7 +57,7 @@ def field_f1(scorer, choice, ask, field, case, pages):
 
 def measure_prompts(scorer, cases, single, verbose):
     count_tokens = model.import_litellm().token_counter
-    sizes, columns, proposed, shown = [], 0, 0, 0
+    sizes, schemas, columns, proposed, shown = [], [], 0, 0, 0
     for case, pages in cases:
         pages = pages[: DETAIL_SAMPLES if single else 1]
         wanted = Wanted(goal=case.get("goal"), columns=tuple(map(WantedColumn, case["columns"])))
@@ -68,6 +69,7 @@ def measure_prompts(scorer, cases, single, verbose):
         fields = shortlist(choice, choice.asks)
         question = fields_question(wanted.goal or "", [*choice.asks, *decoy_for(choice.asks)], fields)
         sizes.append(count_tokens(model="gpt-4", text=f"{SYSTEM}\n{question.prompt}"))
+        schemas.append(count_tokens(model="gpt-4", text=json.dumps(question.schema, separators=(",", ":"))))
         for ask in choice.asks:
             ordered = [*fields, *(field for field in choice.records.fields if field not in fields)]
             right = next((f for f in ordered if field_f1(scorer, choice, ask, f, case, pages) >= RIGHT), None)
@@ -78,7 +80,8 @@ def measure_prompts(scorer, cases, single, verbose):
     if sizes:
         print(
             f"{'details' if single else 'listings'}: {columns} columns, right field proposed for {proposed}, "
-            f"shown for {shown} ({shown / columns:.1%}); prompt tokens: median {median(sizes):.0f}, most {max(sizes)}"
+            f"shown for {shown} ({shown / columns:.1%}); prompt tokens: median {median(sizes):.0f}, most {max(sizes)}; "
+            f"with the schema: median {median(map(add, sizes, schemas)):.0f}"
         )
 
 
@@ -107,8 +110,9 @@ def measure_model(scorer, cases):
         print("  {:32} built-in {:.3f} model {:.3f} guessed {} set aside {} {:.0f} s".format(case["id"], *results[-1]))
     built_in, scores, guessed, set_aside, seconds = zip(*results, strict=True)
     print(
-        f"{model.configured_model()}: {len(results)} listings, score {fmean(scores):.3f} (built-in {fmean(built_in):.3f}), "
-        f"absent column filled {sum(guessed)}, model set aside {sum(set_aside)}, median {median(seconds):.0f} s, {usage}"
+        f"{model.configured_model()}: {len(results)} listings, score {fmean(scores):.3f} "
+        f"(built-in {fmean(built_in):.3f}), absent column filled {sum(guessed)}, model set aside {sum(set_aside)}, "
+        f"median {median(seconds):.0f} s, {usage}"
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gluecrawl.mapping.candidates import Ask, Choice, Field, Pick
 from gluecrawl.mapping.choose import overlap
-from gluecrawl.mapping.evidence import ACCEPTED, explain, score
+from gluecrawl.mapping.evidence import ACCEPTED, SURE, explain, score
 from gluecrawl.mapping.goals import make_ask
 from gluecrawl.mapping.vocabulary import concepts
 
@@ -24,12 +24,17 @@ def decoy_for(asks: list[Ask]) -> list[Ask]:
 
 def is_credible(answers: Answers, decoys: list[Ask], choice: Choice) -> bool:
     """Whether the model left the decoy empty, and found most of the columns that the page makes plain."""
-    plain = [_agrees(answers[name], pick) for name, pick in choice.picks.items() if name in answers and not pick.doubt]
-    return not any(answers[decoy.name] for decoy in decoys) and sum(plain) >= LEAST_AGREEMENT * len(plain)
+    plain = [
+        ask for ask in choice.asks if ask.name in answers and (pick := choice.picks.get(ask.name)) and not pick.doubt
+    ]
+    found = sum(_fits(ask, answers[ask.name], choice) for ask in plain)
+    return not any(answers[decoy.name] for decoy in decoys) and found >= LEAST_AGREEMENT * len(plain)
 
 
-def _agrees(field: Field | None, pick: Pick) -> bool:
-    return field is not None and overlap(field, pick.field)
+def _fits(ask: Ask, field: Field | None, choice: Choice) -> bool:
+    return field is not None and (
+        overlap(field, choice.picks[ask.name].field) or score(ask, field, choice.context) >= SURE
+    )
 
 
 def verified(ask: Ask, field: Field, choice: Choice) -> Pick | None:

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from gluecrawl.mapping.candidates import Ask, Choice, Field, spread
 from gluecrawl.mapping.evidence import score
 from gluecrawl.mapping.goals import make_ask
+from gluecrawl.mapping.words import stems
 
 NONE = "none"
 SYSTEM = (
@@ -33,17 +33,22 @@ class Question(NamedTuple):
 
 def shortlist(choice: Choice, asks: Sequence[Ask]) -> list[Field]:
     """Each column's best candidates in turn. They come in page order, which hides the built-in chooser's opinion."""
-    rankings = [_ranked(ask, choice) for ask in asks]
+    queue = [(rank / _need(ask, choice), rank, f) for ask in asks for rank, f in enumerate(_ranked(ask, choice))]
     if any(ask.concept is None for ask in asks):  # a name that we do not know may mean a link or a picture
-        rankings += [_ranked(make_ask(name), choice)[:LEAST_PER_COLUMN] for name in ("url", "image")]
+        queue += [(0, 0, f) for name in ("url", "image") for f in _ranked(make_ask(name), choice)[:LEAST_PER_COLUMN]]
     shown = {pick.field.id: pick.field for pick in choice.picks.values()}
     size = sum(len(_line(field).encode()) for field in shown.values())
-    for rank, fields in enumerate(zip_longest(*rankings)):
-        for field in filter(None, fields):
-            if field.id not in shown and (rank < LEAST_PER_COLUMN or size < TABLE_BYTES):
-                shown[field.id] = field
-                size += len(_line(field).encode())
+    for _, rank, field in sorted(queue, key=lambda entry: entry[0]):
+        if field.id not in shown and (rank < LEAST_PER_COLUMN or size < TABLE_BYTES):
+            shown[field.id] = field
+            size += len(_line(field).encode())
     return [shown[field.id] for field in choice.records.fields if field.id in shown]
+
+
+def _need(ask: Ask, choice: Choice) -> int:
+    """A column that is missing or doubtful gets a larger share of the table."""
+    pick = choice.picks.get(ask.name)
+    return 1 if pick and not pick.doubt else 3
 
 
 def _ranked(ask: Ask, choice: Choice) -> list[Field]:
@@ -54,23 +59,19 @@ def _ranked(ask: Ask, choice: Choice) -> list[Field]:
 
 def fields_question(goal: str, asks: Sequence[Ask], fields: Sequence[Field]) -> Question:
     prompt = (
-        f"{goal_line(goal)}Fields in each record (id, labels, sample values):\n"
-        + "\n".join(map(_line, fields))
-        + f"\n\nColumns:\n{column_lines(asks)}\n\n"
-        f'For each column give the id of the field that holds that value and nothing else, or "{NONE}" if no field does.'
+        f"{goal_line(goal)}{_table(fields)}\n\nColumns:\n{column_lines(asks)}\n\n"
+        f'For each column give the id of the field that holds just that value, or "{NONE}" if no field does.'
     )
-    ids = one_of([*(field.id for field in fields), NONE])
-    return Question(prompt, object_of(dict.fromkeys(keys_of(asks), ids)))
+    return Question(prompt, each_one_of(keys_of(asks), [field.id for field in fields]))
 
 
 def naming_question(fields: Sequence[Field], names: Sequence[str]) -> Question:
     """The question the other way round: given these fields, what is each?"""
     prompt = (
-        "Fields in each record (id, labels, sample values):\n"
-        + "\n".join(map(_line, fields))
-        + f'\n\nSay what each field holds: one of {", ".join(map(quoted, names))}, or "{NONE}" if it is something else.'
+        f"{_table(fields)}\n\nSay what each field holds: "
+        f'one of {", ".join(map(quoted, names))}, or "{NONE}" if it is something else.'
     )
-    return Question(prompt, object_of({field.id: one_of([*names, NONE]) for field in fields}))
+    return Question(prompt, each_one_of([field.id for field in fields], names))
 
 
 def records_question(goal: str, asks: Sequence[Ask], choices: Sequence[Choice]) -> Question:
@@ -80,7 +81,7 @@ def records_question(goal: str, asks: Sequence[Ask], choices: Sequence[Choice]) 
         + "\n".join(lines)
         + f'\n\nGive the id of the list of wanted records, or "{NONE}".'
     )
-    return Question(prompt, object_of({"list": one_of([*(choice.records.id for choice in choices), NONE])}))
+    return Question(prompt, each_one_of(["list"], [choice.records.id for choice in choices]))
 
 
 def _first_record(choice: Choice) -> Iterator[str]:
@@ -88,13 +89,29 @@ def _first_record(choice: Choice) -> Iterator[str]:
     return map(_sample, list(dict.fromkeys(filter(None, (field.values[0] for field in plain))))[:6])
 
 
+def _table(fields: Sequence[Field]) -> str:
+    lines = ["Fields in each record (id, labels, sample values):"]
+    first_with: dict[tuple[str, ...], Field] = {}
+    for field in fields:
+        twin = first_with.setdefault(tuple(_samples(field)), field)
+        differing = ((a, b) for a, b in zip(field.values, twin.values, strict=True) if a and b and a != b)
+        lines.append(
+            _line(field) + next((f" ({_sample(a)} where {twin.id} has {_sample(b)})" for a, b in differing), "")
+        )
+    return "\n".join(lines)
+
+
+def _samples(field: Field) -> list[str]:
+    return spread(list(dict.fromkeys(field.filled)), 2)
+
+
 def _line(field: Field) -> str:
-    labels = sorted(field.labels, key=lambda label: -field.labels[label])[:MOST_LABELS]
-    samples = spread(list(dict.fromkeys(field.filled)), 2)
+    firmest = sorted(field.labels, key=lambda label: -field.labels[label])
+    labels = list({stems(label): label for label in firmest}.values())[:MOST_LABELS]
     remarks = [
         field.kind if field.kind != "text" else "",
         quoted(", ".join(label[:LABEL_LENGTH] for label in labels)) + ":" if labels else ":",
-        *map(_sample if field.kind == "text" else _address, samples),
+        *map(_sample if field.kind == "text" else _address, _samples(field)),
         f"(in {field.fill:.0%})" if field.fill < 0.95 else "",
         "(struck out)" if field.trait("struck") > 0.5 else "",
     ]
@@ -132,8 +149,8 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("<", "‹").replace(">", "›")
 
 
-def one_of(values: list[str]) -> dict[str, Any]:
-    return {"type": "string", "enum": values}
+def each_one_of(keys: Sequence[str], options: Sequence[str]) -> dict[str, Any]:
+    return object_of({key: {"type": "string", "enum": [*options, NONE]} for key in keys})
 
 
 def object_of(properties: dict[str, Any]) -> dict[str, Any]:
