@@ -6,10 +6,11 @@ import socket
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+from redis.exceptions import RedisError
 from scrapy.crawler import Crawler
 
 from gluecrawl.cluster.cookies import ReportingJar
-from gluecrawl.cluster.link import BEAT, FAULTS, Link, run_key
+from gluecrawl.cluster.link import BEAT, Link, run_key
 from gluecrawl.cluster.messages import Parcel, Reply, Seal
 from gluecrawl.crawling.tasks import Brief, Outcome
 from gluecrawl.downloads import http
@@ -26,8 +27,8 @@ class RunGoneError(Exception):
 class Guest:
     def __init__(self, crawler: Crawler, link: Link, run: str, private_key: X25519PrivateKey) -> None:
         self._crawler, self._link, self._key, self._private_key = crawler, link, run_key(run), private_key
+        self.gone = False
         self._turn = asyncio.Lock()
-        self._gone = False
         self._seal: Seal | None = None
         self._sender: Sender | None = None
         self._brief_number = -1
@@ -45,7 +46,7 @@ class Guest:
             lost = Outcome(parcel.task.fetch.url, error=given_up, lost=True)
             outcome = lost if given_up else await sender.send(parcel.task)
             return seal.close(Reply(parcel.number, outcome, self._jar.take_news()))
-        except (RunGoneError, *FAULTS):
+        except (RunGoneError, RedisError):
             raise
         except GluecrawlError as error:
             problem = str(error)
@@ -61,8 +62,8 @@ class Guest:
 
     async def _get_key(self) -> Seal:
         """A run hands its key to a new worker at its next beat."""
-        self._gone = self._gone or self._key not in await self._link.present()
-        if self._gone:
+        self.gone = self.gone or self._key not in await self._link.present()
+        if self.gone:
             raise RunGoneError
         while not (handed := await self._field(self._private_key.public_key().public_bytes_raw().hex())):
             await asyncio.sleep(BEAT / 5)

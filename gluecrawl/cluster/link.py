@@ -80,7 +80,7 @@ class Link:
             self.redis.connection_pool.make_connection()  # type: ignore[no-untyped-call]
             parts = urlsplit(url)
             # A bare / ? or # in a password makes a part of it pass for the host, which messages show.
-            if "@" in parts.path + parts.query + parts.fragment:
+            if "@" in parts.path + parts.query + parts.fragment or not (parts.hostname or parts.scheme == "unix"):
                 raise ValueError
         except (ValueError, TypeError, exceptions.RedisError):
             raise UsageError(

@@ -148,25 +148,31 @@ class Worker:
             self._settled.set()
 
     async def _beat(self) -> None:
-        runs, held = list(self._guests), dict(self._held)
+        guests, held = dict(self._guests), dict(self._held)
         self._present = await self._link.present()
+        for run, guest in guests.items():
+            # After a break, a run may have missed cookies that our jar has, and that the site would not set again.
+            if guest.gone or run_key(run) not in self._present or not self._in_touch:
+                self._see_off(run)
         if not self._in_touch:
             await self._streams.join()
             self._in_touch = True
-            browser = "with" if self._me.renders else "without"
-            pace = f"{self._me.concurrency} at once, {browser} a browser"
+            pace = f"{self._me.concurrency} at once, {'with' if self._me.renders else 'without'} a browser"
             logger.info("Taking tasks from Redis at %s: %s.", self._link.address, pace)
-        wanted = await self._streams.vouch_for(list(held))
-        ended = {run for run in runs if run_key(run) not in self._present}
-        for entry, carrying in self._held.items():
-            if entry.run in ended or (entry in held and entry not in wanted):
-                carrying.cancel()
-        for run in ended:
-            self._leaving.add(leaving := asyncio.create_task(self._guests.pop(run).close()))
-            leaving.add_done_callback(self._leaving.discard)
+        for entry in held.keys() - await self._streams.vouch_for(list(held)):
+            held[entry].cancel()
         if monotonic() >= self._next_tidy:
             self._next_tidy = monotonic() + TIDY_SECONDS
             await self._streams.forget_the_gone(self._present)
+
+    def _see_off(self, run: str) -> None:
+        async def leave(guest: Guest, carrying: list[asyncio.Task[bytes]]) -> None:
+            await stop(carrying)
+            await guest.close()
+
+        carrying = [task for entry, task in self._held.items() if entry.run == run]
+        self._leaving.add(leaving := asyncio.create_task(leave(self._guests.pop(run), carrying)))
+        leaving.add_done_callback(self._leaving.discard)
 
 
 def hire(crawler: Crawler, arguments: dict[str, str]) -> Worker:

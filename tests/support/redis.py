@@ -69,8 +69,8 @@ def redis_server(folder, **options):
         server.kill()
 
 
-@pytest.fixture
-def redis(tmp_path):
+@pytest.fixture(name="redis")
+def redis_fixture(tmp_path):
     with redis_server(tmp_path) as server:
         yield server
 
