@@ -130,3 +130,21 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_webhook ON deliveries (webhook_id, number);
 CREATE INDEX deliveries_by_status ON deliveries (status, webhook_id, due_at);
+
+-- Copies of a job's pages for the dashboard, and the styles, fonts and images that they use.
+CREATE TABLE snapshots (
+    job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    role TEXT NOT NULL,  -- listing, detail, or data (the JSON that stands for the listing)
+    url TEXT NOT NULL,
+    asked TEXT NOT NULL,  -- the address before any redirect
+    text TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    PRIMARY KEY (job_id, role)
+);
+CREATE TABLE snapshot_files (
+    job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    content_type TEXT NOT NULL,
+    body BLOB NOT NULL,
+    PRIMARY KEY (job_id, name)
+);
