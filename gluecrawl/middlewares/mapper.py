@@ -4,15 +4,11 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from gluecrawl.component import Component
 from gluecrawl.crawling import verdicts
 from gluecrawl.crawling.progress import Healing
 from gluecrawl.errors import MappingError, StartPageError
-from gluecrawl.store import items, runs
-
-KNOWN_ROWS = 500
+from gluecrawl.store import runs
 
 
 class MapperMiddleware(Component):
@@ -69,6 +65,7 @@ class MapperMiddleware(Component):
 
     async def _heal(self, drift: list[str]) -> None:
         """Start the run afresh on a healed config. If there is none, the run goes no further and is stale."""
+        from gluecrawl.crawling.known_rows import known_rows
         from gluecrawl.crawling.live_site import LiveSite
         from gluecrawl.extraction.config import dump_config
         from gluecrawl.mapping.heal import heal
@@ -76,8 +73,7 @@ class MapperMiddleware(Component):
         session = self.session
         session.stop_fetching()
         session.phase = "Healing"
-        good = runs.good_runs(session.db, session.job)
-        known = [msgspec.json.decode(row) for run in good for row in items.texts(session.db, run, limit=KNOWN_ROWS)]
+        known = known_rows(session.db, session.job, session.plan.reader.config)
         suspects = verdicts.findings(session.plan, complete=False).columns
         site, config = LiveSite(session), session.plan.reader.config
         try:
