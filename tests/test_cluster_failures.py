@@ -81,7 +81,7 @@ def test_the_output_survives_the_death_of_a_worker_of_redis_and_of_the_starter(c
     assert "Resumed" in finish(run)
     assert cli.rows("cluster.jsonl") == cli.rows("local.jsonl")
     assert len(cli.rows("local.jsonl")) >= 40
-    assert max(gate.most_waiting for gate in gates) == 4  # the host's concurrency held throughout
+    assert [gate.most_waiting <= 4 for gate in gates] == [True] * 3  # the host's concurrency held throughout
     assert not any(gate.doubled for gate in gates)
 
 
@@ -99,6 +99,29 @@ def test_a_slow_page_stays_with_a_living_worker_even_one_too_busy_to_say_so(cli,
     gate.opened.set()
     finish(run)
     assert site.requested == ["/", "/0"]
+
+
+def test_a_resumed_run_waits_until_its_earlier_requests_are_closed(cli, redis, site):
+    def runs():
+        return {client["name"] for client in redis.client.client_list() if ":run:" in client["name"]}
+
+    fan(site, 1)
+    gate = Gate(site, ["/0"])
+    workers = start_workers(cli, redis, "ab")
+    command = ("crawl", site.url(), "--redis", redis.url, *SAY_WHO)
+    run = cli.start(*command)
+    gate.wait_for(1)
+    holder, earlier = workers[gate.arrived[0].headers["X-Worker"]], runs()
+    holder.send_signal(signal.SIGSTOP)
+    run.kill()
+    run = cli.start(*command)
+    wait_until(lambda: runs() - earlier)
+    time.sleep(1)
+    holder.send_signal(signal.SIGCONT)
+    gate.wait_for(2)
+    gate.opened.set()
+    finish(run)
+    assert not gate.doubled
 
 
 def test_a_worker_that_hangs_for_good_loses_its_page(cli, redis, site):

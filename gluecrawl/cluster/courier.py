@@ -130,6 +130,8 @@ class Courier:
     async def _beat(self) -> None:
         async with asyncio.timeout(None if self._staffed.is_set() else FIRST_ANSWER_SECONDS):
             self.workers = link.workers_among(await self._link.present())
+        if self.workers and not self._staffed.is_set():
+            await self._link.outwait_dead_runs(sum(worker.concurrency for worker in self.workers))
         await self._publish()
         await self._withdraw([number for number, ticket in self._posted.items() if ticket.reply.done()])
         await self._find_lost()

@@ -6,6 +6,7 @@ Redis itself keeps the membership: each run and worker names its connections, an
 import asyncio
 import re
 from collections.abc import Iterable
+from time import monotonic
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -94,6 +95,16 @@ class Link:
         """The names of the runs and workers that are alive."""
         silence, clients = longest_silence(), await self.redis.client_list()
         return {client["name"] for client in clients if client["db"] == self._db and int(client["idle"]) < silence}
+
+    async def outwait_dead_runs(self, slots: int) -> None:
+        """A run may be resuming one of them, whose requests stay open until the workers notice and drop its tasks."""
+        deadline = monotonic() + GRACE
+        while monotonic() < deadline:
+            oldest: list[Any] = [await self.redis.xrange(lane, count=slots) for lane in (ANY_LANE, BROWSER_LANE)]
+            runs = {run_key(fields[b"run"].decode()) for entries in oldest for _, fields in entries}
+            if not runs or runs <= await self.present():
+                return
+            await asyncio.sleep(BEAT / 5)
 
     def explain(self, error: Exception) -> str:
         if isinstance(error, exceptions.AuthenticationError):
