@@ -31,7 +31,7 @@ from gluecrawl.mapping.verify import draft_column, draft_config
 
 RIGHT = 0.9  # a field is the right one if its cells reach this F1 against the labels
 DETAIL_SAMPLES = 3
-ABSENT_COLUMNS = ("warranty", "isbn", "wheelbase", "calories")
+ABSENT_COLUMNS = ("wheelbase", "calories", "boiling_point", "wingspan")
 
 
 def read_cases(corpus, name, first):
@@ -91,11 +91,13 @@ def mapped(scorer, case, pages, absent, usage):
         config = map_pages(pages[:1], case["goal"], [*case["columns"], absent], usage=usage)
     except MappingError:
         return 0.0, False, False
+    guessed = absent not in config.missing
+    config.columns.pop()
     scores = [
         scorer["cell_f1"](config.rows(page, raw=True), truth["rows"])
         for page, truth in zip(pages, case["pages"], strict=True)
     ]
-    return fmean(scores), absent not in config.missing, any("built-in chooser" in note for note in config.notes)
+    return fmean(scores), guessed, any("built-in chooser" in note for note in config.notes)
 
 
 def measure_model(scorer, cases):

@@ -53,7 +53,7 @@ def _need(ask: Ask, choice: Choice) -> int:
 
 def _ranked(ask: Ask, choice: Choice) -> list[Field]:
     # Where the evidence is silent, a field that most records have, each with its own value, is the likelier one.
-    points = {f: score(ask, f, choice.context) + 0.1 * (f.fill + f.variety) for f in choice.records.fields}
+    points = {f: score(ask, f, choice.context) + 0.4 * f.fill + 0.1 * f.variety for f in choice.records.fields}
     return sorted((field for field in points if points[field] > WRONG_KIND), key=lambda field: -points[field])
 
 
