@@ -1,0 +1,59 @@
+"""The saved copy of a job's pages. A job has one, which goes when the job does."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from gluecrawl.jobs import Job
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+from gluecrawl.store.database import Database, now
+
+Role = Literal["listing", "detail", "data"]  # data: the JSON that stands for the listing
+
+
+class File(NamedTuple):
+    name: str
+    content_type: str
+    body: bytes
+
+
+def save(db: Database, job: Job, pages: Mapping[Role, Page], files: Iterable[File]) -> None:
+    with db.transaction():
+        for table in ("snapshots", "snapshot_files"):
+            db.execute(f"DELETE FROM {table} WHERE job_id = ?", [job.id])
+        for role, page in pages.items():
+            db.insert(
+                "snapshots",
+                job_id=job.id,
+                role=role,
+                url=page.url,
+                asked=page.request.url,
+                text=page.html,
+                created_at=now(),
+            )
+        for file in files:
+            db.insert("snapshot_files", job_id=job.id, **file._asdict())
+
+
+def times(db: Database, job: Job) -> dict[Role, str]:
+    """Which pages were saved, and when."""
+    return dict(db.execute("SELECT role, created_at FROM snapshots WHERE job_id = ?", [job.id]))
+
+
+def page(db: Database, job: Job, role: Role) -> Page | None:
+    row = db.execute("SELECT url, text, asked FROM snapshots WHERE job_id = ? AND role = ?", (job.id, role)).fetchone()
+    return Page(row[0], row[1], request=Fetch(row[2])) if row else None
+
+
+def page_with_rows(db: Database, job: Job) -> Page | None:
+    return page(db, job, "data") or page(db, job, "listing")
+
+
+def file_names(db: Database, job: Job) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM snapshot_files WHERE job_id = ?", [job.id])}
+
+
+def file(db: Database, job: Job, name: str) -> File | None:
+    sql = "SELECT name, content_type, body FROM snapshot_files WHERE job_id = ? AND name = ?"
+    row = db.execute(sql, (job.id, name)).fetchone()
+    return File(*row) if row else None
