@@ -22,6 +22,7 @@ from gluecrawl.mapping.llm_prompts import (
 from gluecrawl.mapping.llm_selectors import selectors_question, tried_selector
 
 MOST_LISTS = 5
+COLUMNS_PER_QUESTION = 10  # the schema lists every id for every column, and providers limit its size
 OTHER_NAMES = ("title", "description", "category", "author", "date", "price", "quantity", "link")
 
 
@@ -57,8 +58,11 @@ class ModelChooser:
 
     def _with_fields(self, choice: Choice) -> Choice:
         asks = [ask for ask in choice.asks if not ask.example]
-        if not asks:
-            return choice
+        for start in range(0, len(asks), COLUMNS_PER_QUESTION):
+            choice = self._with_columns(choice, asks[start : start + COLUMNS_PER_QUESTION])
+        return choice
+
+    def _with_columns(self, choice: Choice, asks: list[Ask]) -> Choice:
         fields, decoys = shortlist(choice, asks), decoy_for(choice.asks)
         asked = [*asks, *decoys]
         reply = self._ask(fields_question(self.goal.text, asked, fields))

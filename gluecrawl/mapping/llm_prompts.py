@@ -36,7 +36,7 @@ def shortlist(choice: Choice, asks: Sequence[Ask]) -> list[Field]:
     queue = [(rank / _need(ask, choice), rank, f) for ask in asks for rank, f in enumerate(_ranked(ask, choice))]
     if any(ask.concept is None for ask in asks):  # a name that we do not know may mean a link or a picture
         queue += [(0, 0, f) for name in ("url", "image") for f in _ranked(make_ask(name), choice)[:LEAST_PER_COLUMN]]
-    shown = {pick.field.id: pick.field for pick in choice.picks.values()}
+    shown = {pick.field.id: pick.field for ask in asks if (pick := choice.picks.get(ask.name))}
     size = sum(len(_line(field).encode()) for field in shown.values())
     for _, rank, field in sorted(queue, key=lambda entry: entry[0]):
         if field.id not in shown and (rank < LEAST_PER_COLUMN or size < TABLE_BYTES):

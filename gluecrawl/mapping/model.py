@@ -52,7 +52,7 @@ def ask(system: str, prompt: str, schema: dict[str, Any], usage: Usage) -> dict[
             response = litellm.completion(
                 model=model,
                 messages=messages,
-                api_base=os.environ.get("GLUECRAWL_API_BASE", "").strip() or None,
+                **_server(model),
                 response_format={
                     "type": "json_schema",
                     "json_schema": {"name": "answer", "schema": schema, "strict": True},
@@ -84,6 +84,13 @@ def ask(system: str, prompt: str, schema: dict[str, Any], usage: Usage) -> dict[
         else:
             return answer
     raise ModelError(f"The model {model} {fault}")
+
+
+def _server(model: str) -> dict[str, str]:
+    base = os.environ.get("GLUECRAWL_API_BASE", "").strip()
+    # A local OpenAI-style server needs no key, but the client will not start without one.
+    keyless = model.startswith("openai/") and not os.environ.get("OPENAI_API_KEY")
+    return {"api_base": base, **({"api_key": "none"} if keyless else {})} if base else {}
 
 
 def import_litellm() -> Any:

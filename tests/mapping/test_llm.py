@@ -213,6 +213,15 @@ def test_failing_model_is_noted_and_the_built_in_choice_stands(model, monkeypatc
     assert re.search(f"openai/mock.*{cause}.*built-in", note)
 
 
+def test_many_columns_are_asked_about_in_batches(model):
+    names = [f"zone{letter * 3}" for letter in "abcdefghijklmnopqrstuvwxy"]
+    rows = ("".join(f"<td>{glaze} {name[4:]}</td>" for name in names) for glaze in GLAZES)
+    table = f"<table><tr>{''.join(f'<th>{name}</th>' for name in names)}</tr><tr>{'</tr><tr>'.join(rows)}</tr></table>"
+    believing(model, {name: f"{GLAZES[0]} {name[4:]}" for name in names})
+    config, _ = mapped(names, html(table))
+    assert (config.missing, config.notes, len(model.requests)) == ([], [], 3)
+
+
 def test_pinned_column_is_not_put_to_the_model(model):
     believing(model, PLAIN)
     assert mapped(["name", "price", "glaze"], examples={"glaze": GLAZES[1]})[1]["glaze"] == GLAZES

@@ -35,6 +35,12 @@ def test_answer_comes_under_the_schema_and_tokens_add_up(model):
     assert model.requests[0]["response_format"]["json_schema"]["schema"] == SCHEMA
 
 
+def test_local_server_needs_no_key(model, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    model.replies = [GOOD]
+    assert question() == GOOD
+
+
 def test_fenced_json_is_read(model):
     model.replies = ['```json\n{"price": "f2"}\n```']
     assert question() == GOOD
