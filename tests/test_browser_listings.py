@@ -52,11 +52,22 @@ def names(count):
         (MORE, CLICK),
         ('<button id="go">Lisää tuotteita</button>', CLICK),
         ('<button>Sort</button> <a id="go" href="#">さらに表示</a>', CLICK),
+        ('<div id="go"><span>Show more</span></div>', CLICK),
+        (MORE, f"fetch('/rows?n=1'); {CLICK}"),
         ('<div id="go"></div>', SCROLL),
         ('<div id="go">&nbsp;</div>', SENTINEL),
         ('<nav><button>Previous</button> <button id="go">Next</button></nav>', TURN),
     ],
-    ids=["load more", "unknown words", "japanese link", "scroll event", "sentinel", "next replaces"],
+    ids=[
+        "load more",
+        "unknown words",
+        "japanese link",
+        "plain div",
+        "asks twice",
+        "scroll event",
+        "sentinel",
+        "next replaces",
+    ],
 )
 def test_every_row_comes_once_and_the_run_ends(cli, site, control, code):
     shop(site, control, code, pages=4)
@@ -88,6 +99,13 @@ def test_a_first_page_in_plain_html_is_not_taken_for_the_whole_list(cli, site, c
     page = site.pages["/"].replace("</ul>", site.pages["/rows?n=1"] + "</ul>")
     site.pages["/"] = page.replace("\nload();", "\npage = 1;")
     assert scrape(cli, site)[0] == names(20)
+
+
+def test_a_button_among_the_rows(cli, site):
+    code = f"""const rest = {json.dumps([card(n) for n in range(20)])};
+    (go.onclick = () => go.parentNode.insertAdjacentHTML('beforebegin', rest.splice(0, 5).join('')))()"""
+    site.pages = {"/": html(f'<ul><li class="product">{MORE}</li></ul><script>{code}</script>')}
+    assert scrape(cli, site, "--mode", "browser")[0] == names(20)
 
 
 def test_numbered_buttons_are_pressed_in_turn(cli, site):
@@ -161,12 +179,26 @@ def test_rendered_pages_follow_their_pager(cli, site):
     assert scrape(cli, site)[0] == names(15)
 
 
+def test_scrolling_beside_a_pager_gives_no_row_twice(cli, site):
+    def rows(number):
+        return "".join(map(card, range(number * 5 - 5, number * 5))) * (number < 5)
+
+    for number in range(1, 6):
+        pager = f'<a rel="next" href="/?page={number + 1}">Next</a>' * (number < 4)
+        code = f"""let page = {number}; onscroll = async () => {{ const mine = onscroll; onscroll = null;
+            ul.insertAdjacentHTML('beforeend', await (await fetch('/rows?page=' + ++page)).text()); onscroll = mine }}"""
+        site.pages[f"/?page={number}"] = html(f'<ul id="ul">{rows(number)}</ul>{pager}<script>{code}</script>')
+        site.pages[f"/rows?page={number}"] = rows(number)
+    site.pages["/"] = site.pages["/?page=1"]
+    assert scrape(cli, site, "--mode", "browser")[0] == names(20)
+
+
 def test_rows_from_a_json_endpoint_replay_without_a_browser(cli, site):
     code = """let page = 0;
     (go.onclick = async () => { const { items } = await (await fetch('/api?page=' + ++page)).json();
       for (const p of items) ul.insertAdjacentHTML('beforeend',
         `<li class="product"><h3><a href="${p.url}">${p.name}</a></h3>
-         <span class="price">£${p.price.toFixed(2)}</span></li>`) })()"""
+        <span class="price">£${p.price.toFixed(2)}</span></li>`) })()"""
     site.pages = {"/": html(f'<ul id="ul"></ul>{MORE}<script>{code}</script>')}
     for page in range(1, 12):
         numbers = range(page * 5 - 5, min(page * 5, 23))

@@ -59,10 +59,12 @@ LATE = {
         n < 15 || clearInterval(id) }, 60)""",
     "polling": "show('Done'); (function poll() { fetch('/quick').then(() => setTimeout(poll, 100)) })()",
     "long-poll": "show('Done'); fetch('/never')",
+    "restless": "show('Done'); (function poll() { fetch('/tick', {method: 'POST', body: Date.now()}).then(poll) })()",
     "clock": "setInterval(() => show('Done at ' + Date.now()), 50); (function f() { requestAnimationFrame(f) })()",
     "module": "show('First'); import('/late.js').then(m => show(m.default))",
     "worker": "show('First'); new Worker('/worker.js').onmessage = event => show(event.data)",
     "in-view": "show('First'); new IntersectionObserver(() => show('Done')).observe(document.body)",
+    "half-a-character": r"show('Done \ud83d')",
     "shadow": "document.getElementById('app').attachShadow({mode: 'open'}).innerHTML = '<p>Done</p>'",
     "dialog": "alert('Hello'); window.open('/popup'); onbeforeunload = () => 'Stay'; show('Done')",
 }
@@ -73,6 +75,7 @@ def test_a_page_is_read_once_it_has_settled(cli, site):
         "/": links(*LATE),
         **{f"/{name}": app(code, "<h1>Shop</h1>") for name, code in LATE.items()},
         "/slow": data("Done", 1.5),
+        "/tick": data("", 0.5),
         "/quick": data("Done"),
         "/never": never,
         "/late.js": javascript("export default 'Done'"),
@@ -103,18 +106,18 @@ def test_files_are_read_as_over_http_and_pictures_are_skipped(cli, site):
         "<style>@font-face { font-family: f; src: url(/f.woff) } p { font-family: f; background: url(/b.png) }</style>"
     )
     media = '<img src="/i.png" alt="I"><video src="/v.mp4" autoplay></video><script src="/shared.js"></script>'
+    files = ["/a.json", "/b.txt", "/c.zip", "/d", "/e"]
     site.pages = {
-        "/": html(
-            f'{style}{media}<p><a href="/a.json">a</a> <a href="/b.txt">b</a> <a href="/c.zip">c</a> <a href="/d">d</a>'
-        ),
+        "/": html(style + media + "".join(f'<a href="{path}">x</a> ' for path in files)),
         "/a.json": data({"a": "<b>"}),
         "/b.txt": Reply("1 < 2", content_type="text/plain"),
         "/c.zip": Reply(b"PK\0", content_type="application/zip"),
         "/d": html(media + "D"),
+        "/e": Reply(html("E"), headers={"Content-Security-Policy": "sandbox"}),
         "/shared.js": javascript(""),
     }
     rendered = crawl(cli, site, "--mode", "browser")
-    assert sorted(site.requested) == ["/", "/a.json", "/b.txt", "/c.zip", "/d", "/shared.js"]
+    assert sorted(site.requested) == ["/", *files, "/shared.js"]
     assert rendered == crawl(cli, site, "--mode", "http")
 
 

@@ -17,6 +17,7 @@ class Control(Struct):
     names: str  # its classes and ids
     around: str  # those of its parents
     link: bool  # it has an address of its own
+    clickable: bool  # it looks like a control, and not just like text
     after: bool  # it comes after the last row
     beside: bool  # it is a button in the list's own part of the page
 
@@ -33,19 +34,28 @@ class Button(NamedTuple):
 
 def buttons(controls: list[Control], page_number: int) -> list[Button]:
     """Best first. In a language that we do not know, a button counts if it stands alone under the list."""
-    labels = {control.label for control in controls}
+    labels = {control.label for control in controls if control.after}
     numbered = any(str(number) in labels for number in (page_number - 1, page_number, page_number + 2))
     found = []
     for position, control in enumerate(controls):
         kind = _kind(control)
-        if not kind and numbered and control.label == str(page_number + 1) and control.after and not control.link:
+        is_following = numbered and control.label == str(page_number + 1) and control.after
+        if not kind and is_following and control.clickable and not control.link:
             kind = "next"
         if kind:
             found.append(Button(position, kind, control))
     beside = [position for position, control in enumerate(controls) if control.beside and control.after]
-    if not found and len(beside) == 1 and not _goes_back(controls[beside[0]]) and not controls[beside[0]].link:
-        found.append(Button(beside[0], "unknown", controls[beside[0]]))
-    return sorted(found, key=lambda button: (button.kind, not button.control.after, button.control.label.isdigit()))
+    if len(beside) == 1 and not (_kind(lone := controls[beside[0]]) or _goes_back(lone) or lone.link):
+        found.append(Button(beside[0], "unknown", lone))
+    return sorted(
+        found,
+        key=lambda button: (
+            button.kind,
+            not button.control.clickable,
+            not button.control.after,
+            button.control.label.isdigit(),
+        ),
+    )
 
 
 def _kind(control: Control) -> Kind | None:
@@ -62,7 +72,7 @@ def _kind(control: Control) -> Kind | None:
         return "more"
     says_next = any(words.NEXT.fullmatch(phrase) or words.OLDER.fullmatch(phrase) for phrase in phrases)
     looks_next = words.NEXT_NAME.search(names) or (control.after and words.ARROW.fullmatch(control.label))
-    return "next" if says_next or (looks_next and not _goes_back(control)) else None
+    return "next" if says_next or (looks_next and control.clickable and not _goes_back(control)) else None
 
 
 def _goes_back(control: Control) -> bool:

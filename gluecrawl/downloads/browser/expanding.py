@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from scrapy import Request
 
-from gluecrawl.downloads.browser.buttons import Button, Control, buttons
+from gluecrawl.downloads.browser.buttons import Button, Control, Kind, buttons
 from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.tabs import script
 from gluecrawl.downloads.browser.traffic import DATA, Call
@@ -40,6 +40,7 @@ class Expansion:
         self._known = {call.endpoint for call in self.traffic.calls if call.kind in DATA and not call.failure}
         self._sources: dict[str, bytes] = {}  # the endpoints that have brought rows, and their content type
         self._spent: set[str] = set()  # buttons that brought none
+        self._worked: Kind | None = None  # the kind of button that brought some
         self._pressed = False
 
     async def watch(self, row_selector: str | None) -> None:
@@ -105,8 +106,10 @@ class Expansion:
 
     async def _press(self) -> bool:
         for button in buttons(msgspec.convert(await self.tab.call("controls"), list[Control]), self.loads + 1):
-            if button.key not in self._spent and not self.next_url:
+            needless = button.kind == "unknown" and self._worked not in (None, "unknown")
+            if not (button.key in self._spent or needless or self.next_url):
                 if await self._click(button):
+                    self._worked = button.kind
                     return True
                 self._spent.add(button.key)
                 return await self._press()
@@ -116,6 +119,8 @@ class Expansion:
         known, before = button.kind != "unknown", self._seen
         self._pressed = known
         _, grew = await self._step("click", button.position, careful=not known)
+        if not grew and self._seen.height > before.height:  # a virtual list shows its new rows only when scrolled
+            _, grew = await self._step("scroll", careful=not known)
         if navigation := self.traffic.navigation:
             self.traffic.navigation = None
             if known and navigation["method"] != "GET":
@@ -144,7 +149,7 @@ class Expansion:
             return call.own + _only_reads(call.request) + self._pressed >= 2
 
         calls = (call for call in self.traffic.calls if call.kind in DATA)
-        return [call for call in calls if call.endpoint not in self.rendering.background and is_for_rows(call)]
+        return [call for call in calls if not self.rendering.is_background(call) and is_for_rows(call)]
 
     def _check_end(self) -> None:
         for call in self._for_rows():

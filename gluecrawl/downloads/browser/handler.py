@@ -83,6 +83,6 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 async with asyncio.timeout(CLOSING_SECONDS):
                     await starting
                     self.context_wrappers.clear()
-                    if browser := vars(self).pop("browser", None):
+                    if browser := self.__dict__.pop("browser", None):
                         browser.remove_listener("disconnected", self._browser_disconnected_callback)
                     await self.browser_provider.close()

@@ -36,6 +36,9 @@ class Renderer:
         """Fill in the outcome's reading, or where the page's scripts lead. Raises DownloadFailure."""
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         encoding, text = html_to_unicode(content_type, response.body)
+        policy = response.headers.get("Content-Security-Policy") or b""
+        if b"sandbox" in policy and b"allow-scripts" not in policy:  # no script would run, ours included
+            return reader.read_page(task, outcome, Page(outcome.url, text, request=task.fetch, rendered=True))
         if encoding == "utf-8":  # without a declaration a browser would take it for something else
             response.headers["Content-Type"] = "text/html; charset=utf-8"
         traffic = Traffic(self._relay, response, outcome.private, self._max_bytes)
@@ -49,6 +52,7 @@ class Renderer:
         request = Request(outcome.url, meta={"download_handler": "browser", "tabs": self._tabs, "work": work})
         await self._crawler.engine.downloader.handlers.download_request_async(request)
         outcome.rendered, outcome.etag, outcome.modified = True, None, None  # the same HTML may be filled differently
+        return None
 
     async def close(self) -> None:
         self._relay.close()

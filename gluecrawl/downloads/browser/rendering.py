@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cached_property
@@ -30,7 +31,8 @@ class Rendering:
     def __init__(self, tab: Tab, traffic: Traffic, plain: Page) -> None:
         self.tab, self.traffic, self.plain = tab, traffic, plain
         self.seconds = traffic.relay.options.timeout
-        self.background: set[str] = set()  # endpoints that the loaded page keeps asking, or that never answer it
+        self._polled: set[tuple[str, bytes]] = set()  # requests that the page keeps making by itself
+        self._endless: set[str] = set()  # endpoints that always have a request open
         self._state: dict[str, Any] = {}
         self._left_open: list[Call] = []
         self._wary = "import(" in plain.html
@@ -72,7 +74,8 @@ class Rendering:
         if not self.traffic.navigation:
             self._check(page, lacks_rows)
         self._left_open = self._open()
-        self.background = {call.endpoint for call in self.traffic.calls if call.repeats or call.ended is None}
+        self._polled = {(c.request.url, c.request.body) for c in self.traffic.calls if c.repeats >= POLLING}
+        self._endless |= {call.endpoint for call in self._left_open if call.repeats < POLLING}
         return page
 
     async def settle(self, patient: bool = False, html: bool = True) -> Page:
@@ -80,6 +83,9 @@ class Rendering:
         began = monotonic()
         while True:
             hurried = monotonic() - began > self._limit(RESTLESS)
+            if hurried and html:
+                asked = Counter(call.endpoint for call in self.traffic.calls if call.ended)
+                self._endless |= {call.endpoint for call in self._open() if asked[call.endpoint] >= POLLING}
             unawaited = [*self._left_open, *(call for call in self._open() if not self._is_awaited(call, patient))]
             ignored = [call.request.url for call in unawaited if call.ended is None]
             quiet = WARY_QUIET if self._wary else QUIET
@@ -101,6 +107,9 @@ class Rendering:
         """Whether a timer or a socket may yet change the page."""
         return bool(self._state["expecting"] or self.traffic.sockets)
 
+    def is_background(self, call: Call) -> bool:
+        return call.endpoint in self._endless or (call.request.url, call.request.body) in self._polled
+
     def _open(self) -> list[Call]:
         return [call for call in self.traffic.calls if call.ended is None]
 
@@ -108,7 +117,7 @@ class Rendering:
         return min(seconds, self.seconds / 3)
 
     def _is_awaited(self, call: Call, patient: bool) -> bool:
-        if call.repeats >= POLLING or call.endpoint in self.background:
+        if call.repeats >= POLLING or self.is_background(call):
             return False
         return patient or monotonic() - call.started < self._limit(OWN_REQUEST if call.own else OTHER_REQUEST)
 

@@ -1,8 +1,7 @@
 // Follows a listing's rows while it is scrolled and clicked, and keeps those that leave the page.
 (() => {
   const api = __gluecrawl.api;
-  const CONTROLS = "a, button, input[type=button], input[type=submit], [role=button], [onclick], [tabindex], " +
-    "[class*=more i], [id*=more i], [class*=next i], [id*=next i], [class*=pag i] li, [class*=pag i] span";
+  const CONTROLS = "a, button, input[type=button], input[type=submit], [role=button]";
   const MARK = "gluecrawl-rows";
   const kept = []; // every row seen, in order: { html, text, place }
   const byKey = new Map();
@@ -52,8 +51,11 @@
   }
   const spanOf = rows => rows[1]?.parentNode === rows[0]?.parentNode && rows[1] ? partsOf(rows[0], rows[1], 10).length : 1;
 
+  const isOnlyButton = row => row.querySelector(CONTROLS)?.textContent.trim() === row.textContent.trim();
+
   function collect() {
     const rows = selector ? select(selector) : [], span = spanOf(rows), scroller = scrollerOf(rows[0]);
+    if (rows.length > 1 && isOnlyButton(rows.at(-1)) && !isOnlyButton(rows[0])) rows.pop();
     const origin = scroller.scrollTop - (scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top);
     const found = rows.map((element, index) => {
       const parts = partsOf(element, rows[index + 1], span), box = element.getBoundingClientRect();
@@ -65,7 +67,7 @@
     if (kept.length && found.some(({ element, text }) => byElement.has(element) && byElement.get(element).text !== text)) {
       found.sort((a, b) => a.place - b.place);
     }
-    const counts = new Map(), before = byElement;
+    const counts = new Map(), before = byElement, keptBefore = kept.length;
     byElement = new Map();
     for (const { element, parts, text, place, near } of found) {
       counts.set(text, (counts.get(text) ?? 0) + 1);
@@ -78,10 +80,25 @@
       byKey.set(key, Object.assign(row, { text, place }));
       byElement.set(element, row);
     }
+    // A page that a click has turned is scrolled from its top again.
+    if (clicked && found.length && kept.length === keptBefore + found.length) {
+      found[0].element.scrollIntoView({ behavior: "instant" });
+    }
     present = found;
     container = found[0]?.element.parentNode ?? container;
     return { rows: kept.length, present: found.length, height: scroller.scrollHeight };
   }
+
+  // A script can make a button of any element, so every short piece of text outside the rows is a candidate.
+  function* controlsIn(parent) {
+    for (const child of parent.children) {
+      if (byElement.has(child) || child.matches("script, style, svg, select")) continue;
+      const isWhole = child.matches(CONTROLS) || (!child.querySelector(CONTROLS) && [...child.children].every(isIcon));
+      if (!isWhole) yield* controlsIn(child);
+      else if (child.textContent.trim().length <= 60) yield child;
+    }
+  }
+  const isIcon = element => !element.textContent.trim();
 
   function describe(control) {
     const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 4)];
@@ -96,6 +113,7 @@
       names: values(parts, ["class", "id", "rel", "data-testid"]).join(" "),
       around: values([control.parentElement, control.parentElement?.parentElement], ["class", "id"]).join(" "),
       link: !/^(#|javascript:|$)/i.test(href),
+      clickable: control.matches(`${CONTROLS}, [onclick], [tabindex], [class*=pag i] *`) || getComputedStyle(control).cursor === "pointer",
       after: follows(control, last),
       beside: hops <= 2 && control.matches("button, input, [role=button]") && !control.closest("form, footer, nav, aside, dialog"),
     };
@@ -129,10 +147,7 @@
 
     controls() {
       const isOff = control => control.closest(":disabled, [aria-disabled=true], .disabled");
-      const inRow = control => { for (let box = control; box; box = box.parentElement) if (byElement.has(box)) return true; };
-      controls = !present.length ? [] : [...document.querySelectorAll(CONTROLS)].filter(control =>
-        !inRow(control) && control.textContent.trim().length <= 60 && !control.querySelector("a, button, input") &&
-        !control.parentElement?.closest("a, button") && !isOff(control) && isShown(control));
+      controls = present.length ? [...controlsIn(document.body)].filter(control => !isOff(control) && isShown(control)) : [];
       return controls.map(describe);
     },
 

@@ -160,7 +160,7 @@
   async function call(name, args) {
     const toJSON = Array.prototype.toJSON, answer = await api[name](...args);
     if (toJSON) delete Array.prototype.toJSON; // the Prototype library's would turn arrays into strings
-    return stringify(answer ?? null);
+    return stringify(answer ?? null, (_, value) => typeof value === "string" ? value.toWellFormed() : value);
   }
   Object.defineProperty(window, "__gluecrawl", { value: { api, call } });
 })();

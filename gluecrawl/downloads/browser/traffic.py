@@ -88,6 +88,7 @@ class Traffic:
     def forget(self) -> None:
         """Begin a new load: what is still open is the page's background."""
         self.calls, self._bytes, self.navigation = [], 0, None
+        self._made.clear()
 
     def close(self) -> None:
         for task in self._tasks:
