@@ -148,3 +148,12 @@ CREATE TABLE snapshot_files (
     body BLOB NOT NULL,
     PRIMARY KEY (job_id, name)
 );
+
+CREATE TABLE schedules (
+    id TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE,
+    schedule TEXT NOT NULL,
+    next_run_at TEXT,
+    run_id TEXT,  -- the run that it queued last
+    tries INTEGER NOT NULL DEFAULT 0,
+    delayed TEXT  -- the last time that was reported as waiting for a busy job
+);

@@ -1,0 +1,181 @@
+"""When a job runs: a cron line or an interval, in a named time zone."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import count
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+import msgspec
+from cronsim import CronSim, CronSimError
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from gluecrawl.errors import UsageError
+from gluecrawl.options import Positive
+
+Interval = Literal["one-time", "minutes", "hours", "days", "weeks", "months"]
+WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")
+SHORTHANDS = {
+    "hourly": "0 * * * *",
+    "daily": "0 0 * * *",
+    "midnight": "0 0 * * *",
+    "weekly": "0 0 * * 0",
+    "monthly": "0 0 1 * *",
+    "yearly": "0 0 1 1 *",
+    "annually": "0 0 1 1 *",
+}
+EVERY = re.compile(r"every ([0-9]{1,9})? ?(m|mins?|minutes?|h|hrs?|hours?|d|days?)(?: at (.+))?")
+EXAMPLES = 'Write five cron fields in quotes, as in "0 6 * * *", or an interval such as "every 6h".'
+
+
+class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    enabled: bool = True
+    cron: Annotated[str, Meta(max_length=500)] | None = None
+    timezone: Annotated[str, Meta(max_length=100)] | None = None
+    interval_type: Interval | None = None
+    every: Annotated[int, Meta(ge=1, le=10_000)] = 1
+    time: Annotated[str, Meta(max_length=20)] | None = None  # "6:30 PM" or "18:30"
+    weekdays: tuple[Annotated[int, Meta(ge=0, le=6)], ...] = ()  # 0 is Sunday, as in cron
+    day_of_month: Annotated[int, Meta(ge=1, le=31)] | None = None
+    start_date: Annotated[str, Meta(max_length=40)] | None = None
+    max_pages: Positive | None = None
+
+    def describe(self) -> str:
+        if self.cron:
+            when = self.cron
+        elif self.interval_type == "one-time":
+            when = f"once, on {self.start_date} at {_clock(self):%H:%M}"
+        else:
+            unit = str(self.interval_type)
+            when = f"every {unit[:-1]}" if self.every == 1 else f"every {self.every} {unit}"
+            if unit == "weeks":
+                when += f" on {', '.join(WEEKDAYS[day] for day in sorted(set(self.weekdays)))}"
+            elif unit == "months":
+                when += f" on day {self.day_of_month}"
+            if unit not in ("minutes", "hours"):
+                when += f" at {_clock(self):%H:%M}"
+        return f"{when} ({self.timezone}){'' if self.enabled else ', paused'}"
+
+    def next_after(self, moment: datetime) -> datetime | None:
+        """In UTC, or None if it never comes again. The schedule must have been `checked`."""
+        # Times of one zone compare by their wall clocks, which repeat in autumn. So compare in UTC.
+        times = (each.astimezone(UTC) for each in _times_from(self, moment))
+        return next((each for each in times if each > moment), None) if self.enabled else None
+
+
+def parse_schedule(text: str, timezone: str | None = None) -> Schedule:
+    """A checked schedule from what a person types: "0 6 * * *", "@daily", "every 6h" or "every day at 6:30 pm"."""
+    text = " ".join(text.split()).strip("\"'“”‘’")
+    if match := EVERY.fullmatch(text.lower()):
+        unit = {"m": "minutes", "h": "hours", "d": "days"}[match[2][0]]
+        fields = {"interval_type": unit, "every": int(match[1] or 1), "time": match[3]}
+    else:
+        fields = {"cron": text}
+    try:
+        return checked(msgspec.convert({**fields, "timezone": timezone}, Schedule))
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{text!r:.80} is not a schedule: {error}. {EXAMPLES}") from None
+
+
+def checked(schedule: Schedule, now: datetime | None = None) -> Schedule:
+    """With what was left open filled in, so that it means the same tomorrow and on another machine."""
+    now = now or datetime.now(UTC)
+    zone = _zone_name(schedule.timezone)
+    if bool(schedule.cron) == bool(schedule.interval_type):
+        if not (schedule.enabled or schedule.cron):
+            return replace(schedule, timezone=zone, interval_type="days", start_date=now.date().isoformat())
+        raise UsageError(f"Give either cron or interval_type. {EXAMPLES}")
+    if schedule.cron:
+        schedule = replace(schedule, timezone=zone, cron=_checked_cron(schedule.cron, now))
+    if schedule.interval_type or schedule.start_date:
+        start = _start_date(schedule.start_date) or now.astimezone(ZoneInfo(zone)).date()
+        schedule = replace(schedule, timezone=zone, start_date=start.isoformat())
+        _clock(schedule)
+        if schedule.interval_type == "months":
+            schedule = replace(schedule, day_of_month=schedule.day_of_month or start.day)
+    if schedule.interval_type == "weeks" and (schedule.every != 1 or not schedule.weekdays):
+        raise UsageError("A weekly schedule needs every = 1 and at least one of the weekdays (0 is Sunday).")
+    if schedule.enabled and schedule.next_after(now) is None:
+        raise UsageError(f"The schedule {schedule.describe()} has no time left to come. Choose a later one.")
+    return schedule
+
+
+def _checked_cron(text: str, now: datetime) -> str:
+    line = SHORTHANDS.get(text.strip().lower().removeprefix("@"), " ".join(text.split()))
+    try:
+        if len(line.split()) != 5:
+            raise CronSimError("it does not have five fields")
+        CronSim(line, now)
+    except CronSimError as error:
+        raise UsageError(f"{text!r:.80} is not a schedule: {str(error).lower()}. {EXAMPLES}") from None
+    return line
+
+
+def _zone_name(typed: str | None) -> str:
+    if not typed:
+        from tzlocal import get_localzone_name
+
+        with suppress(LookupError, ValueError):
+            typed = get_localzone_name()
+        if not typed:
+            raise UsageError("This machine's time zone has no name. Give one, such as Europe/Berlin.")
+    zones = {name.lower(): name for name in available_timezones() - {"localtime"}}
+    wanted = typed.strip().lower().replace(" ", "_")
+    if wanted in zones:
+        return zones[wanted]
+    from difflib import get_close_matches
+
+    close = [name for name in zones if name.endswith(f"/{wanted}")] or get_close_matches(wanted, zones, 1, 0.8)
+    hint = f"Did you mean {zones[close[0]]}?" if close else "Use a name such as Europe/Berlin or UTC."
+    raise UsageError(f"There is no time zone named {typed!r}. {hint}")
+
+
+def _start_date(text: str | None) -> date | None:
+    with suppress(ValueError):
+        day = datetime.fromisoformat(text).date() if text else None
+        if day is None or 1970 <= day.year <= 3000:
+            return day
+    raise UsageError(f"{text!r} is not a start date. Write one such as 2027-03-01.")
+
+
+def _clock(schedule: Schedule) -> time:
+    text = "".join((schedule.time or "0:00").split())
+    for pattern in ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p"):
+        with suppress(ValueError):
+            return datetime.strptime(text, pattern).time()
+    raise UsageError(f"{schedule.time!r} is not a time of day. Write one such as 6:30 PM or 18:30.")
+
+
+def _times_from(schedule: Schedule, moment: datetime) -> Iterator[datetime]:
+    """The schedule's times in order, from shortly before the moment."""
+    zone, clock = ZoneInfo(str(schedule.timezone)), _clock(schedule)
+    start = _start_date(schedule.start_date) or date(1970, 1, 1)
+    first = datetime.combine(start, clock, zone).astimezone(UTC)
+    if schedule.cron:
+        return CronSim(schedule.cron, max(moment, first - timedelta(seconds=1)).astimezone(zone))
+    if schedule.interval_type in ("minutes", "hours"):  # elapsed time, whatever the clocks do
+        step = timedelta(**{schedule.interval_type: schedule.every})
+        return (first + step * n for n in count(max((moment - first) // step, 0)))
+    yesterday = moment.astimezone(zone).date() - timedelta(days=1)
+    return (datetime.combine(day, clock, zone) for day in _days(schedule, start, max(start, yesterday)))
+
+
+def _days(schedule: Schedule, start: date, since: date) -> Iterator[date]:
+    every = schedule.every
+    if schedule.interval_type == "days":
+        yield from (start + timedelta(days=n * every) for n in count((since - start).days // every))
+    elif schedule.interval_type == "weeks":
+        days = (since + timedelta(days=n) for n in count())
+        yield from (day for day in days if day.isoweekday() % 7 in schedule.weekdays)
+    elif schedule.interval_type == "months":
+        for months in count(start.year * 12 + start.month - 1, every):
+            year, month = months // 12, months % 12 + 1
+            day = date(year, month, min(schedule.day_of_month or 1, monthrange(year, month)[1]))
+            if day >= since:
+                yield day
+    else:
+        yield start

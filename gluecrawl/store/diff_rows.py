@@ -1,0 +1,115 @@
+"""How the rows of two scrapes compare: by which columns, and by which key."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+from msgspec import json
+
+from gluecrawl.columns import ColumnType
+from gluecrawl.errors import UsageError
+from gluecrawl.store import items
+from gluecrawl.store.database import Database, id_range
+from gluecrawl.store.runs import PAGE_LIMIT, Run
+
+Row = dict[str, Any]
+SAMPLE_ROWS = 2000
+DISTINCT = 0.9  # the share of rows that a key must tell apart
+LASTING = 0.8  # a key must find nearly as many rows again as the best one does
+PAIRED_COLUMNS = 6
+IDENTIFIER = re.compile(r"(^|[\W_])(id|sku|isbn|ean|upc|gtin|asin|mpn|doi|ref|reference)($|[\W_\d])", re.IGNORECASE)
+PICTURE = re.compile(r"image|img|photo|picture|thumb|logo|icon|cover|avatar", re.IGNORECASE)
+
+
+class RowComparison:
+    source = "items"
+
+    def __init__(self, db: Database, old: Run, new: Run, key: Sequence[str]) -> None:
+        self._db, self._old, self._new = db, old, new
+        shared = [column for column in new.columns if column in old.columns]
+        self.columns = [name for name, _ in shared]
+        if not shared:
+            raise UsageError("The two runs have no column in common. Run the job again, and compare the next two.")
+        self.notes: list[str] = []
+        if others := sorted({name for name, _ in old.columns + new.columns} - set(self.columns)):
+            self.notes.append(f"Not compared, as the runs do not both have them with one type: {', '.join(others)}.")
+        self.key = self._given_key(key) if key else infer_key(shared, self._sample(old), self._sample(new))
+        if not self.key and old.item_count and new.item_count:
+            self.notes.append("No column tells the rows apart, so a changed row is removed and added. Give --key.")
+
+    def digest_of(self, data: str) -> int:
+        return hash(repr(_cells(json.decode(data), self.columns)))
+
+    def key_of(self, data: str) -> str | None:
+        return _key(json.decode(data), self.key)
+
+    def drop_unknown(self) -> None:
+        """A row that a limited run lacks may only have moved past the limit."""
+        db, old, new = self._db, self._old, self._new
+        if new.stop_reason == PAGE_LIMIT:
+            db.execute("UPDATE differences SET kind = 'unknown' WHERE kind = 'removed'")
+        else:
+            self._drop_from_pages("removed", "old", new, "(state = 'lost' OR state = 'skipped' AND error != '')")
+        self._drop_from_pages("added", "new", old, "state = 'lost'")
+        if old.stop_reason == PAGE_LIMIT and new.page_count > old.page_count:
+            db.execute(
+                "UPDATE differences SET kind = 'unknown' WHERE kind = 'added' AND NOT EXISTS ("
+                "SELECT 1 FROM items JOIN visits AS here ON here.id = visit "
+                "JOIN visits AS there ON there.run = ? AND there.key = here.key WHERE items.id = new)",
+                [old.number],
+            )
+
+    def _drop_from_pages(self, kind: str, side: str, other: Run, unread: str) -> None:
+        """Rows of the listing pages that the other run tried, but did not get."""
+        self._db.execute(
+            "UPDATE differences SET kind = 'unknown' WHERE kind = ? AND "
+            f"(SELECT key FROM items JOIN visits ON visits.id = visit WHERE items.id = {side}) IN "
+            f"(SELECT key FROM visits WHERE id BETWEEN ? AND ? AND {unread})",
+            (kind, *id_range(other.number)),
+        )
+
+    def _given_key(self, key: Sequence[str]) -> list[str]:
+        names = {name.lower(): name for name in self.columns} | {name: name for name in self.columns}
+        typed = [part.strip() for text in key for part in ([text] if text in names else text.split(","))]
+        found = [names.get(name) or names.get(name.lower()) for name in typed]
+        if None in found:
+            missing = typed[found.index(None)]
+            raise UsageError(f"The key {missing!r} is not a column of both runs. Use: {', '.join(self.columns)}.")
+        return list(filter(None, found))
+
+    def _sample(self, run: Run) -> list[Row]:
+        return [json.decode(text) for text in dict.fromkeys(items.texts(self._db, run, limit=SAMPLE_ROWS))]
+
+
+def infer_key(columns: Sequence[tuple[str, ColumnType]], old: list[Row], new: list[Row]) -> list[str]:
+    """The likeliest columns that tell rows apart and last from one run to the next. A link with a token does not."""
+    found_again: list[tuple[list[str], int]] = []
+    for key in _candidates(columns):
+        before, after = ({_key(row, key) for row in rows} - {None} for rows in (old, new))
+        if len(before) >= DISTINCT * len(old) and len(after) >= DISTINCT * len(new):
+            found_again.append((key, len(before & after)))
+    most = max((number for _, number in found_again), default=0)
+    return next((key for key, number in found_again if number >= LASTING * most), [])
+
+
+def _candidates(columns: Sequence[tuple[str, ColumnType]]) -> Iterator[list[str]]:
+    """Best first. Prices and counts are never keys, though they may differ in every row."""
+    identifiers = [name for name, kind in columns if kind != "array" and IDENTIFIER.search(name)]
+    links = [name for name, kind in columns if kind == "url" and not PICTURE.search(name)]
+    texts, dates = ([name for name, kind in columns if kind == wanted] for wanted in ("text", "date"))
+    names = list(dict.fromkeys(identifiers + links + texts + dates))
+    yield from ([name] for name in names)
+    yield from map(list, combinations(names[:PAIRED_COLUMNS], 2))
+    if len(names) > 2:
+        yield names
+
+
+def _cells(row: Row, names: Sequence[str]) -> list[Any]:
+    """5 and 5.0 are one number."""
+    return [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in map(row.get, names)]
+
+
+def _key(row: Row, names: Sequence[str]) -> str | None:
+    cells = _cells(row, names)
+    return repr(cells) if cells.count(None) < len(cells) else None
