@@ -1,10 +1,14 @@
 """Work that needs a job's live site. Each errand runs in the mapper's thread and returns sentences for the user."""
 
-from gluecrawl.columns import Wanted
+from msgspec.structs import replace
+
+from gluecrawl.columns import ColumnType, DateOrder, Wanted
 from gluecrawl.crawling.live_site import LiveSite
+from gluecrawl.crawling.snapshot import save_snapshot
 from gluecrawl.extraction.config import Config, dump_config, load_config
 from gluecrawl.jobs import Job
-from gluecrawl.mapping.site import map_site, repin, verify_config
+from gluecrawl.mapping import corrections
+from gluecrawl.mapping.site import first_listing, map_site, repin, verify_config
 from gluecrawl.options import Filters, Options
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
@@ -18,18 +22,49 @@ def map_job(site: LiveSite) -> list[str]:
     return _save(site, map_site(site.start, wanted, site, site.usage, site.other_starts), "mapped")
 
 
-def pin(site: LiveSite) -> list[str]:
+def pin(site: LiveSite, on_detail: bool = False) -> list[str]:
     """Repoint or add the columns that the options give examples for, and keep the rest of the config."""
-    session = site.session
-    config = load_config(configs.get(session.db, session.job).config)
-    examples = _examples(session.options)
+    examples = _examples(site.session.options)
     changes = [f"Pinned {name} by the example {value!r}." for name, value in examples.items()]
-    return _save(site, repin(config, examples, site.start, site, site.usage), "corrected", changes)
+    return _save(site, repin(_config(site), examples, site.start, site, site.usage, on_detail), "corrected", changes)
 
 
 def verify(site: LiveSite, config: str, reason: configs.Reason = "corrected", change: str = "Edited.") -> list[str]:
     """Put a config that a person wrote or chose in use, if it works on the site today."""
     return _save(site, verify_config(load_config(config), site.start, site), reason, [change])
+
+
+def change_column(
+    site: LiveSite, name: str, new_name: str, type: ColumnType | None = None, date_order: DateOrder | None = None
+) -> list[str]:
+    """Rename a column, give it another type, or both."""
+    config, changes = _config(site), []
+    if type:
+        config = corrections.retyped(config, name, type, site.start.language, date_order)
+        changes.append(f"Changed the type of {name} to {type}.")
+    if new_name != name:
+        config = corrections.renamed(config, name, new_name)
+        changes.append(f"Renamed {name} to {new_name}.")
+    notes = verify(site, dump_config(config), change=" ".join(changes))
+    _rekey(site, name, new_name)
+    return notes
+
+
+def drop_column(site: LiveSite, name: str) -> list[str]:
+    notes = verify(site, dump_config(corrections.without(_config(site), name)), change=f"Dropped {name}.")
+    _rekey(site, name, None)
+    return notes
+
+
+def set_next_link(site: LiveSite, url: str) -> list[str]:
+    """Page through the listing by the link that leads from its first page to `url`."""
+    config = _config(site)
+    paged = corrections.paged_by(config, url, first_listing(config, site.start, site), site)
+    return verify(site, dump_config(paged), change=f"The next page is found by the link to {url}.")
+
+
+def snapshot(site: LiveSite) -> list[str]:
+    return save_snapshot(site, _config(site) if site.session.job.config_version else None)
 
 
 def follow_instructions(site: LiveSite) -> list[str]:
@@ -42,6 +77,18 @@ def follow_instructions(site: LiveSite) -> list[str]:
     site.usage.output_tokens += found.usage.output_tokens
     jobs.update(session.db, session.job, filters=Filters(instructions, tuple(found.include), tuple(found.exclude)))
     return [found.note] if found.note else []
+
+
+def _config(site: LiveSite) -> Config:
+    return load_config(configs.get(site.session.db, site.session.job).config)
+
+
+def _rekey(site: LiveSite, name: str, new_name: str | None) -> None:
+    """A diff's key follows its column. Part of a key may not tell rows apart, so a dropped column ends it."""
+    job = site.session.job
+    if name in job.options.key:
+        key = tuple(new_name if part == name else part for part in job.options.key) if new_name else ()
+        jobs.update(site.session.db, job, options=replace(job.options, key=key))
 
 
 def _examples(options: Options) -> dict[str, str]:

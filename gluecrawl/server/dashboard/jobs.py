@@ -1,0 +1,83 @@
+"""The list of jobs, a job's own page, and what can be done to a job."""
+
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from gluecrawl.jobs import Job
+from gluecrawl.server import rights
+from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.v1.limits import NEW_RUNS
+from gluecrawl.store import configs, runs
+from gluecrawl.store.database import Database
+from gluecrawl.store.runs import Run
+
+JOBS_A_PAGE = 50
+RUNS_A_PAGE = 20
+CHARTED_RUNS = 30
+NEEDS_ATTENTION = (
+    "(status = 'stale' OR coalesce((SELECT verdict != 'ok' FROM runs WHERE job_id = jobs.id AND state = 'finished' "
+    "AND stop_reason != 'cancelled' ORDER BY number DESC LIMIT 1), 0))"
+)
+
+
+class Overview(NamedTuple):
+    job: Job
+    finished: list[Run]  # the latest, oldest first
+    under_way: Run | None
+    schedule: str | None
+    next_run_at: str | None
+
+
+def overview(db: Database, job: Job) -> Overview:
+    latest = runs.list_runs(db, job, CHARTED_RUNS)[::-1]
+    finished = [run for run in latest if run.state == "finished"]
+    under_way = next((run for run in latest if run.state != "finished"), None)
+    return Overview(job, finished, under_way, None, None)
+
+
+@view("GET /")
+def list_jobs(call: Call) -> Response:
+    db, search = call.db, call.text("q")
+    matching = "WHERE instr(lower(name || ' ' || json_extract(target, '$.urls[0]')), lower(?))"
+    total, troubled = db.execute(f"SELECT count(*), total({NEEDS_ATTENTION}) FROM jobs {matching}", [search]).fetchone()
+    paging = call.paging(total, JOBS_A_PAGE)
+    order = f"{matching} ORDER BY {NEEDS_ATTENTION} DESC, rowid DESC LIMIT ? OFFSET ?"
+    shown = [overview(db, job) for job in db.records(Job, "jobs", order, search, paging.size, paging.start)]
+    split = max(int(troubled) - paging.start, 0)
+    live = any(each.under_way for each in shown)
+    return call.page("jobs", troubled=shown[:split], others=shown[split:], paging=paging, search=search, live=live)
+
+
+@view("GET /jobs/{job}")
+def show_job(call: Call) -> Response:
+    db, job = call.db, call.job
+    paging = call.paging(db.value("SELECT count(*) FROM runs WHERE job_id = ?", job.id), RUNS_A_PAGE)
+    summary = overview(db, job)
+    return call.page(
+        "job",
+        job=job,
+        summary=summary,
+        runs=runs.list_runs(db, job, paging.size, paging.start),
+        paging=paging,
+        versions=configs.versions(db, job),
+        options=rights.visible(job.options),
+        live=summary.under_way is not None,
+    )
+
+
+@view("POST /jobs/{job}/run", NEW_RUNS)
+def run_job(call: Call) -> Response:
+    return call.go(f"/runs/{call.service.queue_run(call.job).id}")
+
+
+@view("POST /jobs/{job}/remap", NEW_RUNS)
+def remap(call: Call) -> Response:
+    notes = call.service.remap(call.job)
+    return call.go(f"/jobs/{call.job.id}", *notes)
+
+
+@view("POST /jobs/{job}/delete")
+def delete(call: Call) -> Response:
+    call.service.delete_job(call.job)
+    return call.go("/", f"Deleted the job {call.job.name}.")

@@ -1,0 +1,82 @@
+"""API keys and webhooks."""
+
+from typing import get_args
+
+from starlette.responses import Response
+
+from gluecrawl.server import hooks
+from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.v1.limits import WEBHOOK_WRITES
+from gluecrawl.store import keys, webhooks
+from gluecrawl.store.events import EventType
+from gluecrawl.store.webhooks import Webhook
+
+DELIVERIES_A_PAGE = 50
+
+
+@view("GET /settings")
+def show_settings(call: Call) -> Response:
+    db = call.db
+    return call.page(
+        "settings",
+        keys=keys.list_keys(db) if call.user.origin == "local" else None,
+        webhooks=[(webhook, webhooks.log(db, webhook, 1)) for webhook in webhooks.list_webhooks(db)],
+        events=get_args(EventType),
+    )
+
+
+@view("POST /keys")
+def create_key(call: Call) -> Response:
+    _check_local(call)
+    call.user.secret = "Your new API key", keys.create(call.db, call.text("name"))
+    return call.go("/settings")
+
+
+@view("POST /keys/{key}/revoke")
+def revoke_key(call: Call) -> Response:
+    _check_local(call)
+    return call.go("/settings", f"Revoked the key {keys.revoke(call.db, call.request.path_params['key']).id}.")
+
+
+@view("POST /webhooks", WEBHOOK_WRITES)
+def create_webhook(call: Call) -> Response:
+    webhook = hooks.create(call.db, call.text("url"), call.form.getlist("events"))
+    call.user.secret = "The secret that signs this webhook's deliveries", webhook.secret
+    return call.go(f"/webhooks/{webhook.id}")
+
+
+@view("GET /webhooks/{webhook}")
+def show_webhook(call: Call) -> Response:
+    webhook = _webhook(call)
+    paging = call.paging(webhooks.log_length(call.db, webhook), DELIVERIES_A_PAGE)
+    log = webhooks.log(call.db, webhook, paging.size, paging.start)
+    live = any(delivery.status == "pending" for delivery in log)
+    return call.page("webhook", webhook=webhook, log=log, paging=paging, events=get_args(EventType), live=live)
+
+
+@view("POST /webhooks/{webhook}", WEBHOOK_WRITES)
+def change_webhook(call: Call) -> Response:
+    events, enabled = call.form.getlist("events"), bool(call.text("enabled"))
+    webhook = hooks.change(call.db, _webhook(call), call.text("url"), events, enabled)
+    return call.go(f"/webhooks/{webhook.id}", "Saved the webhook.")
+
+
+@view("POST /webhooks/{webhook}/test", WEBHOOK_WRITES)
+def test_webhook(call: Call) -> Response:
+    return call.go(f"/webhooks/{webhooks.send_test(call.db, _webhook(call)).webhook_id}")
+
+
+@view("POST /webhooks/{webhook}/delete", WEBHOOK_WRITES)
+def delete_webhook(call: Call) -> Response:
+    webhooks.delete(call.db, _webhook(call))
+    return call.go("/settings", "Deleted the webhook.")
+
+
+def _webhook(call: Call) -> Webhook:
+    return webhooks.get(call.db, call.request.path_params["webhook"])
+
+
+def _check_local(call: Call) -> None:
+    if call.user.origin != "local":
+        raise RefusalError(403, "not_local", "A key cannot manage keys. Use `gluecrawl keys` on the server.")

@@ -1,0 +1,61 @@
+"""The templates, which escape every value, and their filters."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from gluecrawl import __version__
+from gluecrawl.store.database import seconds_since
+from gluecrawl.store.runs import Run
+from gluecrawl.wording import counted, duration
+
+COLOURS = 10  # as many as columns.css has
+MAX_CELL_LENGTH = 1000
+
+
+def when(time: str) -> Markup:
+    seconds = seconds_since(time)
+    words = (
+        "just now" if 0 <= seconds < 60 else f"{duration(seconds)} ago" if seconds > 0 else f"in {duration(-seconds)}"
+    )
+    return Markup('<time datetime="{0}" title="{1} UTC">{2}</time>').format(time, time[:16].replace("T", " "), words)
+
+
+def cell(value: Any) -> str:
+    text = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+    return text if len(text) <= MAX_CELL_LENGTH else f"{text[:MAX_CELL_LENGTH]}…"
+
+
+def standing(run: Run) -> str:
+    """One word for where a run is."""
+    if run.stop_reason == "cancelled":
+        return "cancelled"
+    return run.verdict or {"pending": "queued"}.get(run.state, run.state)
+
+
+def is_web_address(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith(("http://", "https://"))
+
+
+templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals["version"] = __version__
+templates.tests["web_address"] = is_web_address
+templates.filters |= {
+    "when": when,
+    "cell": cell,
+    "standing": standing,
+    "counted": counted,
+    "colour": lambda index: index % COLOURS,
+    "commas": "{:,}".format,
+    "short_url": lambda url: unquote(url.partition("://")[2]).removeprefix("www.").removesuffix("/"),
+    # Rounding must not make a column with gaps look full, or one with values look empty.
+    "percent": lambda share: f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}",
+}
