@@ -35,6 +35,7 @@ class Column(Locator):
     source: Source = "listing"
     format: ValueFormat | None = None
     split: str | None = None  # for an array: what separates its values within one text
+    exact: str | None = None  # an attribute that gives the typed value, where the text says "3 days ago"
     fill: float = 0.0
     samples: list[str] = []
     doubt: str | None = None
@@ -125,7 +126,7 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
         """The rows, and the record behind each. A record with no cell at all (a spacer, an advert) is no row."""
         records = self.records(reader.page)
         blank = [None] * len(records)
-        texts = [column_texts(c, reader, records) if c.source == "listing" else blank for c in self.columns]
+        texts = [column_texts(c, reader, records, raw) if c.source == "listing" else blank for c in self.columns]
         links = [reader.texts(self.detail_link, records)] if self.detail_link and not any(map(any, texts)) else []
         kept = list(map(any, zip(*texts, *links, strict=True)))
         if not raw:
@@ -140,8 +141,19 @@ def page_record(page: Page) -> Any:
     return page.json if page.json is not None else page.document.select_one(WHOLE_PAGE)
 
 
-def column_texts(column: Column, reader: Reader, records: Sequence[Any]) -> list[Any]:
-    return reader.texts(column, records, every=column.type == "array")
+def column_texts(column: Column, reader: Reader, records: Sequence[Any], raw: bool = False) -> list[Any]:
+    """The texts to be typed; with `raw`, those that the page shows."""
+    texts = reader.texts(column, records, every=column.type == "array")
+    if raw or not column.exact or column.type == "array":
+        return texts
+    elements = (element_behind(found[0]) if found else None for found in reader.matches(column, records))
+    return [
+        (element and exact_value(element, column.exact)) or text for element, text in zip(elements, texts, strict=True)
+    ]
+
+
+def exact_value(element: Element, attribute: str) -> str | None:
+    return next(filter(None, (part.attr(attribute) for part in (element, *element.select("*")))), None)
 
 
 def _typed(column: Column, texts: list[Any], page: Page, unparsed: Unparsed) -> list[Any]:

@@ -70,7 +70,12 @@ def _attribute(element: Element, name: str) -> Attribute | None:
 
 def link_words(text: Field) -> Labels:
     """The words that a link shows in most records: "Apply", "View agenda"."""
-    words = Counter(word for value in text.filled if len(value) < 50 for word in set(re.findall(r"[^\W\d]{3,}", value)))
+    words = Counter(
+        word
+        for value in text.filled
+        if len(value) < 50
+        for word in set([*re.findall(r"[^\W\d]{3,}", value), " ".join(value.split()[:2])])
+    )
     phrase = {text.filled[0]: 0.9} if text.filled and text.variety == 0 and text.length < 30 else {}
     return phrase | {
         word: 0.9 * count / len(text.filled) for word, count in words.items() if 2 * count > len(text.filled)

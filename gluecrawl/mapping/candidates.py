@@ -164,6 +164,13 @@ class Ask:
         """The concepts that its other words, and the goal's subject, name."""
         return frozenset(key for word in (*self.qualifiers, *self.subject) for key in meanings_of(word))
 
+    @cached_property
+    def contrary(self) -> frozenset[str]:
+        """Words in a label that say that it is for something else."""
+        return (
+            self.concept.against.difference(self.subject, *map(synonyms, self.words)) if self.concept else frozenset()
+        )
+
     @property
     def wants_several(self) -> bool:
         return self.type == "array" or (self.concept is not None and self.concept.type == "array")
@@ -195,6 +202,7 @@ class Choice:
     asks: list[Ask]
     picks: dict[str, Pick]  # by column name; a column that was not found is absent
     context: Context
+    open_ended: bool = False  # the mapper picked the columns
 
 
 def spread(items: list[Any], limit: int) -> list[Any]:
@@ -251,5 +259,18 @@ def _merged(group: list[Field]) -> Field:
 
 # A merged field has one of these only if each of its sources has it.
 FLAWS = frozenset(
-    {"mixed", "composite", "hidden", "attribute", "part", "fragment", "aside", "shared", "button", "several", "uneven"}
+    {
+        "mixed",
+        "composite",
+        "hidden",
+        "attribute",
+        "part",
+        "fragment",
+        "aside",
+        "shared",
+        "button",
+        "several",
+        "uneven",
+        "elsewhere",
+    }
 )

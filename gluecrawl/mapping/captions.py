@@ -132,10 +132,14 @@ def _after_caption(icon: Element) -> bool:
 
 def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
     value = neighbour(outline, node, node, "next_siblings")
-    if value is None or short_text(outline, value).endswith(COLONS):
+    if (
+        value is None
+        or short_text(outline, value).endswith(COLONS)
+        or (isinstance(value, Element) and value.tag == "th")
+    ):
         return
-    spelling = re.sub(f"[{XML_SPACE}]+", " ", node.text).strip(" ")  # XPath keeps no-break spaces
-    anchor = f".//{tag_step(node.tag).xpath if isinstance(node, Element) else 'text()'}[normalize-space() = {literal(spelling)}]"
+
+    anchor = f".//{tag_step(node.tag).xpath if isinstance(node, Element) else 'text()'}[normalize-space() = {literal(_spelling(node))}]"
     if isinstance(value, Element):
         xpath = f"{anchor}/following-sibling::{tag_step(value.tag).xpath}[1]"
     else:
@@ -155,3 +159,24 @@ def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
         if sum(short_text(outline, sibling).endswith(COLONS) for sibling in node.next_siblings) == 0:
             links = f"{anchor}/following-sibling::a"
             yield Trial(links, links, 1.6, label=label)
+
+
+def under_headers(outline: Outline) -> Iterator[Trial]:
+    """Trials for the values in tables of one row, where each caption stands above its value."""
+    for header in outline.body.select("tr:first-child > :is(th, td):not(:only-child)")[:300]:
+        text, row = short_text(outline, header), header.parent
+        table = outline.reader.tables.around(row) if is_term(text) and isinstance(row, Element) else None
+        if (
+            table
+            and len(table.grid) == 2
+            and all(is_term(short_text(outline, cell)) or cell.tag == "th" for cell in table.grid.get(row, ()))
+        ):
+            cell = f"{header.tag}[normalize-space() = {literal(_spelling(header))}]"
+            position = f"count(ancestor::table[1]//{cell}/preceding-sibling::*) + 1"
+            xpath = f".//{cell}/ancestor::table[1]/descendant::tr[2]/*[position() = {position}]"
+            yield Trial(xpath, xpath, 1.5, label=text)
+
+
+def _spelling(node: Node) -> str:
+    """The text as XPath's normalize-space() gives it, which keeps no-break spaces."""
+    return re.sub(f"[{XML_SPACE}]+", " ", node.text).strip(" ")

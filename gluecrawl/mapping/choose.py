@@ -7,12 +7,15 @@ from msgspec import structs
 
 from gluecrawl.mapping.candidates import Ask, Choice, Context, Field, Pick, RecordSet
 from gluecrawl.mapping.evidence import ACCEPTED, SURE, score
-from gluecrawl.mapping.examples import pinned_field
+from gluecrawl.mapping.examples import pinned
 from gluecrawl.mapping.goals import Goal, make_ask
 from gluecrawl.mapping.open_goals import suggest_asks
+from gluecrawl.mapping.vocabulary import concepts
 from gluecrawl.mapping.words import squeezed, stems
 
 CLOSE_CALL = 0.04
+USUAL_COLUMNS = 4  # what a goal that lists none is taken to want
+FAR = 500  # elements from the title
 CLEAR_GAIN = 1.07  # what it takes to displace a likelier record set
 BEST_MATCH = 1.0  # more evidence than this does not make a record set better
 
@@ -22,6 +25,13 @@ def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bo
     best, best_worth = None, 0.0
     for records in sets:
         if _standing(records) * BEST_MATCH <= best_worth * CLEAR_GAIN:
+            break
+        if (
+            best
+            and 2 * len(best.picks) > len(best.asks)
+            and records.quality < 0.25 * best.records.quality
+            and not any(ask.example for ask in goal.asks)
+        ):
             break
         choice = choose_fields(records, goal, context_of(records, topic | set(goal.subject), english))
         if worth(choice) > best_worth * CLEAR_GAIN:
@@ -37,7 +47,12 @@ def worth(choice: Choice) -> float:
     matches = [
         min(BEST_MATCH, 0.35 + 0.65 * pick.score) * (0.5 + 0.5 * pick.field.fill) for pick in choice.picks.values()
     ]
-    return _standing(choice.records) * sum(matches) / len(choice.asks) * (1.0 if pinned else 0.3)
+    return (
+        _standing(choice.records)
+        * sum(matches)
+        / max(len(choice.asks), USUAL_COLUMNS * choice.open_ended)
+        * (1.0 if pinned else 0.3)
+    )
 
 
 def _standing(records: RecordSet) -> float:
@@ -52,11 +67,7 @@ def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Cont
 def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
     _mark_title(records, context)
     asks = goal.asks + (suggest_asks(records, context, goal) if goal.open_ended else [])
-    picks = {
-        ask.name: Pick(field, BEST_MATCH)
-        for ask in asks
-        if ask.example and (field := pinned_field(ask, records, context))
-    }
+    picks = {ask.name: pick for ask in asks if ask.example and (pick := pinned(ask, records, context))}
     scored = [(score(ask, field, context), ask, field) for ask in asks if not ask.example for field in records.fields]
     scored = sorted((entry for entry in scored if entry[0] >= ACCEPTED), key=lambda entry: -entry[0])
     for points, ask, field in scored:
@@ -71,8 +82,11 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
                 if own is ask and not any(overlap(f, other) for other in others)
             ]
             picks[ask.name].doubt = _doubt(picks[ask.name], rivals)
-            _fill_gaps(records, picks[ask.name], rivals)
-    return Choice(records, asks, picks, context)
+            if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
+                _fill_gaps(records, picks[ask.name], rivals)
+    if goal.open_ended:
+        asks = [ask for ask in asks if ask.name in picks or ask.example]
+    return Choice(records, asks, picks, context, goal.open_ended)
 
 
 def _mark_title(records: RecordSet, context: Context) -> None:
@@ -80,6 +94,13 @@ def _mark_title(records: RecordSet, context: Context) -> None:
     ask = make_ask("title")
     title = max(records.fields, key=lambda field: score(ask, field, context), default=None)
     if title is None or score(ask, title, context) < ACCEPTED:
+        return
+    if records.single:
+        for field in records.fields:
+            if field.elements and title.elements and title.trait("place"):
+                field.traits["far"] = min(1.0, abs(field.trait("place") - title.trait("place")) / FAR) * bool(
+                    field.trait("place")
+                )
         return
     anchors = [e and (e.closest("a[href]") or e.select_one("a[href]")) for e in title.elements]
     page = records.samples[0].reader.page
@@ -117,6 +138,8 @@ def overlap(one: Field, other: Field) -> bool:
             and second is not None
             and (first is second or first in second.ancestors or second in first.ancestors)
         )
+        if one.locator.pattern and other.locator.pattern and a != b and min(len(a), len(b)) < 5:
+            return False  # two parts of one text: the 1 of "1 comment" is not that of "March 1"
         return (a == b and len(a) > 8 and one.variety > 0) or (
             nested and (a in b or b in a) and not (one.trait("bare") and other.trait("bare") and a != b)
         )
@@ -140,21 +163,20 @@ def _disagree(one: Field, other: Field) -> bool:
 
 def _fill_gaps(records: RecordSet, pick: Pick, rivals: list[Pick]) -> None:
     """Records styled differently (a lead story, an item on sale) hold the value in a place of their own."""
-    for rival in rivals:
-        field = pick.field
-        if field.fill == 1 or field.locator.fallback:
+    field = pick.field
+    if field.locator.fallback or not field.filled:
+        return
+    for other in (rival.field for rival in rivals if rival.field.filled and not rival.field.locator.fallback):
+        is_sale = field.trait("higher") and other.trait("lower") and other.fill < 1 and not other.trait("part")
+        complements = not any(a and b for a, b in zip(field.values, other.values, strict=True))
+        is_as_clean = not other.trait("part") and other.trait("composite") <= field.trait("composite")
+        replaces_higher = field.trait("lower") and other.trait("higher") and other.fill > field.fill
+        if is_sale or replaces_higher or (complements and is_as_clean):
+            first, second = (other, field) if is_sale else (field, other)
+            locator = structs.replace(first.locator, fallback=second.locator)
+            elements = [a or b for a, b in zip(first.elements, second.elements, strict=False)]
+            pick.field = replace(field, locator=locator, values=records.read(locator), elements=elements, plural=None)
             return
-        both = [(a, b) for a, b in zip(field.values, rival.field.values, strict=True) if a and b]
-        if (
-            field.filled
-            and rival.field.filled
-            and not both
-            and not rival.field.trait("part")
-            and rival.field.trait("composite") <= field.trait("composite")
-        ):
-            locator = structs.replace(field.locator, fallback=rival.field.locator)
-            elements = [a or b for a, b in zip(field.elements, rival.field.elements, strict=False)]
-            pick.field = replace(field, locator=locator, values=records.read(locator), elements=elements)
 
 
 def main_link(choice: Choice) -> list[Field]:

@@ -7,8 +7,9 @@ from gluecrawl.extraction.config import Config
 from gluecrawl.mapping.candidates import Ask, Choice, Pick, spread
 from gluecrawl.mapping.choose import main_link
 from gluecrawl.mapping.evidence import SURE
-from gluecrawl.mapping.mapper import CLEAR_QUALITY, Mapper
+from gluecrawl.mapping.mapper import Mapper
 from gluecrawl.mapping.sampling import Site, fetch_pages
+from gluecrawl.mapping.single_records import FAIR_QUALITY
 from gluecrawl.mapping.verify import draft_column
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -41,7 +42,9 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
         choice = mapper.single(pages, replace(mapper.goal, asks=listing.asks, open_ended=False))
         choice = mapper.reviewed(choice, pages, single=True)
         details = Details(pages, choice)
-        better = [ask for ask in asks if choice and _is_better(choice.picks.get(ask.name), listing.picks.get(ask.name))]
+        better = [
+            ask for ask in asks if choice and _is_better(ask, choice.picks.get(ask.name), listing.picks.get(ask.name))
+        ]
         if choice and better:
             found = {ask.name: draft_column(ask, choice.picks[ask.name], choice.records, "detail") for ask in better}
             config.columns = [found.get(column.name, column) for column in config.columns]
@@ -65,16 +68,18 @@ def detail_pages(config: Config, link: Locator, page: Page, site: Site, listing:
 def _wants_more(ask: Ask, pick: Pick | None) -> bool:
     if pick is None:
         return True
-    return pick.field.kind == "text" and not ask.example and (pick.score < SURE or _is_cut(pick))
+    return pick.field.kind == "text" and (pick.score < SURE or (_is_cut(pick) and not ask.example))
 
 
 def _is_cut(pick: Pick) -> bool:
     return 5 * sum(value.endswith(("...", "…")) for value in pick.field.filled) > len(pick.field.filled)
 
 
-def _is_better(found: Pick | None, listed: Pick | None) -> bool:
+def _is_better(ask: Ask, found: Pick | None, listed: Pick | None) -> bool:
     if found is None or listed is None:
         return found is not None
+    if ask.example:
+        return found.score > listed.score
     if _is_cut(listed):
         starts = tuple(value.rstrip(".… ")[:-1] for value in listed.field.filled)
         return not _is_cut(found) and all(value.startswith(starts) for value in found.field.filled)
@@ -93,5 +98,5 @@ def _are_listings(mapper: Mapper, listing: Choice, pages: list[Page]) -> bool:
         inner is not None
         and not inner.records.single
         and len(inner.picks) > len(listing.picks)
-        and inner.records.quality >= 0.6 * CLEAR_QUALITY
+        and inner.records.quality >= FAIR_QUALITY
     )

@@ -23,20 +23,22 @@ UNMET_QUALIFIER = -0.12
 UNKNOWN_QUALIFIER = -0.75  # the word is nowhere on the page
 SAME_IN_EVERY_ROW = -0.4
 NAME_BESIDE_TITLE = 0.4
+AMONG_A_WHOLE_PAGE = -0.07  # the more candidates, the likelier a chance match
 SELECTOR_COST = -0.005
 
 # Weights for traits (see traits.py and relations.py): for any column, and then what a role or a concept adds.
 TRAITS = {
-    "mixed": -0.6, "composite": -0.7, "fragment": -0.35, "hidden": -0.15, "aside": -0.3, "uneven": -0.12, "attribute": -0.25, "part": -0.16,
+    "mixed": -0.6, "composite": -0.7, "fragment": -0.35, "hidden": -0.15, "aside": -0.3, "far": -0.15, "elsewhere": -0.35, "uneven": -0.12, "attribute": -0.25, "part": -0.16,
     "bare": 0.03, "padded": -0.1, "cut": -0.25, "several": -0.08, "shared": -0.08, "button": -0.15, "struck": -0.7, "nested": -0.3,
 }  # fmt: skip
 OWN_TRAITS = {
-    "title": {"heading": 0.45, "linked": 0.22, "bold": 0.1, "echoed": 0.3, "first": 0.16, "part": -0.25, "shared": -0.5, "button": -0.2, "bare": -0.1},
+    "title": {"heading": 0.45, "linked": 0.22, "bold": 0.05, "echoed": 0.3, "first": 0.1, "lead": 0.25, "part": -0.25, "shared": -0.5, "button": -0.2, "bare": -0.1},
     "link": {"titled": 0.5, "repeated": 0.15, "heading": 0.1, "anchor": -0.15, "button": 0.15, "shared": -0.5},
     "image": {"linked": 0.1, "small": -0.4, "shared": -0.5, "first": 0.12},
     "prose": {"longest": 0.15, "heading": -0.5, "linked": -0.15, "composite": 0.3, "part": -0.2, "cut": 0.15, "echoed": -0.25, "several": -0.15, "uneven": 0.12},
-    "price": {"higher": -0.3, "lower": 0.1},
-    "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5},
+    "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5},
+    "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5, "amounts": -0.5},
+    "category": {"shared": 0.5},
     "website": {"external": 0.6},
     "address": {"composite": 0.6},
     "date_time": {"composite": 0.5},
@@ -62,23 +64,26 @@ def flaws(field: Field) -> float:
 
 
 def _weigh(ask: Ask, field: Field, context: Context) -> list[tuple[str, float]]:
-    is_title = ask.concept is not None and ask.concept.role == "title"
+    is_key = ask.concept is not None and ask.concept.role in ("title", "link") and not ask.qualifiers
     # Sparse fields are real (a sale price), so gaps weaken the evidence rather than count against it.
-    presence = 0.2 + 0.8 * field.fill if is_title else 0.55 + 0.45 * field.fill
+    presence = 0.2 + 0.8 * field.fill if is_key else 0.55 + 0.45 * field.fill
     evidence = [(name, weight * presence if weight > 0 else weight) for name, weight in _support(ask, field, context)]
     evidence += [(name, TRAITS[name] * amount) for name, amount in field.traits.items() if amount and name in TRAITS]
     if ask.wants_several:
         evidence.append(("array", 0.25 * bool(field.plural)))
-    lateness = 0.00008 * min(field.trait("place"), 1500) if context.single else 0.0004 * min(field.trait("place"), 100)
+    lateness = (0.00004 if context.single else 0.0004) * min(field.trait("place"), 1500 if context.single else 100)
     return [*evidence, ("selector", SELECTOR_COST * field.cost), ("order", -lateness)]
 
 
 def _support(ask: Ask, field: Field, context: Context) -> Evidence:
-    concept, named = ask.concept, naming(ask, field)
-    yield "label", LABEL * named.label
+    concept, named = ask.concept, naming(ask, field, context.topic)
+    # Any link may have "link" in its class, and any picture "img".
+    yield "label", LABEL * named.label * (0.3 if field.kind != "text" and field.elements and not context.single else 1)
     if ask.qualifiers:
         known = not context.english or concept is None or concept.role == "title" or context.mentions(ask.qualifiers)
         yield "qualifier", QUALIFIER * named.qualifier or (UNMET_QUALIFIER if known else UNKNOWN_QUALIFIER)
+    if context.single:
+        yield "crowd", AMONG_A_WHOLE_PAGE
     if not field.filled:
         return
     if ask.type in ("number", "date") and "rating" not in field.meanings:
@@ -86,10 +91,11 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     if named.is_the_caption:
         yield "caption", -1.0
     elif len(field.filled) > 1 and field.variety == 0:
-        excused = named.label > 0.45 or (
-            concept is not None and (concept.alike or (field.share(concept.proves) > 0 and not context.single))
+        shaped = concept is not None and (
+            field.typical(concept) > 0 or (field.share(concept.proves) > 0 and not context.single)
         )
-        yield "constant", SAME_IN_EVERY_ROW * (0.3 if excused else 1)
+        excused = shaped or named.label > (0.75 if context.single else 0.45 if concept and concept.alike else 0.6)
+        yield "constant", SAME_IN_EVERY_ROW * (2 if field.trait("shared") else 0.3 if excused else 1)
     if concept is not None:
         yield "rival", OTHER_MEANING * max(0.0, named.rival - 0.85 * named.label)
         yield (
@@ -131,12 +137,12 @@ def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
         if amount := field.trait(name):
             yield f"own {name}", weight * amount
     if concept.role == "title":
-        yield "varied", 0.25 * field.variety - 0.6 * (field.variety < 0.15)
+        yield "varied", 0.25 * field.variety**2 - 0.6 * (field.variety < 0.15)
         yield (
             "wordy",
             -0.7 * max(0.0, 0.8 - field.share({"words"}))
             - 0.4 * (field.length > 180)
-            + 0.12 * min(1.0, field.length / 30),
+            + 0.18 * min(1.0, field.length / 30),
         )
     elif concept.role == "link":
         yield "varied", 0.75 * field.variety - 0.3
@@ -144,4 +150,5 @@ def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
     elif concept.role == "image":
         yield "varied", 0.4 * field.variety + 0.25
     elif concept.role == "prose":
+        yield "brief", -0.3 * (field.length < 25 and named.label < 0.7)
         yield "long", 0.45 * field.share({"prose"}) * field.variety**0.5 + 0.1 * min(1.0, field.length / 200)

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from gluecrawl.mapping.candidates import Ask, Context, Field, RecordSet
-from gluecrawl.mapping.evidence import WRONG_KIND, flaws, score
+from gluecrawl.mapping.candidates import Ask, Context, Field, Pick, RecordSet
+from gluecrawl.mapping.evidence import ACCEPTED, WRONG_KIND, flaws, score
 from gluecrawl.mapping.shapes import MONEY, NUMBER, compiled
 
 MOST_HOLDERS = 8
 
 
-def pinned_field(ask: Ask, records: RecordSet, context: Context) -> Field | None:
+def pinned(ask: Ask, records: RecordSet, context: Context) -> Pick | None:
     example = " ".join((ask.example or "").split())
     exact = [field for field in records.fields if any(_is_example(example, value, field) for value in field.filled)]
     fitting = exact or list(_cut_out(example, records))
@@ -22,7 +22,12 @@ def pinned_field(ask: Ask, records: RecordSet, context: Context) -> Field | None
         points = score(ask, field, context)
         return (flaws(field) if points == WRONG_KIND else points) + field.fill
 
-    return max(fitting, key=merit, default=None)
+    if not fitting:
+        return None
+    best = max(fitting, key=merit)
+    if exact and not (best.trait("part") and best.share({"words"})):
+        return Pick(best, 1.0)
+    return Pick(best, ACCEPTED, "the example is a part of a longer text, and other records may put it differently")
 
 
 def _is_example(example: str, value: str, field: Field) -> bool:

@@ -24,6 +24,7 @@ from gluecrawl.mapping.traits import STRUCK, traits_of
 Matches = list[list[Any]]  # for each sample record, what a selector found
 WHOLE_CELL = re.compile(r":scope > :nth-child\(\d+\)")
 EVIDENCE_SAMPLES = 5
+RARE_COST = 3.5
 LONGEST_VALUE = 20_000
 MOST_TEXT_NODES = 4
 
@@ -65,6 +66,14 @@ class FieldFinder:
         places = (tuple(m if isinstance(m, Element) else (m, element_behind(m)) for m in row[:30]) for row in matches)
         if not any(matches) or not self._is_new(trial.label, *places):
             return
+        if (
+            not trial.label
+            and not trial.header
+            and trial.cost > RARE_COST
+            and len(matches) > 8
+            and sum(map(bool, matches)) == 1
+        ):
+            return  # one record's quirk, found only by its position
         elements = [row[0] for row in matches if row and isinstance(row[0], Element)]
         too_long = any(
             outline.mass.get(row[0], 0) > LONGEST_VALUE
@@ -112,7 +121,11 @@ class FieldFinder:
                 field.labels[name.strip()] = (1.0 if is_whole else 0.9) * (1.0 if name == label else 0.9)
             traits["mixed"] *= not is_whole
         links = [element.closest("a[href]") for element in spread(elements, 8) if element is not None]
-        if links and all(links):
+        if (
+            links
+            and all(links)
+            and all(outline.pieces.get(link, 0) < 4 for link in links[:1] for outline, _, _ in first[:1])
+        ):
             field.hints = address_hints([link.attr("href") or "" for link in links if link]) | field.hints
         return field
 
@@ -150,7 +163,9 @@ class FieldFinder:
                 part,
                 _splits_at(next(filter(None, picked))[0], part),
             )
-            if part.is_whole_value and not base.trait("several") and found.fill >= 0.9 * base.fill:
+            if part.is_whole_value and sum(
+                a is b is not None for a, b in zip(found.elements, base.elements, strict=True)
+            ) >= 0.9 * len(base.filled):
                 base.traits["padded"] = 1.0
             yield found
 
@@ -169,7 +184,7 @@ class FieldFinder:
             changes.append({"pattern": rf"^(.*?)\s*(?:{re.escape(commonest(tails)[0])})?$"})
         for change in changes:
             locator = structs.replace(base.locator, **change)
-            traits = base.traits | {"composite": max(0.0, base.trait("composite") - 0.35)}
+            traits = base.traits | {"composite": max(0.0, base.trait("composite") - 0.35), "uneven": 0.0}
             yield replace(base, locator=locator, values=self.records.read(locator), traits=traits, cost=base.cost + 1)
             base.traits["padded"] = 1.0
 
@@ -218,9 +233,10 @@ def _are_lists(matches: Matches) -> bool:
     """Whether the matches in a record are like items side by side, as tags are."""
     several = [row for row in matches if len(row) > 1]
 
-    def setting(match: Element) -> tuple[str, Any]:
+    def setting(match: Element) -> tuple[Any, ...]:
         wrapped = len(children(match.parent)) == 1 and match.parent.text.strip(" \t\r\n,;|") == match.text.strip()
-        return look(match), match.parent.parent if wrapped else match.parent
+        folder = re.match(r"(?:(?:\w+:)?//[^/]+)?/?([^?]*\?\w*|[^/]*/(?=.)|)", match.attr("href") or "")
+        return look(match), folder and folder[1], match.parent.parent if wrapped else match.parent
 
     return bool(several) and all(
         isinstance(row[0], Element) and len(set(map(setting, row))) == 1 for row in spread(several, 6)

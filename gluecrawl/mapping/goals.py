@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from gluecrawl.columns import ColumnType, Wanted
 from gluecrawl.mapping.candidates import Ask
@@ -81,6 +82,7 @@ class Goal:
     subject: tuple[str, ...] = ()  # stems: what each row is
     notes: list[str] = field(default_factory=list)
     keep_adverts: bool = False
+    says_many: bool = False  # "each product", "the jobs"
     open_ended: bool = False  # no columns were listed, so the mapper picks them
 
 
@@ -100,6 +102,9 @@ def read_goal(wanted: Wanted) -> Goal:
         text = " ".join(pattern.sub(" ", text).split()).replace(" ,", ",").strip(" ,")
     subject, phrases = _split(ON_THE_SITE.sub("", OPENING.sub("", text)))
     goal.subject = tuple(word for word in stems(subject) if word not in SMALL_WORDS and word not in ("all", "every"))
+    goal.says_many = bool(re.search(r"\b(?:each|every|all)\b", text)) or (
+        subject.endswith("s") and not subject.endswith("ss")
+    )
     if wanted.columns:
         said = phrases if len(phrases) == len(wanted.columns) else [""] * len(wanted.columns)
         goal.asks = [
@@ -161,6 +166,7 @@ def _column_name(phrase: str) -> str:
     return "_".join(re.findall(r"[^\s_/'\".:-]+", phrase))
 
 
+@lru_cache(maxsize=256)
 def make_ask(name: str, subject: tuple[str, ...] = (), phrase: str = "", type: ColumnType | None = None) -> Ask:
     """`phrase` is how the goal puts it, which can explain a name that the vocabulary lacks."""
     words, said = stems(name), stems(_column_name(phrase))
@@ -197,7 +203,10 @@ def _concept(words: tuple[str, ...]) -> tuple[Concept | None, tuple[str, ...]]:
     if words[0] in COUNTING and len(words) > 1 and found[0][1].key in ("id", "price"):  # "number of replies"
         found = found[1:]
     elif (
-        len(found) > 1 and found[-1][0] in (("name",), ("number",), ("text",)) and found[-2][1].role == "text"
+        len(found) > 1
+        and found[-1][0] in (("name",), ("text",))
+        and found[-2][1].role == "text"
+        and "count" not in found[-2][1].fits
     ):  # "company name"
         found = found[:-1]
     elif "of" in words and words.index("of") > words.index(found[0][0][0]):  # "date of sale"

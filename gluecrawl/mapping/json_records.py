@@ -68,7 +68,16 @@ def propose_json(readers: list[Reader], sample_size: int) -> list[RecordSet]:
     best = max((records.quality for records in sets), default=0) or 1
     for records in sets:
         records.quality = (records.quality / best) ** 0.4 * records.count / (records.count + 2.5)
+        if records.data and records.data.script and not _has_title(records.samples[0].records[0]):
+            records.quality *= 0.3
     return sorted(sets, key=lambda records: -records.quality)
+
+
+def _has_title(record: Any) -> bool:
+    return any(
+        names and isinstance(value, str) and meanings_of(names[-1]).keys() & {"title", "description", "price"}
+        for _, names, value in _leaves(record, "", ())
+    )
 
 
 def _records(selector: str, root: Any) -> list[Any]:

@@ -12,6 +12,7 @@ from gluecrawl.mapping.candidates import Labels, strongest, weighted
 from gluecrawl.mapping.captions import COLONS, introduces, neighbour, short_text
 from gluecrawl.mapping.markup import names_of
 from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.vocabulary import IN_MARKUP
 
 ANCESTOR_WEIGHTS = (0.7, 0.5, 0.35)
 ICON_ATTRIBUTES = ("class", "alt", "title", "aria-label", "data-icon", "href", "xlink:href")
@@ -28,7 +29,16 @@ def labels_of(outline: Outline, match: Any, record: Element, captions: set[str])
         if above is record or not isinstance(above, Element) or steps == len(ANCESTOR_WEIGHTS):
             break
         wraps = outline.mass.get(above) == outline.mass[element]
-        labels = strongest(labels, weighted(names_of(above), 0.95 if wraps else ANCESTOR_WEIGHTS[steps]))
+        labels = strongest(
+            labels,
+            weighted(
+                names_of(above),
+                0.95
+                if wraps
+                else ANCESTOR_WEIGHTS[steps]
+                * (1.0 if outline.pieces.get(above, 99) <= 5 + outline.pieces[element] else 0.6),
+            ),
+        )
         steps += not wraps
     before = neighbour(outline, _node(match, element), record, "previous_siblings")
     if before is not None and (text := short_text(outline, before)) in captions and introduces(outline, before):
@@ -70,14 +80,14 @@ def _node(match: Any, element: Element) -> Node:
 
 def _icon_names(icon: Element) -> Labels:
     names = [part.attr(name) or "" for part in (icon, *icon.select("*")) for name in ICON_ATTRIBUTES]
-    return {word: 0.6 for name in names if len(name) < 80 for word in name.rpartition("#")[2].split()}
+    return {f"{IN_MARKUP}{word}": 0.6 for name in names if len(name) < 80 for word in name.rpartition("#")[2].split()}
 
 
 def address_hints(addresses: list[str]) -> Labels:
     """The words that most of these addresses share: /author/, ?user=, .pdf."""
     paths = [re.sub(r"^(?:\w+:)?//[^/]*", "", address) for address in addresses]
     counts = Counter(word for path in paths for word in set(re.findall(r"(?<![\w-])[A-Za-z]{3,30}(?![A-Za-z-])", path)))
-    return {word: 0.55 for word, count in counts.items() if count >= 0.8 * len(paths)}
+    return {f"{IN_MARKUP}{word}": 0.55 for word, count in counts.items() if count >= 0.8 * len(paths)}
 
 
 def usual(per_record: list[Labels]) -> Labels:

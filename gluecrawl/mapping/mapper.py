@@ -5,21 +5,20 @@ from collections.abc import Mapping, Sequence
 from gluecrawl.columns import Columns, DateOrder, Wanted, parse_columns
 from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extraction.config import Config
-from gluecrawl.mapping.candidates import Choice, Field, RecordSet
+from gluecrawl.mapping.candidates import Choice, RecordSet
 from gluecrawl.mapping.choose import choose, choose_fields, context_of
-from gluecrawl.mapping.evidence import SURE
 from gluecrawl.mapping.goals import Goal, read_goal
 from gluecrawl.mapping.llm import ModelChooser
 from gluecrawl.mapping.model import Usage, configured_model
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.pagination import find_count, propose_pagers
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
-from gluecrawl.mapping.refusals import lacking, no_records
+from gluecrawl.mapping.refusals import is_furniture, lacking, no_records
+from gluecrawl.mapping.single_records import is_one_record, is_plainly_a_list
 from gluecrawl.mapping.verify import draft_config, measure
 from gluecrawl.pages.page import Page
 
 LEAST_QUALITY = 0.07  # under this, the best list on the page is a menu
-CLEAR_QUALITY = 0.4
 
 
 class Mapper:
@@ -38,17 +37,11 @@ class Mapper:
         return self._choose([propose_single(self._outline(pages))], goal or self.goal, pages[0])
 
     def listing_or_single(self, pages: Sequence[Page]) -> Choice | None:
-        """A page is one record if what is wanted stands outside its lists, as a product does beside related ones."""
         listing = self.listing(pages)
-        if (
-            listing
-            and listing.records.quality >= CLEAR_QUALITY
-            and listing.records.count > 8
-            and 2 * len(listing.picks) > len(listing.asks)
-        ):
+        if listing and is_plainly_a_list(listing, self.goal):
             return listing
         single = self.single(pages)
-        return single if single and _is_one_record(single, listing) else listing
+        return single if single and is_one_record(single, listing, self.goal) else listing
 
     def within(self, config: Config, page: Page) -> Choice:
         """The choice of fields in the records that an existing config finds."""
@@ -88,55 +81,6 @@ def _is_english(page: Page) -> bool:
     return (page.language or "en").lower().startswith("en")
 
 
-def _is_one_record(single: Choice, listing: Choice | None) -> bool:
-    listed = [pick.field for pick in listing.picks.values() if pick.field.kind == "text"] if listing else []
-    values = {value for field in listed for value in field.filled}
-    own = [
-        pick.field
-        for pick in single.picks.values()
-        if pick.field.kind == "text"
-        and pick.score >= SURE
-        and pick.field.filled[0] not in values
-        and not _inside(pick.field, listing)
-    ]
-    # Any page has a heading and a paragraph. A record has something more particular, or says that it is one.
-    particular = [
-        field
-        for field in own
-        if not field.trait("heading") and not field.trait("echoed") and field.share({"prose"}) < 0.5
-    ]
-    if listing is None:
-        return bool(particular) or (len(own) == len(single.asks) > 1 and _declares_record(single.records.pages[0]))
-    if len(own) < min(2, len(single.asks)) or not particular:
-        return False
-    weak = listing.records.quality < (CLEAR_QUALITY if listing.records.count > 8 else 2 * CLEAR_QUALITY)
-    return len(own) > len(listed) + (not weak) or (
-        len(own) == len(listed)
-        and weak
-        and len(particular) > 0
-        and (listing.records.quality < CLEAR_QUALITY or _declares_record(single.records.pages[0]))
-    )
-
-
-def _declares_record(page: Page) -> bool:
-    return (
-        len(page.document.select("article")) == 1
-        or page.document.select_one(
-            'meta[property="og:type"]:is([content*=product], [content=article], [content=book])'
-        )
-        is not None
-    )
-
-
-def _inside(field: Field, listing: Choice | None) -> bool:
-    element = field.elements[0] if field.elements else None
-    if listing is None or listing.records.data is not None or element is None:
-        return False
-    return (len(listing.picks) > 1 or listing.records.quality >= CLEAR_QUALITY) and element.closest(
-        listing.records.selector
-    ) is not None
-
-
 def map_pages(
     pages: Sequence[Page],
     goal: str | None = None,
@@ -158,11 +102,13 @@ def map_pages(
     if choice is None:
         raise mapper.refusal(no_records(pages[0]))
     config = draft_config(choice)
+    if is_furniture(choice, config.missing):
+        raise mapper.refusal(no_records(pages[0]))
     if unseen := [name for name in config.missing if name in wanted.examples]:
         raise lacking(unseen, wanted.examples, choice)
     if not choice.records.single:
         config.pager = next(iter(propose_pagers(pages[0], choice.records.count)), None)
         config.count = find_count(pages[0], choice.records.count)
-    config.notes = mapper.goal.notes
-    measure(config, pages, [], wanted)
+    config.notes = list(mapper.goal.notes)
+    measure(config, pages, [], wanted, inferred=not named)
     return config

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from gluecrawl.mapping.vocabulary import meanings_of
+from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
 
 NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-automation", "data-field", "data-label", "data-stat", "property")  # fmt: skip
+TAG_NAMES = {"time": "datetime", "address": "address", "cite": "cite", "blockquote": "blockquote", "dt": "term"}
 IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 # Says how an element looks or what state it is in, not what it holds.
 LOOKS = re.compile(
@@ -19,7 +20,7 @@ LOOKS = re.compile(
 )
 STATE = re.compile(
     r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current|alt|alternate|hover|open|new|featured|sticky|loaded|visible|show)\d?"
-    r"|(?:tag|category|status|format|product_cat|product_tag)-.*|(?:in|outof)stock|(?:row|bg)_?[\dab]",
+    r"|(?:tag|category|status|format|product_cat|product_tag)-.*|(?:in|outof)stock|(?:.*[-_])?(?:row|bg|line)_?[\dab]",
     re.IGNORECASE,
 )
 GENERATED = re.compile(
@@ -123,14 +124,15 @@ def _telling_classes(classes: str) -> tuple[str, ...]:
 def names_of(element: Element) -> dict[str, float]:
     """The words in an element's markup that say what it holds, and how firmly."""
     names = dict.fromkeys(_telling_classes(element.attr("class") or ""), 0.8)
+    declared = {}
     for attribute in element.attrs:
         if attribute in NAMING_ATTRIBUTES:
-            names[element.attr(attribute) or ""] = 1.0 if attribute in ("itemprop", "data-label") else 0.85
+            declared[element.attr(attribute) or ""] = 1.0 if attribute in ("itemprop", "data-label") else 0.85
         elif attribute in ("id", "rel", "name", "headers", "data-title", "data-th", "slot"):
             names[re.sub(r"\d+", "", element.attr(attribute) or "")[-40:]] = 0.7
-    if element.tag in ("time", "address", "cite", "blockquote") or "-" in element.tag:
-        names["datetime" if element.tag == "time" else element.tag] = 0.6
-    return names
+    if element.tag in TAG_NAMES or "-" in element.tag:
+        names[TAG_NAMES.get(element.tag, element.tag)] = 0.6
+    return {f"{IN_MARKUP}{name}": weight for name, weight in names.items()} | declared
 
 
 @lru_cache(maxsize=8192)

@@ -1,13 +1,13 @@
 """Compares the words of a wanted column with the labels of a field."""
 
-from statistics import fmean
+from functools import lru_cache
 from typing import NamedTuple
 
 from gluecrawl.mapping.candidates import Ask, Field, Labels
 from gluecrawl.mapping.vocabulary import Concept, concepts, meanings_of, synonyms, word_list
 from gluecrawl.mapping.words import same_word, stems
 
-KIN = 0.55  # what a label for a related concept is worth
+KIN = 0.5  # what a label for a related concept is worth
 
 
 class Naming(NamedTuple):
@@ -21,7 +21,7 @@ class Naming(NamedTuple):
     is_the_caption: bool = False  # the text is the column's label, and not its value
 
 
-def naming(ask: Ask, field: Field) -> Naming:
+def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
     label, concept = _literal(ask, field), ask.concept
     is_caption = field.variety < 0.2 or len(field.filled) == 1
     is_caption = (
@@ -33,6 +33,8 @@ def naming(ask: Ask, field: Field) -> Naming:
     if concept is None:
         return Naming(label, is_the_caption=is_caption)
     kin = max((field.meanings.get(key, 0.0) for key in concept.kin), default=0.0)
+    if concept.about and concept.about.isdisjoint(topic):  # "by" names a brand in a shop, but not in a forum
+        kin *= 0.4
     label = max(label, field.meanings.get(concept.key, 0.0), KIN * kin, _of_subject(ask, concept, field))
     return Naming(
         label,
@@ -59,22 +61,31 @@ def _is_caption(ask: Ask, text: str) -> bool:
 
 def _literal(ask: Ask, field: Field) -> float:
     """How firmly a label has the column's own words."""
-    best = 0.0
-    for text, weight in field.all_labels.items():
-        found = stems(text)
-        if _spells(ask.words, found):
-            best = max(best, 1.1 * weight)
-        elif ask.words and all(any(same_word(word, other) for other in found) for word in ask.words):
-            extra = sum(
-                not _is_idle(other, ask) and not any(same_word(word, other) for word in ask.words) for other in found
-            )
-            # "subtitle" holds the word "title", and is known to be something else.
-            is_other = ask.concept is not None and ask.concept.key not in meanings_of(text)
-            if ask.concept is None or ask.qualifiers or not (extra or is_other):
-                best = max(best, weight * (1.05 if not extra else 0.8 if extra < 3 else 0.5))
+    best = max((weight * _wording(ask, text) for text, weight in field.all_labels.items()), default=0.0)
     if not best and ask.concept is None and len(ask.words) > 1 and not ask.is_literal:
         return 0.9 * _having(ask.words, field.all_labels)
     return best
+
+
+@lru_cache(maxsize=16384)
+def _wording(ask: Ask, label: str) -> float:
+    found = stems(label)
+    if _spells(ask.words, found):
+        return 1.1
+    if not ask.words or not all(_has(word, label) for word in ask.words):
+        return 0.0
+    said = {form for word in ask.words for form in synonyms(word)}
+    extra = sum(not _is_idle(other, ask) and not any(same_word(form, other) for form in said) for other in found)
+    # With a concept, other words are the vocabulary's business: "subtitle" holds "title", and is something else.
+    if ask.concept and not ask.qualifiers and (extra or ask.concept.key not in meanings_of(label)):
+        return 0.0
+    return 1.05 if not extra else 0.75 if extra < 3 else 0.45
+
+
+@lru_cache(maxsize=16384)
+def _has(word: str, label: str) -> bool:
+    found = stems(label)
+    return any(same_word(form, other) for other in (*found, "".join(found[:2])) for form in synonyms(word))
 
 
 def _is_idle(word: str, ask: Ask) -> bool:
@@ -106,18 +117,8 @@ def _of_subject(ask: Ask, concept: Concept, field: Field) -> float:
 
 
 def _having(words: tuple[str, ...], labels: Labels) -> float:
-    def firmness(word: str) -> float:
-        forms = synonyms(word)
-        return max(
-            (
-                weight
-                for text, weight in labels.items()
-                if any(same_word(form, found) for found in (*stems(text), "".join(stems(text)[:2])) for form in forms)
-            ),
-            default=0.0,
-        )
-
-    return fmean(map(firmness, words)) if words else 0.0
+    firmness = [max((weight for text, weight in labels.items() if _has(word, text)), default=0.0) for word in words]
+    return sum(firmness) / (len(words) or 1)
 
 
 def _rival(ask: Ask, concept: Concept, field: Field) -> float:
@@ -125,7 +126,7 @@ def _rival(ask: Ask, concept: Concept, field: Field) -> float:
 
     def competes(other: Concept) -> bool:
         """A label speaks against this column only if the values suit what it names."""
-        if other is concept or other.key in concept.kin or other.key in ask.mentioned:
+        if other is concept or other.key in concept.kin | concept.within or other.key in ask.mentioned:
             return False
         if field.kind != "text":
             return "name" in other.fits or other.key in ("category", "tags", "comments", "last_post")
@@ -151,10 +152,10 @@ def _contrary(ask: Ask, concept: Concept, field: Field, label: float) -> float:
     """A contrary word counts in full within the supporting label, and less in one on a wrapper."""
     if field.trait("titled") > 0.9:  # "Comments" may link to the same page as the title
         return 0.0
-    words = concept.against.difference(ask.subject, *map(synonyms, ask.words))
+    words = ask.contrary
     found = [
         weight * (1.0 if concept.key in meanings_of(text) or field.kind != "text" else 0.0 if label > 0.95 else 0.7)
         for text, weight in field.labels.items()
-        if any(word in words or word[:4] == "last" in words for word in stems(text))
+        if words and not words.isdisjoint(stems(text))
     ]
     return max(found, default=0.0)

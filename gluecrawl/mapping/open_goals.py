@@ -2,10 +2,10 @@
 
 import re
 
-from gluecrawl.mapping.candidates import Ask, Context, RecordSet
+from gluecrawl.mapping.candidates import Ask, Context, Field, RecordSet
 from gluecrawl.mapping.evidence import SURE, score
 from gluecrawl.mapping.goals import Goal, make_ask
-from gluecrawl.mapping.vocabulary import concepts
+from gluecrawl.mapping.vocabulary import IN_MARKUP, concepts, meanings_of
 
 # Looked for on any page, because a shape or a place can show them without a label.
 USUAL = (
@@ -21,39 +21,68 @@ USUAL = (
     "phone",
     "email",
 )
+SURE_ON_A_WHOLE_PAGE = 0.75
 MOST_COLUMNS = 30
 
 
 def suggest_asks(records: RecordSet, context: Context, goal: Goal) -> list[Ask]:
-    """A table's own headers, or else every concept that some field clearly is, in the page's order."""
-    given = [field.locator.header for field in records.fields if field.locator.header]
-    if records.data is not None and records.data.script is None:
-        given = [next(iter(field.labels), "") for field in records.fields if field.trait("nested") < 0.4]
-    elif records.single:
-        given = [
-            label
-            for field in records.fields
-            for label in field.labels
-            if label.endswith(":") and field.labels[label] == 1
-        ]
-    names = ["_".join(re.findall(r"\w+", name.lower())) for name in given]
-    if len(set(names)) < 2 or records.single:
+    """The site's own headers or keys if it has them, or else every concept that some field clearly is."""
+    names = [_column_name(name) for name in _own_names(records)]
+    is_json = records.data is not None and records.data.script is None
+    if len(set(names)) < 2:
         labelled = [
-            key
+            field
             for field in records.fields
-            for key, weight in field.meanings.items()
-            if weight >= (0.9 if records.single else 0.65)
+            if field.fill > 0.15 and not field.trait("hidden") and not field.trait("attribute")
         ]
-        names = [*USUAL, *names, *(key for key in labelled if concepts()[key].role in ("text", "prose"))]
-    if records.data is None or records.data.script is not None:
+        meant = [
+            key
+            for field in labelled
+            for key, weight in field.firm_meanings.items()
+            if weight >= (0.8 if records.single else 0.6)
+        ]
+        usual = [name for name in USUAL if name != "salary" or not concepts()[name].about.isdisjoint(context.topic)]
+        names = [
+            *usual,
+            *(
+                key
+                for key in meant
+                if concepts()[key].role in ("text", "prose") and (not concepts()[key].vague or key == "category")
+            ),
+        ]
+        names += [_column_name(label) for field in labelled for label in _captions(field) if not meanings_of(label)]
+    if not is_json:
         names += ["url", "image"]
-    taken = {ask.name for ask in goal.asks}
+    if "salary" in names and "price" in names and not is_json:
+        names.remove("price")
     found = []
-    for name in dict.fromkeys(name for name in names if name and name not in taken):
+    for name in dict.fromkeys(name for name in names if name and all(ask.name != name for ask in goal.asks)):
         ask = make_ask(name, goal.subject)
-        points, field = max(
-            ((score(ask, field, context), field) for field in records.fields), key=lambda e: e[0], default=(0, None)
+        points, _, field = max(
+            ((score(ask, field, context), -n, field) for n, field in enumerate(records.fields)), default=(0, 0, None)
         )
-        if field is not None and points >= SURE:
-            found.append((field.kind != "text", name != "title", field.trait("place"), ask))
+        if field is not None and points >= (SURE_ON_A_WHOLE_PAGE if records.single else SURE):
+            found.append((field.kind != "text" and not is_json, name != "title", field.trait("place"), ask))
     return [entry[-1] for entry in sorted(found, key=lambda entry: entry[:3])][:MOST_COLUMNS]
+
+
+def _own_names(records: RecordSet) -> list[str]:
+    if records.data is not None and records.data.script is None:
+        return [next(iter(field.labels), "") for field in records.fields if field.trait("nested") < 0.4]
+    return [field.locator.header for field in records.fields if field.locator.header]
+
+
+def _captions(field: Field) -> list[str]:
+    """The short captions that introduce a short value."""
+    is_value = (
+        field.length < 60 and not field.trait("bare") and not field.trait("aside") and not field.trait("composite")
+    )
+    return [
+        label
+        for label, weight in field.labels.items()
+        if is_value and weight == 1 and len(label.split()) < 4 and not label.startswith(IN_MARKUP)
+    ]
+
+
+def _column_name(label: str) -> str:
+    return "_".join(re.findall(r"\w+", label.lower()))

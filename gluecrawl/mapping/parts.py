@@ -14,6 +14,8 @@ LONGEST_TEXT = 260
 AMOUNT = r"\d[\d.,]*[kKM]?"
 LABELLED = re.compile(r"(?:^|[|·•;] ?)([^\W\d](?:[^\d:：|·•;,]|\d\d?(?=\s?:\s)){0,28}?)\s?[:：](?!//)\s*\S")
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
+RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
+RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
 FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
@@ -81,15 +83,22 @@ def _labelled(text: str) -> Iterator[Part]:
     words = text.split()
     for size in (3, 2, 1):
         lead = " ".join(words[:size])
-        if len(words) > size and not matches and len(text) < 70 and _is_lead_in(lead, " ".join(words[size:])):
+        if (
+            len(words) > size
+            and not matches
+            and len(text) < 70
+            and words[size - 1].lower() != "by"
+            and _is_lead_in(lead, " ".join(words[size:]))
+        ):
             yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True, True)
             break
-    if byline := re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|[Dd]oor) [^\W\d]", text if len(text) < 110 else ""):
+    byline = re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|door) ([^\W\d])", text if len(text) < 110 else "")
+    if byline and (byline[2].isupper() or len(text) < 60) and not text.endswith("."):
         yield Part(
             rf"\b{byline[1]} (.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,(|·•]| \d|$)",
-            byline[1],
+            "by",
             True,
-            len(text[: byline.start()].split()) > 3,
+            byline.start() > 24,
         )
 
 
@@ -108,7 +117,8 @@ def _is_lead_in(lead: str, rest: str) -> bool:
 def _measured(text: str) -> Iterator[Part]:
     """Counts, as in "12 comments". A measure such as "3 kg" keeps its unit."""
     for match in WITH_UNIT.finditer(text if len(text) < 120 and "date" not in shapes_of(text) else ""):
-        unit, words = match[1], match[1] + match[2]
+        unit = match[1]
+        words = unit if meanings_of(unit).keys() & {"year", "time", "date", "duration"} else unit + match[2]
         known = meanings_of(unit) or (len(text) < 40 and len(unit) > 3)
         if (
             known
@@ -117,13 +127,16 @@ def _measured(text: str) -> Iterator[Part]:
             and shapes_of(match[0]).isdisjoint(MEASURES)
         ):
             stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)  # one comment, two comments
-            label = " ".join(stems(words)) + (" count" if unit.lower() != "rating" and not match[2] else "")
+            label = " ".join(stems(words)) + (" count" if unit.lower() != "rating" and words == unit else "")
             yield Part(rf"(?<![\w.,])({AMOUNT})\+?\s?{_escaped(stem)}", label, True)
     if counted := re.fullmatch(rf"{AMOUNT}\+? ((?:[^\W\d][\w-]* ){{1,3}}[a-z]{{3,}}s)", text):  # 228 cleaning tasks
         yield Part(rf"^({AMOUNT})\+? .*{counted[1].split()[-1][:-1]}", f"{counted[1].split()[-1]} count", True)
 
 
 def _shaped(text: str) -> Iterator[Part]:
+    if compiled(RATED).search(text) and re.match(r"\d[.,]", text):
+        yield Part(RATED, "rating", True)
+        yield Part(RATED_BY, "review count", True)
     date = date_form(text)
     if date and date[1] != text:
         yield Part(rf"(?<![\d.])({date[0]})")

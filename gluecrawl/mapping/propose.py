@@ -5,7 +5,7 @@ from turbohtml import Element
 from gluecrawl.extraction.config import WHOLE_PAGE, Config, page_record
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.candidates import Field, RecordSet, Sample, merge_equal, spread
-from gluecrawl.mapping.captions import find_captions
+from gluecrawl.mapping.captions import find_captions, under_headers
 from gluecrawl.mapping.fields import FieldFinder
 from gluecrawl.mapping.json_records import json_fields, page_json_fields, propose_json
 from gluecrawl.mapping.markup import Step, literal
@@ -110,6 +110,7 @@ def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:
         writer = PathWriter(ids=True, skip=skip)
         writer.add_record(outline, outline.body)
         trials += [_from_root(trial) for trial in writer.trials.values()]
+    trials += under_headers(outlines[0])
     for meta in outlines[0].page.document.select("head meta[content]")[:60]:
         for key in ("property", "name", "itemprop"):
             if name := meta.attr(key):

@@ -8,6 +8,7 @@ from statistics import fmean, median
 from turbohtml import Element
 
 from gluecrawl.mapping.candidates import spread
+from gluecrawl.mapping.leads import lead_selector
 from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.runs import run_heads, run_of
@@ -15,6 +16,7 @@ from gluecrawl.mapping.vocabulary import is_term, word_list
 from gluecrawl.mapping.words import stems
 
 SEEDS = 30
+CAROUSEL = ":is(ul, ol, div):is([class*=slides i], [class*=slider i], [class*=carousel i], [class*=swiper], [id*=ticker], [class*=ticker])"
 NEVER_RECORDS = frozenset({"br", "hr", "b", "i", "em", "strong", "option", "input", "label", "button", "th", "source"})
 
 
@@ -44,7 +46,11 @@ def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outlin
                 groups[key] = group
     for group in groups.values():
         group.quality = _quality(outline, group)
-    return _distinct(outline, sorted(groups.values(), key=lambda group: -group.quality))
+    ranked = _distinct(sorted(groups.values(), key=lambda group: -group.quality))
+    if ranked and not ranked[0].head and (lead := lead_selector(outline, ranked[0].rows)):
+        ranked[0].selector = f"{lead}, {ranked[0].selector}"
+        ranked[0].rows = [row for row in outline.page.document.select(ranked[0].selector) if row in outline.mass]
+    return ranked
 
 
 def _seeds(outline: Outline) -> list[tuple[Element, Step, bool]]:
@@ -115,7 +121,10 @@ def _without_strays(outline: Outline, group: Group, keep_adverts: bool) -> Group
 
 def _is_header(outline: Outline, row: Element) -> bool:
     table = outline.reader.tables.around(row) if row.tag == "tr" else None
-    return table is not None and (row in table.header_rows or row.select_one(":scope > td") is None)
+    if table is None:
+        return False
+    is_banner = len(table.headers) > 1 and len(outline.kids[row]) == 1 and len(table.grid.get(row, ())) > 1
+    return is_banner or row in table.header_rows or row.select_one(":scope > td") is None or row.matches("tfoot > tr")
 
 
 def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
@@ -129,7 +138,13 @@ def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
     foreign = [
         f":not(:has({step.css}))" for row in strays[:4] for part in row.select("*")[:20] for step in _steps(part)
     ]
-    tests = [*own, *(f":has({step.css})" for step in inside if step.cost < 9), *foreign, ":not(:first-child)"]
+    tests = [
+        *own,
+        *(f":has({step.css})" for step in inside if step.cost < 9),
+        *foreign,
+        ":not(:has([colspan]))",
+        ":not(:first-child)",
+    ]
     chosen = ""
     for test in dict.fromkeys(tests):
         left = [row for row in strays if row.matches(test)]
@@ -154,11 +169,18 @@ def _quality(outline: Outline, group: Group) -> float:
     apart = [record[0] in outline.aside or record[0] in outline.hidden for record, _ in kept]
     main = [mass for (_, mass), is_apart in zip(kept, apart, strict=True) if not is_apart]
     standing = (len(main) / len(kept)) ** 2 if main else 0.3
+    standing *= 0.6 if group.rows[0].closest(CAROUSEL) is not None else 1.0
     sample = [record for record, _ in spread(kept, 14)]
     pieces = median(sum(outline.pieces.get(part, 1) for part in record) for record in sample)
+    if not main and pieces < 3:  # a menu
+        return 0.0
     richness = 0.35 if pieces < 2 else 0.75 if pieces < 3 else 1.0 if pieces < 80 else 0.6
     members = set(group.rows)
-    wrapping = fmean(any(_wraps_list(outline, part) for part in record) for record in sample)
+    wrapping = fmean(
+        _is_list(outline, record[1:], sum(outline.mass.get(p, 0) for p in record[1:]))
+        or any(_wraps_list(outline, part) for part in record)
+        for record in sample
+    )
     nested = fmean(any(above in members for above in record[0].ancestors) for record in sample)
     share = _even_mass(main or masses) / max(outline.main_mass, _even_mass(masses), 1)
     cells = 0.15 if _are_properties(outline, sample) else 0.5 if group.rows[0].tag == "td" else 1.0
@@ -193,20 +215,24 @@ def _wraps_list(outline: Outline, row: Element) -> bool:
     """Whether the row is mostly a list of records itself, as a section or a line of a grid is."""
     holder = row
     while holder in outline.kids and outline.mass[holder] > 0.7 * outline.mass[row] and (kids := outline.kids[holder]):
-        rich = [
-            kid
-            for kid in kids
-            if outline.pieces[kid] > 1 and kid.tag not in ("td", "p") and kid.select_one("a[href]") is not None
-        ]
-        alike = [kid for kid in rich if look(kid) == look(rich[len(rich) // 2])]
-        if (
-            len(alike) > 1
-            and sum(outline.mass[kid] for kid in alike) > 0.7 * outline.mass[row]
-            and _likeness([[kid] for kid in alike[:6]]) > 0.85
-        ):
+        if _is_list(outline, kids, outline.mass[row]):
             return True
         holder = max(kids, key=outline.mass.__getitem__)
     return False
+
+
+def _is_list(outline: Outline, siblings: list[Element], whole: int) -> bool:
+    rich = [
+        one
+        for one in siblings
+        if outline.pieces.get(one, 0) > 1 and one.tag not in ("td", "p") and one.select_one("a[href]") is not None
+    ]
+    alike = [one for one in rich if look(one) == look(rich[len(rich) // 2])]
+    return (
+        len(alike) > 1
+        and sum(outline.mass[one] for one in alike) > 0.7 * whole
+        and _likeness([[one] for one in alike[:6]]) > 0.85
+    )
 
 
 def _mass(outline: Outline, element: Element) -> int:
@@ -230,7 +256,7 @@ def _likeness(records: list[list[Element]]) -> float:
     return fmean(2 * len(skeleton & usual) / (len(skeleton) + len(usual)) for skeleton in skeletons)
 
 
-def _distinct(outline: Outline, groups: list[Group]) -> list[Group]:
+def _distinct(groups: list[Group]) -> list[Group]:
     """Drops a group that is a better one again: some of its rows, or wrappers around the same text."""
     kept: list[Group] = []
     for group in groups:

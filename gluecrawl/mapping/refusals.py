@@ -4,9 +4,10 @@ from gluecrawl.errors import MappingError
 from gluecrawl.mapping.candidates import Choice
 from gluecrawl.mapping.choose import choose_fields
 from gluecrawl.mapping.goals import Goal
+from gluecrawl.mapping.single_records import FAIR_QUALITY
 from gluecrawl.pages.page import Page
 
-MOST_LISTED = 12
+MOST_LISTED = 24
 
 
 def no_records(page: Page) -> MappingError:
@@ -20,20 +21,31 @@ def no_records(page: Page) -> MappingError:
     )
 
 
+def is_furniture(choice: Choice, missing: list[str]) -> bool:
+    """Whether the "records" are only headings, paragraphs or links, which any page has, and lack what was asked for."""
+    if choice.records.single or any(ask.example for ask in choice.asks):
+        return False
+    found = [ask for ask in choice.asks if ask.name not in missing]
+    if any(ask.concept is None or ask.concept.role == "text" for ask in found):
+        return False
+    leads_on = any(field.kind == "link" and field.variety > 0.7 and field.fill > 0.7 for field in choice.records.fields)
+    if not missing:
+        return len(found) == 1 and not leads_on and choice.records.count < 4
+    return choice.records.quality < FAIR_QUALITY or (
+        not leads_on and choice.records.count < 8 and 2 * len(missing) >= len(choice.asks)
+    )
+
+
 def fields_found(*choices: Choice | None) -> str:
     """Such as: title ("Mug"), price ("£4")."""
     found: dict[str, str] = {}
     for choice in filter(None, choices):
-        picks = choose_fields(choice.records, Goal(open_ended=True), choice.context).picks
-        found = (
-            {name: pick.field.samples[0] for name, pick in picks.items()} | found
-            if not found
-            else found | {name: pick.field.samples[0] for name, pick in picks.items() if name not in found}
-        )
-    return (
-        ", ".join(f'{name} ("{sample[:40]}")' for name, sample in list(found.items())[: 2 * MOST_LISTED])
-        or "no field with a clear name"
-    )
+        offered = choose_fields(choice.records, Goal(open_ended=True), choice.context)
+        for ask in offered.asks:
+            if ask.name in offered.picks and (samples := offered.picks[ask.name].field.samples):
+                found.setdefault(ask.name, samples[0])
+    listed = [f'{name} ("{sample[:40]}")' for name, sample in found.items()]
+    return ", ".join(listed[:MOST_LISTED]) or "no field with a clear name"
 
 
 def lacking(names: list[str], examples: dict[str, str], *choices: Choice | None) -> MappingError:

@@ -28,7 +28,12 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
         min(images, key=lambda field: field.trait("place")).traits["first"] = 1.0
     plain = [field for field in texts if _is_plain(field)]
     for field in plain:
-        field.traits["first"] = not single and field.trait("place") == min(other.trait("place") for other in plain)
+        field.traits["first"] = not single and field.trait("place") <= min(
+            (other.trait("place") for other in plain if not other.locator.pattern), default=0
+        )
+        field.traits["lead"] = field.traits["first"] and not any(
+            other.trait("heading") or other.trait("linked") for other in plain
+        )
         field.traits["longest"] = field.length / max(other.length for other in plain)
     return fields
 
@@ -93,10 +98,23 @@ def _mark_echoes(texts: list[Field], echoes: list[list[str]], single: bool) -> N
                 for own, record in pairs
             ]
             field.traits["echoed"] = fmean(shares or [0])
+            if (
+                not single
+                and pairs
+                and fmean(own in record for own, record in pairs) > 0.6
+                and field.trait("composite") > 0.5
+            ):
+                field.traits["composite"] = 0.1  # one title, though each word has an element of its own
 
 
 def _mark_prices(texts: list[Field]) -> None:
     """Of two prices side by side, the higher is the former one, even where nothing strikes it out."""
+    for field in texts:
+        if field.length < 80 and field.share({"digits"}):
+            field.traits["amounts"] = any(
+                len(compiled(MONEY).findall(value)) > 1 and not re.search(r"[-–—~]| to ", value)
+                for value in field.filled
+            )
     prices = {
         field: [_amount(value) for value in field.values]
         for field in texts
@@ -107,7 +125,7 @@ def _mark_prices(texts: list[Field]) -> None:
     for (high, highs), (low, lows) in permutations(list(prices.items())[:25], 2):
         pairs = [(a, b) for a, b in zip(highs, lows, strict=True) if a and b and a != b]
         near = abs(high.trait("place") - low.trait("place")) <= NEAR and _wording(high) == _wording(low)
-        if near and pairs and fmean(0.15 * a < b < a for a, b in pairs) > 0.9:
+        if near and pairs and fmean(0.1 * a < b < a for a, b in pairs) > 0.8:
             high.traits["higher"] = max(high.trait("higher"), len(pairs) / len(high.filled))
             if not high.trait("part") or low.trait("part"):
                 low.traits["lower"] = 1.0

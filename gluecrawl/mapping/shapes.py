@@ -91,6 +91,8 @@ def shapes_of(value: str) -> frozenset[str]:
         and "number" not in shapes
     ):
         shapes.add("phone")
+    if "money" in shapes:
+        shapes -= {"quantity", "code"}
     if shapes.isdisjoint({"date", "number", "site", "money", "time", "email", "stars"}):
         shapes |= _text_shapes(value, has_digit)
     return frozenset(shapes)
@@ -105,7 +107,9 @@ def _text_shapes(value: str, has_digit: bool) -> set[str]:
     shapes = {"words"}
     if size <= 70:
         shapes.add("short")
-    if size >= 60:
+    if size >= 60 or (
+        len(words) > 4 and value.endswith((".", "!", "…")) and 2 * sum(map(str.islower, words)) > len(words)
+    ):
         shapes.add("prose")
     if len(words) <= 6 and size <= 50 and not has_digit and 2 * sum(word[0].islower() for word in words) <= len(words):
         shapes.add("name")
@@ -137,7 +141,7 @@ def _is_mostly_date(value: str) -> bool:
     found = date_form(value) if compiled(r"\d|ago").search(value) else None
     rest = compiled(TIME).sub("", value.replace(found[1], "") if found else value)
     words = [word for word in stems(rest) if not word.isdigit() and len(word) > 2]
-    others = [word for word in words if word not in word_list("months") and word not in word_list("days")]
+    others = [word for word in words if all(word not in word_list(name) for name in ("months", "days", "named_days"))]
     if found:
         return len(others) <= 1 and sum(map(len, others)) < 12 and not compiled(CURRENCY).search(rest)
-    return bool(words) and not others and len(words) == 1 and words[0] in word_list("days") and len(words[0]) > 3
+    return len(words) == 1 and words[0] in word_list("named_days")

@@ -17,13 +17,13 @@ from gluecrawl.mapping.goals import read_goal
 from gluecrawl.mapping.mapper import Mapper
 from gluecrawl.mapping.model import Usage
 from gluecrawl.mapping.pagination import propose_pagers
-from gluecrawl.mapping.refusals import fields_found, lacking, no_records
+from gluecrawl.mapping.refusals import fields_found, is_furniture, lacking, no_records
 from gluecrawl.mapping.sampling import Site, fetch_pages
 from gluecrawl.mapping.verify import draft_config, measure
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
-__all__ = ["Site", "map_site", "repin", "verify_config"]
+__all__ = ["Site", "first_listing", "map_site", "repin", "verify_config"]
 
 MOST_OTHER_STARTS = 3
 
@@ -59,6 +59,8 @@ def _try_start(mapper: Mapper, page: Page, choice: Choice, site: Site, other_sta
 
 def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
     config, choices = attempt.config, (attempt.choice, attempt.details.choice)
+    if is_furniture(attempt.choice, config.missing):
+        raise mapper.refusal(no_records(attempt.listings[0]))
     required = {column.name for column in wanted.columns if not column.optional} | wanted.examples.keys()
     if refused := [name for name in config.missing if name in required]:
         raise mapper.refusal(lacking(refused, wanted.examples, *choices))
@@ -68,14 +70,14 @@ def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
             left_out = " or ".join(f'"{ask.phrase}"' for ask in attempt.choice.asks if ask.name in config.missing)
             config.notes.append(f"The site has no {left_out}, so that was left out. It has: {fields_found(*choices)}.")
         config.columns = [column for column in config.columns if column.selector is not None]
-    measure(config, attempt.listings, attempt.details.pages, wanted)
+    measure(config, attempt.listings, attempt.details.pages, wanted, inferred=not wanted.columns)
     return config
 
 
 def verify_config(config: Config, start: Page, site: Site) -> Config:
     """An edited config with fresh fill rates and samples, if it works on the site."""
     config = structs.replace(config, columns=[structs.replace(column) for column in config.columns])
-    page = _first_listing(config, start, site)
+    page = first_listing(config, start, site)
     following = config.read_listing(page).next
     listings = [page, *fetch_pages(site, [following] if following else [], page)]
     if following and len(listings) > 1 and not config.row_records(listings[1]):
@@ -86,7 +88,7 @@ def verify_config(config: Config, start: Page, site: Site) -> Config:
     details = detail_pages(config, config.detail_link, page, site) if config.detail_link and needs_details else []
     if needs_details and not details:
         raise MappingError("The detail link leads to no page that could be fetched. Correct it, or try again later.")
-    measure(config, listings, details, Wanted(columns=tuple(WantedColumn(c.name, c.type) for c in config.columns)))
+    measure(config, listings, details, Wanted())
     for column in config.columns:
         if column.selector is not None and not column.fill:
             raise MappingError(
@@ -95,7 +97,7 @@ def verify_config(config: Config, start: Page, site: Site) -> Config:
     return config
 
 
-def _first_listing(config: Config, start: Page, site: Site) -> Page:
+def first_listing(config: Config, start: Page, site: Site) -> Page:
     pages = [start]
     if config.endpoint and start.request != config.endpoint:
         pages = list(filter(None, site.get([config.endpoint])))
@@ -109,13 +111,20 @@ def _first_listing(config: Config, start: Page, site: Site) -> Page:
     )
 
 
-def repin(config: Config, examples: dict[str, str], start: Page, site: Site, usage: Usage) -> Config:
-    """The config with these columns pointed at the example values, or added. All else is kept."""
-    page = _first_listing(config, start, site)
+def repin(
+    config: Config, examples: dict[str, str], start: Page, site: Site, usage: Usage, on_detail: bool = False
+) -> Config:
+    """The config with these columns pointed at the example values, or added. All else is kept.
+
+    `on_detail`: the values were seen on a record's own page, so the listing must not answer.
+    """
+    page = first_listing(config, start, site)
     kept = {column.name: column for column in config.columns}
     named = tuple(WantedColumn(name, kept[name].type) for name in examples if name in kept)
     mapper = Mapper(replace(read_goal(Wanted(columns=named, examples=examples)), open_ended=False), usage)
     choice = mapper.within(config, page)
+    if on_detail and not choice.records.single:
+        choice.picks.clear()
     pinned = structs.replace(config, columns=draft_config(choice).columns)
     details = Details() if choice.records.single else add_details(mapper, pinned, choice, page, site)
     if pinned.missing:

@@ -1,12 +1,14 @@
 """Structural evidence about a value: where it stands in its record, and whether it is one whole value."""
 
 import re
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from turbohtml import Element, Text
 
 from gluecrawl.extraction.selectors import element_behind
+from gluecrawl.mapping.markup import look
 from gluecrawl.mapping.outline import Outline
 
 STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
@@ -53,6 +55,7 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     traits["hidden"] = element in outline.hidden and record not in outline.hidden
     traits["small"] = element.tag == "img" and bool(re.fullmatch(r"[1-3]?\d(?:px)?", element.attr("width") or ""))
     traits["aside"] = element in outline.aside and record not in outline.mass
+    traits["elsewhere"] = record not in outline.mass and _in_list_of_others(outline, element)
     if isinstance(match, str):
         traits["fragment"] = any(
             kid.tag in IN_SENTENCE and not kid.text.rstrip().endswith(":") for kid in outline.kids[element]
@@ -61,6 +64,30 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
         traits["fragment"] = (element.tag in IN_SENTENCE or element.tag == "span") and _amid_words(element)
         traits["composite"] = COMPOSITE[min(_separate_values(outline, element), len(COMPOSITE)) - 1]
     return traits
+
+
+def _in_list_of_others(outline: Outline, element: Element) -> bool:
+    """On a record's own page: whether the element is in one of several like cards, each with a link and its own twin."""
+    own = look(element)
+    for card in islice(element.ancestors, 5):
+        if card not in outline.mass or outline.pieces[card] > 25 or card.parent not in outline.kids:
+            return False
+        if (
+            outline.pieces[card] > 2
+            and card.select_one("a[href] img, a[href]:first-child") is not None
+            and not card.text.strip().partition("\n")[0].strip().endswith(":")
+        ):
+            others = [
+                other for other in outline.kids[card.parent][:12] if other is not card and look(other) == look(card)
+            ]
+            twins = sum(
+                other.select_one("a[href]") is not None
+                and any(look(part) == own for part in other.select(element.tag if element.tag.isalnum() else "*"))
+                for other in others
+            )
+            if twins > 1 and (own != element.tag or card.select_one("a img") is not None):
+                return True
+    return False
 
 
 def _amid_words(element: Element) -> bool:

@@ -9,7 +9,7 @@ from msgspec import structs
 from gluecrawl.columns import ColumnType, Wanted
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.cells import Reader
-from gluecrawl.extraction.config import Column, Config, Source, column_texts, page_record
+from gluecrawl.extraction.config import Column, Config, Source, column_texts, exact_value, page_record
 from gluecrawl.extraction.values import ValueFormat, converter
 from gluecrawl.mapping.candidates import Ask, Choice, Field, Pick, RecordSet
 from gluecrawl.mapping.formats import infer_type, learn_format
@@ -43,6 +43,8 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     )
     locator = field.plural if field.plural and (joins or type == "array") else field.locator
     column = Column(ask.name, type, source, doubt=pick.doubt, **structs.asdict(locator))
+    if type == "date" and _has_exact_date(field) and not all(re.search(r"\d{4}", value) for value in field.filled):
+        column.exact = "datetime"
     if joins:
         column.join = ", "
     elif type == "array" and not field.plural and field.kind == "text":
@@ -52,6 +54,12 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     if not field.filled:
         column.doubt = "it is empty on the sample pages"
     return column
+
+
+def _has_exact_date(field: Field) -> bool:
+    """Whether the markup gives in full what the text gives as "3 days ago" or "June 5"."""
+    dates = [exact_value(element, "datetime") for element in field.elements if element is not None]
+    return bool(dates) and not field.locator.pattern and all(re.match(r"\d{4}-\d\d-\d\d", date or "") for date in dates)
 
 
 def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
@@ -65,6 +73,13 @@ def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
         or ask.concept.key in ("id", "sku", "isbn", "barcode", "postcode", "phone", "version", "docket")
     ):
         return "text"
+    if (
+        _has_exact_date(field)
+        and ask.concept
+        and ask.concept.key != "time"
+        and not all(re.search(r"\d{4}", value) for value in field.filled)
+    ):
+        return "date"
     if ask.concept and ask.concept.key == "rating" and all(_parses("number", None, value) for value in field.filled):
         return "number"
     return infer_type(field.filled, records.samples[0].reader.page.language)
@@ -92,8 +107,13 @@ def _row_selector(choice: Choice) -> str:
     return records.selector + (test or "")
 
 
-def measure(config: Config, listings: Sequence[Page], details: Sequence[Page], wanted: Wanted) -> None:
-    """Gives each column its format, fill rate and samples, from replaying the config on these pages."""
+def measure(
+    config: Config, listings: Sequence[Page], details: Sequence[Page], wanted: Wanted, *, inferred: bool = False
+) -> None:
+    """Gives each column its format, fill rate and samples, from replaying the config on these pages.
+
+    `inferred`: the types are our own guess, so one that cannot be settled gives way to text.
+    """
     samples = {
         "listing": [(Reader(page), config.row_records(page)) for page in listings],
         "detail": [(Reader(page), [page_record(page)]) for page in details],
@@ -106,17 +126,27 @@ def measure(config: Config, listings: Sequence[Page], details: Sequence[Page], w
         column.fill = round(len(texts) / len(cells), 3) if cells else 0.0
         column.samples = [text[:200] for text in list(dict.fromkeys(texts))[:SHOWN_SAMPLES]]
         if column.type in ("number", "date") and texts:
-            for_machines = (
-                config.data or column.data or re.search(r"(?:content|datetime|data-[\w-]+)\)?$", column.selector)
-            )
-            numeric = all(re.fullmatch(r"-?\d+(?:\.\d+)?", text) for text in texts)
-            language = "en" if for_machines and numeric else samples[column.source][0][0].page.language
-            column.format = column.format or learn_format(column.name, column.type, texts, language, wanted.date_order)
-            if not any(_parses(column.type, column.format, text) for text in texts):
-                raise MappingError(
-                    f"Column '{column.name}' is typed {column.type}, but its values, such as {texts[0][:60]!r}, cannot be read as that. "
-                    f"Make it text, or point to the right value with --example {column.name}=VALUE."
-                )
+            try:
+                _learn_format(config, column, texts, samples[column.source][0][0].page.language, wanted)
+            except MappingError as error:
+                if not inferred:
+                    raise
+                column.type, column.format, column.exact = "text", None, None
+                config.notes.append(f"{error} Until then they are kept as text.")
+
+
+def _learn_format(config: Config, column: Column, texts: list[str], language: str | None, wanted: Wanted) -> None:
+    for_machines = (
+        config.data or column.data or re.search(r"(?:content|datetime|data-[\w-]+)\)?$", column.selector or "")
+    )
+    if for_machines and all(re.fullmatch(r"-?\d+(?:\.\d+)?", text) for text in texts):
+        language = "en"
+    column.format = column.format or learn_format(column.name, column.type, texts, language, wanted.date_order)
+    if not any(_parses(column.type, column.format, text) for text in texts):
+        raise MappingError(
+            f"Column '{column.name}' is typed {column.type}, but its values, such as {texts[0][:60]!r}, cannot be read "
+            f"as that. Make it text, or point to the right value with --example {column.name}=VALUE."
+        )
 
 
 def _parses(type: ColumnType, format: ValueFormat | None, text: str) -> bool:

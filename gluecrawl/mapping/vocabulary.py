@@ -5,12 +5,13 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from gluecrawl.mapping.words import stems
 
 Phrase = tuple[str, ...]
 LONGEST_PHRASE = 4
+IN_MARKUP = "."  # starts a label that is a class or an id, and not text that people read
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,10 @@ class Concept:
     @cached_property
     def kin(self) -> frozenset[str]:
         return self._set("kin")
+
+    @cached_property
+    def within(self) -> frozenset[str]:
+        return self._set("within")
 
     @cached_property
     def against(self) -> frozenset[str]:
@@ -134,24 +139,48 @@ def named_concepts(words: Phrase) -> list[tuple[Phrase, Concept]]:
 @lru_cache(maxsize=8192)
 def meanings_of(label: str) -> dict[str, float]:
     """The concepts that a label names. Each is worth less when the label says other things too."""
-    parts = [
-        (phrase, keys or _in_compound(phrase[0]), 1.0 if keys else 0.85)
-        for phrase, keys in _scan(stems(label), _index("names", "abroad", "signs"))
-    ]
-    parts = [part for part in parts if part[1] or not (part[0][0] in word_list("filler") or part[0][0].isdigit())]
-    if len(parts) > 1:  # in "post-title" and "card-body", the first word is no concept
-        parts = [part for part in parts[:-1] if len(part[0]) > 1 or part[0][0] not in word_list("filler")] + parts[-1:]
+    in_markup = label.startswith(IN_MARKUP)
+    parts = _known_parts(stems(label), in_markup)
     # "author name" is an author, and "title link" a title: a general word yields to a particular one.
-    particular = [part for part in parts if not (word_list("general") | word_list("filler")).issuperset(part[0])]
-    yields = any(keys for _, keys, _ in particular)
+    particular = [part for part in parts if not (word_list("general") | word_list("filler")).issuperset(part.words)]
+    ranked = particular if any(part.keys for part in particular) else parts
+    narrowed = any(not part.keys and part.words[0] not in word_list("harmless") for part in parts)
+    # A class may carry any prefix. In a caption, an unknown word changes the sense: "focal length".
+    as_head, as_modifier = (0.85, 0.7) if in_markup or not narrowed else (0.65, 0.4)
     found: dict[str, float] = {}
     for part in parts:
-        others = particular if yields else parts
-        firmness = 1.0 if others == [part] else 0.85 if part == others[-1] else 0.7
-        firmness *= part[2] * (0.4 if yields and part not in particular else 1.0) * (0.6 if len(parts) > 4 else 1.0)
-        for key in part[1]:
-            found[key] = max(found.get(key, 0.0), firmness)
+        firmness = (
+            0.3
+            if part not in ranked
+            else 1.0
+            if len(ranked) == 1 and (in_markup or not narrowed)
+            else as_head
+            if part == ranked[-1]
+            else as_modifier
+        )
+        for key in part.keys:
+            found[key] = max(found.get(key, 0.0), firmness * part.sureness * (0.6 if len(parts) > 4 else 1.0))
     return found
+
+
+class _Part(NamedTuple):
+    words: Phrase
+    keys: list[str]
+    sureness: float
+
+
+def _known_parts(words: Phrase, in_markup: bool) -> list[_Part]:
+    scanned = _scan(words, _index("names", "abroad", "signs"))
+    parts = []
+    for position, (phrase, keys) in enumerate(scanned, 1):
+        word = phrase[0] if len(phrase) == 1 else ""
+        if word.isdigit() or (word in word_list("filler") and (not keys or position < len(scanned))):
+            continue  # the first word of "post-title" is no concept
+        if in_markup and word in word_list("presentational"):
+            parts.append(_Part(phrase, keys if len(scanned) == 1 else [], 0.8))
+        else:
+            parts.append(_Part(phrase, keys or _in_compound(phrase[0]), 1.0 if keys else 0.85))
+    return parts
 
 
 def _in_compound(word: str) -> list[str]:
@@ -163,7 +192,11 @@ def _in_compound(word: str) -> list[str]:
         return parts[word]
     for size in range(min(len(word) - rest, 16), shortest - 1, -1):
         for piece, other in ((word[-size:], word[:-size]), (word[:size], word[size:])):
-            if piece in parts and (unspaced or size > 4 or other in parts or other in word_list("filler")):
+            if (
+                piece in parts
+                and piece not in word_list("presentational")
+                and (unspaced or size > 4 or other in parts or other in word_list("filler"))
+            ):
                 return parts[piece]
     return []
 
