@@ -13,8 +13,6 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from benchmarks.breakages_changes import (
     BREAKAGES,
     HARMLESS,
@@ -51,7 +49,8 @@ def look(config, page, history):
     tally = health.observe_listing(config, page, listing)
     if history and history[0].unfollowed:  # only a browser could work this pager, before the change too
         tally.unfollowed = None
-    findings = health.judge(config, tally, history, allow_empty=False, complete=False)
+    cut_short = listing.next is None and bool(history) and history[0].pages > 1
+    findings = health.judge(config, tally, history, allow_empty=False, complete=cut_short)
     return [*listing.rows, {"next page": listing.next}], tally, findings
 
 
@@ -87,8 +86,8 @@ def difference(rows, right):
 
 
 def trials(case, pages, seeds):
-    config = replace(map_pages(pages[:1], goal=case["goal"], columns=case["columns"]), count=None)
-    for other in pages[1:]:
+    config = map_pages(pages[:1], goal=case["goal"], columns=case["columns"])
+    for other in filter(config.rows, pages[1:]):  # on a page of another template, an alarm is right
         yield "another real page", *alarm(config, other, pages[0])
     for seed in range(seeds):
         for changes in [

@@ -36,7 +36,7 @@ class Shop:
     edit: object = str
 
     def item(self, n):
-        offer = f"Save {n % 4 + 1}0%" if self.offers and n % 3 == 0 else None
+        offer = ("Clearance", "Weekend special", "Last chance")[n // 3 % 3] if self.offers and n % 3 == 0 else None
         cells = {
             "name": name_of(n),
             "price": price_of(n) + self.rise,

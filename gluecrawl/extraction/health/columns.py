@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.markup import FIRST_ROWS, goes_by_place
-from gluecrawl.extraction.health.tally import ALWAYS, ColumnTally, Tally
+from gluecrawl.extraction.health.tally import ALWAYS, FIRST_VALUES, ColumnTally, Tally
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Column, Config
+
+Values = Sequence[Any]
 
 _UNLIKELY = 0.001
 _OLD_PRICE_COLUMN = re.compile(
@@ -48,6 +50,8 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
     """For each column that cannot be trusted, the reason."""
     columns = [column for column in config.columns if column.name in tally.columns]
     usual = {column.name: Usual(column, history) for column in columns}
+    telling = [name for name in usual if shapes.variety(tally.columns[name].values) > 0.8]
+    same_rows = any(_kept(tally.columns[name], usual[name]) > 0.9 for name in telling)
     found = {}
     for column in columns:
         now, before = tally.columns[column.name], usual[column.name]
@@ -55,7 +59,7 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
             *_emptied(column, now, before),
             *_renamed(column, now, before, tally.parts),
             *_misread(column, now, before),
-            *_displaced(column, now, before, tally),
+            *_displaced(column, now, before, tally, same_rows),
             *_changed_values(column, now, before),
             *_swapped(column.name, tally, usual),
         )
@@ -127,20 +131,32 @@ def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         yield f"now holds plain numbers, where it held amounts in {min(signs)}"
 
 
-def _displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally) -> Iterator[str]:
-    """The selector still finds something, but the value that it stood for is elsewhere in the row."""
-    if not usual.runs or not now.values or shapes.overlap(now.values, usual.values) >= 0.5:
+def _displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
+    """The selector still finds something, but the value that it stood for is elsewhere in the row, or gone."""
+    if not usual.runs or not now.values or _kept(now, usual) >= 0.7:
+        return
+    counts = {run.matches for run in usual.runs if run.selector == now.selector}
+    recounted = counts and now.matches not in counts and max(now.matches, *counts) > 1
+    if recounted and (same_rows or shapes.differ(now.values, usual.values)):
+        yield f"now finds {now.matches} values in a row, not {max(counts)}, and the first is like {now.values[0]!r}"
+    if shapes.overlap(now.values, usual.values) >= 0.5:
         return
     if now.marks and usual.marks and usual.marks.isdisjoint(now.marks):
         if usual.parts.issuperset(now.marks):
             yield f"now reads {now.marks[0]!r}, which held something else"
-        elif not usual.marks.isdisjoint(tally.parts) and now.selector == usual.runs[0].selector:
+        elif counts and not usual.marks.isdisjoint(tally.parts):
             yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"
     before = set(usual.runs[0].values[:FIRST_ROWS])
     if goes_by_place(column) and len(before) > 2 and before.isdisjoint(now.values[:FIRST_ROWS]):
         still_shown = before.intersection(typed_values(column, tally.pieces))
         if len(still_shown) > 2:
             yield f"no longer reads values such as {min(still_shown)!r}, which are still in the rows"
+
+
+def _kept(now: ColumnTally, usual: Usual) -> float:
+    """The share of the first rows whose value is what it was in the last run."""
+    pairs = list(zip(now.values[:FIRST_VALUES], usual.runs[0].values, strict=False)) if usual.runs else []
+    return sum(new == old for new, old in pairs) / len(pairs) if pairs else 0.0
 
 
 def names_old_value(column: "Column") -> bool:
@@ -157,36 +173,35 @@ def _changed_values(column: "Column", now: ColumnTally, usual: Usual) -> Iterato
         yield f"now holds {shapes.kind(strange[0])}, such as {strange[0]!r}, where it held {known.most_common(1)[0][0]}"
     elif set(known) == {"prices"} and kinds["several prices"] > 0.15 * len(values) and usual.runs:
         yield "now holds several prices in a cell, where there was one"
-    if len(values) >= 5 and len(set(values)) == 1 and len(set(before)) >= 5 and shapes.variety(before[:30]) > 0.7:
+    if column.type == "date" and len(set(values)) > 2:
+        turned = [f"{day[:5]}{day[8:10]}-{day[5:7]}{day[10:]}" for day in values]
+        if shapes.overlap(turned, before) >= shapes.overlap(values, before) + 0.5:
+            yield "now has day and month the other way round"
+    enough = 3 if set(known) == {"words"} and shapes.variety(before[:FIRST_VALUES]) == 1 else 5
+    if min(len(values), len(set(before))) >= enough and len(set(values)) == 1 and shapes.variety(before[:30]) > 0.7:
         yield f"now holds {values[0]!r} in every row"
     if (times := shapes.scale_change(values, before)) >= 50 and usual.runs:
         yield f"now holds numbers of another size, by a factor of {times:.0f}"
 
 
 def _swapped(name: str, tally: Tally, usual: dict[str, Usual]) -> Iterator[str]:
-    now, own = tally.columns[name], usual[name]
+    now, before = tally.columns[name].values, usual[name].values
     for other_name, other in usual.items():
-        if other_name == name or not now.values or not other.values or not own.values:
-            continue
         theirs = tally.columns[other_name].values
-        if (
-            other.marks
-            and now.marks
-            and own.marks
-            and other.marks.issuperset(now.marks)
-            and own.marks.isdisjoint(now.marks)
-        ):
-            moved = shapes.overlap(now.values, own.values) < 0.5
-        elif min(len(now.values), len(own.values), len(other.values)) < 3:
-            moved = False
-        elif shapes.overlap(now.values, other.values) >= shapes.overlap(now.values, own.values) + 0.5:
-            moved = (len(set(now.values)) > 2 and shapes.overlap(theirs, other.values) < 0.5) or shapes.overlap(
-                theirs, own.values
-            ) >= shapes.overlap(theirs, other.values) + 0.5
-        else:  # new rows: each of the two columns now looks like the other did
-            moved = all(
-                shapes.likeness(values, crossed.values) > shapes.likeness(values, straight.values) + 0.25
-                for values, straight, crossed in ((now.values, own, other), (theirs, other, own))
-            )
-        if moved:
+        if other_name == name or min(len(now), len(before), len(other.values)) < 3:
+            continue
+        taken, given = (
+            _gain(shapes.overlap, now, before, other.values),
+            _gain(shapes.overlap, theirs, other.values, before),
+        )
+        left = len(set(now)) > 2 and shapes.overlap(theirs, other.values) < 0.5
+        # With new rows, all that shows is that each of the two columns now looks like the other did.
+        crossed = min(
+            _gain(shapes.likeness, now, before, other.values), _gain(shapes.likeness, theirs, other.values, before)
+        )
+        if (taken >= 0.5 and (left or given >= 0.5)) or crossed > 0.25:
             yield f"now holds what column '{other_name}' held"
+
+
+def _gain(measure: Callable[[Values, Values], float], values: Values, own: Values, other: Values) -> float:
+    return measure(values, other) - measure(values, own)

@@ -1,10 +1,10 @@
 """Pages without rows: rightly empty, or something else in the listing's place."""
 
 import re
-from collections import Counter
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from gluecrawl.extraction.health.markup import mark
 from gluecrawl.pages.page import Page
@@ -33,6 +33,10 @@ _TROUBLE = (
     r"\berror\b|unavailable|try again|went wrong|timed? ?out|too many requests|maintenance|captcha|access denied"
     r"|(?:log|sign) ?in to|not a robot|overloaded|fehler|erreur|ошибка"
 )
+_OF_A_BASKET = r" (?:in (?:your|the|my) (?:shopping )?(?:cart|basket|bag|wish)|to compare)"
+_UNSEEN = "script, style, template, select, nav, [hidden], [style*='display:none'], [style*='display: none']"
+_NOT_CONTENT = f"{_UNSEEN}, footer, aside, svg, body > header"
+_ITEMS = ":scope > :has(> :nth-child(2), > * > :nth-child(2)):not(:has([type=checkbox], [type=radio], select))"
 _SHORT = 400
 
 
@@ -40,8 +44,24 @@ def _own_text(page: Page) -> str:
     return inline_text(own_content(page.document)).replace("’", "'").lower()
 
 
-def says_nothing_found(page: Page) -> bool:
-    return bool(re.search(_NOTHING_FOUND, _own_text(page)[:5000]))
+def _denies(text: str) -> bool:
+    return any(not re.match(_OF_A_BASKET, text[match.end() :]) for match in re.finditer(_NOTHING_FOUND, text))
+
+
+def text_before(element: Element) -> str:
+    """The last few lines that a reader sees above an element."""
+    found = ""
+    for node in islice(element.preceding, 600):
+        if isinstance(node, Text) and node.data.strip() and not node.closest(_UNSEEN):
+            found = f"{' '.join(node.data.split())} {found}"
+            if len(found) > _SHORT / 2:
+                break
+    return found.replace("’", "'").lower()
+
+
+def follows_denial(element: Element) -> bool:
+    """Whether the page says, just above, that nothing was found: what comes then are recommendations."""
+    return _denies(text_before(element))
 
 
 def says_empty(config: "Config", page: Page) -> bool:
@@ -51,27 +71,27 @@ def says_empty(config: "Config", page: Page) -> bool:
 
         if jmespath.search(config.row_selector, data) == []:
             return True
-    return page.json is None and says_nothing_found(page)
+    return page.json is None and _denies(_own_text(page)[:5000])
 
 
-def holds_records(config: "Config", page: Page) -> bool:
-    """Whether a page has a list of some kind, or one of the values that the config was made on."""
+def lists_on(page: Page) -> dict[str, Element]:
+    """The first item of each list in a page's own content, by the tags and classes of the list and its items."""
+    groups: dict[tuple[Element, str], list[Element]] = {}
+    for parent in page.document.select("body:has(> :nth-child(3)), body :has(> :nth-child(3))"):
+        for item in () if parent.closest(_NOT_CONTENT) else parent.select(_ITEMS):
+            groups.setdefault((parent, mark(item)), []).append(item)
+    full = ((parent, name, items) for (parent, name), items in groups.items() if len(items) > 2)
+    return {f"{mark(parent)} {name}": items[0] for parent, name, items in full if len(items[0].text.strip()) > 5}
+
+
+def unread_lists(config: "Config", page: Page) -> list[str]:
+    """On a page without rows, the lists that could be the listing in a new form."""
     if page.json is not None:
-        return _holds_objects(page.json)
-    content = own_content(page.document)
-    text = inline_text(content)
-    if sum(len(sample) > 7 and sample in text for column in config.columns for sample in set(column.samples)) > 1:
-        return True
-    items = (element for element in content.select("*") if _is_item(element))
-    return max(Counter((item.parent, mark(item)) for item in items).values(), default=0) > 2
-
-
-def _is_item(element: Element) -> bool:
-    return (
-        element.select_one(":scope > :nth-child(2), :scope > * > :nth-child(2)") is not None
-        and element.select_one("input[type=checkbox], input[type=radio], select") is None
-        and len(element.text.strip()) > 5
-    )
+        return ["JSON"] * _holds_objects(page.json)
+    found = [name for name, first in lists_on(page).items() if not follows_denial(first)]
+    text = _own_text(page)
+    samples = {sample.lower() for column in config.columns for sample in column.samples if len(sample) > 7}
+    return found + ["known values"] * (sum(sample in text for sample in samples) > 1 and not _denies(text))
 
 
 def _holds_objects(data: Any, depth: int = 6) -> bool:
@@ -82,11 +102,11 @@ def _holds_objects(data: Any, depth: int = 6) -> bool:
 
 def lost_reason(config: "Config", page: Page, listing: "Listing") -> str | None:
     """Why a later page that answered 200 is no page of the listing. None if it has rows or may be past the end."""
-    if listing.rows or says_empty(config, page):
+    if listing.rows:
         return None
     if page.json is not None:
         failed = isinstance(page.json, dict) and any(page.json.get(key) for key in ("error", "errors", "message"))
-        return "it is an error message" if failed else None
+        return "it is an error message" if failed and not says_empty(config, page) else None
     if page.wall:
         return f"it is {page.wall}"
     if config.data is not None and config.data.load(page) is None:
@@ -96,10 +116,12 @@ def lost_reason(config: "Config", page: Page, listing: "Listing") -> str | None:
         return "it is an error page"
     if _is_blank(page):
         return "it is blank"
+    if says_empty(config, page):
+        return None
     from gluecrawl.extraction.paging.evidence import ways_forward
 
     numbered_on = any("next number" in way.signs for way in ways_forward(page))
-    return "it has no rows, though more pages follow it" if numbered_on and not holds_records(config, page) else None
+    return "it has no rows, though more pages follow it" if numbered_on else None
 
 
 def detail_lost_reason(config: "Config", page: Page, detail: "Detail") -> str | None:

@@ -20,12 +20,13 @@ FIRST_ROWS = 4
 _MOST_BUILDS = 8
 _STRUCK_TAGS = "del, s, strike, [style*=line-through]"
 STRUCK_NAME = re.compile(
-    r"(?<![a-z])(?:old|was|strike|struck|crossed|line-through|rrp|msrp|compare|previous|former|before)(?![a-z]*:)"
+    r"(?<![a-z])(?:old|was|strike|struck|crossed|line-through|rrp|msrp|compare|previous|former|before)(?![a-z:])"
     r"|(?:old|was|list|original|orig)[-_]?price|price[-_]*(?:old|was|list|original)",
     re.I,
 )
 _CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
 _EXCLUSION = re.compile(r":not\((?:[^()]|\([^()]*\))*\)$")
+_AMOUNT = re.compile(r"[$£€¥₹₽₩₺]|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 _DIGIT = re.compile(r"\d")
 
 
@@ -48,7 +49,12 @@ def is_struck(element: Element) -> bool:
     parent = element.parent
     alone_in = parent if isinstance(parent, Element) and len(parent) == 1 else element
     names = f"{element.attr('class') or ''} {alone_in.attr('class') or ''}"
-    return element.closest(_STRUCK_TAGS) is not None or bool(STRUCK_NAME.search(names))
+    return element.closest(_STRUCK_TAGS) is not None or _names_struck(names)
+
+
+@lru_cache(maxsize=1024)
+def _names_struck(names: str) -> bool:
+    return bool(STRUCK_NAME.search(names))
 
 
 def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) -> None:
@@ -90,7 +96,9 @@ def inspect_cells(columns: Sequence["Column"], page: Page, builds: dict[Element,
             continue
         for record, matches in zip(records, reader.matches(column, records), strict=True):
             if elements := [element for element in map(element_behind, matches[:4]) if element is not None]:
-                _inspect_cell(column, elements, builds[record], tally.columns[column.name])
+                counts = tally.columns[column.name]
+                counts.matches = max(counts.matches, len(matches))
+                _inspect_cell(column, elements, builds[record], counts)
 
 
 def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: ColumnTally) -> None:
@@ -98,7 +106,7 @@ def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: C
     text, tally.selector = read.text, column.selector
     if mark(read) not in tally.marks:
         tally.marks.append(mark(read))
-    if column.type not in ("number", "text") or len(text) > 200 or not _DIGIT.search(text):
+    if column.type != "number" and (column.type != "text" or len(text) > 60 or not _AMOUNT.search(text)):
         tally.rivalled += rows * any(other.text != text for other in others)
         return
     tally.rivalled += rows * any(other.text != text and not is_struck(other) for other in others)

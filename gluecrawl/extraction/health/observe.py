@@ -1,6 +1,7 @@
 """One page's figures. This runs for every page, so only a listing's last page gets a closer look."""
 
 import re
+from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -75,12 +76,16 @@ def _observe_end(config: "Config", page: Page, tally: Tally, has_rows: bool) -> 
     tally.ends = 1
     if not has_rows:
         tally.empty_pages = 1
+        tally.unread_lists = emptiness.unread_lists(config, page)
         if not emptiness.says_empty(config, page):
             tally.unexplained, tally.unexplained_headline = page.url, _headline(page)
-            tally.overlooked = emptiness.holds_records(config, page)
     elif config.row_selector != WHOLE_PAGE:  # a record's own page may well have pages of reviews
+        records = [] if config.data else config.records(page)
         tally.final_rows, tally.final_pages = tally.most_rows, tally.most_pages
-        evidence = onward_evidence(page, None if config.data else config.records(page)[-1])
+        evidence = onward_evidence(page, records[-1] if records else None)
         tally.unfollowed = page.url if evidence == "shown" else None
         tally.hinted = page.url if evidence == "hinted" else None
-        tally.denials = int(page.json is None and emptiness.says_nothing_found(page))
+        if records:
+            tally.denials = int(emptiness.follows_denial(records[0]))
+            rows = {node for record in records for node in (record, *islice(record.ancestors, 3))}
+            tally.other_lists = [name for name, first in emptiness.lists_on(page).items() if first not in rows]

@@ -66,3 +66,10 @@ def scale_change(values: Sequence[Any], others: Sequence[Any]) -> float:
     ratio = median(now) / median(before)
     spread = max(sorted(before)[-1 - len(before) // 4] / sorted(before)[len(before) // 4], 1)
     return max(ratio, 1 / ratio) if max(ratio, 1 / ratio) > 5 * spread else 1.0
+
+
+def differ(values: Sequence[Any], others: Sequence[Any]) -> bool:
+    """Whether values are plainly of another sort: unlike, or without a word such as a unit that all the others had."""
+    words = [set(re.findall(r"[^\W\d]+", str(value))) for value in others]
+    shared = set.intersection(*words) if len(set(others)) > 2 else set()
+    return likeness(values, others) < 0.45 or (bool(shared) and not any(word in str(values) for word in shared))

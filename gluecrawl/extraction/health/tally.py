@@ -29,6 +29,7 @@ class ColumnTally(Struct, omit_defaults=True):
     marks: list[str] = []  # their tags and classes
     currencies: list[str] = []
     struck: int = 0  # rows where it is, or holds, a struck-out value
+    matches: int = 0  # the most that the selector found in one row
     rivalled: int = 0  # rows where the selector also finds another value
 
     def add(self, other: "ColumnTally") -> None:
@@ -39,6 +40,7 @@ class ColumnTally(Struct, omit_defaults=True):
         self.unparsed += other.unparsed
         self.blank_pages += other.blank_pages
         self.struck += other.struck
+        self.matches = max(self.matches, other.matches)
         self.rivalled += other.rivalled
         if len(self.values) < _MOST_VALUES:
             self.values += other.values[: max(FIRST_VALUES - len(self.values), 1)]
@@ -65,11 +67,12 @@ class Tally(Struct, omit_defaults=True):
     unfollowed: str | None = None  # one that shows that more pages follow
     hinted: str | None = None  # one that merely links to an address like a next page's
     denials: int = 0  # those that have rows, yet say that nothing was found
+    other_lists: list[str] = []  # their menus and boxes
     # Pages without rows:
     empty_pages: int = 0
     unexplained: str | None = None  # one that does not say that it is empty
     unexplained_headline: str | None = None
-    overlooked: bool = False  # such a page does hold records
+    unread_lists: list[str] = []  # the lists that such pages do hold
     # The site's own totals: the highest on any page, and the sum over each listing's last page.
     most_rows: int = 0
     most_pages: int = 0
@@ -91,7 +94,6 @@ class Tally(Struct, omit_defaults=True):
         self.most_rows = max(self.most_rows, other.most_rows)
         self.most_pages = max(self.most_pages, other.most_pages)
         self.excludes_nothing |= other.excludes_nothing
-        self.overlooked |= other.overlooked
         self.headline = other.headline if self.headline is None else self.headline
         self.pieces = self.pieces or other.pieces
         self.unfollowed = self.unfollowed or other.unfollowed
@@ -100,6 +102,8 @@ class Tally(Struct, omit_defaults=True):
             self.unexplained, self.unexplained_headline = other.unexplained, other.unexplained_headline
         if len(self.parts) < _MOST_PARTS:
             self.parts = other.parts | self.parts
+        _union(self.other_lists, other.other_lists, _MOST_PARTS)
+        _union(self.unread_lists, other.unread_lists, _MOST_PARTS)
         _union(self.places, other.places)
         for name, column in other.columns.items():
             if name not in self.columns:

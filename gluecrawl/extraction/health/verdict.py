@@ -25,9 +25,11 @@ class Findings(Struct):
 
 def judge(config: "Config", tally: Tally, history: Sequence[Tally], *, allow_empty: bool, complete: bool) -> Findings:
     """`history` is newest first. `complete` is false while pages are unread, or if a limit or a loss left some so."""
+    familiar = {name for run in history for name in (*run.other_lists, *run.unread_lists)}
+    overlooked = not familiar.issuperset(tally.unread_lists)  # a page without rows has a list that is new
     history = [run for run in history if run.rows]
     if not tally.rows:
-        return Findings(drift=list(_no_rows(config, tally, allow_empty, complete)))
+        return Findings(drift=list(_no_rows(config, tally, overlooked, allow_empty, complete)))
     drifted = column_drift(config, tally, history)
     drift = [*_row_drift(config, tally, history), *drifted.values()]
     findings = Findings(drift, [], list(_notes(config, tally)), list(drifted))
@@ -38,15 +40,15 @@ def judge(config: "Config", tally: Tally, history: Sequence[Tally], *, allow_emp
     )
     (findings.drift if changed else findings.shortfall).extend(unread)
     if not findings.drift:
-        findings.shortfall += _gaps(config, tally, history, allow_empty)
+        findings.shortfall += _gaps(config, tally, history, overlooked, allow_empty)
     return findings
 
 
-def _no_rows(config: "Config", tally: Tally, allow_empty: bool, complete: bool) -> Iterator[str]:
+def _no_rows(config: "Config", tally: Tally, overlooked: bool, allow_empty: bool, complete: bool) -> Iterator[str]:
     if not tally.empty_pages and not complete:  # no listing page has been reached yet
         return
     nothing = f"The row selector {config.row_selector!r} finds no rows"
-    if tally.overlooked or tally.most_rows:
+    if overlooked or tally.most_rows:
         yield f"{nothing}, though the page has a list."
     elif not allow_empty:
         yield f"{nothing}. If this list is sometimes rightly empty, pass --allow-empty."
@@ -56,23 +58,24 @@ def _row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
     rows = f"The row selector {config.row_selector!r}"
     if history and tally.strays > 3 * max(run.strays / run.rows for run in history) * tally.rows:
         yield f"{rows} misses {tally.strays} items that are built like its rows."
-    new_gaps = [n for n in tally.columns if not _is_full(tally, n) and all(_is_full(run, n) for run in history)]
+    usual = [column.name for column in config.columns if column.fill >= ALWAYS]
+    new_gaps = [name for name in usual if all(_fill(tally, name) < _fill(run, name) for run in history)]
     if tally.excludes_nothing and history and len(new_gaps) > 1:
         yield f"{rows} no longer leaves out the headings or adverts among the rows."
     moved = not any(place in run.places for place in tally.places for run in history)
     if history and moved and tally.denials == tally.pages and not any(run.denials for run in history):
         yield f"{rows} finds items outside the list, on a page that says that nothing was found."
     if config.detail_link and any(column.source == "detail" and column.selector for column in config.columns):
-        usual = min((run.detail_links / run.rows for run in history), default=0.0)
-        if not tally.detail_links or (usual >= ALWAYS and tally.detail_links <= 0.6 * tally.rows):
+        linked = min((run.detail_links / run.rows for run in history), default=0.0)
+        if not tally.detail_links or (linked >= ALWAYS and tally.detail_links <= 0.6 * tally.rows):
             yield (
                 f"The link to each row's own page (selector {config.detail_link.selector!r}) "
                 f"is in only {tally.detail_links} of {tally.rows} rows."
             )
 
 
-def _is_full(run: Tally, column: str) -> bool:
-    return column in run.columns and run.columns[column].filled == run.columns[column].cells
+def _fill(run: Tally, column: str) -> float:
+    return run.columns[column].filled / run.columns[column].cells if column in run.columns else 0.0
 
 
 def _is_shorter(tally: Tally, history: Sequence[Tally]) -> bool:
@@ -100,12 +103,14 @@ def _unread_pages(config: "Config", tally: Tally, history: Sequence[Tally], comp
         yield f"The next page that {rule} leads to only repeats the first."
 
 
-def _gaps(config: "Config", tally: Tally, history: Sequence[Tally], allow_empty: bool) -> Iterator[str]:
-    if tally.unexplained and (tally.overlooked or not allow_empty):
+def _gaps(
+    config: "Config", tally: Tally, history: Sequence[Tally], overlooked: bool, allow_empty: bool
+) -> Iterator[str]:
+    if tally.unexplained and (overlooked or not allow_empty):
         is_like_the_rest = tally.unexplained_headline == tally.headline
         ended_early = _is_shorter(tally, history) and not any(run.empty_pages for run in history)
         is_usual = any(run.unexplained for run in history)
-        if not is_usual and (ended_early or not is_like_the_rest or (tally.overlooked and history)):
+        if not is_usual and (ended_early or not is_like_the_rest or (overlooked and history)):
             yield f"{tally.unexplained} has no rows, and does not say that the list is empty or at its end."
     detail_columns = sum(column.source == "detail" and column.fill >= ALWAYS for column in config.columns)
     always_read = sum(run.details for run in history) >= 10 and not any(run.blank_details for run in history)

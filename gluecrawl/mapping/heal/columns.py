@@ -1,6 +1,7 @@
 """Finds each column again among changed records: by the values that it had, or else by its look and its name."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -13,6 +14,7 @@ from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.columns import names_old_value
 from gluecrawl.extraction.health.markup import goes_by_place, mark
+from gluecrawl.extraction.values import converter
 from gluecrawl.mapping.candidates import Context, RecordSet
 from gluecrawl.mapping.evidence import ACCEPTED, SURE, score
 from gluecrawl.mapping.goals import make_ask
@@ -65,13 +67,15 @@ class Matcher:
             free = [m for m in ranked[column.name] if m.proven or not any(_same(m, c) for c in chosen.values())]
             if match := self._decide(column, free):
                 chosen[column.name] = self._with_gaps_filled(match, free)
+                self._refuse_losses(column, chosen[column.name].reading)
         return {c.name: chosen[c.name].reading.column if c.name in chosen else c for c in columns}
 
     def _matches(self, column: Column, trusted: bool, unsuspected: bool) -> list[Match]:
         before = self.known.values(column)
         ask = make_ask(column.name, type=column.type)
+        is_current_amount = _is_amount(column, before) and not self._is_old_price(column)
         matches = []
-        for reading in readings(column, self.records, _is_amount(column, before) and not self._is_old_price(column)):
+        for reading in readings(column, self.records, is_current_amount, trusted):
             filled = [cell for cell in reading.cells if cell is not None]
             if not filled and not (trusted and reading.field is None):
                 continue
@@ -110,6 +114,8 @@ class Matcher:
     def _decide(self, column: Column, matches: list[Match]) -> Match | None:
         """None leaves a column as it is: one that is optional, and has no value here to be found by."""
         best = matches[0] if matches else None
+        if not self.known.values(column):
+            return None
         if best and best.signs["trusted"]:
             return best
         if best and (best.proven or self._convinces(column, best, matches[1:])):
@@ -130,12 +136,33 @@ class Matcher:
         if sum(map(bool, self.rows)) > 2 and 2 * wordy > len(before) and shapes.variety(before) > 0.3:
             return False  # prices and counts change overnight, but not the names in every row
         named = best.signs["name"] >= ACCEPTED or best.reading.field is None
-        if any(self.rows) and best.reading.field and best.signs["name"] < SURE and best.signs["agreement"] < 0.3:
+        if any(self.rows) and best.reading.field and best.signs["agreement"] < 0.3 and not self._moved_on(column, best):
             return False  # the rows are known and the values are not: more likely the value is gone
-        rival = next((other for other in others if not _same(other, best)), None)
-        lead = best.score - (rival.score if rival else 0)
         alike = best.signs["likeness"] >= (ALIKE if named else 0.75) and best.signs["fill"] > -0.5
-        return alike and lead >= CLEAR_LEAD * (1 if named else 2) and (named or best.signs["name"] >= 0)
+        needed = CLEAR_LEAD * (1 if named or best.signs["likeness"] > 0.9 else 2)
+        # A piece of the value, or the block around it, is a lesser rival than another value.
+        leads = all(best.score - o.score >= needed / (1 + _nested(best, o)) for o in others if not _same(o, best))
+        return alike and leads and (named or best.signs["name"] >= 0)
+
+    def _moved_on(self, column: Column, match: Match) -> bool:
+        """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
+        texts = [text for text in match.reading.texts if text]
+        if any(shapes.kind(text) != "numbers" for text in texts if isinstance(text, str)):
+            return match.signs["name"] >= SURE
+        number, near = converter("number"), []
+        for row, cell in zip(self.rows, match.reading.cells, strict=True):
+            with suppress(ValueError):
+                old, new = number(str(row and row.get(column.name))), number(str(cell))
+                near.append(abs(new - old) <= 0.5 * abs(old) + 3)
+        return bool(near) and fmean(near) >= AGREES
+
+    def _refuse_losses(self, column: Column, reading: Reading) -> None:
+        """A new selector that misses known values reads something else, such as a picture's caption for a name."""
+        had = [
+            cell for row, cell in zip(self.rows, reading.cells, strict=True) if row and row.get(column.name) is not None
+        ]
+        if reading.column.selector != column.selector and had.count(None) > (0 if column.fill == 1 else 0.3 * len(had)):
+            raise MappingError(f"Column '{column.name}' was found again in only some rows. Use --example or remap.")
 
     def _refuse_twin(self, column: Column, reading: Reading) -> None:
         """Yesterday's price may be today's old one, with nothing to mark it but a lower price after it."""
@@ -160,7 +187,7 @@ class Matcher:
             merged = [theirs if own is None else own for own, theirs in both]
             apart = all(own is None or theirs is None for own, theirs in zip(cells, other.reading.cells, strict=True))
             gain = self._agreement(column, merged) - match.signs["agreement"]
-            fits = not any(self.rows) and apart and column.fill > 0.95 and other.signs["likeness"] >= ALIKE
+            fits = not any(self.rows) and apart and column.fill > 0.95 and other.signs["likeness"] >= 0.8
             if (gain > 0 or fits) and (
                 both_ways := read(structs.replace(column, fallback=locator_of(other.reading.column)), self.records)
             ):
@@ -180,3 +207,8 @@ def _ending(column: Column) -> tuple[str | None, ...]:
 def _same(match: Match, other: Match) -> bool:
     pairs = [(a, b) for a, b in zip(match.reading.cells, other.reading.cells, strict=True) if None not in (a, b)]
     return bool(pairs) and fmean(a == b for a, b in pairs) > 0.8
+
+
+def _nested(match: Match, other: Match) -> bool:
+    pairs = [(str(a), str(b)) for a, b in zip(match.reading.texts, other.reading.texts, strict=True) if a and b]
+    return bool(pairs) and fmean(a in b or b in a for a, b in pairs) > 0.8

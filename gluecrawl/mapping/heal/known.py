@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 from typing import Any
 
 from gluecrawl.columns import Row
@@ -26,8 +27,12 @@ def comparable(cell: Any) -> Any:
 class Known:
     def __init__(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
         self.rows = rows
-        self._columns = columns
-        self.keys = {c.name: keys for c in columns if c.type in ("text", "url") and (keys := self._unique(c.name))}
+        # A short text such as an author or an age recurs in other rows, so only the longest of each type is a key.
+        telling = [(c, keys) for c in columns if c.type in ("text", "url") and (keys := self._unique(c.name))]
+        telling.sort(key=lambda pair: -len(pair[1]) * min(median(map(len, pair[1])), 30))
+        addresses = [pair for pair in telling if next(iter(pair[1])).startswith("http")]
+        texts = [pair for pair in telling if pair not in addresses]
+        self.keys = {column.name: keys for column, keys in addresses[:1] + texts[:1]}
 
     def _unique(self, name: str) -> dict[str, int]:
         """The values that can tell a row: long enough, and in no other."""

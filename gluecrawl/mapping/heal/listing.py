@@ -4,20 +4,24 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from msgspec import structs
+from turbohtml import Element
 
 from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import WHOLE_PAGE, Config
-from gluecrawl.extraction.health.emptiness import says_nothing_found
+from gluecrawl.extraction.health.emptiness import follows_denial, text_before
 from gluecrawl.extraction.health.strays import strays
 from gluecrawl.mapping.candidates import RecordSet
 from gluecrawl.mapping.choose import context_of
 from gluecrawl.mapping.heal.columns import Matcher
 from gluecrawl.mapping.heal.known import Known, Places, comparable
 from gluecrawl.mapping.heal.readings import read
+from gluecrawl.mapping.markup import named_steps
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
 from gluecrawl.mapping.records import excluding
+from gluecrawl.mapping.vocabulary import word_list
+from gluecrawl.mapping.words import stems
 from gluecrawl.pages.page import Page
 
 _NEARLY_BEST = 0.9
@@ -50,7 +54,7 @@ def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: 
                 data=records.data,
                 columns=[structs.replace(matched.get(column.name, column)) for column in config.columns],
             )
-            healed.row_selector += _without_extras(healed, records, rows)
+            healed.row_selector += _without_extras(healed, known, records, rows)
             if not unchanged:
                 _require_all_rows(healed, known, pages[0])
             return Found(healed, records, rows)
@@ -69,23 +73,37 @@ def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[t
     own_rows = config.row_records(page) if same_kind else []
     sets = propose_listings(outlines)
     own = propose_for(config, outlines[0]) if own_rows else None
-    if own and not (config.data is None and (strays(config, own_rows) or says_nothing_found(page))):
+    if own and not (config.data is None and (strays(config, own_rows) or follows_denial(own_rows[0]))):
         # The same rows on every sample page show more of an optional column.
         own = next((records for records in sets if records.selector == config.row_selector), own)
         sets = [own, *(records for records in sets if records is not own)]
     else:
-        sets, own = [*sets, *filter(None, [own])], None
+        widened = _widened(config, own_rows, outlines[0]) if own else None
+        sets, own = [*filter(None, [widened]), *sets, *filter(None, [own])], None
     recognised = {records: known.recognise(records) for records in sets}
     most = max((found for _, found in recognised.values()), default=0)
     if own and recognised[own][1] >= 0.5 * most:
         return [(own, recognised[own][0], True)]
-    if most:  # parts of records and wrappers of several hold the known values too, so one record a row comes first
+    main = [records for records in sets if records.quality >= 0.8 * sets[0].quality]
+    if not most:  # with no known row to go by, only the page's main list will do
+        sets = main
+    else:  # parts of records and wrappers of several hold the known values too, so one record a row comes first
         sets = [records for records in sets if recognised[records][1] >= _NEARLY_BEST * most]
         fewest = min(records.count for records in sets)
         sets.sort(key=lambda records: (records.count > 1.5 * fewest, -recognised[records][1]))
-    else:  # with no known row to go by, only the page's main list will do
-        sets = [records for records in sets if records.quality >= 0.8 * sets[0].quality]
+        if all(records.quality < 0.6 * main[0].quality for records in sets):  # yesterday's rows, in a side box
+            sets += [records for records in main if not recognised[records][1]]
     return [(records, recognised[records][0], False) for records in sets]
+
+
+def _widened(config: Config, rows: list[Element], outline: Outline) -> RecordSet | None:
+    """The config's rows and the like items that it misses, if a class tells just those."""
+    missed = strays(config, rows)
+    parts = [part for item in missed[:1] for part in (item, *item.select("*")[:3]) if part.tag == rows[0].tag]
+    for step in (step for part in parts for step in named_steps(part)):
+        if len(outline.page.document.select(step.css)) == len(missed):
+            return propose_for(structs.replace(config, row_selector=f"{config.row_selector}, {step.css}"), outline)
+    return None
 
 
 def _require_same_list(records: RecordSet, places: Places, known: Known, outline: Outline, whole: bool) -> None:
@@ -95,23 +113,25 @@ def _require_same_list(records: RecordSet, places: Places, known: Known, outline
     leads = len(in_order) >= 0.8 * len(shown) and records.count >= min(len(known.rows), 8)
     if leads:
         return
-    if records.data is None and says_nothing_found(outline.page):
+    first = records.samples[0].records[0]
+    if records.data is None and follows_denial(first):
         raise MappingError("The page says that nothing was found, so the items on it are not the listing.")
-    if records.data is None and records.samples[0].records[0] in outline.aside:
-        raise MappingError("The only such items on the page are in a side box, which is not the listing.")
+    if records.data is None and first in outline.aside:
+        announced = not word_list("related").isdisjoint(stems(text_before(first)[-60:]))
+        if announced or first.closest("aside, footer, nav") or records.id not in ("r1", ""):
+            raise MappingError("The only such items on the page are in a side box, which is not the listing.")
     if whole and records.count < min(_FEW * len(known.rows), 13):
         raise MappingError(f"The {records.count} items on the page are too few to be sure that they are the listing.")
 
 
-def _without_extras(config: Config, records: RecordSet, rows: list[Row | None]) -> str:
-    """CSS that leaves out what stands among the records but has few of their usual cells, such as a heading."""
-    usual = [c for c in config.columns if c.source == "listing" and c.selector and c.fill > 0.95]
-    columns = [reading.cells for column in usual if (reading := read(column, records))]
-    if records.data is not None or records.single or not columns:
+def _without_extras(config: Config, known: Known, records: RecordSet, rows: list[Row | None]) -> str:
+    """CSS that leaves out what stands among the records but has nothing to tell it by, such as a heading."""
+    usual = [c for c in config.columns if c.name in known.keys and c.source == "listing" and c.fill > 0.95]
+    keys = [reading.cells for column in usual if (reading := read(column, records))]
+    if records.data is not None or records.single or not keys:
         return ""
     elements = [record for sample in records.samples for record in sample.records]
-    lacking = [3 * cells.count(None) > len(cells) for cells in zip(*columns, strict=True)]
-    extras = [element for element, lacks, row in zip(elements, lacking, rows, strict=True) if lacks and not row]
+    extras = [element for element, row, *cells in zip(elements, rows, *keys, strict=True) if not (row or any(cells))]
     return (extras and excluding([element for element in elements if element not in extras], extras)) or ""
 
 

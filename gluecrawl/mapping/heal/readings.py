@@ -39,7 +39,7 @@ def relocated(column: Column, locator: Locator, **changes: Any) -> Column:
     return structs.replace(column, **(structs.asdict(locator_of(locator)) | changes))
 
 
-def readings(column: Column, records: RecordSet, current_amount: bool) -> Iterator[Reading]:
+def readings(column: Column, records: RecordSet, current_amount: bool, trusted: bool) -> Iterator[Reading]:
     """`current_amount` is for a price or the like, which must not be read from a struck-out value."""
     without = _struck_css(records) if current_amount else None
     for field in (None, *records.fields):
@@ -47,7 +47,9 @@ def readings(column: Column, records: RecordSet, current_amount: bool) -> Iterat
             continue
         for variant in _variants(column, field, without):
             reading = read(variant, records, field)
-            if reading and not (current_amount and _reads_struck(variant, records)):
+            if reading and (
+                (trusted and variant is column) or not (current_amount and _reads_struck(variant, records))
+            ):
                 yield reading
 
 
@@ -92,11 +94,20 @@ def _may_be(column: Column, field: Field) -> bool:
 
 
 def _variants(column: Column, field: Field | None, without: str | None) -> Iterator[Column]:
-    base = column if field is None else relocated(column, field.locator, doubt=None)
-    several = field is not None and bool(field.trait("several"))
-    if column.type == "array" and field is not None:
-        marks = [mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)]
-        yield from (structs.replace(base, split=mark) for mark in (*marks[:1], None))
+    several = column.type == "array" or column.join is not None
+    if field is None:
+        base = column
+    else:
+        base = relocated(column, field.locator, doubt=None)
+        if several:
+            every = relocated(column, field.plural or field.locator, doubt=None, join=column.join)
+            marks = [mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)]
+            yield from (structs.replace(every, split=mark) for mark in (*marks[:1], None) if column.type == "array")
+            yield from (every, base) if column.type != "array" else ()
+            return
+    if column.format and column.format.date_order in ("dmy", "mdy"):
+        turned = structs.replace(column.format, date_order="mdy" if column.format.date_order == "dmy" else "dmy")
+        yield from (base, structs.replace(base, format=turned))
         return
     if field is None or not without:
         yield base
@@ -105,8 +116,6 @@ def _variants(column: Column, field: Field | None, without: str | None) -> Itera
         yield base
         if re.fullmatch(r"[\w.-]+", selector := base.selector or ""):  # of two such values, the later one
             yield structs.replace(base, selector=f"{selector}:not(:has(~ {selector}))")
-    if several and column.join is not None:
-        yield structs.replace(base, join=column.join)
 
 
 def _struck_css(records: RecordSet) -> str | None:

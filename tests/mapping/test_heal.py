@@ -1,0 +1,124 @@
+"""Healing on other kinds of page than the plain listing of tests/test_healing.py."""
+
+import json
+
+import pytest
+
+from gluecrawl import MappingError, Page
+from gluecrawl.columns import Wanted, parse_columns
+from gluecrawl.extraction import health
+from gluecrawl.mapping.heal import heal
+from gluecrawl.mapping.model import Usage
+from gluecrawl.mapping.site import map_site
+from tests.support.listings import name_of, price_of
+
+HOME = "http://shop.test/"
+NUMBERS = range(1, 9)
+
+
+class SavedSite:
+    max_depth, can_render = 2, False
+
+    def __init__(self, pages):
+        self.pages = {HOME + path: body for path, body in pages.items()}
+        self.start = Page(HOME, self.pages[HOME])
+
+    def get(self, fetches, *, render=False):
+        return [Page(f.url, self.pages[f.url]) if f.url in self.pages else None for f in fetches]
+
+    def in_scope(self, url):
+        return url.startswith(HOME)
+
+
+def run(config, page, history):
+    listing = config.read_listing(page)
+    tally = health.observe_listing(config, page, listing)
+    return listing.rows, tally, health.judge(config, tally, history, allow_empty=False, complete=True)
+
+
+def healed_rows(columns, before, after, path="", known=True):
+    """The rows before the change, and those after it was noticed and healed."""
+    old, new = SavedSite(before), SavedSite(after)
+    config = map_site(old.start, Wanted(columns=parse_columns(columns)), old, Usage())
+    rows, tally, _ = run(config, Page(HOME + path, before[path]), [])
+    page, history = Page(HOME + path, after[path]), [tally] * known
+    findings = run(config, page, history)[2]
+    assert findings.drift
+    healed = heal(config, rows * known, new.start, new, Usage(), findings.columns)
+    assert [(c.name, c.type) for c in healed.config.columns] == [(c.name, c.type) for c in config.columns]
+    again, _, findings = run(healed.config, page, history)
+    assert not findings.drift
+    return rows, again
+
+
+def cards(template, **more):
+    items = (
+        template.format(n=n, name=name_of(n), price=price_of(n), **{k: v(n) for k, v in more.items()}) for n in NUMBERS
+    )
+    return f"<h1>Kitchen</h1><div>{''.join(items)}</div>"
+
+
+PLAIN = cards('<div class="item"><h3>{name}</h3><p class="price">£{price:.2f}</p></div>')
+RESTYLED = cards('<section class="a"><b class="b">{name}</b><i class="c">£{price:.2f}</i></section>')
+API = json.dumps({"products": [{"name": name_of(n), "price": price_of(n), "weight": n} for n in NUMBERS]})
+NEW_API = json.dumps({"data": {"hits": [{"g": n, "t": name_of(n), "p": {"v": price_of(n)}} for n in NUMBERS]}})
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (API, NEW_API),
+        (PLAIN, f'<div id="app"></div><script id="__NEXT_DATA__" type="application/json">{API}</script>'),
+        (API, PLAIN),
+        (
+            '<h1>Copper kettle</h1><p class="price">£24.50</p><p>Boils water quickly and quietly.</p>',
+            '<div><span>Delivery £3.00</span><h2 class="t">Copper kettle</h2><b>£24.50</b></div>',
+        ),
+    ],
+    ids=["JSON keys renamed", "HTML to embedded JSON", "JSON to HTML", "a single record"],
+)
+def test_the_same_rows_from_another_form(before, after):
+    rows, again = healed_rows("name,price:number", {"": before}, {"": after})
+    assert rows
+    assert again == rows
+
+
+def test_with_no_good_run_the_configs_samples_are_the_examples():
+    rows, again = healed_rows("name,price:number", {"": PLAIN}, {"": RESTYLED}, known=False)
+    assert again == rows
+
+
+def test_listings_behind_a_home_page():
+    home = '<h1>Welcome</h1><a href="/about">About</a> <a href="/products">Products</a>'
+    before = {"": home, "about": "<p>We sell things.</p>", "products": PLAIN}
+    rows, again = healed_rows("name,price:number", before, before | {"products": RESTYLED}, "products")
+    assert len(rows) == len(NUMBERS)
+    assert again == rows
+
+
+def test_dates_in_a_new_order_and_arrays_in_a_new_form():
+    values = {"day": lambda n: 3 * n, "tag": lambda n: ("steel", "wood", "glass")[n % 3]}
+    before = cards(
+        '<div class="item"><h3>{name}</h3><p class="date">{day:02}/03/2024</p>'
+        '<ul class="tags"><li>{tag}</li><li>home</li></ul></div>',
+        **values,
+    )
+    after = cards(
+        '<div class="item"><h3>{name}</h3><p class="date">03/{day:02}/2024</p><p>{tag}, home</p></div>', **values
+    )
+    rows, again = healed_rows("name,date:date,tags:array", {"": before}, {"": after})
+    assert rows[0] == {"name": name_of(1), "date": "2024-03-03", "tags": ["wood", "home"]}
+    assert again == rows
+
+
+def test_another_kind_of_list_is_refused():
+    news = cards("<article><h3>Our news, part {n}</h3><time>2024-03-0{n}</time></article>")
+    with pytest.raises(MappingError):
+        healed_rows("name,price:number", {"": PLAIN}, {"": news})
+
+
+def test_day_and_month_swapped_where_both_readings_are_dates():
+    before = '<html lang="en-GB">' + cards('<div><h3>{name}</h3><p class="date">0{n}/11/2024</p></div>')
+    after = '<html lang="en-GB">' + cards('<div><h3>{name}</h3><p class="date">11/0{n}/2024</p></div>')
+    rows, again = healed_rows("name,date:date", {"": before}, {"": after})
+    assert again == rows
