@@ -186,7 +186,7 @@ def test_scrolling_beside_a_pager_gives_no_row_twice(cli, site):
     for number in range(1, 6):
         pager = f'<a rel="next" href="/?page={number + 1}">Next</a>' * (number < 4)
         code = f"""let page = {number}; onscroll = async () => {{ const mine = onscroll; onscroll = null;
-            ul.insertAdjacentHTML('beforeend', await (await fetch('/rows?page=' + ++page)).text()); onscroll = mine }}"""
+          ul.insertAdjacentHTML('beforeend', await (await fetch('/rows?page=' + ++page)).text()); onscroll = mine }}"""
         site.pages[f"/?page={number}"] = html(f'<ul id="ul">{rows(number)}</ul>{pager}<script>{code}</script>')
         site.pages[f"/rows?page={number}"] = rows(number)
     site.pages["/"] = site.pages["/?page=1"]

@@ -98,6 +98,7 @@ def test_a_page_whose_content_does_not_come_is_lost(cli, site):
     }
     pages = crawl(cli, site, "--timeout", 4, "--retries", 0, code=3)
     assert "HTTP 503" in pages["/refused"]["error"]
+    assert pages["/refused"]["status"] == 200
     assert [path for path, page in pages.items() if page["markdown"] is None] == ["/refused", "/hangs", "/spins"]
 
 

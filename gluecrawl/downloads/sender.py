@@ -96,7 +96,10 @@ class Sender:
             relay = Relay(reader.options, self.access, self._download, self._send_for_robots)
             self._renderer = Renderer(self.crawler, relay, reader.brief.homes)
         outcome.reading = None
-        await self._renderer.render(reader, task, outcome, response)
+        try:
+            await self._renderer.render(reader, task, outcome, response)
+        except DownloadFailure as failure:  # the site did answer, so its status stands
+            outcome.reading, outcome.error, outcome.lost, outcome.retry = None, str(failure), True, failure.retry
 
     async def _send_for_robots(self, task: Task) -> Outcome:
         return self._robots.pop(task.fetch.url, None) or await self.send(task)

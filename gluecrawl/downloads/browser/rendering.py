@@ -45,8 +45,8 @@ class Rendering:
                 self.tab.on_death = lambda: self.allow(0)
                 yield
         except TimeoutError:
-            reason = "the browser crashed on it" if self.tab.dead else f"it did not settle in {self.seconds:g} seconds"
-            raise DownloadFailure(reason, retry=True) from None
+            slow = f"it did not settle in {self.seconds:g} seconds. Give it more with --timeout."
+            raise DownloadFailure("the browser crashed on it" if self.tab.dead else slow, retry=True) from None
         finally:
             self.tab.traffic = self.tab.on_death = None
             self.traffic.close()
