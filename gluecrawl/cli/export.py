@@ -1,26 +1,154 @@
-"""gluecrawl export JOB"""
+"""gluecrawl export JOB... | --all"""
 
 import argparse
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
 
-from gluecrawl.cli import flags, running
-from gluecrawl.errors import GluecrawlError
-from gluecrawl.options import parse_options
-from gluecrawl.publishing import outputs_of, publish
+from gluecrawl import history
+from gluecrawl.cli import flags
+from gluecrawl.cli.display import say, short_time
+from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.exports.write import Pages, Table, known_format, stream, write_file, write_workbook
+from gluecrawl.jobs import Job
+from gluecrawl.options import Options, parse_options
+from gluecrawl.publishing import STDOUT, data_of, export_options
 from gluecrawl.store import jobs, runs
-from gluecrawl.store.database import connect
+from gluecrawl.store.database import Database, connect, seconds_since
+from gluecrawl.store.runs import EXIT_CODES, Run
+from gluecrawl.wording import counted, duration
+
+
+class Export(NamedTuple):
+    job: Job
+    runs: list[Run]  # oldest first
+    data: Table | Pages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("job", metavar="JOB")
+    parser.usage = "gluecrawl export JOB... | --all [--run RUN | --since DATE] [-o FILE | -o DIR/] [options]"
+    parser.epilog = "Several jobs go to a folder, a file each, or to one .xlsx file, a sheet each."
+    parser.add_argument("jobs", nargs="*", metavar="JOB")
+    parser.add_argument("--all", action="store_true", help="every job")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--run", metavar="RUN", help="this run (default: the latest good one)")
+    which.add_argument("--since", metavar="DATE", help="every good run since then, with its time on each row")
+    flags.add_quiet(parser)
     flags.add_options(parser, only=["output"])
 
 
 def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
-    job = jobs.resolve(db, args.job)
-    options = parse_options(flags.given_options(args), job.kind)
-    for run in runs.good_runs(db, job):
-        if not publish(db, job, run, "ok", outputs_of(options), options.with_source):
-            running.print_data(db, job, run, options)
+    run = _chosen_run(db, args.run) if args.run else None
+    chosen = _chosen_jobs(db, args, run)
+    several = args.all or len(chosen) > 1
+    options = parse_options(flags.given_options(args), "scrape" if several else chosen[0].kind)
+    folder = _folder(options, several or chosen[0].kind == "scrape" or args.since is not None)
+    if several and not (folder or _is_workbook(options)):
+        raise UsageError("Several jobs cannot share that output. Give a folder (-o DIR/) or a workbook (-o FILE.xlsx).")
+    since = history.parse_since(args.since) if args.since is not None else None
+    codes = [0, *(_standing(db, job, run) for job in chosen)]
+    db.execute("BEGIN")  # from here on, no run can be pruned from under us
+    sheets = []
+    for job in chosen:
+        try:
+            export = _gather(db, job, run, since, options.with_source)
+            if several and not folder:
+                sheets.append(export)
+            else:
+                path = _write(export, options, folder)
+                _tell(export, path, args.quiet)
+        except GluecrawlError as error:  # one job's trouble does not keep the others from being written
+            say(f"{job.name}: {error}" if several else str(error))
+            codes.append(error.exit_code)
+    if sheets:
+        write_workbook([history.named_table(each.data, each.job.name) for each in sheets], str(options.output))
+        for export in sheets:
+            _tell(export, options.output, args.quiet)
+    return max(codes)
+
+
+def _chosen_run(db: Database, id: str) -> Run:
+    run = runs.get(db, id)
+    if not (run.verdict == "ok" or (run.verdict and run.item_count)):
+        raise GluecrawlError(f"The run {id} has nothing to export: it is {run.verdict or run.state}. Choose another.")
+    return run
+
+
+def _chosen_jobs(db: Database, args: argparse.Namespace, run: Run | None) -> list[Job]:
+    named = list({job.id: job for job in (jobs.resolve(db, name) for name in args.jobs)}.values())
+    if run:
+        job = jobs.get(db, run.job_id)
+        if args.all or any(other.id != job.id for other in named):
+            raise UsageError(f"The run {args.run} belongs to the job {job.name}. Name that job, or none.")
+        return [job]
+    if bool(named) == args.all:
+        raise UsageError("Name the jobs to export, or give --all. `gluecrawl jobs` lists them.")
+    if not (chosen := named or jobs.list_jobs(db)[::-1]):
+        raise GluecrawlError(f"There are no jobs in {db.path}. Make one, or name another database with --db.")
+    return chosen
+
+
+def _folder(options: Options, gives_tables: bool) -> Path | None:
+    """The folder that gets a file for each job. A single crawl is written there as markdown files instead."""
+    output = options.output or STDOUT
+    is_folder = output.endswith(("/", os.sep)) or Path(output).is_dir()
+    return Path(output) if is_folder and (gives_tables or options.format not in (None, "md", "markdown")) else None
+
+
+def _is_workbook(options: Options) -> bool:
+    output = options.output or STDOUT
+    return output != STDOUT and (options.format or Path(output).suffix[1:]).lower() == "xlsx"
+
+
+def _standing(db: Database, job: Job, chosen: Run | None) -> int:
+    """The exit code of the chosen run, or of the job's latest that is not still to come or under way."""
+    latest = runs.select(
+        db, "WHERE job_id = ? AND state != 'pending' AND shape != 'preview' ORDER BY number DESC LIMIT 2", job.id
+    )
+    run = chosen or next((run for run in latest if run.state != "running"), None)
+    if run is None or run.verdict == "ok":
         return 0
-    raise GluecrawlError(f"The job {job.name} has no good run yet. Run it first.")
+    say(
+        f"{job.name}: {'that' if chosen else 'its latest'} run is {run.verdict or run.state}. {run.error or ''}".strip()
+    )
+    return EXIT_CODES[run.verdict]
+
+
+def _gather(db: Database, job: Job, run: Run | None, since: str | None, with_source: bool) -> Export:
+    if since:
+        found = runs.select(
+            db, "WHERE job_id = ? AND verdict = 'ok' AND started_at >= ? ORDER BY number", job.id, since
+        )
+        if not found:
+            raise GluecrawlError(f"The job has no good run since {short_time(since)} UTC. Choose an earlier date.")
+        return Export(job, found, history.table_of(db, job, found, with_source))
+    if not (found := [runs.get(db, run.id)] if run else runs.good_runs(db, job)):
+        raise GluecrawlError(f"The job {job.name} has no good run yet. Run it first.")
+    return Export(job, found, data_of(db, job, found[0], with_source))
+
+
+def _write(export: Export, options: Options, folder: Path | None) -> str | None:
+    job, _, data = export
+    format = options.format or ("csv" if isinstance(data, Table) else "json" if data.content == "markdown" else "txt")
+    path = options.output
+    if folder:
+        path = str(folder / f"{job.name}.{known_format(format, job.kind)}")
+        folder.mkdir(parents=True, exist_ok=True)
+    if path and path != STDOUT:
+        write_file(data, path, export_options(options))
+        return path
+    sys.stdout.buffer.writelines(stream(data, format, export_options(options)))
+    sys.stdout.flush()
+    return None
+
+
+def _tell(export: Export, path: str | None, quiet: bool) -> None:
+    job, found, _ = export
+    size = counted(sum(run.item_count for run in found), "page" if job.kind == "crawl" else "row")
+    time = found[-1].started_at or found[-1].created_at
+    source = "the run" if len(found) == 1 else f"{len(found):,} runs, up to that"
+    wrote = f" Wrote {path}" if path else ""
+    if not quiet:
+        say(f"{job.name}: {size} from {source} of {short_time(time)} UTC, {duration(seconds_since(time))} old.{wrote}")

@@ -1,41 +1,51 @@
-"""gluecrawl run JOB... | --all"""
+"""gluecrawl run JOB... | --all | --due"""
 
 import argparse
 
 from gluecrawl import runner
 from gluecrawl.cli import flags, running
 from gluecrawl.cli.display import say
+from gluecrawl.cli.due import run_due
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs import Job
 from gluecrawl.options import parse_options
 from gluecrawl.orders import Order
 from gluecrawl.publishing import report
-from gluecrawl.store import jobs
+from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.url_list import read_urls
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "gluecrawl run JOB... | --all [options, for this run alone]"
+    parser.usage = "gluecrawl run JOB... | --all | --due [options, for this run alone]"
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="a name, an id or a job file (.toml)")
     parser.add_argument("--all", action="store_true", help="run every job")
+    parser.add_argument("--due", action="store_true", help="run the jobs whose scheduled time has come")
     flags.add_url_file(parser)
     flags.add_quiet(parser)
     flags.add_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
+    if args.due:
+        if args.jobs or args.all or args.url_file or flags.given_options(args):
+            raise UsageError("--due runs each job with its saved options. Give no jobs or options with it.")
+        return run_due(connect(args.db))
     names = args.jobs or ([] if args.all else flags.take_back_positionals(args))
     if bool(names) == args.all:
-        raise UsageError("Name the jobs to run, or give --all. `gluecrawl jobs` lists them.")
+        raise UsageError("Name the jobs to run, or give --all or --due. `gluecrawl jobs` lists them.")
     db = connect(args.db)
     if len(names) == 1:
-        job = jobs.resolve(db, names[0])
+        job = _current(db, names[0])
         return running.run_and_tell(db, job, _order(db, job, args), args.quiet)
     if args.output:
         raise UsageError("Several jobs cannot share one output. Run them, then use `gluecrawl export --all -o DIR/`.")
     names = names or [job.id for job in reversed(jobs.list_jobs(db))]
     return max([_run_apart(db, name, args) for name in names], default=0)
+
+
+def _current(db: Database, name: str) -> Job:
+    return schedules.as_written(db, jobs.resolve(db, name))
 
 
 def _order(db: Database, job: Job, args: argparse.Namespace) -> Order:
@@ -47,7 +57,7 @@ def _order(db: Database, job: Job, args: argparse.Namespace) -> Order:
 def _run_apart(db: Database, name: str, args: argparse.Namespace) -> int:
     """One job's trouble does not keep the others from running."""
     try:
-        job = jobs.resolve(db, name)
+        job = _current(db, name)
         result = runner.run_apart(_order(db, job, args))
     except GluecrawlError as error:
         say(str(error))

@@ -20,12 +20,20 @@ from gluecrawl.store.runs import Run, Verdict
 
 RESUME_SECONDS = 6 * 3600  # an older run, resumed, would mix two states of the site
 LEASE_WAIT = 0.3  # outlasts another process's glance at the lease
+ALREADY_ENDED = "The run has already ended."
 
 
 def take_lease(db: Database, job: Job) -> sqlite3.Connection:
-    if lease := locks.acquire(db.path, job.id, LEASE_WAIT):
-        return lease
-    raise runs.already_running(job)
+    lease = locks.acquire(db.path, job.id, LEASE_WAIT)
+    if lease is None:
+        raise runs.already_running(job)
+    # With the lease in our hands, a run that is stored as running is dead, and must not pass for ours.
+    try:
+        db.execute("UPDATE runs SET state = 'interrupted' WHERE job_id = ? AND state = 'running'", [job.id])
+    except sqlite3.Error:
+        lease.close()
+        raise
+    return lease
 
 
 def shape_of(job: Job, options: Options) -> str:
@@ -55,11 +63,10 @@ def begin(db: Database, job: Job, options: Options, run_id: str | None = None, p
     with db.transaction():
         run = runs.get(db, run_id) if run_id else None
         if run and run.state == "finished":  # it was cancelled while its process started
-            raise GluecrawlError("The run has already ended.")
-        # With the lease in our hands, any run that is stored as running is a dead one.
-        for dead in [] if preview else runs.select(db, "WHERE job_id = ? AND state = 'running'", job.id):
+            raise GluecrawlError(ALREADY_ENDED)
+        for dead in [] if preview else runs.select(db, "WHERE job_id = ? AND state = 'interrupted'", job.id):
             if (run is None or run.id == dead.id) and _can_resume(db, job, dead, options, shape):
-                runs.update(db, dead, options=options, error=None)
+                runs.update(db, dead, state="running", options=options, error=None)
                 return dead
             if dead.shape == "preview":
                 runs.delete(db, dead)

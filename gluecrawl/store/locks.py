@@ -38,4 +38,10 @@ def is_held(database: Path, name: str) -> bool:
 
 
 def remove(database: Path, name: str) -> None:
-    _path(database, name).unlink(missing_ok=True)
+    for each in (name, claim_of(name)):
+        _path(database, each).unlink(missing_ok=True)
+
+
+def claim_of(name: str) -> str:
+    """The lock of whoever is about to start a process that will take the lock `name`."""
+    return f"{name}.claim"

@@ -18,8 +18,6 @@ class Entry(Struct):
     id: str  # the job's
     schedule: Schedule
     next_run_at: str | None
-    run_id: str | None  # the run that it queued last
-    tries: int  # how often `run --due` has started that run
 
 
 def get(db: Database, job: Job) -> Entry | None:
@@ -67,14 +65,21 @@ def queue_due(db: Database) -> list[Run]:
     return [run for run in queued if run]
 
 
+def waiting(db: Database) -> list[Job]:
+    """The jobs whose scheduled run has not ended."""
+    unfinished = "SELECT job_id FROM schedules JOIN runs ON runs.id = run_id WHERE state != 'finished'"
+    return db.records(Job, "jobs", f"WHERE id IN ({unfinished}) ORDER BY rowid")
+
+
 def waiting_run(db: Database, job: Job) -> Run | None:
     """The run that the schedule queued, if it has not begun or was interrupted."""
     found = runs.select(db, "WHERE id = (SELECT run_id FROM schedules WHERE id = ?)", job.id)
     return found[0] if found and found[0].state in ("pending", "interrupted") else None
 
 
-def count_try(db: Database, job: Job) -> None:
+def count_try(db: Database, job: Job) -> int:
     db.execute("UPDATE schedules SET tries = tries + 1 WHERE id = ?", [job.id])
+    return db.value("SELECT tries FROM schedules WHERE id = ?", job.id) or 0
 
 
 def note_delay(db: Database, job: Job) -> bool:
