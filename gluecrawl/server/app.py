@@ -14,7 +14,7 @@ from gluecrawl import __version__
 from gluecrawl.server.courier import Courier
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.answering import json_response
-from gluecrawl.server.v1.api import ENDPOINTS, create_api
+from gluecrawl.server.v1.api import ENDPOINTS, create_api, refuse
 from gluecrawl.server.v1.openapi import document
 
 
@@ -40,4 +40,5 @@ def create_app(service: Service, dashboard: ASGIApp, rate_factor: float = 1) -> 
         Route("/openapi.json", described, methods=["GET"]),
         Mount("", dashboard),
     ]
-    return Starlette(routes=routes, lifespan=background_work)
+    # A path with a line break in it matches no mount, and must not get the framework's own 404.
+    return Starlette(routes=routes, lifespan=background_work, exception_handlers={404: refuse})

@@ -15,8 +15,10 @@ from gluecrawl.downloads.connector import GuardedConnector
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.hooks import check_target
 from gluecrawl.server.service import Service
-from gluecrawl.store import webhooks
+from gluecrawl.store import jobs, runs, webhooks
 from gluecrawl.store.database import now
+from gluecrawl.store.diff import has_changes
+from gluecrawl.store.events import Event
 from gluecrawl.store.webhooks import Delivery, Webhook
 
 logger = logging.getLogger(__name__)
@@ -42,6 +44,16 @@ class Courier:
             asyncio.TaskGroup() as self._tasks,
         ):
             self._tasks.create_task(_keep_doing(self._send_due))
+            self._tasks.create_task(_keep_doing(self._decide_changes))
+
+    async def _decide_changes(self) -> None:
+        while event := webhooks.undecided(self._service.db):
+            await asyncio.to_thread(self._decide, event)
+
+    def _decide(self, event: Event) -> None:
+        db = self._service.db
+        found = runs.select(db, "WHERE id = ?", event.data["run_id"])  # it may have been deleted since
+        webhooks.decide(db, event, any(has_changes(db, jobs.get(db, run.job_id), run) for run in found))
 
     async def _send_due(self) -> None:
         db = self._service.db

@@ -1,4 +1,4 @@
-"""Starts queued runs, a few at a time, each in its own process. The queue itself is the table of runs."""
+"""Starts queued and scheduled runs, a few at a time, each in its own process. The queue is the table of runs."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from gluecrawl import runner
 from gluecrawl.errors import UsageError
 from gluecrawl.orders import Order, Result
-from gluecrawl.store import jobs, lifecycle, locks, runs
+from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
 
 logger = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class RunQueue:
         with closing(connect(self._path)) as db:
             while not self._stopping.is_set():
                 self._woken.clear()
-                for step in (self._collect, self._fill):
+                for step in (self._collect, schedules.queue_due, self._fill):
                     try:
                         step(db)
                     except Exception:  # such as a full disk: the queue outlives it

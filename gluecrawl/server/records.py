@@ -9,7 +9,7 @@ from gluecrawl import jobs as model
 from gluecrawl.columns import ColumnType
 from gluecrawl.options import Kind
 from gluecrawl.server.rights import visible
-from gluecrawl.store import configs, runs, webhooks
+from gluecrawl.store import configs, runs, schedules, webhooks
 from gluecrawl.store.database import Database
 from gluecrawl.store.events import EventType
 
@@ -135,6 +135,9 @@ def job_record(db: Database, job: model.Job) -> Job:
         record.input = Input("columns", [Column(column.name, column.type) for column in job.target.columns])
     elif job.target.goal:
         record.input = Input("goal", job.target.goal)
+    if entry := schedules.get(db, job):
+        fields = msgspec.structs.asdict(entry.schedule) | {"next_run_at": entry.next_run_at}
+        record.schedule = {name: value for name, value in fields.items() if value is not None}
     if job.config_version:
         config = msgspec.json.decode(configs.get(db, job).config, type=_Config)
         record.columns = Columns([], [])

@@ -15,10 +15,11 @@ from gluecrawl.jobs import Job, Origin, describe
 from gluecrawl.options import Kind, Options
 from gluecrawl.orders import Errand, Order
 from gluecrawl.remapping import plan_remap
+from gluecrawl.schedules import Schedule
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.queue import RunQueue
-from gluecrawl.store import jobs, lifecycle, locks, runs
+from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.runs import Run
 
@@ -85,6 +86,18 @@ class Service:
             except GluecrawlError:  # its lease is still held
                 continue
         raise _busy(job)
+
+    def set_schedule(self, job: Job, schedule: Schedule | None) -> None:
+        if schedule and rights.run_options(job, {"max_pages": schedule.max_pages}).output != job.options.output:
+            raise UsageError(
+                f"The job {job.name} writes a file, which another page limit would change. Leave max_pages out."
+            )
+        with self.db.transaction():
+            job = rights.find_job(self.db, job.id)
+            if schedule:
+                schedules.put(self.db, job, schedule)
+            else:
+                schedules.remove(self.db, job)
 
     def remap(self, job: Job, values: Mapping[str, Any] | None = None) -> list[str]:
         """Map from scratch, or correct the config by the examples in `values`."""

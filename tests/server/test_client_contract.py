@@ -219,6 +219,7 @@ def test_17_every_error_has_a_code(idle):
         ("GET", "/v1/nothing", None, {"Authorization": None}, 401, "invalid_api_key"),
         ("GET", "/v1/nothing", None, {}, 404, "not_found"),
         ("GET", "/v1/jobs/", None, {}, 404, "not_found"),
+        ("GET", "/v1/jobs/a%0Ab", None, {}, 404, "not_found"),
         ("GET", "/v1/jobs/x.toml", None, {}, 404, "not_found"),
         ("GET", "/v1/runs/x/items/csv", None, {}, 404, "not_found"),
         ("PUT", "/v1/jobs", None, {}, 405, "method_not_allowed"),

@@ -8,7 +8,7 @@ import pytest
 from gluecrawl.store import keys
 from tests.server.helpers import Receiver, attempted, goal_job, stored_job, stored_run
 from tests.support.listings import GOAL, catalogue
-from tests.support.site import links, redirect
+from tests.support.site import html, links, redirect
 
 
 def test_keys_are_stored_hashed_and_can_be_revoked(cli, server):
@@ -138,3 +138,13 @@ def test_endless_headers_are_cut_off(server):
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client, pytest.raises(ConnectionError):
         client.sendall(b"GET /health HTTP/1.1\r\nX-Long: " + b"a" * 30_000_000)
     server.get("/jobs")
+
+
+def test_a_page_in_the_browser_reaches_no_private_address(server, site, make_site):
+    inner = make_site({"*": "secret"}, "127.0.0.2")
+    script = f"""Promise.allSettled([fetch("{inner.url()}", {{mode: "no-cors"}}), fetch("/own")])
+        .then(() => document.querySelector("p").textContent = "The script ran.")"""
+    embeds = f'<img src="{inner.url("/i")}"><iframe src="{inner.url("/f")}"></iframe>'
+    site.pages = {"/": html(f"<p>Waiting.</p>{embeds}<script>{script}</script>"), "/own": "fine"}
+    _, run = server.run_job({"kind": "crawl", "url": site.url(), "mode": "browser", "limit": 1})
+    assert "The script ran." in server.rows(run)[0]["markdown"] and not inner.seen

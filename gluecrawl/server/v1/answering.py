@@ -81,7 +81,9 @@ async def receive(request: Request) -> bytes:
 def _decode(body: bytes, body_type: type[msgspec.Struct]) -> Any:
     """No body is an empty one. Windows tools may start a file with a byte-order mark."""
     fields = msgspec.json.decode(body.decode("utf-8-sig").strip() or "{}", type=dict[str, Any])
-    return read_form(fields, body_type) if issubclass(body_type, Form) else msgspec.convert(fields, body_type)
+    if issubclass(body_type, Form):
+        return read_form(fields, body_type)
+    return msgspec.convert({name: value for name, value in fields.items() if value is not None}, body_type)
 
 
 def json_response(value: Any, status: int = 200) -> Response:

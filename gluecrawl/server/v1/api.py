@@ -16,12 +16,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.service import Service
-from gluecrawl.server.v1 import jobs, runs, webhooks
+from gluecrawl.server.v1 import diffs, jobs, runs, webhooks
 from gluecrawl.server.v1.answering import Answerer, error_response
 from gluecrawl.server.v1.endpoints import Endpoint
 from gluecrawl.store import keys
 
-ENDPOINTS = [*jobs.endpoint, *runs.endpoint, *webhooks.endpoint]
+ENDPOINTS = [*jobs.endpoint, *diffs.endpoint, *runs.endpoint, *webhooks.endpoint]
 NO_KEY = "Send a good API key as `Authorization: Bearer KEY`. Make one with `gluecrawl keys create`."
 
 
@@ -33,13 +33,13 @@ def create_api(service: Service, rate_factor: float) -> Starlette:
     api = Starlette(
         routes=[Route(path, partial(answer, methods), methods=list(methods)) for path, methods in by_path.items()],
         middleware=[Middleware(KeyCheck, service)],
-        exception_handlers=dict.fromkeys((GluecrawlError, HTTPException, sqlite3.OperationalError, Exception), _refuse),
+        exception_handlers=dict.fromkeys((GluecrawlError, HTTPException, sqlite3.OperationalError, Exception), refuse),
     )
     api.router.redirect_slashes = False  # the redirect would be built from the caller's Host header
     return api
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def refuse(_: Request, error: Exception) -> Response:
     return error_response(error)
 
 

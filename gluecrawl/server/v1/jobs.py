@@ -8,6 +8,7 @@ from gluecrawl.columns import WantedColumn
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs import Job
 from gluecrawl.options import Kind
+from gluecrawl.schedules import Schedule
 from gluecrawl.server import records, rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.forms import Form
@@ -131,6 +132,19 @@ def remap_job(service: Service, job: Job, body: Remap) -> records.Job:
     record = job_record(service.db, rights.find_job(service.db, job.id))
     record.notes = [*notes, *_ignored(body)]
     return record
+
+
+@endpoint("PUT", "/jobs/{job}/schedule")
+def set_schedule(service: Service, job: Job, body: Schedule) -> records.Job:
+    """Set when a job runs, by a cron line or an interval."""
+    service.set_schedule(job, body)
+    return job_record(service.db, job)
+
+
+@endpoint("DELETE", "/jobs/{job}/schedule", status=204)
+def delete_schedule(service: Service, job: Job) -> None:
+    """Stop running a job on a schedule."""
+    service.set_schedule(job, None)
 
 
 def _ignored(form: Form) -> list[str]:
