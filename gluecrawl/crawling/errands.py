@@ -35,24 +35,24 @@ def verify(site: LiveSite, config: str, reason: configs.Reason = "corrected", ch
 
 
 def change_column(
-    site: LiveSite, name: str, new_name: str, type: ColumnType | None = None, date_order: DateOrder | None = None
+    site: LiveSite, column: str, new_name: str, type: ColumnType | None = None, date_order: DateOrder | None = None
 ) -> list[str]:
     """Rename a column, give it another type, or both."""
     config, changes = _config(site), []
     if type:
-        config = corrections.retyped(config, name, type, site.start.language, date_order)
-        changes.append(f"Changed the type of {name} to {type}.")
-    if new_name != name:
-        config = corrections.renamed(config, name, new_name)
-        changes.append(f"Renamed {name} to {new_name}.")
+        config = corrections.retyped(config, column, type, site.start.language, date_order)
+        changes.append(f"Changed the type of {column} to {type}.")
+    if new_name != column:
+        config = corrections.renamed(config, column, new_name)
+        changes.append(f"Renamed {column} to {new_name}.")
     notes = verify(site, dump_config(config), change=" ".join(changes))
-    _rekey(site, name, new_name)
+    _rekey(site, column, new_name)
     return notes
 
 
-def drop_column(site: LiveSite, name: str) -> list[str]:
-    notes = verify(site, dump_config(corrections.without(_config(site), name)), change=f"Dropped {name}.")
-    _rekey(site, name, None)
+def drop_column(site: LiveSite, column: str) -> list[str]:
+    notes = verify(site, dump_config(corrections.without(_config(site), column)), change=f"Dropped {column}.")
+    _rekey(site, column, None)
     return notes
 
 

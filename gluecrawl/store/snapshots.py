@@ -10,6 +10,13 @@ from gluecrawl.store.database import Database, now
 
 Role = Literal["listing", "detail", "data"]  # data: the JSON that stands for the listing
 
+# A copy from before a mapping, a heal or a stale run may show a site that is no more.
+CURRENT = (
+    "job_id = ?1 AND NOT EXISTS (SELECT 1 FROM configs WHERE job_id = ?1 AND reason != 'corrected' "
+    "AND configs.created_at > snapshots.created_at) "
+    "AND NOT EXISTS (SELECT 1 FROM runs WHERE job_id = ?1 AND verdict = 'stale' AND finished_at > snapshots.created_at)"
+)
+
 
 class File(NamedTuple):
     name: str
@@ -37,11 +44,11 @@ def save(db: Database, job: Job, pages: Mapping[Role, Page], files: Iterable[Fil
 
 def times(db: Database, job: Job) -> dict[Role, str]:
     """Which pages were saved, and when."""
-    return dict(db.execute("SELECT role, created_at FROM snapshots WHERE job_id = ?", [job.id]))
+    return dict(db.execute(f"SELECT role, created_at FROM snapshots WHERE {CURRENT}", [job.id]))
 
 
 def page(db: Database, job: Job, role: Role) -> Page | None:
-    row = db.execute("SELECT url, text, asked FROM snapshots WHERE job_id = ? AND role = ?", (job.id, role)).fetchone()
+    row = db.execute(f"SELECT url, text, asked FROM snapshots WHERE {CURRENT} AND role = ?2", (job.id, role)).fetchone()
     return Page(row[0], row[1], request=Fetch(row[2])) if row else None
 
 

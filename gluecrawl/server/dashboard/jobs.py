@@ -5,10 +5,11 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from gluecrawl.jobs import Job
+from gluecrawl.schedules import parse_schedule
 from gluecrawl.server import rights
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.v1.limits import NEW_RUNS
-from gluecrawl.store import configs, runs
+from gluecrawl.store import configs, runs, schedules
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 
@@ -25,15 +26,14 @@ class Overview(NamedTuple):
     job: Job
     finished: list[Run]  # the latest, oldest first
     under_way: Run | None
-    schedule: str | None
-    next_run_at: str | None
+    scheduled: schedules.Entry | None
 
 
 def overview(db: Database, job: Job) -> Overview:
     latest = runs.list_runs(db, job, CHARTED_RUNS)[::-1]
     finished = [run for run in latest if run.state == "finished"]
     under_way = next((run for run in latest if run.state != "finished"), None)
-    return Overview(job, finished, under_way, None, None)
+    return Overview(job, finished, under_way, schedules.get(db, job))
 
 
 @view("GET /")
@@ -69,6 +69,18 @@ def show_job(call: Call) -> Response:
 @view("POST /jobs/{job}/run", NEW_RUNS)
 def run_job(call: Call) -> Response:
     return call.go(f"/runs/{call.service.queue_run(call.job).id}")
+
+
+@view("POST /jobs/{job}/schedule")
+def set_schedule(call: Call) -> Response:
+    call.service.set_schedule(call.job, parse_schedule(call.text("when"), call.text("timezone") or None))
+    return call.go(f"/jobs/{call.job.id}")
+
+
+@view("POST /jobs/{job}/schedule/remove")
+def remove_schedule(call: Call) -> Response:
+    call.service.set_schedule(call.job, None)
+    return call.go(f"/jobs/{call.job.id}")
 
 
 @view("POST /jobs/{job}/remap", NEW_RUNS)

@@ -12,14 +12,16 @@ from gluecrawl.extraction.paging.controls import CONTROLS, ancestors, control_fe
 from gluecrawl.pages.images import image_address
 from gluecrawl.pages.inert import FileKind, file_name, make_inert
 from gluecrawl.pages.page import Page
-from gluecrawl.pages.text import inline_text
+from gluecrawl.pages.text import BLOCK_TAGS, inline_text
 from gluecrawl.server.dashboard.templating import COLOURS
 
-MARKS = ("data-gc-element", "data-gc-colour", "data-gc-row", "data-gc-next")
+MARKS = ("data-gc-element", "data-gc-colour", "data-gc-also", "data-gc-row", "data-gc-next")
 NO_PICTURE = "data:image/svg+xml," + quote(
     '<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" style="background:#8882"/>'
 )
+STRESSES = ("b", "strong", "em", "mark")
 MAX_VALUE_LENGTH = 5000
+MAX_LINE_LENGTH = 400
 
 
 class Clicked(NamedTuple):
@@ -53,10 +55,13 @@ def clicked(page: Page, source: Source, config: Config | None, number: int) -> C
     element = next((each for at, each in enumerate(page.document.iter_elements()) if at == number), None)
     if element is None:
         return Clicked({}, None, None)
+    if element.tag in STRESSES:  # such as a search word within a title
+        element = _title_around(element) or element
     link, image = element.closest("a[href]"), element if element.tag == "img" else element.select_one("img")
     text = next(filter(None, map(inline_text, [element, *([] if image else ancestors(element, 1))])), "")
     values = {
         "Text": text,
+        "Whole line": _line_around(element, text),
         "Image": image and page.resolve(image_address(image) or "data:,"),
         "Link": link and page.resolve(link.attr("href") or ""),
     }
@@ -65,6 +70,16 @@ def clicked(page: Page, source: Source, config: Config | None, number: int) -> C
     column = next((name for _, name, read in _cells(page, source, config) if read == element), None) if config else None
     usable = {kind: value for kind, value in values.items() if value and len(value) <= MAX_VALUE_LENGTH}
     return Clicked(usable, fetch.url if fetch else None, column)
+
+
+def _title_around(element: Element) -> Element | None:
+    return next((parent for parent in ancestors(element, 1) if parent.matches("a, h1, h2, h3, h4")), None)
+
+
+def _line_around(element: Element, text: str) -> str | None:
+    """The text of which the element's is only a part, if that is short."""
+    line = "".join(map(inline_text, ancestors(element, 1)))
+    return line if text and text != line and element.tag not in BLOCK_TAGS and len(line) <= MAX_LINE_LENGTH else None
 
 
 def _may_page(control: Element, page: Page, source: Source, config: Config) -> bool:
@@ -83,7 +98,8 @@ def _mark(page: Page, source: Source, config: Config, data: Page | None) -> None
             if control_fetch(control, page) == following:
                 control.attrs["data-gc-next"] = ""
     for row, name, element in cells:
-        element.attrs["data-gc-colour"] = " ".join(filter(None, [element.attr("data-gc-colour"), colours[name]]))
+        # Where two columns read one element, such as a title and its link, the second colours the outline.
+        element.attrs["data-gc-colour" if element.attr("data-gc-colour") is None else "data-gc-also"] = colours[name]
         element.attrs["data-gc-row"] = str(row)
 
 

@@ -103,13 +103,13 @@ def change_column(call: Call) -> Response:
     if new_name == name and not retyped:
         return _back(call, [])
     return _run(
-        call, "change_column", name=name, new_name=new_name, type=type if retyped else None, date_order=order or None
+        call, "change_column", column=name, new_name=new_name, type=type if retyped else None, date_order=order or None
     )
 
 
 @view("POST /jobs/{job}/column/drop", NEW_RUNS)
 def drop_column(call: Call) -> Response:
-    return _run(call, "drop_column", name=call.form.get("name", ""))
+    return _run(call, "drop_column", column=call.form.get("name", ""))
 
 
 @view("POST /jobs/{job}/next", NEW_RUNS)
@@ -141,11 +141,12 @@ def _source(call: Call) -> Source:
 
 
 def _config(call: Call) -> Config | None:
-    return load_config(configs.get(call.db, call.job).config) if call.job.config_version else None
+    job = _job(call)
+    return load_config(configs.get(call.db, job).config) if job.config_version else None
 
 
 def _saved_page(call: Call, source: Source) -> Page:
-    if page := snapshots.page(call.db, call.job, source):
+    if page := snapshots.page(call.db, _job(call), source):
         return page
     raise UnknownError("No copy of that page is saved. Reload the page.")
 

@@ -1,6 +1,6 @@
 """A run: its rows or pages, the pages that failed, its columns' fill rates, and what changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
@@ -9,12 +9,15 @@ from typing import Any
 from starlette.responses import Response
 
 from gluecrawl.crawling.progress import load_progress
+from gluecrawl.errors import UsageError
 from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.changes import changes_of
 from gluecrawl.server.dashboard.markdown import render_markdown
 from gluecrawl.server.dashboard.tree import outline
-from gluecrawl.server.downloads import download
+from gluecrawl.server.downloads import download, streamed
 from gluecrawl.store import browsing, items, runs
-from gluecrawl.store.database import connect, id_range
+from gluecrawl.store.database import Database, connect, id_range
+from gluecrawl.store.diff import NothingToCompareError, diff
 
 ROWS_A_PAGE = 50
 FAILURES_A_PAGE = 100
@@ -46,6 +49,31 @@ def _show_pages(call: Call) -> Response:
     tree = outline(pages, call.text("open") or (record["url"] if record else ""))
     content = render_markdown(record.get("markdown") or "") if record else ""
     return _page(call, "run_pages", tree=tree, found=len(places), chosen=chosen, record=record, content=content)
+
+
+@view("GET /runs/{run}/changes")
+def show_changes(call: Call) -> Response:
+    changes, reason = None, "Only a run that ends ok is compared with the one before it."
+    try:
+        changes = changes_of(call.service.path, call.run.id) if call.run.verdict == "ok" else None
+    except NothingToCompareError:
+        reason = "No good run of this kind came before it. Run the job again, and its changes appear here."
+    except UsageError as error:
+        reason = str(error)
+    return _page(call, "run_changes", changes=changes, reason=reason)
+
+
+@view("GET /runs/{run}/changes.json")
+def download_changes(call: Call) -> Response:
+    job, run = call.job, call.run
+
+    def chunks(db: Database) -> Iterator[bytes]:
+        with closing(diff(db, job, run)) as found:
+            yield from found.json_chunks()
+
+    response = streamed(call.service, chunks)
+    response.headers["Content-Disposition"] = f'attachment; filename="gluecrawl-changes-{run.id}.json"'
+    return response
 
 
 @view("GET /runs/{run}/failures")

@@ -68,6 +68,7 @@ async function followProgress() {
         replace(main, new DOMParser().parseFromString(html, "text/html").querySelector("main"));
         shown = html;
         if (document.querySelector(".picker")) location.reload(); // it needs its own script and layout
+        fillOwnZone();
         sendAtOnce();
       }
     } catch (error) {
@@ -100,6 +101,11 @@ addEventListener("fill-dialog", async ({ target, detail: url }) => {
 // A page that comes back from the history would still have its form marked as busy.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
+function fillOwnZone() {
+  for (const input of document.querySelectorAll("[data-own-zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+fillOwnZone();
 document.querySelector(".tree [aria-current]")?.scrollIntoView({ block: "nearest", container: "nearest" });
 sendAtOnce();
 followProgress();
