@@ -29,12 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rate-factor", type=float, default=1, metavar="X", help="multiply the API's rate limits; 0 lifts them"
     )
+    parser.add_argument("--redis", metavar="URL", help="have workers fetch the pages")
 
 
 def main(args: argparse.Namespace) -> int:
     if not (0 <= args.workers <= MOST_WORKERS and 0 <= args.rate_factor <= 10**6):
         raise UsageError(f"--workers must be from 0 to {MOST_WORKERS}, and --rate-factor from 0 to a million.")
     page_cap(), whole_number("GLUECRAWL_MAX_WEBHOOKS")  # a slip in these is the operator's to hear of, not a caller's
+    if args.redis:
+        from gluecrawl.cluster.link import check_url
+
+        check_url(args.redis)
     db = connect(args.db)
     lock = locks.acquire(db.path, "service", HANDOVER_SECONDS)
     if lock is None:
@@ -42,7 +47,7 @@ def main(args: argparse.Namespace) -> int:
     with closing(lock), _listen(args.host, args.port) as listener:
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-        service = Service(db.path, args.workers)
+        service = Service(db.path, args.workers, args.redis)
         dashboard, link = create_dashboard(service, address, args.rate_factor)
         print(address, flush=True)
         say(f"Dashboard: {link}", f"API: {address}/v1, described at {address}/openapi.json")

@@ -12,8 +12,13 @@ from pathlib import Path
 from subprocess import Popen
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gluecrawl import runner
+from gluecrawl.cluster.secrets import literal_secret
 from gluecrawl.errors import UsageError
+from gluecrawl.jobs import Job
+from gluecrawl.options import Options
 from gluecrawl.orders import Order, Result
 from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
@@ -33,8 +38,8 @@ class Started(NamedTuple):
 
 
 class RunQueue:
-    def __init__(self, path: Path, workers: int) -> None:
-        self._path, self._workers = path, workers
+    def __init__(self, path: Path, workers: int, redis: str | None) -> None:
+        self._path, self._workers, self._redis = path, workers, redis
         self._started: dict[str, Started] = {}  # by job, since a job has one run under way at most
         self._resting: dict[str, float] = {}  # jobs whose process has just failed, and until when
         self._tries: Counter[str] = Counter()
@@ -59,6 +64,11 @@ class RunQueue:
         wait([each.result for each in started], STOP_SECONDS)
         for each in started:
             each.process.kill()
+
+    def placed(self, job: Job, options: Options) -> Options:
+        """Sends the fetching to the server's Redis, unless the job has its own or holds a secret that cannot travel."""
+        ours = None if literal_secret(options, job.origin) else self._redis
+        return replace(options, redis=job.options.redis or ours)
 
     def _work(self) -> None:
         with closing(connect(self._path)) as db:
@@ -88,10 +98,14 @@ class RunQueue:
                     self._start(db, run)
 
     def _start(self, db: Database, run: runs.Run) -> None:
-        if run.cancelled:  # its process died before it saw that
-            lifecycle.cancel(db, jobs.get(db, run.job_id), run)
+        job = jobs.find(db, run.job_id)
+        if job is None:  # deleted just now
             return
-        process = runner.spawn(Order(db=str(self._path), job_id=run.job_id, options=run.options, run_id=run.id))
+        if run.cancelled:  # its process died before it saw that
+            lifecycle.cancel(db, job, run)
+            return
+        options = self.placed(job, run.options)
+        process = runner.spawn(Order(db=str(self._path), job_id=job.id, options=options, run_id=run.id))
         if sys.platform != "win32":
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)

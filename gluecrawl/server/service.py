@@ -28,9 +28,9 @@ DELETE_SECONDS = 20  # for a run to see that it is cancelled
 
 
 class Service:
-    def __init__(self, path: Path, workers: int) -> None:
+    def __init__(self, path: Path, workers: int, redis: str | None = None) -> None:
         self.path = path
-        self.queue = RunQueue(path, workers)
+        self.queue = RunQueue(path, workers, redis)
         self._connections = threading.local()
         self._errands = threading.BoundedSemaphore(ERRANDS_AT_ONCE)
 
@@ -111,8 +111,8 @@ class Service:
         if not self._errands.acquire(blocking=False):
             raise RefusalError(409, "busy", f"{ERRANDS_AT_ONCE} jobs are being mapped. Try again in a moment.")
         try:
-            order = Order(db=str(self.path), job_id=job.id, options=replace(options, output=None), errand=errand)
-            result = runner.run_apart(order)
+            options = self.queue.placed(job, replace(options, output=None))
+            result = runner.run_apart(Order(db=str(self.path), job_id=job.id, options=options, errand=errand))
         finally:
             self._errands.release()
         if result.error == str(runs.already_running(job)):
