@@ -16,7 +16,7 @@ from gluecrawl.jobs import Job, describe
 from gluecrawl.options import Kind, Options, parse_options
 from gluecrawl.orders import Order
 from gluecrawl.publishing import check_outputs, summary
-from gluecrawl.store import items, jobs, runs
+from gluecrawl.store import items, jobs, runs, schedules
 from gluecrawl.store.database import Database, connect
 
 DatabasePath = str | os.PathLike[str] | None
@@ -94,7 +94,7 @@ def crawl(url: str | Iterable[str], *, name: str | None = None, db: DatabasePath
 def run(job: str | os.PathLike[str], *, db: DatabasePath = None, **options: Any) -> Run:
     """Run a job by its name, id or job file. The options hold for this run alone."""
     with closing(connect(db)) as database:
-        found = jobs.resolve(database, str(job))
+        found = schedules.as_written(database, jobs.resolve(database, str(job)))
         return _carry_out(database, found, parse_options(options, found.kind, found.options), use_cache=False)
 
 

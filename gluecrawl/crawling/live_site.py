@@ -11,7 +11,7 @@ from gluecrawl.crawling.reading import page_of
 from gluecrawl.crawling.session import Session
 from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.crawling.verdicts import cannot_start
-from gluecrawl.errors import StartPageError
+from gluecrawl.errors import MappingError, StartPageError
 from gluecrawl.mapping.model import Usage
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -54,8 +54,20 @@ class LiveSite:
         await self._open()
         try:
             return await asyncio.wrap_future(_in_daemon_thread(function))
+        except MappingError:
+            await self._check_rendering()
+            raise
         finally:
             self._record_usage()
+
+    async def _check_rendering(self) -> None:
+        """If a shell could not be rendered, that is why it could not be mapped."""
+        if self.start.needs_browser and self.session.options.mode != "http":
+            outcome = await self._visit(Task(self.start.request, "sample", start=True, render=True))
+            if outcome.lost:
+                unread = Unread()
+                unread.add(outcome)
+                raise StartPageError(cannot_start(unread)) from None
 
     async def _open(self) -> None:
         urls, unread = self.session.job.target.urls, Unread()

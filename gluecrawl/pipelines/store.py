@@ -3,7 +3,7 @@
 from gluecrawl.component import Component
 from gluecrawl.crawling.session import Batch, Ending
 from gluecrawl.crawling.verdicts import Judgement
-from gluecrawl.store import configs, events, lifecycle, runs
+from gluecrawl.store import configs, events, lifecycle, retention, runs
 
 
 class StorePipeline(Component):
@@ -30,3 +30,4 @@ class StorePipeline(Component):
                     db, "job.healed", job_id=job.id, run_id=run.id, job_status=job.status, changes=healing.changes
                 )
             lifecycle.finish(db, job, run, ending.verdict, ending.stop_reason, ending.error, ending.notes)
+        retention.prune(db, job)

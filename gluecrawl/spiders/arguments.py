@@ -15,7 +15,7 @@ from gluecrawl.errors import UsageError
 from gluecrawl.options import Options, absolute, parse_options
 from gluecrawl.orders import Order
 from gluecrawl.publishing import Output, export_options, outputs_of
-from gluecrawl.store import jobs
+from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import connect
 from gluecrawl.url_list import read_urls
 
@@ -31,7 +31,7 @@ def order_from_arguments(arguments: dict[str, str], settings: BaseSettings) -> t
     if not (reference := values.pop("job", None)):
         raise UsageError("Name the job to run: scrapy crawl gluecrawl -a job=NAME. `gluecrawl jobs` lists them.")
     with closing(connect(values.pop("db", None))) as db:
-        job = jobs.resolve(db, reference)
+        job = schedules.as_written(db, jobs.resolve(db, reference))
     urls = tuple(read_urls(values.pop("from"))) if "from" in values else ()
     options = parse_options(values, job.kind, job.options)
     options = replace(options, delay=max(options.delay, settings.getfloat("DOWNLOAD_DELAY")))

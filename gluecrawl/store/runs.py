@@ -13,7 +13,7 @@ from gluecrawl.store import locks
 from gluecrawl.store.database import Database, id_range, now
 
 Verdict = Literal["ok", "failed", "partial", "stale"]
-# "interrupted" is never stored: it is a running run whose process no longer holds the job's lease.
+# A run is interrupted when its process no longer holds the job's lease. The next holder stores that.
 State = Literal["pending", "running", "interrupted", "finished"]
 EXIT_CODES: dict[Verdict | None, int] = {"ok": 0, "failed": 1, None: 1, "partial": 3, "stale": 4}
 
