@@ -113,6 +113,13 @@ def test_model_settles_a_close_call(model, first):
     assert mapped(["name", "date"], two_dates())[1]["date"][0] == first
 
 
+def test_plausible_answer_leaves_a_sure_pick_in_place_but_in_doubt(model):
+    believing(model, {"name": NAMES[0], "date": "2025-06-20"})
+    config, cells = mapped(["name", "date"], two_dates().replace('class="a"', 'class="date"'))
+    assert cells["date"][0] == "2024-03-10"
+    assert "2025-06-20" in config.columns[1].doubt
+
+
 @pytest.mark.parametrize("wrong", [GLAZES[0], NAMES[0], "/item/0", None])
 def test_one_wrong_answer_does_not_displace_a_pick_that_verifies_better(model, wrong):
     believing(model, {"name": NAMES[0], "url": "/item/0", "price": wrong})
