@@ -178,6 +178,7 @@ def test_without_a_browser_the_message_says_how_to_get_one(cli, site, no_browser
     command = "playwright install"
     assert command in cli("crawl", site.url("/app"), env=no_browser, code=1).stderr
     assert command in crawl(cli, site, env=no_browser, code=3)["/app"]["error"]
+    assert command in cli("scrape", site.url("/app"), "names", env=no_browser, code=1).stderr
     assert command in cli("doctor", env=no_browser, code=1).stdout
 
 
