@@ -1,7 +1,7 @@
 """Saves a copy of a job's listing and of one detail page, with the files that make them look like the site."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import get_args
 
@@ -91,14 +91,16 @@ class _Files:
     def fetch(self) -> None:
         """The most needed kinds first, since time or room may run out. Style sheets bring further files."""
         pool = ThreadPoolExecutor(FILES_AT_ONCE)
-        while due := [(url, kind) for kind, urls in self.wanted.items() for url in urls if url not in self._tried]:
-            self._tried.update(url for url, _ in due)
-            fetching = {pool.submit(self._get, url): (url, kind) for url, kind in due}
-            try:
-                for done in as_completed(fetching, self._deadline - time.monotonic()):
-                    self._keep(*fetching.pop(done), done.result())
-            except TimeoutError:
+        fetching: dict[Future[Outcome], tuple[str, FileKind]] = {}
+        while True:
+            for kind, urls in self.wanted.items():
+                fetching |= {pool.submit(self._get, url): (url, kind) for url in urls if url not in self._tried}
+                self._tried.update(urls)
+            arrived, _ = wait(fetching, self._deadline - time.monotonic(), FIRST_COMPLETED)
+            if not arrived:  # all are in, or time is up
                 break
+            for future in arrived:
+                self._keep(*fetching.pop(future), future.result())
         pool.shutdown(wait=False, cancel_futures=True)
 
     def _get(self, url: str) -> Outcome:

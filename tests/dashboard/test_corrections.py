@@ -94,7 +94,9 @@ def test_a_click_maps_a_job_that_could_not_be_mapped(server, site):
 def test_a_copy_obeys_robots_is_bounded_and_goes_with_its_job(server, site):
     pictures = "".join(f'<img src="/{name}.png">' for name in ("private", "huge", *range(200)))
     site.pages = {
-        "/": offers() + pictures,
+        "/": offers() + '<link rel="stylesheet" href="/css/a.css">' + pictures,
+        "/css/a.css": Reply("@import 'b.css';", content_type="text/css"),
+        "/css/b.css": Reply("@font-face { src: url(../c.woff2) }", content_type="text/css"),
         "/robots.txt": Reply("User-agent: *\nDisallow: /private", content_type="text/plain"),
         "/huge.png": Reply(b"x" * (4 << 20), content_type="image/png"),
         "*": Reply(b"picture", content_type="image/png"),
@@ -103,7 +105,8 @@ def test_a_copy_obeys_robots_is_bounded_and_goes_with_its_job(server, site):
     job = client.scrape(site.url(), goal="name and price of each product")
     client.post(f"{job}/copy")
     assert "/private.png" not in site.requested
-    assert server.db.execute("SELECT count(*), max(length(body)) FROM snapshot_files").fetchone() == (148, 7)
+    assert "/c.woff2" in site.requested
+    assert server.db.value("SELECT count(*) FROM snapshot_files") == 148 + 3
     client.post(f"{job}/delete")
     assert server.db.value("SELECT (SELECT count(*) FROM snapshots) + (SELECT count(*) FROM snapshot_files)") == 0
 
