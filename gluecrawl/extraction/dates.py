@@ -35,7 +35,7 @@ def date_reader(order: str | None, months: Sequence[str], language: str | None, 
     names = {name: n for table in (_ENGLISH, months) for n, month in enumerate(table, 1) for name in month.split("|")}
 
     @lru_cache(maxsize=4096)
-    def read_on(text: str, today: date) -> str:
+    def read_at(text: str, today: date, _hour: int) -> str:  # "3 hours ago" names another day later on
         if len(text) > _LONGEST:
             raise ValueError("too long to be a date")
         if (machine := _machine_date(text)) is not None:
@@ -49,7 +49,11 @@ def date_reader(order: str | None, months: Sequence[str], language: str | None, 
             return date(year or 0, month, 1).isoformat()[:7]
         return (date(year, month, day) if year else _nearest(month, day, today, past)).isoformat() + time
 
-    return lambda text: read_on(text.strip(), date.today())
+    def read(text: str) -> str:
+        now = datetime.now()
+        return read_at(text.strip(), now.date(), now.hour)
+
+    return read
 
 
 def _machine_date(text: str) -> str | None:

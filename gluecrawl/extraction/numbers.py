@@ -21,7 +21,7 @@ _SEPARATOR = re.compile(r"\D")
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:\.\d+)?[eE][-+]?\d{1,2}")
 _SCRIPT_MARKS = str.maketrans("٫٬．，", ".,.,", "\u200b\u200e\u200f\u2060")
 _AREA_UNIT = re.compile(r"(?<![^\W\d])(?:[ckm]?m|ft|м)\^?[23](?!\d)")
-_RAISED_CENTS = re.compile(r"(?<=\d)(?:[.,]?\s?\^|€|[.,]\s)(\d\d)(?!\d)")
+_RAISED_CENTS = re.compile(r"(?<=\d)(?:[.,]?\s?\^|€|[.,]\s(?=\d\d\s?\W{0,2}$))(\d\d)(?!\d)")
 _OUT_OF = "/|out of|of|von|sur|de|su|van|av|af|из|z|na"
 _SCALE = re.compile(rf"(?<=\d)(?:\s*stars?)?\s*(?:{_OUT_OF})\s*(?:5|10|100)(?:[.,]0)?(?![.,]?\d)", re.I)
 _MINUS = re.compile(rf"(?:^|[:(=]\s*)[-−–]\s?(?:(?:{CURRENCY})\s?)?$|(?:{CURRENCY})\s?[-−]$|\s[-−](?:{CURRENCY})?$")
@@ -31,13 +31,14 @@ _MAGNITUDES = {
     3: "k thousand tsd tys тыс тис mil rb ribu bin 千 천",
     4: "万 萬 만",
     5: "lakh lakhs lac lacs",
-    6: "million millions mn mln mio millionen millones millón milioni milhões milhão miljoen milyon млн juta jt",
+    6: "million millions mln mio millionen millones millón milioni milhões milhão miljoen milyon млн juta jt",
     7: "crore crores",
     8: "億 亿 억",
     9: "billion billions bn mrd mld milliard milliards milliarden miliardi млрд",
-    12: "trillion tn",
+    12: "trillion",
 }
 _EXPONENT = {word: exponent for exponent, words in _MAGNITUDES.items() for word in words.split()}
+_ALSO_UNITS = {"m": 6, "M": 6, "mn": 6, "b": 9, "B": 9, "tn": 12}  # metres, minutes, bytes, tonnes
 _SUFFIX = re.compile(r"\s?([千万萬億亿천만억](?![克米瓦卡])|[^\W\d_]+)")
 _AUDIENCE = re.compile(r"views|followers|subscribers|likes|downloads|users|plays|members|votes|ratings|reviews", re.I)
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -48,6 +49,7 @@ _COMMA_LANGUAGES = (
 )
 _POINT_REGIONS = {"ch", "li", "mx", "us", "pe", "pr", "do", "gt", "hn", "ni", "pa", "sv"}
 _LONGEST = 300
+_MOST_DIGITS = 28  # more would be rounded
 
 
 def language_decimal(language: str | None) -> str:
@@ -111,11 +113,11 @@ def _read_any(text: str, decimal: str | None, usual: str, millions: bool) -> Dec
     if len(found) > 1 and not (money and len({match[0] for match in found}) == 1):
         raise ValueError(f"more than one number in {text!r}")
     numeral, before, after = found[0][0], text[: found[0].start()], text[found[0].end() :]
-    exponent = _exponent(after, money or millions)
+    exponent = _exponent(before, after, money or millions)
     # "1.2k" is written so even in a column where a point groups thousands.
     mark = (None if decimal and not exponent else evident_decimal(numeral)) or usual
     plain = _plain(numeral, mark)
-    if plain is None or _POWER.match(after):
+    if plain is None or len(plain) > _MOST_DIGITS or _POWER.match(after):
         raise ValueError(f"{text!r} is not written like the column's other numbers")
     value = (Decimal(plain) + _fraction(after.lstrip()[:1])).scaleb(exponent)
     in_brackets = text[0] == "(" and text[-1] == ")" and money and not re.search(r"[^\W\d]{4}|/", text)
@@ -126,17 +128,17 @@ def _fraction(char: str) -> Decimal:
     return Decimal(str(unicodedata.numeric(char))) if _FRACTION.fullmatch(char) else Decimal(0)
 
 
-def _exponent(after: str, large: bool) -> int:
+def _exponent(before: str, after: str, large: bool) -> int:
     """The power of ten that the word after a numeral stands for."""
     match = _SUFFIX.match(after)
     if not match:
         return 0
     word = match[1]
-    if word in ("m", "M", "b", "B"):  # also metres, minutes and bytes
+    if word in _ALSO_UNITS:
         attached_capital = word.isupper() and after[0] == word
         if large or attached_capital or _AUDIENCE.search(after):
-            return 6 if word in "mM" else 9
-    if large and word in ("L", "Cr", "cr"):
+            return _ALSO_UNITS[word]
+    if word in ("L", "Cr", "cr") and re.search("₹|Rs|INR", before):
         return 5 if word == "L" else 7
     return _EXPONENT.get(word.lower(), 0)
 

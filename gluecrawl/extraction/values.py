@@ -1,6 +1,7 @@
 """A column's text as a typed cell."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ class ValueFormat(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_
     language: str | None = None
 
 
+@lru_cache(maxsize=256)
 def converter(type: ColumnType, format: ValueFormat | None = None) -> Callable[[str], Any]:
     """The function from a cell's text to its value. It raises ValueError rather than guess."""
     format = format or ValueFormat()

@@ -87,7 +87,8 @@ def _open_decimal(found: Sequence[str], samples: Sequence[str], language: str | 
     other = "," if mark == "." else "."
     in_hundreds = any(len(numeral) == 3 for numeral in found)  # 899 beside 1.299
     # Prices have three decimals only at a fuel pump, where they are small.
-    large_prices = any(re.search(CURRENCY, sample) for sample in samples) and any(n[:-4] not in "123" for n in marked)
+    prices = any(re.search(CURRENCY, sample) and not re.match(r"[$£]\d\.", sample) for sample in samples)
+    large_prices = prices and any(numeral[:-4] not in ("1", "2", "3") for numeral in marked)
     if in_hundreds or large_prices or all(numeral.endswith("000") for numeral in marked):
         return other
     if language is None and any("€" in sample for sample in samples):

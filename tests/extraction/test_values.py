@@ -1,6 +1,8 @@
 import random
+import re
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import date, timedelta
 
 import pytest
@@ -20,10 +22,13 @@ NUMBERS = {
     "CHF 1'299.–": 1299, "₹1,23,456": 123456, "Rs. 499": 499, "£51.77": 51.77, "12,-": 12, "12€99": 12.99,
     "$19^99": 19.99, "$19.^99": 19.99, "-5": -5, "−3.5%": -3.5, "-$4.20": -4.2, "$-4.20": -4.2, "($1,200)": -1200,
     "(12)": 12, "($4.99/lb)": 4.99, "1.2k": 1200, "3M": 3_000_000, "$2.5bn": 2_500_000_000, "1,5 Mio. €": 1_500_000,
-    "1.2万": 12_000, "₹2.5 lakh": 250_000, "1.2m views": 1_200_000, "5 m": 5, "512 MB": 512, "12 km": 12, "85 m²": 85,
+    "1.2万": 12_000, "₹2.5 lakh": 250_000, "1.2m views": 1_200_000, "5 m": 5, "512 MB": 512, "15 mn": 15,
+    "€1.50 L": 1.5,
+    "₹45 L": 4_500_000, "$4.599": 4.599, "12 km": 12, "85 m²": 85,
     "85 m^2": 85, "45%": 45, "4.5 out of 5 stars": 4.5, "4,5 von 5 Sternen": 4.5, "8.1/10": 8.1,
     "star-rating Three": 3, "★★★★☆": 4, "1½": 1.5, ".5": 0.5, "0.125": 0.125, "0,125": 0.125, "١٢٣٫٥": 123.5,
-    "１，２９９円": 1299, "1e-05": 0.00001, "In stock (22 available)": 22, "$12.99 $12.99": 12.99, "Mug - 4": 4,
+    "１，２９９円": 1299, "1e-05": 0.00001, "In stock (22 available)": 22, "$12.99 $12.99": 12.99,
+    "Mug - 4": 4,
     "Rp 15.000": 15_000, "1.299 €": 1299, "1,299": 1299, "12345678901234567890": 12345678901234567890,
 }  # fmt: skip
 
@@ -37,7 +42,7 @@ def test_number(text, value):
 @pytest.mark.parametrize(
     "text",
     ["£10 - £20", "10-20", "£30 £25", "2 for $5", "Free", "", "one size", "10^2", "10²", "1.2.3", "2024-03-05",
-     "10:30", "3 x 3", "1/2", "555 1234", "nan", "inf", "1" * 400],
+     "10:30", "3 x 3", "1/2", "555 1234", "nan", "inf", "1" * 400, "1" * 40, "$5. 10 left"],
 )  # fmt: skip
 def test_no_single_number_is_an_error(text):
     with pytest.raises(ValueError):
@@ -189,3 +194,24 @@ def test_month_names_need_no_dateparser():
         "print(read('6 août 2024'), 'dateparser' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["2024-08-06", "False"]
+
+
+@pytest.mark.parametrize("type", ["number", "date"])
+def test_any_text_gives_a_value_or_a_value_error(type):
+    rng = random.Random(2)
+    pieces = [
+        *"0123456789",
+        *"0123456789 .,-/:'^()½²€$年月日k٣",
+        "2024",
+        "00",
+        " March ",
+        " days ago",
+        "pm",
+        "T",
+        "e9",
+        "in ",
+    ]
+    for _ in range(5000):
+        with suppress(ValueError):
+            value = converter(type)("".join(rng.choices(pieces, k=rng.randint(1, 10))))
+            assert isinstance(value, int | float) if type == "number" else re.match(r"\d{4}", value)

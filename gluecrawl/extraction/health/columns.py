@@ -79,7 +79,9 @@ def _emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         if usual.fill >= 0.75 and beyond_chance:
             yield f"is empty in all {cells} rows; it was filled in {usual.fill:.0%}"
     elif usual.fill >= ALWAYS and (comparable or column.source == "listing"):
-        if filled <= 0.6 * usual.fill * cells and cells - filled >= 3:
+        # In a listing, `_renamed` sees a change to a few rows. For detail pages, the gaps are the only sign.
+        least = 0.8 if column.source == "detail" and usual.fill == 1 else 0.6
+        if filled <= least * usual.fill * cells and cells - filled >= 3:
             yield f"is filled in only {filled} of {cells} rows; it was filled in {usual.fill:.0%}"
         elif comparable and now.blank_pages and usual.fill > 0.99:
             yield f"is empty on {now.blank_pages} of the pages; it was always filled"

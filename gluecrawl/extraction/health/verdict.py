@@ -32,7 +32,7 @@ def judge(config: "Config", tally: Tally, history: Sequence[Tally], *, allow_emp
         return Findings(drift=list(_no_rows(config, tally, overlooked, allow_empty, complete)))
     drifted = column_drift(config, tally, history)
     drift = [*_row_drift(config, tally, history), *drifted.values()]
-    findings = Findings(drift, [], list(_notes(config, tally)), list(drifted))
+    findings = Findings(drift, [], list(_notes(config, tally, history)), list(drifted))
     unread = list(_unread_pages(config, tally, history, complete))
     # A pager that used to lead further has changed, and mapping again may mend it.
     changed = bool(history) and (
@@ -118,7 +118,7 @@ def _gaps(
         yield f"{tally.blank_details:,} of {tally.details:,} detail pages had none of the wanted values."
 
 
-def _notes(config: "Config", tally: Tally) -> Iterator[str]:
+def _notes(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
     for column in config.columns:
         counts = tally.columns.get(column.name)
         if counts and counts.unparsed:
@@ -126,8 +126,6 @@ def _notes(config: "Config", tally: Tally) -> Iterator[str]:
                 f"Column '{column.name}': {counts.unparsed:,} of {counts.filled:,} cells could not be read as a "
                 f"{column.type} and are empty, such as {', '.join(map(repr, counts.unparsed_samples))}."
             )
-        if counts and counts.cells >= 5 and counts.filled < 0.5 * column.fill * counts.cells:
-            yield (
-                f"Column '{column.name}' is filled in {counts.filled:,} of {counts.cells:,} rows; "
-                f"on the pages that were mapped it was filled in {column.fill:.0%}."
-            )
+        usual = min((_fill(run, column.name) for run in history), default=column.fill)
+        if counts and counts.cells >= 5 and _fill(tally, column.name) < (1 if history and usual == 1 else usual / 2):
+            yield f"Column '{column.name}' is filled in {counts.filled:,} of {counts.cells:,} rows; it was {usual:.0%}."

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from typing import TypeVar
 
 from turbohtml import Element
 
@@ -9,6 +10,8 @@ from gluecrawl.extraction.paging.addresses import same_page
 from gluecrawl.extraction.paging.scripts import form_fetch, script_fetch
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
+
+Item = TypeVar("Item")
 
 _ADDRESS_ATTRIBUTES = (
     *("href", "data-href", "data-url", "data-next", "data-next-url", "data-next-page", "data-next-page-url"),
@@ -22,6 +25,11 @@ CONTROLS = ", ".join(
 _DISABLED = re.compile(r"(?<![:\w])(?<!not-)(?:\w*[dD]isabled?|inactive|unavailable)\b(?![:-])")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 _UTILITY_CLASS = re.compile(r"\S*[:\[]\S*")  # such as "disabled:opacity-50", which says nothing of the present state
+
+
+def outermost(items: list[Item], most: int) -> list[Item]:
+    """The first and the last few. Pagers and totals stand before or after the rows, however many those are."""
+    return items if len(items) <= most else items[: most // 2] + items[-(most // 2) :]
 
 
 def label(control: Element) -> str:

@@ -16,6 +16,7 @@ from gluecrawl.extraction.paging.controls import (
     label,
     leads_back,
     names,
+    outermost,
     with_wrapper,
 )
 from gluecrawl.extraction.paging.numbered import Numbers, number_boxes, page_number, read_numbers
@@ -44,10 +45,11 @@ WEIGHTS = {
     "long run": 0.5,
     "in pager": 1.5,
     "in widget": -3.0,
-    "past the last number": -3.0,
+    "past the last number": -3.5,
     "one of many": -3.0,
     # Where it leads
     "next position": 2.5,
+    "page in address": 0.5,
     "counts from zero": 1.0,
     "no position": -2.5,
     "later position": -1.0,
@@ -57,6 +59,7 @@ WEIGHTS = {
 }
 ENOUGH = 4.0
 HINT = 3.0
+_MOST_WAYS = 120
 _WORDED = {"says next", "says older", "says more"}
 _AGAINST = {"rel prev", "back or end", "other words", "in widget"}
 
@@ -87,11 +90,9 @@ def ways_forward(page: Page, enough: float = ENOUGH) -> list[Way]:
     ended = [numbers.box for numbers in rows if numbers.following is None]
     current = max((numbers.current for numbers in rows), default=1)
     ways: dict[Fetch | Element, Way] = {}
-    for control in controls:
+    signed = [(c, _number_signs(following[c]) if c in following else _said(c)) for c in controls]
+    for control, signs in outermost([(c, signs) for c, signs in signed if signs and not is_disabled(c)], _MOST_WAYS):
         numbers = following.get(control)
-        signs = _number_signs(numbers) if numbers else _said(control)
-        if not signs or is_disabled(control):
-            continue
         fetch = control_fetch(control, page)
         if fetch is None and numbers and numbers.current != 1:  # footnote marks, steps of a form
             continue
@@ -177,6 +178,7 @@ def _destination(way: Way, page: Page, current: int) -> set[str]:
     step = advance(page.url, way.fetch.url, current)
     if step == 1:
         signs.add("next position")
+        signs |= {"page in address"} if any("pag" in name for name in positions(way.fetch.url)) else set()
     elif step and not way.numbers:
         signs.add("later position" if step > 0 else "earlier position")
     elif step == 0 and not positions(page.url) and any(said & _WORDED for _, said in way.controls):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -17,13 +18,17 @@ from gluecrawl.extraction.paging.controls import (
     label,
     leads_back,
     names,
+    outermost,
     with_wrapper,
 )
 from gluecrawl.pages.page import Page
 
 _NUMBER = re.compile(r"\W{0,3}(\d{1,3}(?:[.,]\d{3})+|\d{1,6})(?: ?[-–] ?(\d{1,6}))?\W{0,3}")
+_LETTER = re.compile(r"[^\W\d]")
 _SPOKEN = re.compile(r"\(?\bcurrent\b\)?|\bgo to\b|\byou'?re (?:on|currently reading)\b")
-_MOST_PARTS = 3000
+_MOST_NUMBERS = 400
+_MOST_LETTERS = 500  # in a box of page numbers
+_DEEPEST = 6
 
 
 class Entry(NamedTuple):
@@ -55,18 +60,17 @@ def number_boxes(controls: list[Element]) -> list[Element]:
     """For each numbered control, the smallest element that holds another number too."""
     counts: dict[Element, int] = {}
     boxes: dict[Element, None] = {}
-    for control in controls:
-        if page_number(label(control)):
-            for box in ancestors(control, 4):
-                if box not in counts:
-                    counts[box] = len(_entries(box))
-                if counts[box] > 1:
-                    boxes[box] = None
-                    break
+    for control in outermost([control for control in controls if page_number(label(control))], _MOST_NUMBERS):
+        for box in ancestors(control, 4):
+            if box not in counts:
+                counts[box] = len(_entries(box))
+            if counts[box] > 1:
+                boxes[box] = None
+                break
     return list(boxes)
 
 
-def _parts(element: Element) -> Iterator[Element | Text]:
+def _parts(element: Element, depth: int = _DEEPEST) -> Iterator[Element | Text]:
     """Controls and loose text, in reading order."""
     for child in element.children:
         if isinstance(child, Text):
@@ -74,12 +78,12 @@ def _parts(element: Element) -> Iterator[Element | Text]:
         elif isinstance(child, Element) and child.tag not in ("script", "style", "select", "svg"):
             if child.matches(CONTROLS) and not child.select_one("a"):
                 yield child
-            else:
-                yield from _parts(child)
+            elif depth:
+                yield from _parts(child, depth - 1)
 
 
 def _entries(box: Element) -> list[Entry]:
-    if len(box.text) > 20 * _MOST_PARTS or len(re.findall(r"[^\W\d]", box.text)) > _MOST_PARTS // 6:
+    if next(islice(_LETTER.finditer(box.text), _MOST_LETTERS, None), None):
         return []
     entries = []
     for part in _parts(box):

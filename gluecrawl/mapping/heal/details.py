@@ -18,7 +18,7 @@ from gluecrawl.mapping.sampling import Site
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
-_SAMPLE_PAGES = 6
+_SAMPLE_PAGES = 10
 _MOST_LINKS = 3
 
 

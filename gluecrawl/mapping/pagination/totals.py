@@ -9,7 +9,7 @@ from turbohtml import Element
 from gluecrawl.extraction.counts import Count, Figure, read_count, spaced_text, whole_number
 from gluecrawl.extraction.paging import json_hints, words
 from gluecrawl.extraction.paging.addresses import positions
-from gluecrawl.extraction.paging.controls import ancestors, names
+from gluecrawl.extraction.paging.controls import ancestors, names, outermost
 from gluecrawl.mapping.pagination.anchors import selectors
 from gluecrawl.pages.page import Page
 
@@ -42,6 +42,8 @@ _ITEMS = re.compile(
 _NOT_A_TOTAL = re.compile(
     r"per page|pro seite|par page|por página|/ ?page|\b(?:top|first|last|up to|over|show)\b", re.I
 )
+_MUTE = "script, style, select, a, label, button, template, [hidden]"
+_MOST_NUMBERS = 600
 _ASIDE = re.compile(r"cart|basket|\bbag\b|facet|sidebar|footer|wishlist|compare|carousel|slide|review|comment")
 
 
@@ -80,15 +82,16 @@ def _short_blocks(page: Page) -> Iterator[Element]:
     """The elements around each number that are short enough to be one statement, the innermost first."""
     seen = set()
     holders = page.document.xpath("//body//*[text()[translate(., '0123456789', '') != .]]")
-    for holder in holders if isinstance(holders, list) else ():
-        if not isinstance(holder, Element) or holder.closest(
-            "script, style, select, a, label, button, template, [hidden]"
-        ):
-            continue
-        for element in (holder, *ancestors(holder, 2)):
-            if element in seen or len(element.text) > 2000 or _ASIDE.search(names(holder)):
+    shown = [
+        h for h in (holders if isinstance(holders, list) else ()) if isinstance(h, Element) and not h.closest(_MUTE)
+    ]
+    for holder in outermost(shown, _MOST_NUMBERS):
+        for element in () if _ASIDE.search(names(holder)) else (holder, *ancestors(holder, 2)):
+            if element in seen:
                 break
             seen.add(element)
+            if len(element.text) > 2000:
+                break
             yield element
 
 
@@ -123,7 +126,8 @@ def _is_aside(element: Element) -> bool:
 
 
 def _figure(statements: list[Statement], page: Page) -> Figure | None:
-    strongest = [s for s in statements if s.strength == max(other.strength for other in statements)]
+    most = max((statement.strength for statement in statements), default=0)
+    strongest = [statement for statement in statements if statement.strength == most]
     if len({statement.total for statement in strongest}) != 1:
         return None
     best = strongest[0]
