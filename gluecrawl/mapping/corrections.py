@@ -30,6 +30,8 @@ def renamed(config: Config, name: str, new_name: str) -> Config:
 
 def retyped(config: Config, name: str, type: ColumnType, language: str | None, order: DateOrder | None) -> Config:
     column = structs.replace(_column(config, name), type=type, format=None, split=None)
+    if type != "date":
+        column.exact = None
     if type == "url" and not all(map(ADDRESS.match, column.samples)):  # any text would pass for a relative address
         raise MappingError(f"The values of '{name}', such as {column.samples[0]!r}, are not links. Keep it as text.")
     if type == "array":
