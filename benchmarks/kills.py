@@ -20,6 +20,8 @@ from tests.support.listings import catalogue, name_of
 from tests.support.site import Site
 
 PAGES, PER_PAGE = 40, 10
+KILLS_A_JOB = 3
+FAULTS = ("lost", "doubled", "failed", "shown as running", "half-written outputs")
 OPTIONS = {"scrape": ["--columns", "name,sku"], "crawl": ["--max-depth", "100", "--content", "urls"]}
 
 
@@ -39,16 +41,16 @@ def trial(kind: str, site: Site, folder: Path, chance: random.Random, kills: int
     output, database = folder / "out.jsonl", folder / "gluecrawl.db"
     command = [BIN / "gluecrawl", kind, site.url(), *OPTIONS[kind], "--max-pages", "1000", "-o", output, "-q"]
     tally: Counter[str] = Counter()
-    left = len(site.pages)
+    left = len(site.pages)  # requests, with the one for robots.txt
     while True:
         site.seen.clear()
         process = subprocess.Popen([*command, "--db", database])
         # Counted in requests, so that the moments cover mapping, reading and publishing on a machine of any speed.
-        moment = min(chance.choice([chance.randint(0, 5), chance.randint(0, 250)]), left)
+        moment = chance.choice([chance.randint(1, 5), chance.randint(1, left), chance.randint(1, left), left])
         if tally["kills"] < kills:
             while len(site.seen) < moment and process.poll() is None:
                 time.sleep(0.001)
-            time.sleep(chance.uniform(0, 0.03))
+            time.sleep(chance.uniform(0, 0.02))
             process.kill()
         if process.wait() >= 0:
             break
@@ -57,7 +59,10 @@ def trial(kind: str, site: Site, folder: Path, chance: random.Random, kills: int
             found = runs.list_runs(db)
         tally["shown as running"] += any(run.state == "running" for run in found)
         tally["half-written outputs"] += output.exists() and len(written(kind, output)) != len(expected(kind, site))
-        left = len(site.pages) - 1 - sum(run.page_count + run.detail_count for run in found)
+        left = max(len(site.pages) - found[0].page_count - found[0].detail_count, 1)
+        tally[
+            "after the verdict" if found[0].verdict else "part-way" if found[0].item_count else "before any item"
+        ] += 1
     wanted, got = Counter(expected(kind, site)), Counter(written(kind, output) if output.exists() else [])
     tally.update({"jobs": 1, "items": wanted.total(), "failed": bool(process.returncode)})
     tally.update({"lost": (wanted - got).total(), "doubled": (got - wanted).total()})
@@ -71,9 +76,9 @@ def main(kills: int = 50, seed: int = 1) -> int:
         tally: Counter[str] = Counter()
         while tally["kills"] < share:
             with TemporaryDirectory() as folder:
-                tally.update(trial(kind, site, Path(folder), chance, share - tally["kills"]))
+                tally.update(trial(kind, site, Path(folder), chance, min(share - tally["kills"], KILLS_A_JOB)))
         print(f"{kind}: " + ", ".join(f"{number:,} {name}" for name, number in tally.items()), flush=True)
-        faults += sum(number for name, number in tally.items() if name not in ("kills", "jobs", "items"))
+        faults += sum(tally[name] for name in FAULTS)
     site.close()
     return 1 if faults else 0
 

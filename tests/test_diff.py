@@ -13,7 +13,7 @@ from gluecrawl.options import Options
 from gluecrawl.store import runs
 from gluecrawl.store.diff import diff, has_changes
 from tests.support.listings import GOAL, catalogue, listing, name_of
-from tests.support.site import Reply, links
+from tests.support.site import Reply, links, redirect
 from tests.support.stored import db_fixture, make_job, store_run  # noqa: F401
 
 names = count()
@@ -135,7 +135,12 @@ def test_a_crawl_with_lost_pages_and_limits(cli, site):
 
     fillers = [f"/{n}" for n in range(20)]
     site.pages = {path: links(text=path) for path in [*fillers, "/gone", "/unlinked", "/deepest", "/new", "/behind"]}
-    site.pages |= {"/flaky": links("/deep"), "/deep": links("/deepest"), "/gone": links("/behind")}
+    site.pages |= {
+        "/flaky": links("/moved"),
+        "/moved": redirect("/deep"),
+        "/deep": links("/deepest"),
+        "/gone": links("/behind"),
+    }
     site.pages |= {"/": links("/flaky", "/gone", "/list", *fillers), "/list": links("/unlinked")}
     cli("crawl", site.url(), "--name", "docs", "--max-depth", 5, "--retries", 0)
 

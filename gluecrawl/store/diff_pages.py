@@ -25,6 +25,7 @@ class PageComparison:
     def __init__(self, db: Database, old: Run, new: Run) -> None:
         self._db, self._old, self._new = db, old, new
         self._address = lru_cache(50_000)(Scope(new.options, ()).key)
+        self._landings: dict[str, str] = {}  # where the links that redirect led, in the run that has the pages
         self.key = ["url"]
         self.columns = ["contentType", "metadata", new.options.content]
         self.notes: list[str] = []
@@ -61,6 +62,7 @@ class PageComparison:
             if answered is False:
                 hidden.add(address)
         if lacking and not blind:
+            self._landings = self._redirects(self._new if other is self._old else self._old)
             # A page that the other run links to, but never asked for, lay past one of its limits.
             hidden.update(
                 link for page in items.texts(self._db, other) for link in self._links(page) if link in lacking
@@ -92,8 +94,12 @@ class PageComparison:
             hidden |= behind
             queue += behind
 
+    def _redirects(self, run: Run) -> dict[str, str]:
+        visits = self._db.execute("SELECT key, url FROM visits WHERE id BETWEEN ? AND ?", id_range(run.number))
+        return {key: landing for key, url in visits if (landing := self._address(url)) != key}
+
     def _links(self, page: str) -> Iterator[str]:
-        return map(self._address, _decode_place(page).links)
+        return (self._landings.get(link, link) for link in map(self._address, _decode_place(page).links))
 
 
 def _missed_sitemap(run: Run, other: Run) -> bool:
