@@ -17,6 +17,7 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(call need,(command -v chromium || command -v chromium-browser || command -v google-chrome),chromium)
 	$(call need,command -v redis-server,redis-server)
+	$(call need,(command -v xvfb-run || ! command -v apt-get),xvfb xauth)
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/installed-dev

@@ -78,11 +78,15 @@ def write_site(name: str, pages: Iterator[tuple[str, str]]) -> Path:
     return folder
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serve(folder: Path, latency: float = 0) -> Iterator[str]:
     """Yields the site's URL. Each request adds a line to WORK/requests.log."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     slow = f"location / {{ echo_sleep {latency}; echo_exec @file; }} location @file {{ }}" if latency else ""
     WORK.mkdir(exist_ok=True)
     (WORK / "requests.log").write_text("")
