@@ -113,6 +113,8 @@ BREAKAGES = {
     "old price with a class": Shop(before_price('<span class="price old">£{old:.2f}</span>')),
     "old price is yesterday's": Shop(before_price('<span class="price was">£{yesterday:.2f}</span>'), rise=-2),
     "old price unmarked": Shop(before_price('<span class="price">£{old:.2f}</span>')),
+    "old price in the same text": Shop(CARD.replace("£{price", "Was £{old:.2f} Now £{price")),
+    "next link with no words": Shop(pager='<a href="/?page={n}"><svg></svg></a>'),
     "numbers in another locale": Shop(edit=lambda text: re.sub(r"£(\d+)\.(\d\d)", r"\1,\2 £", text)),
     "cells stop parsing": Shop(CARD.replace("£{price:,.2f}", "<b>£{price:.2f}</b> <small>or 3 x £9.99</small>")),
     "next link": Shop(pager='<a class="onward" href="/?page={n}">Continue</a>'),

@@ -51,7 +51,7 @@ PAGERS = {
     "german": lambda n: link(n - 1, "« Zurück") + link(n + 1, "Nächste Seite »"),
     "japanese": lambda n: link(n - 1, "前へ") + link(n + 1, "次の20件"),
     "unknown language": lambda n: link(n - 1, "« Lokhu") + link(n + 1, "Okulandelayo »"),
-    "unknown language, bare": lambda n: link(n - 1, "Lokhu") + link(n + 1, "Okulandelayo"),
+    "unknown words": lambda n: link(1, "Qala") + link(n - 1, "Lokhu") + link(n + 1, "Oku") + link(LAST, "Gcina"),
     "older posts": lambda n: link(n + 1, "← Older posts") + link(n - 1, "Newer posts →"),
     "arrows": lambda n: link(1, "«") + link(n - 1, "‹") + link(n + 1, "›") + link(LAST, "»"),
     "icon": lambda n: link(n - 1, '<i class="fa-chevron-left"></i>') + link(n + 1, '<i class="fa-chevron-right"></i>'),

@@ -149,7 +149,9 @@ def _displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, s
         elif counts and not usual.marks.isdisjoint(tally.parts):
             yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"
     before = set(usual.runs[0].values[:FIRST_ROWS])
-    if goes_by_place(column) and len(before) > 2 and before.isdisjoint(now.values[:FIRST_ROWS]):
+    # Under a header, only words count: yesterday's number may rightly stand in a column such as "previous".
+    by_place = goes_by_place(column) or (column.header and set(map(shapes.kind, before)) == {"words"})
+    if by_place and len(before) > 2 and before.isdisjoint(now.values[:FIRST_ROWS]):
         still_shown = before.intersection(typed_values(column, tally.pieces))
         if len(still_shown) > 2:
             yield f"no longer reads values such as {min(still_shown)!r}, which are still in the rows"

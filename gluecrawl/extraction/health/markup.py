@@ -70,7 +70,7 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) 
     inspect_cells(columns, page, builds, tally)
     gaps = [records[at] for at in lacking if at < len(records)]
     tally.parts = dict(islice(_parts(dict.fromkeys([*gaps, *builds])), _MOST_PARTS))
-    if any(map(goes_by_place, columns)):
+    if any(column.header or goes_by_place(column) for column in columns):
         tally.pieces = [text[:120] for record in records[:FIRST_ROWS] for text in islice(record.stripped_strings, 30)]
     unit = unit_of(records[0])
     tally.places = [" ".join(mark(node) for node in islice(unit.ancestors, 2) if isinstance(node, Element))]

@@ -71,13 +71,19 @@ def is_disabled(control: Element) -> bool:
     )
 
 
-def control_fetch(control: Element, page: Page) -> Fetch | None:
-    """The request behind a control, or None if only a browser could tell."""
+def address_of(control: Element) -> str | None:
     for name in _ADDRESS_ATTRIBUTES:
         address = (control.attr(name) or "").strip()
         is_address = name == "href" or "/" in address or "?" in address
-        if address and is_address and address[0] != "#" and (url := page.resolve(address)):
-            return Fetch(url.partition("#")[0])
+        if address and is_address and not address.lower().startswith(("#", "javascript:")):
+            return address
+    return None
+
+
+def control_fetch(control: Element, page: Page) -> Fetch | None:
+    """The request behind a control, or None if only a browser could tell."""
+    if (address := address_of(control)) and (url := page.resolve(address)):
+        return Fetch(url.partition("#")[0])
     if control.tag == "option":
         return _chosen(control, page)
     script = f"{control.attr('onclick') or ''};{control.attr('href') or ''}"

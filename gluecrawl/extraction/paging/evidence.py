@@ -9,6 +9,7 @@ from gluecrawl.extraction.paging import words
 from gluecrawl.extraction.paging.addresses import advance, continues, positions, same_site
 from gluecrawl.extraction.paging.controls import (
     CONTROLS,
+    address_of,
     ancestors,
     control_fetch,
     hints,
@@ -140,7 +141,7 @@ def _said(control: Element) -> set[str]:
     worded = signs & _WORDED
     if not signs:
         # In a language that we do not know, or in "previous entries", the address has to speak for the link.
-        if page_number(text) or len(text) > 30 or not positions(control.attr("href") or ""):
+        if page_number(text) or len(text) > 30 or not positions(address_of(control) or ""):
             return set()
         return {"unknown words"} | ({"arrow beside"} if re.search("[«»‹›<>←→]", text) else set())
     checks = {
@@ -195,5 +196,7 @@ def _mark_repeats(ways: list[Way]) -> None:
         control, signs = way.controls[0]
         alike.setdefault((frozenset(signs), control.attr("class")), []).append(way)
     for group in alike.values():
+        # First, previous, next and last look alike too, but only one of them names the next page.
+        naming = [way for way in group if "page in address" in way.signs]
         for way in group if len(group) > 2 else ():
-            way.signs.add("one of many")
+            way.signs |= set() if naming == [way] and "same listing" in way.signs else {"one of many"}

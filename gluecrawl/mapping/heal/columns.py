@@ -13,13 +13,14 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.columns import names_old_value
-from gluecrawl.extraction.health.markup import goes_by_place, mark
+from gluecrawl.extraction.health.markup import goes_by_place
 from gluecrawl.extraction.values import converter
 from gluecrawl.mapping.candidates import Context, RecordSet
 from gluecrawl.mapping.evidence import ACCEPTED, SURE, score
 from gluecrawl.mapping.goals import make_ask
 from gluecrawl.mapping.heal.known import Known, comparable
-from gluecrawl.mapping.heal.readings import Reading, elements_read, locator_of, read, readings
+from gluecrawl.mapping.heal.prices import is_amount, precedes_lower_price
+from gluecrawl.mapping.heal.readings import Reading, locator_of, read, readings
 
 AGREES = 0.7  # the share of known rows in which a field must give the known value to prove itself
 ALIKE = 0.55
@@ -42,6 +43,7 @@ class Match:
     reading: Reading
     signs: dict[str, float]
     proven: bool
+    outbid: bool = False  # a lower price follows it
 
     @property
     def score(self) -> float:
@@ -73,7 +75,7 @@ class Matcher:
     def _matches(self, column: Column, trusted: bool, unsuspected: bool) -> list[Match]:
         before = self.known.values(column)
         ask = make_ask(column.name, type=column.type)
-        is_current_amount = _is_amount(column, before) and not self._is_old_price(column)
+        is_current_amount = is_amount(column, before) and not self._is_old_price(column)
         matches = []
         for reading in readings(column, self.records, is_current_amount, trusted):
             filled = [cell for cell in reading.cells if cell is not None]
@@ -97,8 +99,13 @@ class Matcher:
                 "ambiguous": field.trait("several") if field and column.type != "array" and not column.join else 0.0,
                 "same ending": _ending(reading.column) == _ending(column),
             }
-            matches.append(Match(reading, signs, agreement >= AGREES))
-        return matches
+            outbid = is_current_amount and precedes_lower_price(reading.column, self.records, reading.texts)
+            matches.append(Match(reading, signs, agreement >= AGREES, outbid))
+        # The first of two prices stays in the running only if it is the known one, and the second is not.
+        surest = max((match.signs["agreement"] for match in matches if not match.outbid), default=0.0)
+        return [
+            m for m in matches if not m.outbid or m.signs["trusted"] or (m.proven and m.signs["agreement"] > surest)
+        ]
 
     def _is_old_price(self, column: Column) -> bool:
         others = (row for row in self.known.rows if row.get(column.name) is not None)
@@ -109,6 +116,10 @@ class Matcher:
         same = [comparable(old) == comparable(new) for old, new in pairs if old is not None or new is not None]
         if not self.known.rows and len(samples := self.known.values(column)) > 1:
             return shapes.overlap(samples, cells)
+        if not pairs and column.type == "text" and shapes.variety(before := self.known.values(column)) <= 0.5:
+            # New rows still take a few-valued column's values from the same few.
+            filled = [cell for cell in cells if cell is not None]
+            return shapes.overlap(filled, before) if len(set(filled)) > 2 else 0.0
         return fmean(same) if same else 0.0
 
     def _decide(self, column: Column, matches: list[Match]) -> Match | None:
@@ -118,8 +129,10 @@ class Matcher:
             return None
         if best and best.signs["trusted"]:
             return best
+        if best and best.outbid:
+            # Yesterday's price may be today's old one, or the lower price after it may be for members only.
+            raise MappingError(f"Two prices stand where column '{column.name}' was. Pick one with --example.")
         if best and (best.proven or self._convinces(column, best, matches[1:])):
-            self._refuse_twin(column, best.reading)
             return best
         expected = any(row and row.get(column.name) is not None for row in self.rows)
         if (
@@ -164,21 +177,6 @@ class Matcher:
         if reading.column.selector != column.selector and had.count(None) > (0 if column.fill == 1 else 0.3 * len(had)):
             raise MappingError(f"Column '{column.name}' was found again in only some rows. Use --example or remap.")
 
-    def _refuse_twin(self, column: Column, reading: Reading) -> None:
-        """Yesterday's price may be today's old one, with nothing to mark it but a lower price after it."""
-        if not _is_amount(column, self.known.values(column)) or reading.column.header or self._is_old_price(column):
-            return
-        for element in elements_read(reading.column, self.records):
-            twin = next((node for node in element.next_siblings if node.text.strip()), None)
-            is_price = twin is not None and shapes.kind(twin.text.strip()) == "prices" and twin.text != element.text
-            if (
-                is_price
-                and element.tag != "td"
-                and isinstance(twin, type(element))
-                and mark(twin).startswith(mark(element))
-            ) and not (reading.column.without and twin.closest(reading.column.without)):
-                raise MappingError(f"Two prices stand where column '{column.name}' was. Pick one with --example.")
-
     def _with_gaps_filled(self, match: Match, others: list[Match]) -> Match:
         """Where only some records changed, each kind keeps its own selector."""
         column, cells = match.reading.column, match.reading.cells
@@ -193,10 +191,6 @@ class Matcher:
             ):
                 return Match(both_ways, match.signs, match.proven)
         return match
-
-
-def _is_amount(column: Column, values: list[Any]) -> bool:
-    return column.type == "number" or 2 * sum(shapes.kind(value) == "prices" for value in values) > len(values)
 
 
 def _ending(column: Column) -> tuple[str | None, ...]:

@@ -38,6 +38,9 @@ def find_details(found: Found, known: Known, site: Site, suspects: Collection[st
         pages = {url: page for url, page in zip(urls, answers, strict=True) if page and not page.wall}
         if not pages:
             continue
+        # Selectors are written from the first two pages, so those are the best read and the worst.
+        by_gaps = sorted(pages, key=lambda url: list(config.read_detail(pages[url]).cells.values()).count(None))
+        pages = {url: pages[url] for url in (by_gaps[0], *reversed(by_gaps))}
         outlines = [Outline(page) for page in pages.values()]
         records = propose_single(outlines)
         working = [c.name for c in columns if (reading := read(c, records)) and None not in reading.cells]

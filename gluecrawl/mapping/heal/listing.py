@@ -19,7 +19,7 @@ from gluecrawl.mapping.heal.readings import read
 from gluecrawl.mapping.markup import named_steps
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
-from gluecrawl.mapping.records import excluding
+from gluecrawl.mapping.strays import excluding
 from gluecrawl.mapping.vocabulary import word_list
 from gluecrawl.mapping.words import stems
 from gluecrawl.pages.page import Page

@@ -1,23 +1,19 @@
 """The ways in which a column could be read from changed records, each with the cells that it gives."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec import structs
-from turbohtml import Element
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.cells import Locator
 from gluecrawl.extraction.config import Column, column_texts
-from gluecrawl.extraction.health.markup import STRUCK_NAME, is_struck
-from gluecrawl.extraction.selectors import element_behind
 from gluecrawl.extraction.values import converter
 from gluecrawl.mapping.candidates import Field, RecordSet
 from gluecrawl.mapping.formats import learn_format
-from gluecrawl.mapping.traits import STRUCK
+from gluecrawl.mapping.heal import prices
 from gluecrawl.mapping.verify import LIST_SEPARATORS
 
 _MOST_UNPARSED = 0.3
@@ -41,14 +37,15 @@ def relocated(column: Column, locator: Locator, **changes: Any) -> Column:
 
 def readings(column: Column, records: RecordSet, current_amount: bool, trusted: bool) -> Iterator[Reading]:
     """`current_amount` is for a price or the like, which must not be read from a struck-out value."""
-    without = _struck_css(records) if current_amount else None
+    without = prices.struck_css(records) if current_amount and records.data is None else None
     for field in (None, *records.fields):
         if field is not None and not _may_be(column, field):
             continue
         for variant in _variants(column, field, without):
             reading = read(variant, records, field)
             if reading and (
-                (trusted and variant is column) or not (current_amount and _reads_struck(variant, records))
+                (trusted and variant is column)
+                or not (current_amount and prices.reads_struck(variant, records, reading.texts))
             ):
                 yield reading
 
@@ -112,35 +109,4 @@ def _variants(column: Column, field: Field | None, without: str | None) -> Itera
     if field is None or not without:
         yield base
     if without and base.data is None and (field is None or field.share({"digits"}) > 0.5):
-        base = structs.replace(base, without=without)
-        yield base
-        if re.fullmatch(r"[\w.-]+", selector := base.selector or ""):  # of two such values, the later one
-            yield structs.replace(base, selector=f"{selector}:not(:has(~ {selector}))")
-
-
-def _struck_css(records: RecordSet) -> str | None:
-    if records.data is not None:
-        return None
-    classes = {
-        f".{name}": None
-        for sample in records.samples
-        for record in sample.records
-        for element in record.select("[class]")
-        for name in (element.attr("class") or "").split()
-        if STRUCK_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w-]*", name) and len(element.text.strip()) < 40
-    }
-    return ", ".join(dict.fromkeys([*STRUCK.split(", "), *classes]))
-
-
-def elements_read(column: Column, records: RecordSet) -> list[Element]:
-    rows = (row for sample in records.samples for row in sample.reader.matches(column, sample.records))
-    return [element for row in rows if row and (element := element_behind(row[0])) is not None]
-
-
-def _reads_struck(column: Column, records: RecordSet) -> bool:
-    whole = not (column.selector or "").endswith(("::text", "text()"))
-    return any(
-        is_struck(part) and re.search(r"\d", part.text) and not (column.without and part.closest(column.without))
-        for element in elements_read(column, records)
-        for part in (element, *(element.select("*")[:8] if whole else ()))
-    )
+        yield from prices.current_variants(base, without)

@@ -1,0 +1,85 @@
+"""Tells a current price from an old one that was put before it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from msgspec import structs
+from turbohtml import Element
+
+from gluecrawl.extraction.config import Column
+from gluecrawl.extraction.health import shapes
+from gluecrawl.extraction.health.markup import STRUCK_NAME, is_struck, mark
+from gluecrawl.extraction.selectors import element_behind
+from gluecrawl.extraction.values import converter
+from gluecrawl.mapping.candidates import RecordSet
+from gluecrawl.mapping.shapes import MONEY
+from gluecrawl.mapping.traits import STRUCK
+
+_LAST_AMOUNT = r"([$£€¥₹] ?\d[\d.,]*|\d[\d.,]* ?[$£€])\D*$"
+_DEEPEST_CUT = 0.1  # a far lower amount beside a price is a unit price or a rate
+
+
+def is_amount(column: Column, values: list[Any]) -> bool:
+    return column.type == "number" or 2 * sum(shapes.kind(value) == "prices" for value in values) > len(values)
+
+
+def struck_css(records: RecordSet) -> str:
+    """CSS for whatever marks a value as old in these records."""
+    classes = {
+        f".{name}": None
+        for sample in records.samples
+        for record in sample.records
+        for element in record.select("[class]")
+        for name in (element.attr("class") or "").split()
+        if STRUCK_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w-]*", name) and len(element.text.strip()) < 40
+    }
+    return ", ".join(dict.fromkeys([*STRUCK.split(", "), *classes]))
+
+
+def current_variants(column: Column, struck: str) -> Iterator[Column]:
+    """The column without what is struck out, and reading the later of two prices."""
+    column = structs.replace(column, without=struck)
+    yield column
+    if re.fullmatch(r"[\w.-]+", selector := column.selector or ""):
+        yield structs.replace(column, selector=f"{selector}:not(:has(~ {selector}))")
+    if column.pattern is None:
+        yield structs.replace(column, pattern=_LAST_AMOUNT)
+
+
+def _cells(column: Column, records: RecordSet, texts: list[Any]) -> Iterator[tuple[str, Element]]:
+    """Each text that was read, and the element that holds it."""
+    rows = (row for sample in records.samples for row in sample.reader.matches(column, sample.records))
+    for text, row in zip(texts, rows, strict=True):
+        holders = [element for element in map(element_behind, row) if element is not None] if text else []
+        if holders:
+            yield text, next((element for element in holders if text in " ".join(element.text.split())), holders[0])
+
+
+def reads_struck(column: Column, records: RecordSet, texts: list[Any]) -> bool:
+    whole = not (column.selector or "").endswith(("::text", "text()"))
+    return any(
+        is_struck(part) and re.search(r"\d", part.text) and not (column.without and part.closest(column.without))
+        for _, element in _cells(column, records, texts)
+        for part in (element, *(element.select("*")[:8] if whole else ()))
+    )
+
+
+def precedes_lower_price(column: Column, records: RecordSet, texts: list[Any]) -> bool:
+    """Whether in some row a lower price follows the one that is read, in its element or in one like it."""
+    number = converter("number", column.format)
+    for text, element in _cells(column, records, texts):
+        after = " ".join(element.text.split()).partition(text)[2]
+        twin = next((node for node in element.next_siblings if node.text.strip()), None)
+        if isinstance(twin, Element) and element.tag != "td" and _are_alike(element, twin) and not is_struck(twin):
+            after += f" {twin.text}"
+        own, lower = re.search(MONEY, text), re.search(MONEY, after[:40])
+        with suppress(ValueError, ZeroDivisionError):
+            if lower and _DEEPEST_CUT < number(lower[0]) / number(own[0] if own else text) < 1:
+                return True
+    return False
+
+
+def _are_alike(element: Element, other: Element) -> bool:
+    return mark(element).startswith(mark(other)) or mark(other).startswith(mark(element))
