@@ -36,7 +36,7 @@ decode_answer = msgspec.msgpack.Decoder(Outcome | None).decode
 class TwoCoreReader:
     def __init__(self, reader: Reader, wanted: bool) -> None:
         self.reader = reader
-        self.wanted = wanted and CAN_FORK
+        self._wanted = wanted and CAN_FORK
         self._helper: _Helper | None = None
         self._pages = 0
         self._first = self._busy = 0.0
@@ -50,13 +50,13 @@ class TwoCoreReader:
                 return answer
         started = perf_counter()
         self.reader.read_body(task, outcome, content_type_header, body)
-        if helper is None and self.wanted and self._is_busy(started):
+        if helper is None and self._wanted and self._is_busy(started):
             self._helper = _Helper(self.reader)
             await self._helper.connect()
         return outcome
 
     def close(self) -> None:
-        self.wanted = False
+        self._wanted = False
         if self._helper:
             self._helper.close()
 

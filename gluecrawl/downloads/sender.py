@@ -32,6 +32,7 @@ class Sender:
         self.most_at_once = max(crawler.settings.getint("CONCURRENT_REQUESTS"), brief.options.concurrency)
         self.access = Access(brief)
         self.reader = Reader(brief)
+        self._alone = alone
         self._cores = TwoCoreReader(self.reader, alone)
         self._headers = {**crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.access.user_agent}
         self._renderer: Renderer | None = None
@@ -41,7 +42,7 @@ class Sender:
         """Read pages with another config from now on. The connections and cookies stay."""
         self.reader = Reader(brief)
         self._cores.close()
-        self._cores = TwoCoreReader(self.reader, self._cores.wanted)
+        self._cores = TwoCoreReader(self.reader, self._alone)
 
     def can_render(self) -> bool:
         return find_browser() is not None
