@@ -1,6 +1,5 @@
 """The mapper config: plain JSON that says how to read a site's rows, and its replay on a page."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import compress
@@ -18,6 +17,7 @@ from gluecrawl.extraction.counts import Claim, Count, read_count
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.extraction.paging import Pager, next_fetch
 from gluecrawl.extraction.selectors import compile_selector, element_behind
+from gluecrawl.extraction.validity import check_locator
 from gluecrawl.extraction.values import ValueFormat, converter
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -76,6 +76,8 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
 
     def records(self, page: Page) -> list[Any]:
         """What the row selector finds: elements, or JSON objects."""
+        if self.row_selector == WHOLE_PAGE:
+            return [page_record(page)] if page.json is None else []
         if self.data is None:
             return [
                 found for found in compile_selector(self.row_selector).find(page.document) if type(found) is Element
@@ -213,28 +215,14 @@ def load_config(text: str) -> Config:
         raise UsageError("The config needs at least one column, and each column needs a name of its own.")
     if config.detail_link is None and any(c.source == "detail" and c.selector for c in config.columns):
         raise UsageError('The config has columns from detail pages, but no "detail_link" that leads to them. Add one.')
-    _check("the rows", Locator(selector=config.row_selector, data=config.data), False)
-    _check("the detail link", config.detail_link, config.data is not None)
+    in_json = config.data is not None
+    check_locator("the rows", Locator(selector=config.row_selector, data=config.data), in_json)
+    check_locator("the detail link", config.detail_link, in_json)
     for column in config.columns:
-        _check(f"column {column.name!r}", column, config.data is not None and column.source == "listing")
+        check_locator(f"column {column.name!r}", column, in_json and column.source == "listing")
+    for figure in filter(None, (config.count.rows, config.count.pages) if config.count else ()):
+        check_locator("the count", Locator(selector=figure.selector, pattern=figure.pattern), figure.pattern is None)
+    for key in ("selector", "path", "more", "pages", "total"):
+        if isinstance(selector := getattr(config.pager, key, None), str):
+            check_locator("the pager", Locator(selector=selector), key != "selector")
     return config
-
-
-def _check(what: str, locator: Locator | None, in_json: bool) -> None:
-    if locator is None or locator.selector is None:
-        return
-    html_selectors = [locator.without, locator.data.script if locator.data else None]
-    try:
-        if in_json or locator.data:
-            jmespath.compile(locator.selector)
-        else:
-            html_selectors.append(locator.selector)
-        for selector in filter(None, html_selectors):
-            compile_selector(selector).find(Element("p"))
-        re.compile(locator.pattern or "")
-    except (ValueError, TypeError, re.error) as error:
-        reason = " ".join(str(error).split())
-        raise UsageError(
-            f"The selector or pattern for {what} is not valid ({locator.selector}): {reason}. Correct it."
-        ) from None
-    _check(what, locator.fallback, in_json)

@@ -13,7 +13,10 @@ Node = Element | turbohtml.Document
 XPATH = re.compile(r"\s*(?:[/(@]|\.\.?(?:/|\[|$)|[a-z-]+::(?!text\s*$|attr\()|text\(\)|normalize-space\(|string\()")
 CSS_ENDING = re.compile(r"(\s*)::(?:attr\(\s*([^)\s]+)\s*\)|text)\s*$")
 XPATH_ATTRIBUTE = re.compile(r"([^|]*?)(?<!/)/?@([\w:-]+)")
-FIRST_COMPOUND = re.compile(r"(?:\[[^\]]*\]|\([^)]*\)|[^\s>+~\[(])+")
+BRACKETED = r"\[[^\]]*\]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+FIRST_COMPOUND = re.compile(rf"(?:{BRACKETED}|[^\s>+~,\[(])+")
+ALTERNATIVE = re.compile(rf"(?:{BRACKETED}|[^,\[(])+")
+HAS_CLASS = re.compile(r"""has-class\(\s*["']([\w-]+)["']\s*\)""")  # parsel's own XPath function
 
 
 class Selector(NamedTuple):
@@ -49,6 +52,7 @@ def element_behind(match: Any) -> Element | None:
 
 
 def _xpath(expression: str) -> Callable[[Node], list[Any]]:
+    expression = HAS_CLASS.sub(r'contains(concat(" ", normalize-space(@class), " "), " \1 ")', expression)
     evaluate = turbohtml.XPath(expression, smart_strings=True)
 
     def find(node: Node) -> list[Any]:
@@ -63,11 +67,14 @@ def _css(css: str) -> Callable[[Node], list[Any]]:
     if css in ("", ":scope"):
         return lambda node: [node]
     Element("p").matches(css)  # raises on bad syntax now rather than on the first row
-    first = FIRST_COMPOUND.match(css)
-    if not first or css.startswith(":scope") or "," in css:
-        return lambda node: node.select(css)
     # As in parsel, the first step may match the row itself, and never something outside it.
-    if first.end() == len(css):
+    if FIRST_COMPOUND.fullmatch(css):
         return lambda node: [node, *node.select(css)] if node.matches(css) else node.select(css)
-    scoped = f"{first[0]}:is(:scope, :scope *){css[first.end() :]}"
+    scoped = ", ".join(map(_scoped, ALTERNATIVE.findall(css)))
     return lambda node: node.select(scoped if isinstance(node, Element) else css)
+
+
+def _scoped(css: str) -> str:
+    css = css.strip()
+    first = FIRST_COMPOUND.match(css)
+    return css if not first or css.startswith(":scope") else f"{first[0]}:is(:scope, :scope *){css[first.end() :]}"

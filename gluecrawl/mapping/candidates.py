@@ -14,6 +14,7 @@ from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.shapes import shapes_of
 from gluecrawl.mapping.vocabulary import Concept, concepts, holds_value, meanings_of, synonyms
+from gluecrawl.mapping.words import same_word
 from gluecrawl.pages.page import Page
 
 Kind = Literal["text", "link", "image"]
@@ -119,6 +120,21 @@ class RecordSet:
         return fields
 
     @property
+    def has_figures(self) -> bool:
+        """Whether records hold amounts, dates or codes, which menus and lists of categories do not."""
+        figures = {"money", "date", "number", "code", "phone", "email"}
+        return any(
+            f.fill > 0.5 and f.variety > 0 and not f.trait("attribute") and f.share(figures) > 0.7
+            for f in self.fields
+            if f.kind == "text"
+        )
+
+    @property
+    def leads_on(self) -> bool:
+        """Whether each record links to a page of its own."""
+        return any(found.kind == "link" and found.variety > 0.7 and found.fill > 0.7 for found in self.fields)
+
+    @property
     def pages(self) -> list[Page]:
         return [sample.reader.page for sample in self.samples]
 
@@ -167,9 +183,9 @@ class Ask:
     @cached_property
     def contrary(self) -> frozenset[str]:
         """Words in a label that say that it is for something else."""
-        return (
-            self.concept.against.difference(self.subject, *map(synonyms, self.words)) if self.concept else frozenset()
-        )
+        said = {*self.subject, *(form for word in self.words for form in synonyms(word))}
+        against = self.concept.against if self.concept else frozenset()
+        return frozenset(word for word in against if not any(same_word(word, own) for own in said))
 
     @property
     def wants_several(self) -> bool:
@@ -184,9 +200,7 @@ class Context:
     labels: frozenset[str]  # stems of every label in the record set
     single: bool
     english: bool
-
-    def mentions(self, words: tuple[str, ...]) -> bool:
-        return any(form in self.topic or form in self.labels for word in words for form in synonyms(word))
+    words: frozenset[str] = frozenset()  # stems of the first record's short values
 
 
 @dataclass
@@ -229,48 +243,3 @@ def strongest(*several: Labels) -> Labels:
             if weight > merged.get(label, 0.0):
                 merged[label] = weight
     return merged
-
-
-def merge_equal(fields: list[Field]) -> list[Field]:
-    """Fields with the same values become one, with the sturdiest selector and the evidence of all."""
-    alike: dict[tuple[Any, ...], list[Field]] = {}
-    for found in fields:
-        if found.filled or found.locator.header:
-            # Equal constants or small numbers in different places are a coincidence, not one field.
-            telling = len(set(found.filled)) > 2 or (found.length > 6 and found.variety > 0)
-            alike.setdefault((found.kind, None if telling else found.trait("place"), *found.values), []).append(found)
-    return [_merged(group) for group in alike.values()]
-
-
-def _merged(group: list[Field]) -> Field:
-    if len(group) == 1:
-        return group[0]
-    best = min(group, key=lambda found: found.cost + 4 * sum(map(found.trait, FLAWS)) - 3 * found.trait("several"))
-    traits = strongest(*(found.traits for found in group))
-    for name in FLAWS & traits.keys():
-        traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
-    traits |= {"place": best.trait("place"), "bare": best.trait("bare")}
-    plural = min((found for found in group if found.plural), key=lambda found: found.cost, default=best).plural
-    if best.kind == "link":
-        traits["repeated"] = len({found.trait("place") for found in group}) > 1
-    labels, hints = strongest(*(found.labels for found in group)), strongest(*(found.hints for found in group))
-    return replace(best, labels=labels, hints=hints, traits=traits, plural=plural)
-
-
-# A merged field has one of these only if each of its sources has it.
-FLAWS = frozenset(
-    {
-        "mixed",
-        "composite",
-        "hidden",
-        "attribute",
-        "part",
-        "fragment",
-        "aside",
-        "shared",
-        "button",
-        "several",
-        "uneven",
-        "elsewhere",
-    }
-)

@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from gluecrawl.mapping.markup import literal, look, tag_step
 from gluecrawl.mapping.outline import HEADINGS, Outline
 from gluecrawl.mapping.paths import Trial
-from gluecrawl.mapping.vocabulary import is_term
+from gluecrawl.mapping.vocabulary import is_term, number_forms
 
 LONGEST_CAPTION = 40
 COLONS = (":", "：")
@@ -132,33 +132,27 @@ def _after_caption(icon: Element) -> bool:
 
 def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
     value = neighbour(outline, node, node, "next_siblings")
-    if (
-        value is None
-        or short_text(outline, value).endswith(COLONS)
-        or (isinstance(value, Element) and value.tag == "th")
-    ):
+    if value is None or short_text(outline, value).endswith(COLONS) or value.matches("th"):
         return
-
-    anchor = f".//{tag_step(node.tag).xpath if isinstance(node, Element) else 'text()'}[normalize-space() = {literal(_spelling(node))}]"
-    if isinstance(value, Element):
-        xpath = f"{anchor}/following-sibling::{tag_step(value.tag).xpath}[1]"
-    else:
+    test = tag_step(node.tag).xpath if isinstance(node, Element) else "text()"
+    spellings = " or ".join(f"normalize-space() = {literal(form)}" for form in number_forms(_spelling(node)))
+    after = f".//{test}[{spellings}]/following-sibling::"
+    if isinstance(value, Element) and value.tag in ("td", "dd", "div", "p", "ul"):
+        xpath = f"{after}{value.tag}[1]"
+    else:  # it may be a link on one page and plain text on the next
         between = takewhile(lambda sibling: sibling is not value, node.next_siblings)
-        skipped = sum(isinstance(sibling, Text) and bool(sibling.data.strip(XML_SPACE)) for sibling in between)
-        xpath = f"{anchor}/following-sibling::text()[normalize-space()][{skipped + 1}]"
+        skipped = sum(
+            isinstance(sibling, Text | Element) and bool(sibling.text.strip(XML_SPACE)) for sibling in between
+        )
+        xpath = f"{after}node()[not(self::comment())][normalize-space()][{skipped + 1}]"
     yield Trial(xpath, xpath, 1.1, label=label)
-    if isinstance(value, Element) and outline.pieces[value] > 1:
-        for tail in ("//a", "//li"):
-            yield Trial(xpath + tail, xpath + tail, 1.6, label=label)
-    elif (
-        isinstance(value, Element)
-        and value.tag == "a"
-        and node.parent is not None
-        and outline.pieces.get(node.parent, 99) < 20
-    ):
-        if sum(short_text(outline, sibling).endswith(COLONS) for sibling in node.next_siblings) == 0:
-            links = f"{anchor}/following-sibling::a"
-            yield Trial(links, links, 1.6, label=label)
+    if outline.pieces.get(value, 0) > 1:
+        yield from (Trial(xpath + tail, xpath + tail, 1.6, label=label) for tail in ("//a", "//li"))
+    is_last_caption = not any(
+        short_text(outline, sibling).endswith(COLONS) for sibling in islice(node.next_siblings, 40)
+    )
+    if value.matches("a") and is_last_caption and outline.pieces.get(node.parent, 99) < 20:
+        yield Trial(f"{after}a", f"{after}a", 1.6, label=label)
 
 
 def under_headers(outline: Outline) -> Iterator[Trial]:

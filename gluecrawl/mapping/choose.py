@@ -6,7 +6,7 @@ from statistics import fmean
 from msgspec import structs
 
 from gluecrawl.mapping.candidates import Ask, Choice, Context, Field, Pick, RecordSet
-from gluecrawl.mapping.evidence import ACCEPTED, SURE, score
+from gluecrawl.mapping.evidence import ACCEPTED, SURE, explain, score
 from gluecrawl.mapping.examples import pinned
 from gluecrawl.mapping.goals import Goal, make_ask
 from gluecrawl.mapping.open_goals import suggest_asks
@@ -33,7 +33,7 @@ def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bo
             and not any(ask.example for ask in goal.asks)
         ):
             break
-        choice = choose_fields(records, goal, context_of(records, topic | set(goal.subject), english))
+        choice = choose_fields(records, goal, context_of(records, topic, english))
         if worth(choice) > best_worth * CLEAR_GAIN:
             best, best_worth = choice, worth(choice)
     return best
@@ -61,7 +61,10 @@ def _standing(records: RecordSet) -> float:
 
 def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Context:
     labels = frozenset(word for field in records.fields for label in field.labels for word in stems(label))
-    return Context(topic | set(stems(records.selector)), labels, records.single, english)
+    words = frozenset(
+        word for field in records.fields if field.length < 80 for value in field.filled[:1] for word in stems(value)
+    )
+    return Context(topic | set(stems(records.selector)), labels, records.single, english, words)
 
 
 def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
@@ -81,7 +84,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
                 for points, own, f in scored
                 if own is ask and not any(overlap(f, other) for other in others)
             ]
-            picks[ask.name].doubt = _doubt(picks[ask.name], rivals)
+            picks[ask.name].doubt = _doubt(ask, picks[ask.name], rivals, context)
             if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
                 _fill_gaps(records, picks[ask.name], rivals)
     if goal.open_ended:
@@ -147,7 +150,9 @@ def overlap(one: Field, other: Field) -> bool:
     return bool(pairs) and fmean(shared(*pair) for pair in pairs) > 0.7
 
 
-def _doubt(pick: Pick, rivals: list[Pick]) -> str | None:
+def _doubt(ask: Ask, pick: Pick, rivals: list[Pick], context: Context) -> str | None:
+    if dict(explain(ask, pick.field, context)).get("qualifier", 0) < 0:
+        return f"nothing on the page marks this value as {' '.join(ask.qualifiers)!r}"
     if pick.score < SURE:
         return "little on the page says that this is the right value"
     for rival in rivals:

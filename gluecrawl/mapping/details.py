@@ -11,6 +11,7 @@ from gluecrawl.mapping.mapper import Mapper
 from gluecrawl.mapping.sampling import Site, fetch_pages
 from gluecrawl.mapping.single_records import FAIR_QUALITY
 from gluecrawl.mapping.verify import draft_column
+from gluecrawl.mapping.words import stems
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -30,6 +31,9 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
     asks = [ask for ask in listing.asks if _wants_more(ask, listing.picks.get(ask.name))]
     links = {tuple(link.values): link.locator for link in reversed(main_link(listing))}
     details = Details()
+    if not asks and not config.detail_link and links and _may_be_categories(mapper, listing):
+        pages = detail_pages(config, list(links.values())[-1], page, site, listing, 1)
+        return Details(are_listings=bool(pages) and _are_listings(mapper, listing, pages))
     for link in (
         ([config.detail_link] if config.detail_link else list(links.values())[::-1][:MOST_LINKS]) if asks else ()
     ):
@@ -53,7 +57,9 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
     return details
 
 
-def detail_pages(config: Config, link: Locator, page: Page, site: Site, listing: Choice | None = None) -> list[Page]:
+def detail_pages(
+    config: Config, link: Locator, page: Page, site: Site, listing: Choice | None = None, limit: int = SAMPLE_PAGES
+) -> list[Page]:
     records = listing.records.samples[0].records if listing else config.row_records(page)
     addresses = [
         url
@@ -62,13 +68,14 @@ def detail_pages(config: Config, link: Locator, page: Page, site: Site, listing:
     ]
     # An example is most likely from the first records.
     chosen = addresses[:2] + spread(addresses[2:], SAMPLE_PAGES - 2)
-    return fetch_pages(site, [Fetch(url) for url in chosen], page)
+    return fetch_pages(site, [Fetch(url) for url in chosen[:limit]], page)
 
 
 def _wants_more(ask: Ask, pick: Pick | None) -> bool:
     if pick is None:
         return True
-    return pick.field.kind == "text" and (pick.score < SURE or (_is_cut(pick) and not ask.example))
+    is_unsure = pick.score < SURE and (bool(ask.example) or ask.concept is None or ask.concept.role != "title")
+    return pick.field.kind == "text" and (is_unsure or (_is_cut(pick) and not ask.example))
 
 
 def _is_cut(pick: Pick) -> bool:
@@ -87,16 +94,15 @@ def _is_better(ask: Ask, found: Pick | None, listed: Pick | None) -> bool:
     return found.score > listed.score + 0.2 and not set(found.field.filled) <= set(listed.field.filled)
 
 
+def _may_be_categories(mapper: Mapper, listing: Choice) -> bool:
+    """Whether a goal for "the products" was met with names and links that nothing marks as products."""
+    marks = listing.context.labels | set(stems(listing.records.selector))
+    return bool(mapper.goal.subject) and marks.isdisjoint(mapper.goal.subject) and not listing.records.has_figures
+
+
 def _are_listings(mapper: Mapper, listing: Choice, pages: list[Page]) -> bool:
-    if any(
-        pick.field.kind == "text" and pick.score >= SURE and pick.field.share({"words"}) < 0.5
-        for pick in listing.picks.values()
-    ):
-        return False  # a list of categories has names and links, and no prices or dates
-    inner = mapper.listing_or_single(pages[:1])
-    return (
-        inner is not None
-        and not inner.records.single
-        and len(inner.picks) > len(listing.picks)
-        and inner.records.quality >= FAIR_QUALITY
-    )
+    inner = None if listing.records.has_figures else mapper.listing_or_single(pages[:1])
+    if inner is None or inner.records.single or inner.records.quality < FAIR_QUALITY:
+        return False
+    has_prices = inner.records.leads_on and any(f.fill > 0.7 and f.share({"money"}) > 0.7 for f in inner.records.fields)
+    return has_prices or (not listing.open_ended and len(inner.picks) > len(listing.picks))

@@ -46,7 +46,12 @@ def find_listing(mapper: Mapper, start: Page, own: Choice | None, site: Site) ->
     best: tuple[Page, Choice] | None = None
     for page in islice(explore(start, mapper.goal.subject, site), MOST_EXPLORED):
         choice = mapper.listing([page])
-        if choice is None or 2 * len(choice.picks) <= len(choice.asks) or (own and len(choice.picks) <= len(own.picks)):
+        if (
+            choice is None
+            or (choice.open_ended and not choice.records.has_figures)
+            or 2 * len(choice.picks) <= len(choice.asks)
+            or (own and len(choice.picks) <= len(own.picks))
+        ):
             continue
         if best is None or (len(choice.picks), worth(choice)) > (len(best[1].picks), worth(best[1])):
             best = page, choice

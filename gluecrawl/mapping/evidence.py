@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from gluecrawl.mapping.candidates import Ask, Context, Field
 from gluecrawl.mapping.naming import Naming, naming
-from gluecrawl.mapping.vocabulary import Concept
+from gluecrawl.mapping.vocabulary import Concept, meanings_of, synonyms
+from gluecrawl.mapping.words import same_word
 
 ACCEPTED = 0.35  # under this, the site is taken to lack the column
 SURE = 0.55  # under this, the choice is marked as doubtful
@@ -20,7 +21,7 @@ CONTRARY_WORD = -0.5
 QUALIFIER = 0.5
 CUED_LINK = 0.7
 UNMET_QUALIFIER = -0.12
-UNKNOWN_QUALIFIER = -0.75  # the word is nowhere on the page
+UNKNOWN_QUALIFIER = -1.3  # the word is nowhere on the page
 SAME_IN_EVERY_ROW = -0.4
 NAME_BESIDE_TITLE = 0.4
 AMONG_A_WHOLE_PAGE = -0.07  # the more candidates, the likelier a chance match
@@ -28,21 +29,59 @@ SELECTOR_COST = -0.005
 
 # Weights for traits (see traits.py and relations.py): for any column, and then what a role or a concept adds.
 TRAITS = {
-    "mixed": -0.6, "composite": -0.7, "fragment": -0.35, "hidden": -0.15, "aside": -0.3, "far": -0.15, "elsewhere": -0.35, "uneven": -0.12, "attribute": -0.25, "part": -0.16,
-    "bare": 0.03, "padded": -0.1, "cut": -0.25, "several": -0.08, "shared": -0.08, "button": -0.15, "struck": -0.7, "nested": -0.3,
-}  # fmt: skip
+    "mixed": -0.6,
+    "composite": -0.7,
+    "fragment": -0.35,
+    "hidden": -0.15,
+    "aside": -0.3,
+    "far": -0.15,
+    "elsewhere": -0.45,
+    "uneven": -0.12,
+    "attribute": -0.25,
+    "part": -0.16,
+    "bare": 0.03,
+    "padded": -0.1,
+    "cut": -0.25,
+    "several": -0.08,
+    "shared": -0.08,
+    "button": -0.15,
+    "struck": -0.7,
+    "nested": -0.3,
+}
 OWN_TRAITS = {
-    "title": {"heading": 0.45, "linked": 0.22, "bold": 0.05, "echoed": 0.3, "first": 0.1, "lead": 0.25, "part": -0.25, "shared": -0.5, "button": -0.2, "bare": -0.1},
+    "title": {
+        "heading": 0.45,
+        "linked": 0.22,
+        "bold": 0.05,
+        "echoed": 0.3,
+        "first": 0.1,
+        "lead": 0.25,
+        "addressed": 0.4,
+        "part": -0.25,
+        "shared": -0.5,
+        "button": -0.2,
+        "bare": -0.1,
+    },
     "link": {"titled": 0.5, "repeated": 0.15, "heading": 0.1, "anchor": -0.15, "button": 0.15, "shared": -0.5},
     "image": {"linked": 0.1, "small": -0.4, "shared": -0.5, "first": 0.12},
-    "prose": {"longest": 0.15, "heading": -0.5, "linked": -0.15, "composite": 0.3, "part": -0.2, "cut": 0.15, "echoed": -0.25, "several": -0.15, "uneven": 0.12},
+    "prose": {
+        "longest": 0.15,
+        "heading": -0.5,
+        "linked": -0.15,
+        "composite": 0.3,
+        "part": -0.2,
+        "cut": 0.15,
+        "echoed": -0.25,
+        "several": -0.15,
+        "uneven": 0.12,
+    },
     "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5},
     "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5, "amounts": -0.5},
     "category": {"shared": 0.5},
     "website": {"external": 0.6},
     "address": {"composite": 0.6},
     "date_time": {"composite": 0.5},
-}  # fmt: skip
+}
 
 Evidence = Iterator[tuple[str, float]]
 
@@ -80,8 +119,7 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     # Any link may have "link" in its class, and any picture "img".
     yield "label", LABEL * named.label * (0.3 if field.kind != "text" and field.elements and not context.single else 1)
     if ask.qualifiers:
-        known = not context.english or concept is None or concept.role == "title" or context.mentions(ask.qualifiers)
-        yield "qualifier", QUALIFIER * named.qualifier or (UNMET_QUALIFIER if known else UNKNOWN_QUALIFIER)
+        yield "qualifier", QUALIFIER * named.qualifier or _unmet(ask, context)
     if context.single:
         yield "crowd", AMONG_A_WHOLE_PAGE
     if not field.filled:
@@ -90,7 +128,7 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date"}))
     if named.is_the_caption:
         yield "caption", -1.0
-    elif len(field.filled) > 1 and field.variety == 0:
+    elif len(field.filled) > 1 and field.variety == 0 and not field.trait("addressed"):
         shaped = concept is not None and (
             field.typical(concept) > 0 or (field.share(concept.proves) > 0 and not context.single)
         )
@@ -115,17 +153,36 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield from _role(concept, field, named)
 
 
+def _unmet(ask: Ask, context: Context) -> float:
+    """In "notice type" the first word only says what the records are. In "member price" it asks for another price."""
+    concept, words = ask.concept, {form for word in ask.qualifiers for form in synonyms(word)}
+    if concept is None or concept.role == "title" or not context.english:
+        return UNMET_QUALIFIER
+    if any(same_word(word, other) for word in words for other in context.labels):
+        return 2 * UNMET_QUALIFIER
+    is_loose = (concept.vague or concept.key in ("date", "description")) and not any(map(meanings_of, ask.qualifiers))
+    return UNMET_QUALIFIER if is_loose or not words.isdisjoint(context.topic | context.words) else UNKNOWN_QUALIFIER
+
+
 def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> Evidence:
-    typical, proven = field.typical(concept), field.share(concept.proves)
+    # Where a label says what the value is, a typical word in it is no reason to take only a part.
+    typical, proven = (
+        field.typical(concept) * (1 - 0.7 * field.trait("part") * (named.label > 0.8)),
+        field.share(concept.proves),
+    )
     if concept.key == "date_time":
         proven = (2 * proven + field.share({"moment"})) / 2.5
     elif concept.about and concept.about.isdisjoint(context.topic):
         proven /= 2  # an amount is a salary only among jobs
     # A whole page has many values of any shape, so there a shape says less.
     yield "shape", min(0.75, PROVING_SHAPE * proven + TYPICAL_VALUE * typical) * (0.85 if context.single else 1)
-    if concept.fits:
+    if concept.fits and concept.role != "title":
         fitting = min(1.0, field.share(concept.fits) + typical)
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
+    if "date" in concept.fits:
+        yield "impure", -0.18 * field.share({"labelled date"})
+    if concept.role == "text" and concept.fits <= {"short", "name", "words"}:
+        yield "impure", -0.3 * field.share({"dated"}) * bool(concept.fits)
     if "name" in concept.fits:
         yield "name", 0.08 * field.share({"name"}) + 0.03 * field.trait("linked")
         if not named.label and not concept.about.isdisjoint(context.topic):
@@ -137,7 +194,8 @@ def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
         if amount := field.trait(name):
             yield f"own {name}", weight * amount
     if concept.role == "title":
-        yield "varied", 0.25 * field.variety**2 - 0.6 * (field.variety < 0.15)
+        variety = max(field.variety, field.trait("addressed"))
+        yield "varied", 0.25 * variety**2 - 0.6 * (variety < 0.15)
         yield (
             "wordy",
             -0.7 * max(0.0, 0.8 - field.share({"words"}))

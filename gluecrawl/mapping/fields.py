@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from statistics import fmean
 from typing import Any
 
@@ -12,12 +13,14 @@ from turbohtml import Element
 from gluecrawl.extraction.cells import Locator
 from gluecrawl.extraction.selectors import element_behind, is_xpath
 from gluecrawl.mapping.attributes import Attribute, completes, link_words, propose_attributes
-from gluecrawl.mapping.candidates import Field, Labels, RecordSet, commonest, merge_equal, spread, weighted
+from gluecrawl.mapping.candidates import Field, Labels, RecordSet, commonest, spread, weighted
 from gluecrawl.mapping.labels import address_hints, hints_of, labels_of, usual
-from gluecrawl.mapping.markup import children, look
+from gluecrawl.mapping.markup import look
+from gluecrawl.mapping.merging import merge_equal
 from gluecrawl.mapping.outline import Outline
-from gluecrawl.mapping.parts import Part, propose_parts
+from gluecrawl.mapping.parts import Part, propose_parts, without_affixes
 from gluecrawl.mapping.paths import Trial
+from gluecrawl.mapping.plurals import are_lists
 from gluecrawl.mapping.shapes import compiled
 from gluecrawl.mapping.traits import STRUCK, traits_of
 
@@ -63,39 +66,33 @@ class FieldFinder:
     def _fields(self, trial: Trial) -> Iterator[Field]:
         locator = Locator(selector=trial.selector, header=trial.header)
         matches = self._matches(locator)
-        places = (tuple(m if isinstance(m, Element) else (m, element_behind(m)) for m in row[:30]) for row in matches)
-        if not any(matches) or not self._is_new(trial.label, *places):
+        places = (tuple((match, element_behind(match)) for match in row[:30]) for row in matches)
+        # One record's quirk, found only by its position.
+        is_quirk = not trial.label and trial.cost > RARE_COST and len(matches) > 8 and sum(map(bool, matches)) == 1
+        if not any(matches) or is_quirk or not self._is_new(trial.label, *places):
             return
-        if (
-            not trial.label
-            and not trial.header
-            and trial.cost > RARE_COST
-            and len(matches) > 8
-            and sum(map(bool, matches)) == 1
-        ):
-            return  # one record's quirk, found only by its position
-        elements = [row[0] for row in matches if row and isinstance(row[0], Element)]
-        too_long = any(
-            outline.mass.get(row[0], 0) > LONGEST_VALUE
-            for (outline, _), row in zip(self.rows, matches, strict=True)
-            if row
-        )
-        base = self._described(
+        masses = [[outline.mass.get(m, 1) for m in row] for (outline, _), row in zip(self.rows, matches, strict=True)]
+        too_long = any(row and row[0] > LONGEST_VALUE for row in masses)
+        first = self._described(
             trial, locator, matches, [None] * len(matches) if too_long else self._texts(locator, matches)
         )
+        base = first
+        if any(any(row) and not row[0] for row in masses):  # the text is that of the first match that has any
+            filled = [list(compress(row, sizes)) for row, sizes in zip(matches, masses, strict=True)]
+            base = self._described(trial, locator, filled, first.values)
+        elements = [row[0] for row in matches if row and isinstance(row[0], Element)]
         if base.filled or (trial.header and WHOLE_CELL.fullmatch(trial.selector)):
             yield base
         if base.filled:
             yield from self._parts(trial, base, matches)
             yield from self._trimmed(base, elements)
         for attribute in propose_attributes(spread(elements, 8)):
-            yield from self._attribute(trial, base, matches, attribute)
+            yield from self._attribute(trial, first, matches, attribute)
         mixed_content = [element for element in spread(elements, 6) if element.select_one("*") is not None]
         text_nodes = max((len(element.xpath("text()[normalize-space()]")) for element in mixed_content), default=0)
         for position in range(1, min(text_nodes, MOST_TEXT_NODES) + 1):
-            yield from self._fields(
-                trial._replace(selector=f"{trial.xpath}/text()[normalize-space()][{position}]", cost=trial.cost + 2)
-            )
+            selector = f"{trial.xpath}/text()[normalize-space()][{position}]"
+            yield from self._fields(trial._replace(selector=selector, cost=trial.cost + 2))
 
     def _described(self, trial: Trial, locator: Locator, matches: Matches, values: list[str | None]) -> Field:
         """A field, with the evidence around its first match in each record."""
@@ -113,7 +110,7 @@ class FieldFinder:
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
         }
         field = Field(locator, values, "text", usual(list(labels)), traits, elements, trial.cost, usual(list(hints)))
-        if _are_lists(matches):
+        if are_lists(matches):
             field.plural = locator
         if label := trial.label or trial.header:
             is_whole = trial.label or WHOLE_CELL.fullmatch(trial.selector)
@@ -140,7 +137,7 @@ class FieldFinder:
         return self._evidence[key]
 
     def _parts(self, trial: Trial, base: Field, matches: Matches) -> Iterator[Field]:
-        """Parts of each match's text. Among several matches, the pattern picks its own: a value is found by its label."""
+        """Parts of a match's text. Among several matches the pattern picks one, so a label finds its value."""
         texts = [
             [
                 (match, text)
@@ -150,7 +147,10 @@ class FieldFinder:
             ]
             for (outline, record), row in zip(self.rows, matches, strict=True)
         ]
-        for part in propose_parts(spread([[text for _, text in row] for row in texts if row], 12)):
+        parts = propose_parts(spread([[text for _, text in row] for row in texts if row], 12))
+        if trial.selector == "title":
+            parts += filter(None, [without_affixes(base.filled)])
+        for part in parts:
             search = compiled(part.pattern).search
             picked = [next(([match] for match, text in row if search(text)), []) for row in texts]
             if not any(picked) or not self._is_new(
@@ -158,15 +158,18 @@ class FieldFinder:
             ):
                 continue
             locator = structs.replace(base.locator, pattern=part.pattern)
+            values = self._texts(locator, matches)
+            if values == base.values:
+                continue
             found = _as_part(
-                self._described(trial, locator, picked, self._texts(locator, matches)),
+                self._described(trial, locator, picked, values),
                 part,
                 _splits_at(next(filter(None, picked))[0], part),
             )
             if part.is_whole_value and sum(
                 a is b is not None for a, b in zip(found.elements, base.elements, strict=True)
             ) >= 0.9 * len(base.filled):
-                base.traits["padded"] = 1.0
+                base.traits["padded"] = 3.0 if trial.selector == "title" else 1.0
             yield found
 
     def _trimmed(self, base: Field, elements: list[Element]) -> Iterator[Field]:
@@ -198,7 +201,9 @@ class FieldFinder:
             for key, value in shown.traits.items()
             if key not in ("composite", "fragment", "padded", "cut", "uneven")
         }
-        traits["attribute"] = attribute.indirection * (1.0 if shown.filled else 0.5)
+        traits["attribute"] = attribute.indirection * (
+            1.0 if shown.filled or (name == "content" and not self.records.single) else 0.5
+        )
         if name == "class":
             traits["mixed"] = 0.0
         labels = weighted(shown.labels, attribute.shares_labels) | ({attribute.label: 0.9} if attribute.label else {})
@@ -226,20 +231,10 @@ class FieldFinder:
 def _splits_at(match: Any, part: Part) -> bool:
     """Whether the label or unit that the part leaves out is a piece of its own in the markup."""
     pieces = list(match.stripped_strings) if isinstance(match, Element) else []
-    return len(pieces) > 1 and not any(compiled(part.pattern).search(" ".join(piece.split())) for piece in pieces)
-
-
-def _are_lists(matches: Matches) -> bool:
-    """Whether the matches in a record are like items side by side, as tags are."""
-    several = [row for row in matches if len(row) > 1]
-
-    def setting(match: Element) -> tuple[Any, ...]:
-        wrapped = len(children(match.parent)) == 1 and match.parent.text.strip(" \t\r\n,;|") == match.text.strip()
-        folder = re.match(r"(?:(?:\w+:)?//[^/]+)?/?([^?]*\?\w*|[^/]*/(?=.)|)", match.attr("href") or "")
-        return look(match), folder and folder[1], match.parent.parent if wrapped else match.parent
-
-    return bool(several) and all(
-        isinstance(row[0], Element) and len(set(map(setting, row))) == 1 for row in spread(several, 6)
+    return (
+        part.is_whole_value
+        and len(pieces) > 1
+        and not any(compiled(part.pattern).search(" ".join(piece.split())) for piece in pieces)
     )
 
 

@@ -165,7 +165,7 @@ def json_fields(records: RecordSet, data: Data | None = None, root: str = "") ->
         for record in spread(sample.records, 12)
     ]
     paths: dict[str, tuple[str, ...]] = {path: names for item in objects for path, names, _ in _leaves(item, "", ())}
-    fields = []
+    fields: list[Field] = []
     for path, names in sorted(paths.items(), key=lambda item: len(item[1]))[:MOST_FIELDS]:
         locator = Locator(selector=f"{root} | {path}" if root else path, data=data)
         texts = records.read(locator, every=True)

@@ -12,7 +12,7 @@ from gluecrawl.mapping.candidates import Labels, strongest, weighted
 from gluecrawl.mapping.captions import COLONS, introduces, neighbour, short_text
 from gluecrawl.mapping.markup import names_of
 from gluecrawl.mapping.outline import Outline
-from gluecrawl.mapping.vocabulary import IN_MARKUP
+from gluecrawl.mapping.vocabulary import IN_MARKUP, is_term
 
 ANCESTOR_WEIGHTS = (0.7, 0.5, 0.35)
 ICON_ATTRIBUTES = ("class", "alt", "title", "aria-label", "data-icon", "href", "xlink:href")
@@ -66,7 +66,10 @@ def hints_of(outline: Outline, match: Any, record: Element, captions: set[str]) 
         and not text.endswith(COLONS)
         and not (before and short_text(outline, before).endswith(COLONS))
     ):
-        hints[text] = 0.15 if introduces(outline, after) else 0.8
+        is_unit = len(node.text) < 30 and re.fullmatch(r"[\d\s.,+kKM]+", node.text) is not None
+        is_pair = after.parent is node.parent and outline.pieces.get(node.parent, 9) == 2
+        if is_unit or (is_pair and is_term(text) and re.search(r"\d", node.text)):
+            hints[text] = 0.15 if introduces(outline, after) else 0.8
     return hints
 
 

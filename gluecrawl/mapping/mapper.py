@@ -16,6 +16,7 @@ from gluecrawl.mapping.propose import propose_for, propose_listings, propose_sin
 from gluecrawl.mapping.refusals import is_furniture, lacking, no_records
 from gluecrawl.mapping.single_records import is_one_record, is_plainly_a_list
 from gluecrawl.mapping.verify import draft_config, measure
+from gluecrawl.mapping.vocabulary import concepts
 from gluecrawl.pages.page import Page
 
 LEAST_QUALITY = 0.07  # under this, the best list on the page is a menu
@@ -55,7 +56,7 @@ class Mapper:
             return choice
         outlines = self._outline(pages)
         sets = [propose_single(outlines)] if single or (choice and choice.records.single) else self._listing_sets(pages)
-        topic, english = outlines[0].topic | set(self.goal.subject), _is_english(pages[0])
+        topic, english = self._topic(pages[0]), _is_english(pages[0])
         return self.model.review(
             choice, (choose_fields(records, self.goal, context_of(records, topic, english)) for records in sets)
         )
@@ -69,12 +70,17 @@ class Mapper:
         sets = propose_listings(self._outline(pages), keep_adverts=self.goal.keep_adverts, thorough=has_examples)
         return [records for records in sets if records.quality >= LEAST_QUALITY or has_examples]
 
+    def _topic(self, page: Page) -> frozenset[str]:
+        """A goal that says what the records are outweighs the page: "jobs" on a shop's site have no brand."""
+        subject, kinds = frozenset(self.goal.subject), frozenset().union(*(c.about for c in concepts().values()))
+        return subject | (self._outlines[page].topic - (kinds if subject & kinds else frozenset()))
+
     def _outline(self, pages: Sequence[Page]) -> list[Outline]:
         self._outlines |= {page: Outline(page) for page in pages if page not in self._outlines}
         return [self._outlines[page] for page in pages]
 
     def _choose(self, sets: list[RecordSet], goal: Goal, page: Page) -> Choice | None:
-        return choose(sets, goal, self._outlines[page].topic, _is_english(page))
+        return choose(sets, goal, self._topic(page), _is_english(page))
 
 
 def _is_english(page: Page) -> bool:

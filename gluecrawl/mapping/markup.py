@@ -8,23 +8,41 @@ from turbohtml import Element
 
 from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
 
-NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-automation", "data-field", "data-label", "data-stat", "property")  # fmt: skip
+NAMING_ATTRIBUTES = (
+    "itemprop",
+    "data-testid",
+    "data-test",
+    "data-test-id",
+    "data-qa",
+    "data-cy",
+    "data-automation",
+    "data-field",
+    "data-label",
+    "data-stat",
+    "property",
+)
 TAG_NAMES = {"time": "datetime", "address": "address", "cite": "cite", "blockquote": "blockquote", "dt": "term"}
 IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 # Says how an element looks or what state it is in, not what it holds.
 LOOKS = re.compile(
-    r"(?:-?[mp][trblxyse]?|[wh]|d|gap|col|cols|row|grid|flex|text|font|bg|border|rounded|shadow|items|justify|align|leading|tracking"
-    r"|float|pull|space|min|max|line|overflow|opacity|z|top|left|right|bottom|order|fs|fw|is|has|u|uk|pure|span|offset|small|large"
-    r"|medium|hidden|visible|position|transition|duration|object|self|w3)-[\w-]+|row|col|flex|grid|block|inline(?:-\w+)?|relative|absolute"
-    r"|clearfix|clear|cf|left|right|center|bold|small|truncate|container|group|border|rounded|shadow|span\d+|columns?|lazy\w*|ng-[\w-]+|Mui\w+-[\w-]+|\w*Typography-\w+"
+    r"(?:-?[mp][trblxyse]?|[wh]|d|gap|col|cols|row|grid|flex|text|font|bg|border|rounded|shadow|items|justify"
+    r"|align|leading|tracking"
+    r"|float|pull|space|min|max|line|overflow|opacity|z|top|left|right|bottom|order|fs|fw|is|has|u|uk|pure"
+    r"|span|offset|small|large"
+    r"|medium|hidden|visible|position|transition|duration|object|self|w3)-[\w-]+|row|col|flex|grid|block"
+    r"|inline(?:-\w+)?|relative|absolute"
+    r"|clearfix|clear|cf|left|right|center|bold|small|truncate|container|group|border|rounded|shadow|span\d+"
+    r"|columns?|lazy\w*|ng-[\w-]+|Mui\w+-[\w-]+|\w*Typography-\w+"
 )
 STATE = re.compile(
-    r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current|alt|alternate|hover|open|new|featured|sticky|loaded|visible|show)\d?"
+    r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current|alt|alternate|hover|open|new|featured|sticky"
+    r"|loaded|visible|show)\d?"
     r"|(?:tag|category|status|format|product_cat|product_tag)-.*|(?:in|outof)stock|(?:.*[-_])?(?:row|bg|line)_?[\dab]",
     re.IGNORECASE,
 )
 GENERATED = re.compile(
-    r"^(?:css|sc|jsx|svelte|emotion|astro|jss|mui)-|^_|[a-zA-Z]\d+[a-zA-Z]|\d{3}|[A-Z]{2}[a-z]?[A-Z]?[a-z]{0,2}$|[a-z][A-Z][a-z]?[A-Z]|^[a-zA-Z]{1,2}[A-Z][a-z]{0,2}$|\d[a-zA-Z]{2}"
+    r"^(?:css|sc|jsx|svelte|emotion|astro|jss|mui)-|^_|[a-zA-Z]\d+[a-zA-Z]|\d{3}"
+    r"|[A-Z]{2}[a-z]?[A-Z]?[a-z]{0,2}$|[a-z][A-Z][a-z]?[A-Z]|^[a-zA-Z]{1,2}[A-Z][a-z]{0,2}$|\d[a-zA-Z]{2}"
 )
 MODULE_CLASS = re.compile(r"([A-Za-z][\w-]*[a-z]_{2,3})(?=[\w-]{0,7}[\dA-Z])[\w-]{5,8}|([A-Za-z]\w*[a-z]-sc-)\w+-\d+")
 HASH_IN_MIDDLE = re.compile(r"[\w-]+module__[\w-]{5,8}(__[A-Za-z]\w+)")

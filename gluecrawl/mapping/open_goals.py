@@ -13,6 +13,7 @@ USUAL = (
     "price",
     "original_price",
     "salary",
+    "company",
     "date",
     "location",
     "rating",
@@ -21,6 +22,7 @@ USUAL = (
     "phone",
     "email",
 )
+NEVER_SUGGESTED = frozenset({"date_time", "currency", "rank"})  # they only repeat or number other columns
 SURE_ON_A_WHOLE_PAGE = 0.75
 MOST_COLUMNS = 30
 
@@ -41,13 +43,14 @@ def suggest_asks(records: RecordSet, context: Context, goal: Goal) -> list[Ask]:
             for key, weight in field.firm_meanings.items()
             if weight >= (0.8 if records.single else 0.6)
         ]
-        usual = [name for name in USUAL if name != "salary" or not concepts()[name].about.isdisjoint(context.topic)]
+        usual = [name for name in USUAL if not concepts()[name].about or concepts()[name].about & context.topic]
         names = [
             *usual,
             *(
                 key
                 for key in meant
-                if concepts()[key].role in ("text", "prose") and (not concepts()[key].vague or key == "category")
+                if key == "category"
+                or not (concepts()[key].role != "text" or concepts()[key].vague or key in NEVER_SUGGESTED)
             ),
         ]
         names += [_column_name(label) for field in labelled for label in _captions(field) if not meanings_of(label)]
@@ -61,7 +64,9 @@ def suggest_asks(records: RecordSet, context: Context, goal: Goal) -> list[Ask]:
         points, _, field = max(
             ((score(ask, field, context), -n, field) for n, field in enumerate(records.fields)), default=(0, 0, None)
         )
-        if field is not None and points >= (SURE_ON_A_WHOLE_PAGE if records.single else SURE):
+        if field is None or (name == "title" and field.firm_meanings.get("author", 0) > 0.6):
+            continue
+        if points >= (SURE_ON_A_WHOLE_PAGE if records.single else SURE):
             found.append((field.kind != "text" and not is_json, name != "title", field.trait("place"), ask))
     return [entry[-1] for entry in sorted(found, key=lambda entry: entry[:3])][:MOST_COLUMNS]
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from typing import Any
 
 from turbohtml import Element, Text
 
@@ -14,8 +15,14 @@ from gluecrawl.pages.text import inline_text
 UNREAD = frozenset(
     {"script", "style", "template", "noscript", "svg", "select", "textarea", "iframe", "head", "datalist"}
 )
-HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open]), .sr-only, .visually-hidden, .screen-reader-text, [class$=invisible]'
-ASIDE = "nav, aside, footer, [role=navigation], [role=menu], [role=complementary], [role=contentinfo], [role=banner], [role=dialog], body > header"
+HIDDEN = (
+    '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open]), .sr-only, '
+    ".visually-hidden, .screen-reader-text, [class$=invisible]"
+)
+ASIDE = (
+    "nav, aside, footer, [role=navigation], [role=menu], [role=complementary], [role=contentinfo], "
+    "[role=banner], [role=dialog], body > header"
+)
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -31,8 +38,8 @@ class Outline:
         self.text = TextCache().__getitem__
         self.reader = Reader(page, self.text)
         self.kids: dict[Element, list[Element]] = {}  # in document order
-        self.mass: dict[Element, int] = {}  # characters of text
-        self.pieces: dict[Element, int] = {}  # text nodes and images
+        self.mass: dict[Any, int] = {}  # characters of text
+        self.pieces: dict[Any, int] = {}  # text nodes and images
         self.place: dict[Element, int] = {}
         self.body = page.document.select_one("body") or Element("body")
         self._measure()
@@ -75,14 +82,23 @@ class Outline:
         return self._with_descendants({element for element in marked if element.select_one("main") is None})
 
     @cached_property
-    def main_mass(self) -> int:
-        """The amount of content outside menus and the like, with each piece counted as five more characters."""
-        outer = [element for element in self.aside if element.parent not in self.aside and element in self.mass]
-        whole = self.mass[self.body] + 5 * self.pieces[self.body]
-        return max(whole // 4, whole - sum(self.mass[element] + 5 * self.pieces[element] for element in outer))
+    def main_content(self) -> int:
+        """The content outside menus and the like."""
+        outer = [element for element in self.aside if element.parent not in self.aside]
+        whole = self.content(self.body)
+        return max(whole // 4, whole - sum(map(self.content, outer)), 1)
+
+    def content(self, element: Element) -> int:
+        """Characters of text, with each text node or image counted as five more."""
+        return self.mass.get(element, 0) + 5 * self.pieces.get(element, 0)
 
     def _named_aside(self, element: Element) -> bool:
-        return _names_aside(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+        words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+        if words.isdisjoint(word_list("controls")):
+            return not words.isdisjoint(word_list("aside"))
+        # A restaurant's "menu" and a "filter-results" box are content. A real menu or filter is mostly links or choices.
+        controls = sum(self.mass.get(control, 0) for control in element.select("a, label, button"))
+        return controls > 0.6 * self.mass[element] or not words.isdisjoint(word_list("aside"))
 
     def _headed_aside(self, kids: list[Element]) -> bool:
         first = kids[0]
@@ -107,7 +123,7 @@ class Outline:
 
 
 @lru_cache(maxsize=8192)
-def _names_aside(names: str) -> bool:
+def _name_words(names: str) -> frozenset[str]:
     # "has-sidebar" and "tag-menu" describe the main content.
     plain = [name for name in names.split() if not re.search(r"(?:^|[-_])(?:has|with|no|tag|category)[-_]|[:\[]", name)]
-    return not word_list("aside").isdisjoint(stems(" ".join(plain)))
+    return frozenset(stems(" ".join(plain)))

@@ -4,15 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, islice, zip_longest
+from os.path import commonprefix
 from typing import NamedTuple
 
 from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
-from gluecrawl.mapping.vocabulary import is_term, meanings_of, word_list
+from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms, word_list
 from gluecrawl.mapping.words import stems
 
 LONGEST_TEXT = 260
 AMOUNT = r"\d[\d.,]*[kKM]?"
-LABELLED = re.compile(r"(?:^|[|·•;] ?)([^\W\d](?:[^\d:：|·•;,]|\d\d?(?=\s?:\s)){0,28}?)\s?[:：](?!//)\s*\S")
+LABEL_END = re.compile(r"(?<=[^\W\d_]|[).#]) ?[:：](?!//)|(?<=\D\d\d):(?= )")
+NAME_IN_BYLINE = r"(.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,;(|·•]| \d|$)"
+MARKS = "|·•;"
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
@@ -48,6 +52,21 @@ def propose_parts(texts: list[list[str]]) -> list[Part]:
     ]
 
 
+def without_affixes(titles: list[str]) -> Part | None:
+    """For page titles: the part between the words that they all start and end with."""
+    words = [title.split() for title in set(titles)]
+    start = " ".join(commonprefix(words))
+    end = " ".join(commonprefix([title[::-1] for title in words])[::-1])
+    if len(words) < 2 or not (start or end):
+        return None
+    return Part(
+        rf"^(?:{_escaped(start)})?\s*(.+?)\s*(?:{_escaped(end)})?$".replace("(?:)?\\s*", "").replace("\\s*(?:)?", ""),
+        None,
+        True,
+        True,
+    )
+
+
 @lru_cache(maxsize=8192)
 def _parts_of(text: str) -> tuple[Part, ...]:
     if len(text) > LONGEST_TEXT:
@@ -68,38 +87,53 @@ def _escaped(text: str) -> str:
     return re.escape(text).replace("\\ ", " ")
 
 
+def _labels(text: str) -> list[str]:
+    """What stands before each colon: all of it after a mark, or else the last words that make a term."""
+    labels = []
+    for colon in LABEL_END.finditer(text):
+        before = re.split(f"[{MARKS}]", text[: colon.start()])[-1]
+        words = before.split()
+        if 0 < len(words) <= 4 and len(before) < 32 and not re.search(r"[:：,]|\d{3}|^\s*\d", before):
+            labels.append(before.strip())
+        elif words:
+            ends = (" ".join(words[-size:]) for size in (3, 2, 1))
+            terms = (
+                end
+                for end in ends
+                if end[0].isupper() and ":" not in end and max(meanings_of(end).values(), default=0) == 1
+            )
+            labels += islice(chain(terms, words[-1:] if labels and ":" not in words[-1] else ()), 1)
+    return labels
+
+
 def _labelled(text: str) -> Iterator[Part]:
-    matches = list(LABELLED.finditer(text))
-    for match in matches:
-        if len(match[1].split()) <= 4 and not re.match(r"[^|·•;]{0,30}[^\W\d]: ", text[match.end() :]):
-            alone = len(matches) == 1 and match.start() == 0 and not re.search("[|·•]", text)
-            label = _escaped(match[1])
+    labels = _labels(text)
+    for label, following in zip_longest(labels, labels[1:]):
+        forms = number_forms(label)
+        spelling = _escaped(forms[0]) + "s?" * (len(forms) > 1)
+        if len(labels) == 1 and text.startswith(label) and not re.search("[|·•]", text):
+            yield Part(rf"^{spelling}\s?[:：]\s*(.+)", label, True, True)
+        else:
+            known_end = f"{_escaped(following)} ?[:：]|" if following and " " in following else ""
             yield Part(
-                rf"^{label}\s?[:：]\s*(.+)" if alone else rf"(?:^|[|·•;] ?){label}\s?[:：]\s*([^|·•;]+)",
-                match[1],
+                rf"(?<!\w){spelling}\s?[:：]\s*(.+?)[\s,]*(?:[{MARKS}]|{known_end}\s[^\W\d]+ ?[:：]|$)",
+                label,
                 True,
-                True,
+                len(labels) == 1,
             )
     words = text.split()
-    for size in (3, 2, 1):
+    for size in (3, 2, 1) if not labels and len(text) < 70 else ():
         lead = " ".join(words[:size])
-        if (
-            len(words) > size
-            and not matches
-            and len(text) < 70
-            and words[size - 1].lower() != "by"
-            and _is_lead_in(lead, " ".join(words[size:]))
-        ):
+        if len(words) > size and words[size - 1].lower() != "by" and _is_lead_in(lead, " ".join(words[size:])):
             yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True, True)
             break
     byline = re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|door) ([^\W\d])", text if len(text) < 110 else "")
-    if byline and (byline[2].isupper() or len(text) < 60) and not text.endswith("."):
-        yield Part(
-            rf"\b{byline[1]} (.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,(|·•]| \d|$)",
-            "by",
-            True,
-            byline.start() > 24,
-        )
+    if byline and (byline[2].isupper() or len(text) < 60) and not re.search(r"[a-z]{3}\.$", text):
+        verb = " ".join([*text[: byline.start()].split()[-1:], "by"])
+        label = (
+            verb if max(meanings_of(verb).values(), default=0) == 1 and not re.search(r"\d", verb) else "by"
+        )  # "Directed by"
+        yield Part(rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}", label, True, byline.start() > 24)
 
 
 def _is_lead_in(lead: str, rest: str) -> bool:
@@ -160,5 +194,5 @@ def _separated(text: str) -> Iterator[Part]:
                 yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}", is_open=True)
             return
     if re.fullmatch(r"[^()]+ \([^()]+\)", text):
-        yield Part(r"^(.+?)(?: \([^()]+\))?$")
+        yield Part(r"^(.+?)(?: \([^()]+\))?$", is_open=True)
         yield Part(r"\(([^()]+)\)$")

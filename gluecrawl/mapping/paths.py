@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from gluecrawl.extraction.tables import header_key
-from gluecrawl.mapping.markup import HERE, Path, Step, look, named_steps, tag_step
+from gluecrawl.mapping.candidates import spread
+from gluecrawl.mapping.markup import HERE, Path, Step, named_steps, tag_step
 from gluecrawl.mapping.outline import HEADINGS, Outline
 from gluecrawl.mapping.runs import sibling_paths
 
 MOST_POSITIONS = 12
 MOST_TRIALS = 900
+HEADING_LEVELS = 5
 
 
 class Trial(NamedTuple):
@@ -118,26 +121,27 @@ def _scopes(outline: Outline, row: Element, head: Step | None) -> Iterator[Scope
 
 def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:
     """The headings that stand over groups of rows, and so hold a value of each row."""
-    members, seen = set(rows), set()
-    for row in rows[:: max(1, len(rows) // 8)]:
-        level: Element = row
-        for depth in range(5):
-            before = [node for node in level.previous_siblings if isinstance(node, Element)][:200]
-            for other in before:
-                if (
-                    other in members
-                    or not 0 < outline.mass.get(other, 0) < 90
-                    or (depth, look(other), len(outline.kids[other])) in seen
-                ):
-                    continue
-                seen.add((depth, look(other), len(outline.kids[other])))
-                step = _heading_step(outline, other, row)
-                if step:
-                    xpath = f"{'../' * depth}preceding-sibling::{step}[1]"
-                    yield Trial(xpath, xpath, 3.0 + depth, shared=True)
-            if not isinstance(level.parent, Element) or level.parent is outline.body:
-                break
-            level = level.parent
+    members, tried = set(rows), set()
+    for row in spread(rows, 8):
+        for depth, level in enumerate(islice((row, *row.ancestors), HEADING_LEVELS)):
+            before = (node for node in islice(level.previous_siblings, 400) if isinstance(node, Element))
+            for other in before if level in outline.mass and level is not outline.body else ():
+                step = (
+                    _heading_step(outline, other, row)
+                    if other not in members and 0 < outline.mass.get(other, 0) < 90
+                    else None
+                )
+                xpath = f"{'../' * depth}preceding-sibling::{step}[1]"
+                if step and xpath not in tried:
+                    tried.add(xpath)
+                    if _is_over_groups(xpath, rows):
+                        yield Trial(xpath, xpath, 3.0 + depth, shared=True)
+
+
+def _is_over_groups(xpath: str, rows: list[Element]) -> bool:
+    """What comes once for each row, or only after the first, belongs to the row before."""
+    headings = [row.xpath_one(xpath) for row in rows[:200]]
+    return headings[0] is not None and len(set(headings)) <= 0.75 * len(headings)
 
 
 def _heading_step(outline: Outline, element: Element, row: Element) -> str | None:

@@ -1,14 +1,18 @@
 """Step one of mapping: the record sets that the pages could hold, each with its candidate fields."""
 
+from functools import partial
+
 from turbohtml import Element
 
 from gluecrawl.extraction.config import WHOLE_PAGE, Config, page_record
 from gluecrawl.extraction.embedded import Data
-from gluecrawl.mapping.candidates import Field, RecordSet, Sample, merge_equal, spread
+from gluecrawl.extraction.selectors import compile_selector
+from gluecrawl.mapping.candidates import Field, RecordSet, Sample, spread
 from gluecrawl.mapping.captions import find_captions, under_headers
 from gluecrawl.mapping.fields import FieldFinder
 from gluecrawl.mapping.json_records import json_fields, page_json_fields, propose_json
 from gluecrawl.mapping.markup import Step, literal
+from gluecrawl.mapping.merging import merge_equal
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapping.records import propose_groups
@@ -35,11 +39,11 @@ def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, tho
             found = [group.rows] + [_select(outline, group.selector) for outline in outlines[1:]]
             samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
             records = RecordSet(group.selector, samples, len(group.rows), group.quality)
-            records.find_fields = lambda records=records, head=group.head: _listing_fields(records, outlines, head)
+            records.find_fields = partial(_listing_fields, records, outlines, group.head)
             sets.append(records)
     for records in propose_json([outline.reader for outline in outlines], size)[:MOST_JSON_SETS]:
         records.quality *= 1.0 if outlines[0].page.json is not None else JSON_BESIDE_HTML
-        records.find_fields = lambda records=records: relate(json_fields(records), records.pages)
+        records.find_fields = partial(_data_fields, records)
         sets.append(records)
     sets.sort(key=lambda records: -records.quality)
     for number, records in enumerate(sets, 1):
@@ -71,15 +75,19 @@ def propose_for(config: Config, outline: Outline) -> RecordSet:
         config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
     )
     if config.data is not None:
-        records.find_fields = lambda: relate(json_fields(records), records.pages)
+        records.find_fields = partial(_data_fields, records)
     else:
         runs = (group.head for group in propose_groups(outline, True) if group.head and rows[0] in group.rows)
         records.find_fields = lambda: _listing_fields(records, [outline], next(runs, None))
     return records
 
 
+def _data_fields(records: RecordSet) -> list[Field]:
+    return relate(json_fields(records), records.pages)
+
+
 def _select(outline: Outline, selector: str) -> list[Element]:
-    return [row for row in outline.page.document.select(selector) if row in outline.mass]
+    return [row for row in compile_selector(selector).find(outline.page.document) if row in outline.mass]
 
 
 def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | None) -> list[Field]:
@@ -90,7 +98,7 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
     captions, labelled = find_captions(
         [(o, run_of(row, head) if head else [row]) for o, row in spread(rows, TEMPLATE_RECORDS)]
     )
-    trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], records.samples[0].records)]
+    trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], _select(outlines[0], records.selector))]
     trials += [Trial(selector, selector, 3.0) for selector in (loose_text_selectors(head) if head else ())]
     return relate(FieldFinder(records, outlines, captions).find(trials), records.pages)
 

@@ -22,17 +22,19 @@ def no_records(page: Page) -> MappingError:
 
 
 def is_furniture(choice: Choice, missing: list[str]) -> bool:
-    """Whether the "records" are only headings, paragraphs or links, which any page has, and lack what was asked for."""
-    if choice.records.single or any(ask.example for ask in choice.asks):
-        return False
+    """Whether the "records" are only headings, paragraphs or links, which any page has, and not what was asked for."""
+    records = choice.records
     found = [ask for ask in choice.asks if ask.name not in missing]
-    if any(ask.concept is None or ask.concept.role == "text" for ask in found):
+    if (
+        records.single
+        or any(ask.example or ask.concept is None or ask.concept.role == "text" for ask in found)
+        or records.has_figures
+    ):
         return False
-    leads_on = any(field.kind == "link" and field.variety > 0.7 and field.fill > 0.7 for field in choice.records.fields)
     if not missing:
-        return len(found) == 1 and not leads_on and choice.records.count < 4
-    return choice.records.quality < FAIR_QUALITY or (
-        not leads_on and choice.records.count < 8 and 2 * len(missing) >= len(choice.asks)
+        return (choice.open_ended or len(found) == 1) and not records.leads_on and records.count < 4
+    return records.quality < FAIR_QUALITY or (
+        not records.leads_on and records.count < 8 and 2 * len(missing) >= len(choice.asks)
     )
 
 
@@ -51,10 +53,12 @@ def fields_found(*choices: Choice | None) -> str:
 def lacking(names: list[str], examples: dict[str, str], *choices: Choice | None) -> MappingError:
     if unseen := [name for name in names if name in examples]:
         return MappingError(
-            f"The example for '{unseen[0]}', {examples[unseen[0]]!r}, is not a value of any record on the sample pages. "
+            f"The example for '{unseen[0]}', {examples[unseen[0]]!r}, is not a value of any record on the sample "
+            "pages. "
             f"Copy it exactly as the first page shows it. The site has: {fields_found(*choices)}."
         )
     return MappingError(
         f"The site has no {' or '.join(map(repr, names))}. It has: {fields_found(*choices)}. "
-        f"Use one of those, mark the column as optional ({names[0]}?), or point to a value with --example {names[0]}=VALUE."
+        f"Use one of those, mark the column as optional ({names[0]}?), or point to a value with --example "
+        f"{names[0]}=VALUE."
     )

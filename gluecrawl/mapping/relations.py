@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from gluecrawl.mapping.candidates import Field
 from gluecrawl.mapping.shapes import MONEY, compiled
-from gluecrawl.mapping.words import squeezed
+from gluecrawl.mapping.vocabulary import concepts
+from gluecrawl.mapping.words import squeezed, stems
 from gluecrawl.pages.page import Page
 
 NEAR = 12  # elements apart
@@ -20,6 +21,19 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     _mark_links(links, pages[0].url)
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
     _mark_prices(texts)
+    for field in texts if single else ():
+        # Variants of one product share a heading, which then is in their addresses. A site's own name is not.
+        if (
+            field.trait("heading") == 1
+            and all(
+                squeezed(word) in squeezed(page.url.split("/", 3)[-1])
+                for value, page in zip(field.values, pages, strict=True)
+                for word in (value or "?").split()
+            )
+            and field.length > 5
+            and field.fill == 1
+        ):
+            field.traits["addressed"] = 1.0
     for field in texts:
         if field.length > 20:
             field.traits.setdefault("cut", 0.5 * fmean(value.endswith(("...", "…")) for value in field.filled))
@@ -119,13 +133,19 @@ def _mark_prices(texts: list[Field]) -> None:
         field: [_amount(value) for value in field.values]
         for field in texts
         if field.share({"money"}) > 0.8
+        and not field.trait("elsewhere")
         and field.trait("composite") < 0.3
         and field.firm_meanings.keys().isdisjoint({"discount", "shipping", "tax"})
     }
     for (high, highs), (low, lows) in permutations(list(prices.items())[:25], 2):
         pairs = [(a, b) for a, b in zip(highs, lows, strict=True) if a and b and a != b]
         near = abs(high.trait("place") - low.trait("place")) <= NEAR and _wording(high) == _wording(low)
-        if near and pairs and fmean(0.1 * a < b < a for a, b in pairs) > 0.8:
+        is_special = any(
+            concepts()["price"].against.intersection(stems(label))
+            for label, weight in low.labels.items()
+            if weight > 0.75
+        )
+        if near and pairs and not is_special and fmean(0.1 * a < b < a for a, b in pairs) > 0.8:
             high.traits["higher"] = max(high.trait("higher"), len(pairs) / len(high.filled))
             if not high.trait("part") or low.trait("part"):
                 low.traits["lower"] = 1.0

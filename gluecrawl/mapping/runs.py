@@ -1,7 +1,7 @@
 """Records with no wrapper: a head element and the siblings that follow it, up to the next head."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from turbohtml import Element, Text
 
@@ -48,7 +48,7 @@ def _told_by_content(outline: Outline, kids: list[Element]) -> dict[Step, list[E
     for inner in [inner for kid in kids[:2] for inner in kid.select("*")[:8]]:
         step, name = next(iter(named_steps(inner)), tag_step(inner.tag)), tag_step(tag).css
         starts = [number for number, kid in enumerate(kids) if kid.select_one(step.css) is not None]
-        gaps = {after - before for before, after in zip(starts, starts[1:], strict=False)}
+        gaps = {after - before for before, after in pairwise(starts)}
         if (
             len(starts) > 2
             and len(gaps) == 1

@@ -16,7 +16,9 @@ class Site(Protocol):
     """The mapper's view of a site. Its calls block."""
 
     max_depth: int
-    can_render: bool
+
+    @property
+    def can_render(self) -> bool: ...
 
     def get(self, fetches: Sequence[Fetch], *, render: bool = False) -> list[Page | None]:
         """None for a page that is lost or not allowed."""

@@ -8,7 +8,8 @@ from gluecrawl.mapping.words import stems
 
 NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b))*(?<![.,])"
 CURRENCY = (
-    r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪₫฿₴₦₱￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED"
+    r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪₫฿₴₦₱￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL"
+    r"|MXN|ZAR|AED"
     r"|RUB|TL|Rs|Rp|RM|kr|R(?=\d))\.?(?![a-zA-Z])|(?:EUR|Euro|zł|Kč|Ft|lei|kr|руб|р\.|грн|лв)(?![^\W\d])|円|元|원)"
 )
 MONEY = rf"{CURRENCY}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{CURRENCY}"
@@ -25,7 +26,10 @@ DATE_FORMS = (
     rf"\d{{1,2}}(?:st|nd|rd|th|er|\.)? (?:de )?{MONTH}",
     r"(?:19|20)\d\d[-/.年][01]?\d(?!\d)月?|\d{1,2}月\d{1,2}日",
 )
-AGO = r"(?:\d+|an?|one)\+? ?[a-z]+\.? ago|(?:vor|il y a|hace|há) \w+ \w+|\d+ \w+ (?:назад|geleden|fa|temu|önce|sedan|atrás)|\d+\s?\w{1,3}前"
+AGO = (
+    r"(?:\d+|an?|one)\+? ?[a-z]+\.? ago|(?:vor|il y a|hace|há) \w+ \w+|\d+ \w+ (?:назад|geleden|fa|temu|önce"
+    r"|sedan|atrás)|\d+\s?\w{1,3}前"
+)
 PHONE = r"\+?\(?\d{1,4}\)?(?:[ ./-]{1,3}\(?\d{2,5}\)?){2,5}"
 EMAIL = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 
@@ -35,11 +39,17 @@ MEASURES = {
     "time": TIME,
     "percent": rf"[-+−]?{NUMBER}\s?%",
     "area": rf"{NUMBER}\s?(?:m²|m\^?2|qm|м²|кв\.? ?м|㎡|(?i:sq\.? ?(?:ft|m|feet)|ft²|acres?|ha\b))",
-    "duration": r"(?i:(?:\d+\s?(?:h|hrs?|hours?|std|m|mins?|minut\w+|days?|weeks?|months?)\b\.?\s?)+(?<!\dm)(?<! m)|\dh ?\d+m|PT\d\w+)",
+    "duration": (
+        r"(?i:(?:\d+\s?(?:h|hrs?|hours?|std|m|mins?|minut\w+|days?|weeks?|months?)\b\.?\s?)+(?<!\dm)(?<! m)"
+        r"|\dh ?\d+m|PT\d\w+)"
+    ),
     "distance": rf"{NUMBER}\s?(?:km|км|mi|miles)\b",
     "weight": rf"{NUMBER}\s?(?:kg|g|lbs?|oz|pounds|ounces)\b",
-    "height": r"\d ?(?:ft|'|′) ?\d+|\d+ ?cm\b|\d[.,]\d\d ?m\b",
-    "stars": r"(?i:\d(?:[.,]\d+)?\s?(?:/|out of|of|von|sur|de|su|из)\s?(?:5|10)\b(?![/.]\d)|\d(?:[.,]\d)? ?(?:stars?|sterne?|étoiles?))|[★☆⭐]{2,}",
+    "height": r"^[5-7]-1?\d$|\d ?(?:ft|'|′) ?\d+|\d+ ?cm\b|\d[.,]\d\d ?m\b",
+    "stars": (
+        r"(?i:\d(?:[.,]\d+)?\s?(?:/|out of|of|von|sur|de|su|из)\s?(?:5|10)\b(?![/.]\d)|\d(?:[.,]\d)? ?(?:stars?"
+        r"|sterne?|étoiles?))|[★☆⭐]{2,}"
+    ),
     "email": EMAIL,
     "economy": r"(?i:\d+\s?(?:mpg|city|hwy|l/100\s?km))",
     "engine": r"\d\.\d\s?(?:L|[Ll]it(?:er|re))\b.{0,30}|\d+\s?(?:cc|cyl\w*)\b",
@@ -48,17 +58,27 @@ MEASURES = {
 WHOLES = {
     "number": rf"[(#]?[-+−]?{NUMBER}\s?[kKmMbB%]?\+?[).]?",
     "count": r"\(?\d+(?:[., ]\d{3})*\+?\)?|\d+(?:[.,]\d)?[kKmM]",
+    "free": r"(?i:free|gratis|kostenlos|gratuit)!?",
+    "ago": AGO,
+    "firm": r".{2,60}[ ,](?:Ltd|Limited|Inc|LLC|LLP|PLC|plc|Corp|Corporation|GmbH|AG|S\.?A|SARL|B\.?V|Pty|Group)\.?",
     "numeral": r"(?i:zero|one|two|three|four|five)",
     "score": r"(?:\d|10)[.,]\d\d?",
     "year": r"\(?(?:1[5-9]|20)\d\d\)?",
     "quantity": rf"\D{{0,16}}{NUMBER}\D{{0,20}}",
-    "isbn": r"97[89](?:[- ]?\d){10}|\d{9}[\dX]",
+    "isbn13": r"97[89](?:[- ]?\d){10}",
+    "isbn10": r"(?:\d-?){9}[\dX]",
+    "certificate": r"(?:Rated )?\(?(?:G|PG|PG-?13|R|NC-17|NR|TV-\w+|FSK ?\d+)\)?(?: ?[-(]? ?for .+)?",
     "code": r"(?=.*\d)(?![a-z]+ )(?:#\d|#?[A-Za-z\d][\w./:()-]{2})[\w./:()-]{0,38}(?: [A-Z\d][A-Z\d./:-]*){0,2}",
     "site": r"(?:https?://\S+|(?:[\w-]+\.)+[a-z]{2,6}(?:/\S*)?)",
     "postcode": r"\d{4,5}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}",
     "place": r"(?:\D{2,40}, ?[A-Z]{2}(?:,? \d{5})?(?:, \D{2,20})?|\d{4,5},? [A-ZÀ-Ý][^\d]{2,40}|(?i:remote)\b.{0,25})",
     "places": r"[A-ZÀ-ÝА-Я][^\d,]{1,24}(?:, ?[A-ZÀ-ÝА-Я][^\d,]{1,24}){1,3}",
-    "street": r"(?i:.{0,30}\d+\w?,? .{0,30}\b(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy|place|pl|square|rue|via|calle)\b.{0,70}|.{0,30}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|straat|laan) \d+.{0,50})",
+    "street": (
+        r"(?i:.{0,30}\d+\w?,? .{0,30}\b(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy"
+        r"|place|pl|square|rue|via|calle)\b.{0,70}|.{0,30}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|straat"
+        r"|laan) \d+.{0,50})"
+    ),
+    "versus": r".{2,} (?:[vV]s?\.?|c\./?) .{2,}|(?i:in re|in the matter of|ex parte)\b.+",
     "quotation": r"[“\"«„].{10,}[”\"»“]",
 }
 LETTER = re.compile(r"[^\W\d_]")
@@ -80,7 +100,11 @@ def shapes_of(value: str) -> frozenset[str]:
         shapes |= {name for name, pattern in MEASURES.items() if _covers(compiled(pattern).findall(value), value)}
     if len(value) < 130:
         shapes |= {name for name, pattern in WHOLES.items() if compiled(pattern).fullmatch(value)}
-    if short and _is_mostly_date(value):
+    beside = _beside_date(value) if short else None
+    if beside is not None:
+        shapes.add("dated")
+    if beside is not None and len(beside) <= 1 and len("".join(beside)) < 12:
+        shapes |= {"labelled date"} if beside else set()
         shapes = shapes - {"code", "duration", "quantity", "number", "place", "stars", "time"} | {"date"}
         if compiled(TIME).search(value):
             shapes.add("moment")
@@ -137,11 +161,12 @@ def date_form(value: str) -> tuple[str, str] | None:
     return (AGO, ago[0]) if ago else None
 
 
-def _is_mostly_date(value: str) -> bool:
+def _beside_date(value: str) -> list[str] | None:
+    """The words that are no part of the date in a text, or None if it has no date."""
     found = date_form(value) if compiled(r"\d|ago").search(value) else None
     rest = compiled(TIME).sub("", value.replace(found[1], "") if found else value)
     words = [word for word in stems(rest) if not word.isdigit() and len(word) > 2]
+    if not (found or word_list("named_days").intersection(words)) or compiled(CURRENCY).search(rest):
+        return None
     others = [word for word in words if all(word not in word_list(name) for name in ("months", "days", "named_days"))]
-    if found:
-        return len(others) <= 1 and sum(map(len, others)) < 12 and not compiled(CURRENCY).search(rest)
-    return len(words) == 1 and words[0] in word_list("named_days")
+    return others if found or not others else None

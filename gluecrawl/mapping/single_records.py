@@ -25,11 +25,10 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
     if declares_a_thing(records.pages[0]):
         return False
     if goal.open_ended:
-        leads_on = any(pick.field.kind == "link" and pick.field.variety > 0.7 for pick in listing.picks.values())
         return (
             records.quality >= FAIR_QUALITY
             and len(listing.picks) > 1
-            and (leads_on or records.count > FEW or goal.says_many)
+            and (records.leads_on or records.count > FEW or goal.says_many)
         )
     if goal.says_many and records.quality >= FAIR_QUALITY and len(listing.picks) == len(listing.asks):
         return True
@@ -66,7 +65,16 @@ def is_one_record(single: Choice, listing: Choice | None, goal: Goal) -> bool:
     if len(own) < min(2, len(single.asks)) or not particular:
         return False
     quality, few = listing.records.quality, listing.records.count <= FEW
-    return len(own) - len(listed) > (-1 if quality < CLEAR_QUALITY else 0 if few else 1)
+    # A heading with a clearly labelled value right under it is a record, however good the list below looks.
+    title = next((field for field in own if field.trait("heading") == 1), None)
+    sure = [pick.field for pick in single.picks.values() if pick.score > 1 and pick.field in particular]
+    is_headed = (
+        title is not None
+        and not goal.says_many
+        and few
+        and any(0 < field.trait("place") - title.trait("place") < 30 for field in sure)
+    )
+    return len(own) - len(listed) > (-1 if quality < CLEAR_QUALITY or is_headed else 0 if few else 1)
 
 
 def _is_inside(field: Field, listing: Choice | None) -> bool:

@@ -32,7 +32,9 @@ def map_site(start: Page, wanted: Wanted, site: Site, usage: Usage, other_starts
     mapper = Mapper(read_goal(wanted), usage)
     page, choice = start_choice(mapper, start, site)
     attempt = _try_start(mapper, page, choice, site, other_starts) if choice else None
-    if (attempt is None or attempt.is_poor) and (found := find_listing(mapper, page, choice, site)):
+    if (attempt is None or attempt.is_poor) and (
+        found := find_listing(mapper, page, None if attempt and attempt.details.are_listings else choice, site)
+    ):
         beyond = try_choice(mapper, *found, [], site)
         if attempt is None or attempt.details.are_listings or len(beyond.config.missing) < len(attempt.config.missing):
             attempt, beyond.config.follow_links = beyond, True
@@ -92,7 +94,8 @@ def verify_config(config: Config, start: Page, site: Site) -> Config:
     for column in config.columns:
         if column.selector is not None and not column.fill:
             raise MappingError(
-                f"The selector for column '{column.name}' ({column.selector}) finds nothing on the sample pages. Correct it, or remove the column."
+                f"The selector for column '{column.name}' ({column.selector}) finds nothing on the sample pages. "
+                "Correct it, or remove the column."
             )
     return config
 
@@ -107,7 +110,8 @@ def first_listing(config: Config, start: Page, site: Site) -> Page:
         if config.row_records(page):
             return page
     raise MappingError(
-        f"The row selector ({config.row_selector}) and the columns find nothing on {start.url}. Correct them, or map the job again."
+        f"The row selector ({config.row_selector}) and the columns find nothing on {start.url}. Correct them, or "
+        "map the job again."
     )
 
 

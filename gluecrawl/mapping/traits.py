@@ -1,7 +1,7 @@
 """Structural evidence about a value: where it stands in its record, and whether it is one whole value."""
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +10,7 @@ from turbohtml import Element, Text
 from gluecrawl.extraction.selectors import element_behind
 from gluecrawl.mapping.markup import look
 from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.vocabulary import is_term
 
 STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
 HEADING_RANKS = {"h1": 1.0, "h2": 0.95, "h3": 0.9, "h4": 0.8, "h5": 0.7, "h6": 0.6, "dt": 0.5, "th": 0.5}
@@ -22,9 +23,13 @@ BUTTON = re.compile(r"\bbtn\b|button")
 def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]:
     element = element_behind(match)
     if element is None or element not in outline.mass:
-        return {"place": 0.0, "hidden": 1.0}
+        return {"place": 0.0, "hidden": 0.3 if element is not None and element.tag == "title" else 1.0}
     wrapper = element
-    while wrapper is not record and outline.mass.get(wrapper.parent) == outline.mass[element] > 0:
+    while (
+        wrapper is not record
+        and isinstance(wrapper.parent, Element)
+        and outline.mass.get(wrapper.parent) == outline.mass[element] > 0
+    ):
         wrapper = wrapper.parent
     traits = {"place": float(outline.place[wrapper] - outline.place.get(record, 0))}
     inner = [
@@ -67,25 +72,23 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
 
 
 def _in_list_of_others(outline: Outline, element: Element) -> bool:
-    """On a record's own page: whether the element is in one of several like cards, each with a link and its own twin."""
+    """On a record's own page: whether the element is in one of several like cards that each link elsewhere."""
     own = look(element)
-    for card in islice(element.ancestors, 5):
-        if card not in outline.mass or outline.pieces[card] > 25 or card.parent not in outline.kids:
+    for card, holder in islice(pairwise(element.ancestors), 6):
+        if not isinstance(card, Element) or not isinstance(holder, Element) or outline.pieces.get(card, 99) > 25:
             return False
-        if (
-            outline.pieces[card] > 2
-            and card.select_one("a[href] img, a[href]:first-child") is not None
-            and not card.text.strip().partition("\n")[0].strip().endswith(":")
-        ):
+        link = "a[href] img" if own == element.tag else "a[href]"
+        opening = next(card.stripped_strings, "")
+        is_labelled = opening.endswith(":") or is_term(opening)
+        if outline.pieces[card] > 1 and card.select_one(link) is not None and not is_labelled:
             others = [
-                other for other in outline.kids[card.parent][:12] if other is not card and look(other) == look(card)
+                other
+                for other in outline.kids.get(holder, [])[:12]
+                if look(other) == look(card) and other.select_one(link)
             ]
-            twins = sum(
-                other.select_one("a[href]") is not None
-                and any(look(part) == own for part in other.select(element.tag if element.tag.isalnum() else "*"))
-                for other in others
-            )
-            if twins > 1 and (own != element.tag or card.select_one("a img") is not None):
+            if sum(any(look(part) == own for part in other.select("*")[:80]) for other in others) > (
+                1 if card.select_one("a img") else 2
+            ):
                 return True
     return False
 
@@ -99,6 +102,11 @@ def _amid_words(element: Element) -> bool:
         return False
     touching = re.search(r"\w\s*$", before) or re.match(r"\s*\w", after)
     return bool(touching) and len(f"{before} {after}".split()) > (2 if element.tag != "span" else 1)
+
+
+def _ends_line(element: Element) -> bool:
+    following = next((node for node in element.next_siblings if isinstance(node, Element) or node.text.strip()), None)
+    return isinstance(following, Element) and following.tag == "br"
 
 
 def _separate_values(outline: Outline, element: Element) -> int:
@@ -116,7 +124,7 @@ def _separate_values(outline: Outline, element: Element) -> int:
             kid
             for kid in kids
             if not (
-                kid.tag in IN_SENTENCE
+                (kid.tag in IN_SENTENCE and not _ends_line(kid) and not kid.text.rstrip().endswith(":"))
                 or (own > 50 and kid.tag in ("a", "span"))
                 or (kid.tag == "span" and _amid_words(kid))
             )

@@ -13,15 +13,12 @@ from gluecrawl.extraction.config import Column, Config, Source, column_texts, ex
 from gluecrawl.extraction.values import ValueFormat, converter
 from gluecrawl.mapping.candidates import Ask, Choice, Field, Pick, RecordSet
 from gluecrawl.mapping.formats import infer_type, learn_format
-from gluecrawl.mapping.records import excluding
+from gluecrawl.mapping.strays import excluding
 from gluecrawl.mapping.traits import STRUCK
 from gluecrawl.pages.page import Page
 
 SHOWN_SAMPLES = 3
 LIST_SEPARATORS = (";", "|", "·", "•", ",", " / ")
-LISTS_OF_NAMES = frozenset(
-    {"author", "director", "cast", "genre", "cuisine", "tags", "category", "artist", "ingredients", "features"}
-)
 
 
 def draft_config(choice: Choice) -> Config:
@@ -34,10 +31,11 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
         return Column(ask.name, ask.type or "text")
     field, key = pick.field, ask.concept.key if ask.concept else None
     type = ask.type or _inferred_type(ask, field, records)
+    is_listable = ask.concept is not None and ask.concept.several
     # Several authors or genres in a text column are joined, so that none is lost.
     joins = (
         type == "text"
-        and key in LISTS_OF_NAMES
+        and is_listable
         and field.plural is not None
         and (not field.elements or field.trait("linked") > 0.9 or ask.wants_several)
     )
@@ -65,7 +63,7 @@ def _has_exact_date(field: Field) -> bool:
 def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
     if field.kind != "text":
         return "url"
-    plural = ask.name.endswith("s") and ask.concept is not None and ask.concept.key in LISTS_OF_NAMES
+    plural = ask.name.endswith("s") and ask.concept is not None and ask.concept.several
     if ask.wants_several or (plural and field.plural):
         return "array"
     if ask.concept and (
@@ -86,24 +84,30 @@ def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
 
 
 def _row_selector(choice: Choice) -> str:
-    """Leaves out what stands among the records but lacks their title and most else, such as a heading or a pager."""
+    """Leaves out what stands among the records but lacks their title, link and most else, such as a pager."""
     records = choice.records
-    fields = [pick.field for pick in choice.picks.values() if pick.field.fill > 0.5 and not pick.field.trait("shared")]
-    if records.data is not None or records.single or not fields:
+    if records.data is not None or records.single:
         return records.selector
-    rows = [row for sample in records.samples for row in sample.records]
+    picked = {ask: pick.field for ask in choice.asks if (pick := choice.picks.get(ask.name))}
+    usual = [field for field in picked.values() if field.fill > 0.5 and not field.trait("shared")]
     keys = [
-        choice.picks[a.name].field
-        for a in choice.asks
-        if a.name in choice.picks and a.concept and a.concept.role in ("title", "link")
+        field
+        for ask, field in picked.items()
+        if ask.concept and ask.concept.role in ("title", "link") and field in usual
     ]
-    strays = [
-        row
-        for number, row in enumerate(rows)
-        if (share := fmean(bool(field.values[number]) for field in fields)) <= 0.5
-        and (share == 0 or (len(fields) > 2 and not all(key.values[number] for key in keys or fields[:1])))
-    ]
-    test = excluding([row for row in rows if row not in strays], strays) if strays else None
+    rows = [row for sample in records.samples for row in sample.records]
+    strays = []
+    for number, row in enumerate(rows if usual else ()):
+        share = fmean(bool(field.values[number]) for field in usual)
+        is_keyless = bool(keys) and not any(key.values[number] for key in keys)
+        # A row with no cell at all needs no test: replay skips it.
+        if any(field.values[number] for field in picked.values()) and (share == 0 or (is_keyless and share < 0.5)):
+            strays.append(row)
+    test = (
+        excluding([row for n, row in enumerate(rows) if row not in strays and any(f.values[n] for f in usual)], strays)
+        if strays
+        else None
+    )
     return records.selector + (test or "")
 
 

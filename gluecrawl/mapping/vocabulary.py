@@ -37,6 +37,10 @@ class Concept:
         return bool(self.entry.get("alike"))
 
     @property
+    def several(self) -> bool:
+        return bool(self.entry.get("several"))
+
+    @property
     def vague(self) -> bool:
         return bool(self.entry.get("vague"))
 
@@ -89,6 +93,14 @@ def synonyms(word: str) -> frozenset[str]:
     """The word, and others that narrow a column's name in the same way."""
     groups = (stems(group) for group in _vocabulary()["words"]["synonyms"])
     return frozenset({word}).union(*(group for group in groups if word in group))
+
+
+def number_forms(caption: str) -> list[str]:
+    """A caption for something that a record may have several of varies: "Director:", "Directors:"."""
+    match = re.fullmatch(r"(.*[a-z]{2}(?:[a-df-rt-xz]|(?<!i)e))s?(\W*)", caption)
+    if not match or not any(concepts()[key].several for key in meanings_of(caption)):
+        return [caption]
+    return [f"{match[1]}{match[2]}", f"{match[1]}s{match[2]}"]
 
 
 def is_term(text: str) -> bool:
