@@ -159,7 +159,9 @@ def under_headers(outline: Outline) -> Iterator[Trial]:
     """Trials for the values in tables of one row, where each caption stands above its value."""
     for header in outline.body.select("tr:first-child > :is(th, td):not(:only-child)")[:300]:
         text, row = short_text(outline, header), header.parent
-        table = outline.reader.tables.around(row) if is_term(text) and isinstance(row, Element) else None
+        if not is_term(text) or not isinstance(row, Element):
+            continue
+        table = outline.reader.tables.around(row)
         if (
             table
             and len(table.grid) == 2

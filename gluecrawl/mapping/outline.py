@@ -96,7 +96,7 @@ class Outline:
         words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
         if words.isdisjoint(word_list("controls")):
             return not words.isdisjoint(word_list("aside"))
-        # A restaurant's "menu" and a "filter-results" box are content. A real menu or filter is mostly links or choices.
+        # A restaurant's "menu" and a "filter-results" box are content. Real ones are mostly links or choices.
         controls = sum(self.mass.get(control, 0) for control in element.select("a, label, button"))
         return controls > 0.6 * self.mass[element] or not words.isdisjoint(word_list("aside"))
 

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, islice, zip_longest
-from os.path import commonprefix
+from itertools import chain, islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
@@ -55,8 +54,8 @@ def propose_parts(texts: list[list[str]]) -> list[Part]:
 def without_affixes(titles: list[str]) -> Part | None:
     """For page titles: the part between the words that they all start and end with."""
     words = [title.split() for title in set(titles)]
-    start = " ".join(commonprefix(words))
-    end = " ".join(commonprefix([title[::-1] for title in words])[::-1])
+    start = " ".join(_shared_start(words))
+    end = " ".join(_shared_start([title[::-1] for title in words])[::-1])
     if len(words) < 2 or not (start or end):
         return None
     return Part(
@@ -65,6 +64,10 @@ def without_affixes(titles: list[str]) -> Part | None:
         True,
         True,
     )
+
+
+def _shared_start(titles: list[list[str]]) -> list[str]:
+    return [words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False))]
 
 
 @lru_cache(maxsize=8192)

@@ -1,5 +1,6 @@
 """Proposes the sets of repeated elements that could be a page's records."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
