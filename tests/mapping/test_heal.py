@@ -122,3 +122,10 @@ def test_day_and_month_swapped_where_both_readings_are_dates():
     after = '<html lang="en-GB">' + cards('<div><h3>{name}</h3><p class="date">11/0{n}/2024</p></div>')
     rows, again = healed_rows("name,date:date", {"": before}, {"": after})
     assert again == rows
+
+
+def test_a_slider_of_known_rows_cannot_stand_in_for_the_list():
+    slides = "".join(f'<a class="slide"><b>{name_of(n)}</b><i>£{price_of(n):.2f}</i></a>' for n in (2, 5))
+    without_prices = cards('<div class="item"><h3>{name}</h3><p class="note">Ask us</p></div>')
+    with pytest.raises(MappingError):
+        healed_rows("name,price:number", {"": PLAIN}, {"": f"<header>{slides}</header>{without_prices}"})

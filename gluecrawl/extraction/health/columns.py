@@ -109,7 +109,11 @@ def _renamed(column: "Column", now: ColumnTally, usual: Usual, parts: dict[str, 
 def _misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
     # Before the first good run, only the config's samples show whether a struck value is the one that was meant.
     same_values = shapes.overlap(now.values, usual.values) >= 0.5 or shapes.overlap(usual.values, now.values) >= 0.5
-    meant = any(run.struck for run in usual.runs) if usual.runs else same_values or names_old_value(column)
+    before = {mark for run in usual.runs for mark in run.struck}
+    if usual.runs:
+        meant = before.issuperset(now.struck) or bool(before and (same_values or names_old_value(column)))
+    else:
+        meant = same_values or names_old_value(column)
     if now.struck and not meant:
         yield "now reads a struck-out value"
     if not usual.runs:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from turbohtml import Element
 
@@ -13,6 +13,7 @@ from gluecrawl.extraction.health.tally import ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
+    from gluecrawl.extraction.cells import Locator, Reader
     from gluecrawl.extraction.config import Column, Config
 
 _MOST_PARTS = 150
@@ -94,16 +95,24 @@ def inspect_cells(columns: Sequence["Column"], page: Page, builds: dict[Element,
     for column in columns:
         if column.data or column.type == "array" or column.join is not None:
             continue
-        for record, matches in zip(records, reader.matches(column, records), strict=True):
-            if elements := [element for element in map(element_behind, matches[:4]) if element is not None]:
-                counts = tally.columns[column.name]
-                counts.matches = max(counts.matches, len(matches))
-                _inspect_cell(column, elements, builds[record], counts)
+        counts = tally.columns[column.name]
+        for record, (locator, matches) in zip(records, found_by(column, reader, records), strict=True):
+            if elements := [element for element in map(element_behind, matches[:8]) if element is not None]:
+                _inspect_cell(column, locator, elements, builds[record], counts)
 
 
-def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: ColumnTally) -> None:
+def found_by(locator: "Locator", reader: "Reader", records: Sequence[Any]) -> list[tuple["Locator", list[Any]]]:
+    """For each record, its matches, and whether the locator or one of its fallbacks found them."""
+    found = [(locator, matches) for matches in reader.matches(locator, records)]
+    if locator.fallback is None or all(matches for _, matches in found):
+        return found
+    others = found_by(locator.fallback, reader, records)
+    return [own if own[1] else other for own, other in zip(found, others, strict=True)]
+
+
+def _inspect_cell(column: "Column", locator: "Locator", elements: list[Element], rows: int, tally: ColumnTally) -> None:
     read, *others = [element for element in elements if element.text.strip()] or elements
-    text, tally.selector = read.text, column.selector
+    text, tally.selector, tally.matches = read.text, column.selector, max(tally.matches, 1 + len(others))
     if mark(read) not in tally.marks:
         tally.marks.append(mark(read))
     if column.type != "number" and (column.type != "text" or len(text) > 60 or not _AMOUNT.search(text)):
@@ -112,6 +121,7 @@ def _inspect_cell(column: "Column", elements: list[Element], rows: int, tally: C
     tally.rivalled += rows * any(other.text != text and not is_struck(other) for other in others)
     if column.type == "number":
         tally.currencies += [sign for sign in _CURRENCY_SIGN.findall(text)[:1] if sign not in tally.currencies]
-    inner = [] if "text" in (column.selector or "")[-7:] else read.select("*")[:8]
-    kept = [part for part in inner if not (column.without and part.closest(column.without))]
-    tally.struck += rows * any(is_struck(part) and _DIGIT.search(part.text) for part in (read, *kept))
+    inner = [] if "text" in (locator.selector or "")[-7:] else read.select("*")[:8]
+    kept = [part for part in inner if not (locator.without and part.closest(locator.without))]
+    struck = {mark(part) for part in (read, *kept) if is_struck(part) and _DIGIT.search(part.text)}
+    tally.struck += struck.difference(tally.struck)

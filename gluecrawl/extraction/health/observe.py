@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.extraction.health import emptiness, markup
-from gluecrawl.extraction.health.tally import FIRST_VALUES, ColumnTally, Tally
+from gluecrawl.extraction.health.tally import FEW_ROWS, FIRST_VALUES, ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def observe_listing(config: "Config", page: Page, listing: "Listing") -> Tally:
     if not rows:
         return tally
     tally.pages, tally.rows, tally.headline = 1, len(rows), _headline(page)
+    tally.selector = config.row_selector
     tally.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
     lacking = set()
     for column in config.columns:
@@ -34,6 +35,8 @@ def observe_listing(config: "Config", page: Page, listing: "Listing") -> Tally:
                 lacking.add(cells.index(None))
     if config.data is None:
         markup.inspect_rows(config, page, tally, lacking)
+        if listing.next is None or len(rows) <= FEW_ROWS:
+            _observe_surroundings(config, page, tally)
     return tally
 
 
@@ -85,7 +88,11 @@ def _observe_end(config: "Config", page: Page, tally: Tally, has_rows: bool) -> 
         evidence = onward_evidence(page, records[-1] if records else None)
         tally.unfollowed = page.url if evidence == "shown" else None
         tally.hinted = page.url if evidence == "hinted" else None
-        if records:
-            tally.denials = int(emptiness.follows_denial(records[0]))
-            rows = {node for record in records for node in (record, *islice(record.ancestors, 3))}
-            tally.other_lists = [name for name, first in emptiness.lists_on(page).items() if first not in rows]
+
+
+def _observe_surroundings(config: "Config", page: Page, tally: Tally) -> None:
+    records = config.records(page)
+    if records[0].tag != "html":
+        tally.denials = int(emptiness.follows_denial(records[0]))
+        rows = {node for record in records for node in (record, *islice(record.ancestors, 3))}
+        tally.other_lists = [name for name, first in emptiness.lists_on(page).items() if first not in rows]

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 ALWAYS = 0.9  # a column that is filled less often than this is optional
+FEW_ROWS = 3
 FIRST_VALUES = 30
 _MOST_VALUES = 60
 _MOST_NAMES = 12
@@ -28,7 +29,7 @@ class ColumnTally(Struct, omit_defaults=True):
     selector: str | None = None
     marks: list[str] = []  # their tags and classes
     currencies: list[str] = []
-    struck: int = 0  # rows where it is, or holds, a struck-out value
+    struck: list[str] = []  # the marks of those that are struck out, or of such parts within them
     matches: int = 0  # the most that the selector found in one row
     rivalled: int = 0  # rows where the selector also finds another value
 
@@ -39,12 +40,12 @@ class ColumnTally(Struct, omit_defaults=True):
         self.filled += other.filled
         self.unparsed += other.unparsed
         self.blank_pages += other.blank_pages
-        self.struck += other.struck
         self.matches = max(self.matches, other.matches)
         self.rivalled += other.rivalled
         if len(self.values) < _MOST_VALUES:
             self.values += other.values[: max(FIRST_VALUES - len(self.values), 1)]
         _union(self.unparsed_samples, other.unparsed_samples, 3)
+        _union(self.struck, other.struck)
         _union(self.marks, other.marks)
         _union(self.currencies, other.currencies)
 
@@ -52,6 +53,7 @@ class ColumnTally(Struct, omit_defaults=True):
 class Tally(Struct, omit_defaults=True):
     pages: int = 0  # listing pages that had rows
     rows: int = 0
+    selector: str | None = None  # of the rows
     columns: dict[str, ColumnTally] = {}
     detail_links: int = 0
     details: int = 0
@@ -79,7 +81,11 @@ class Tally(Struct, omit_defaults=True):
     final_rows: int = 0
     final_pages: int = 0
 
+    def fill(self, column: str) -> float:
+        return self.columns[column].filled / self.columns[column].cells if column in self.columns else 0.0
+
     def add(self, other: "Tally") -> None:
+        self.selector = self.selector or other.selector
         self.pages += other.pages
         self.rows += other.rows
         self.detail_links += other.detail_links

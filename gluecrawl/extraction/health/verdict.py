@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from gluecrawl.extraction.health.columns import column_drift
+from gluecrawl.extraction.health.rows import row_drift
 from gluecrawl.extraction.health.tally import ALWAYS, Tally
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def judge(config: "Config", tally: Tally, history: Sequence[Tally], *, allow_emp
     if not tally.rows:
         return Findings(drift=list(_no_rows(config, tally, overlooked, allow_empty, complete)))
     drifted = column_drift(config, tally, history)
-    drift = [*_row_drift(config, tally, history), *drifted.values()]
+    drift = [*row_drift(config, tally, history), *drifted.values()]
     findings = Findings(drift, [], list(_notes(config, tally, history)), list(drifted))
     unread = list(_unread_pages(config, tally, history, complete))
     # A pager that used to lead further has changed, and mapping again may mend it.
@@ -52,30 +53,6 @@ def _no_rows(config: "Config", tally: Tally, overlooked: bool, allow_empty: bool
         yield f"{nothing}, though the page has a list."
     elif not allow_empty:
         yield f"{nothing}. If this list is sometimes rightly empty, pass --allow-empty."
-
-
-def _row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
-    rows = f"The row selector {config.row_selector!r}"
-    if history and tally.strays > 3 * max(run.strays / run.rows for run in history) * tally.rows:
-        yield f"{rows} misses {tally.strays} items that are built like its rows."
-    usual = [column.name for column in config.columns if column.fill >= ALWAYS]
-    new_gaps = [name for name in usual if all(_fill(tally, name) < _fill(run, name) for run in history)]
-    if tally.excludes_nothing and history and len(new_gaps) > 1:
-        yield f"{rows} no longer leaves out the headings or adverts among the rows."
-    moved = not any(place in run.places for place in tally.places for run in history)
-    if history and moved and tally.denials == tally.pages and not any(run.denials for run in history):
-        yield f"{rows} finds items outside the list, on a page that says that nothing was found."
-    if config.detail_link and any(column.source == "detail" and column.selector for column in config.columns):
-        linked = min((run.detail_links / run.rows for run in history), default=0.0)
-        if not tally.detail_links or (linked >= ALWAYS and tally.detail_links <= 0.6 * tally.rows):
-            yield (
-                f"The link to each row's own page (selector {config.detail_link.selector!r}) "
-                f"is in only {tally.detail_links} of {tally.rows} rows."
-            )
-
-
-def _fill(run: Tally, column: str) -> float:
-    return run.columns[column].filled / run.columns[column].cells if column in run.columns else 0.0
 
 
 def _is_shorter(tally: Tally, history: Sequence[Tally]) -> bool:
@@ -126,6 +103,6 @@ def _notes(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator
                 f"Column '{column.name}': {counts.unparsed:,} of {counts.filled:,} cells could not be read as a "
                 f"{column.type} and are empty, such as {', '.join(map(repr, counts.unparsed_samples))}."
             )
-        usual = min((_fill(run, column.name) for run in history), default=column.fill)
-        if counts and counts.cells >= 5 and _fill(tally, column.name) < (1 if history and usual == 1 else usual / 2):
+        usual = min((run.fill(column.name) for run in history), default=column.fill)
+        if counts and counts.cells >= 5 and tally.fill(column.name) < (1 if history and usual == 1 else usual / 2):
             yield f"Column '{column.name}' is filled in {counts.filled:,} of {counts.cells:,} rows; it was {usual:.0%}."

@@ -1,5 +1,6 @@
 """Finds each column again among changed records: by the values that it had, or else by its look and its name."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from gluecrawl.mapping.heal.prices import is_amount, precedes_lower_price
 from gluecrawl.mapping.heal.readings import Reading, locator_of, read, readings
 
 AGREES = 0.7  # the share of known rows in which a field must give the known value to prove itself
+NAMES_AGREE = 0.9  # prices and counts change overnight, and names do not
 ALIKE = 0.55
 CLEAR_LEAD = 0.15
 USUALLY_FILLED = 0.75
@@ -33,6 +35,7 @@ WEIGHTS = {
     "fill": 0.8,
     "unchanged": 0.5,
     "same ending": 0.2,
+    "same tag": 0.2,
     "trusted": 1.5,
     "ambiguous": -0.1,
 }
@@ -69,7 +72,7 @@ class Matcher:
             free = [m for m in ranked[column.name] if m.proven or not any(_same(m, c) for c in chosen.values())]
             if match := self._decide(column, free):
                 chosen[column.name] = self._with_gaps_filled(match, free)
-                self._refuse_losses(column, chosen[column.name].reading)
+                self._refuse_losses(column, chosen[column.name])
         return {c.name: chosen[c.name].reading.column if c.name in chosen else c for c in columns}
 
     def _matches(self, column: Column, trusted: bool, unsuspected: bool) -> list[Match]:
@@ -97,10 +100,12 @@ class Matcher:
                 and (trusted or bool(column.header and unsuspected and filled))
                 and (1 if goes_by_place(column) else 3),
                 "ambiguous": field.trait("several") if field and column.type != "array" and not column.join else 0.0,
+                "same tag": field is None
+                or any(e is not None and e.tag == _last_tag(column) for e in field.elements[:3]),
                 "same ending": _ending(reading.column) == _ending(column),
             }
             outbid = is_current_amount and precedes_lower_price(reading.column, self.records, reading.texts)
-            matches.append(Match(reading, signs, agreement >= AGREES, outbid))
+            matches.append(Match(reading, signs, agreement >= (NAMES_AGREE if _are_names(before) else AGREES), outbid))
         # The first of two prices stays in the running only if it is the known one, and the second is not.
         surest = max((match.signs["agreement"] for match in matches if not match.outbid), default=0.0)
         return [
@@ -116,7 +121,8 @@ class Matcher:
         same = [comparable(old) == comparable(new) for old, new in pairs if old is not None or new is not None]
         if not self.known.rows and len(samples := self.known.values(column)) > 1:
             return shapes.overlap(samples, cells)
-        if not pairs and column.type == "text" and shapes.variety(before := self.known.values(column)) <= 0.5:
+        before = self.known.values(column)
+        if not pairs and column.type == "text" and column.join is None and _are_categories(before):
             # New rows still take a few-valued column's values from the same few.
             filled = [cell for cell in cells if cell is not None]
             return shapes.overlap(filled, before) if len(set(filled)) > 2 else 0.0
@@ -145,14 +151,15 @@ class Matcher:
 
     def _convinces(self, column: Column, best: Match, others: list[Match]) -> bool:
         before = self.known.values(column)
-        wordy = sum(shapes.kind(value) == "words" and not any(map(str.isdigit, value)) for value in before)
-        if sum(map(bool, self.rows)) > 2 and 2 * wordy > len(before) and shapes.variety(before) > 0.3:
-            return False  # prices and counts change overnight, but not the names in every row
+        if sum(map(bool, self.rows)) > 2 and _are_names(before):
+            return False
         named = best.signs["name"] >= ACCEPTED or best.reading.field is None
-        if any(self.rows) and best.reading.field and best.signs["agreement"] < 0.3 and not self._moved_on(column, best):
+        if any(self.rows) and best.reading.field and not self._moved_on(column, best):
             return False  # the rows are known and the values are not: more likely the value is gone
         alike = best.signs["likeness"] >= (ALIKE if named else 0.75) and best.signs["fill"] > -0.5
         needed = CLEAR_LEAD * (1 if named or best.signs["likeness"] > 0.9 else 2)
+        if all(shapes.kind(str(text)) == "numbers" for text in best.reading.texts if text) and not any(self.rows):
+            needed *= 2  # one bare count looks much like another
         # A piece of the value, or the block around it, is a lesser rival than another value.
         leads = all(best.score - o.score >= needed / (1 + _nested(best, o)) for o in others if not _same(o, best))
         return alike and leads and (named or best.signs["name"] >= 0)
@@ -161,20 +168,25 @@ class Matcher:
         """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
         texts = [text for text in match.reading.texts if text]
         if any(shapes.kind(text) != "numbers" for text in texts if isinstance(text, str)):
-            return match.signs["name"] >= SURE
+            return match.signs["name"] >= (SURE if match.signs["agreement"] < 0.3 else ACCEPTED)
         number, near = converter("number"), []
         for row, cell in zip(self.rows, match.reading.cells, strict=True):
             with suppress(ValueError):
                 old, new = number(str(row and row.get(column.name))), number(str(cell))
-                near.append(abs(new - old) <= 0.5 * abs(old) + 3)
+                near.append(abs(new - old) <= 0.2 * abs(old) + 3)
         return bool(near) and fmean(near) >= AGREES
 
-    def _refuse_losses(self, column: Column, reading: Reading) -> None:
-        """A new selector that misses known values reads something else, such as a picture's caption for a name."""
-        had = [
-            cell for row, cell in zip(self.rows, reading.cells, strict=True) if row and row.get(column.name) is not None
-        ]
-        if reading.column.selector != column.selector and had.count(None) > (0 if column.fill == 1 else 0.3 * len(had)):
+    def _refuse_losses(self, column: Column, match: Match) -> None:
+        """A selector that misses known values reads something else, such as a picture's caption for a name."""
+        cells = match.reading.cells
+        had = [cell for row, cell in zip(self.rows, cells, strict=True) if row and row.get(column.name) is not None]
+        if had:
+            lossy = match.reading.column.selector != column.selector and had.count(None) > 0.3 * len(had) * (
+                column.fill < 1
+            )
+        else:
+            lossy = column.fill == 1 and not match.signs["trusted"] and cells.count(None) > 0.2 * len(cells)
+        if lossy:
             raise MappingError(f"Column '{column.name}' was found again in only some rows. Use --example or remap.")
 
     def _with_gaps_filled(self, match: Match, others: list[Match]) -> Match:
@@ -191,6 +203,20 @@ class Matcher:
             ):
                 return Match(both_ways, match.signs, match.proven)
         return match
+
+
+def _are_names(values: list[Any]) -> bool:
+    wordy = sum(shapes.kind(value) == "words" and not any(map(str.isdigit, value)) for value in values)
+    return 2 * wordy > len(values) and shapes.variety(values) > 0.3
+
+
+def _are_categories(values: list[Any]) -> bool:
+    return set(map(shapes.kind, values)) == {"words"} and shapes.variety(values) <= 0.5
+
+
+def _last_tag(column: Column) -> str | None:
+    match = re.search(r"(?:^|[ >/:])([a-z][a-z1-6]*)(?:[.#\[][^ >]*)?$", (column.selector or "").partition("::")[0])
+    return match[1] if match else None
 
 
 def _ending(column: Column) -> tuple[str | None, ...]:

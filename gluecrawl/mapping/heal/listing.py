@@ -84,6 +84,9 @@ def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[t
     most = max((found for _, found in recognised.values()), default=0)
     if own and recognised[own][1] >= 0.5 * most:
         return [(own, recognised[own][0], True)]
+    if own:  # the list is still there, so a shorter one elsewhere, such as a slider, cannot stand in for it
+        sets = [records for records in sets if records.count >= own.count]
+        most = max(recognised[records][1] for records in sets)
     main = [records for records in sets if records.quality >= 0.8 * sets[0].quality]
     if not most:  # with no known row to go by, only the page's main list will do
         sets = main

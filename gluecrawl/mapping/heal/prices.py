@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
-from gluecrawl.extraction.health.markup import STRUCK_NAME, is_struck, mark
+from gluecrawl.extraction.health.markup import STRUCK_NAME, found_by, is_struck, mark
 from gluecrawl.extraction.selectors import element_behind
 from gluecrawl.extraction.values import converter
 from gluecrawl.mapping.candidates import RecordSet
@@ -40,7 +40,8 @@ def struck_css(records: RecordSet) -> str:
 
 def current_variants(column: Column, struck: str) -> Iterator[Column]:
     """The column without what is struck out, and reading the later of two prices."""
-    column = structs.replace(column, without=struck)
+    fallback = column.fallback and structs.replace(column.fallback, without=struck)
+    column = structs.replace(column, without=struck, fallback=fallback)
     yield column
     if re.fullmatch(r"[\w.-]+", selector := column.selector or ""):
         yield structs.replace(column, selector=f"{selector}:not(:has(~ {selector}))")
@@ -50,7 +51,7 @@ def current_variants(column: Column, struck: str) -> Iterator[Column]:
 
 def _cells(column: Column, records: RecordSet, texts: list[Any]) -> Iterator[tuple[str, Element]]:
     """Each text that was read, and the element that holds it."""
-    rows = (row for sample in records.samples for row in sample.reader.matches(column, sample.records))
+    rows = (row for sample in records.samples for _, row in found_by(column, sample.reader, sample.records))
     for text, row in zip(texts, rows, strict=True):
         holders = [element for element in map(element_behind, row) if element is not None] if text else []
         if holders:

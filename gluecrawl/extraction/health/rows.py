@@ -1,0 +1,39 @@
+"""Whether the row selector still finds the listing's rows: all of them, and nothing else."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gluecrawl.extraction.health.tally import ALWAYS, FEW_ROWS, Tally
+
+if TYPE_CHECKING:
+    from gluecrawl.extraction.config import Config
+
+
+def row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
+    rows = f"The row selector {config.row_selector!r}"
+    if history and tally.strays > 3 * max(run.strays / run.rows for run in history) * tally.rows:
+        yield f"{rows} misses {tally.strays} items that are built like its rows."
+    shrunk = bool(history) and tally.rows <= FEW_ROWS and all(run.rows > 3 * tally.rows for run in history)
+    if shrunk and not all(any(name in run.other_lists for run in history) for name in tally.other_lists):
+        yield f"{rows} finds only {tally.rows} of the usual {history[0].rows:,} rows, on a page that has a new list."
+    usual = [column.name for column in config.columns if column.fill >= ALWAYS]
+    new_gaps = [name for name in usual if all(tally.fill(name) < run.fill(name) for run in history)]
+    if tally.excludes_nothing and history and len(new_gaps) > 1:
+        yield f"{rows} no longer leaves out the headings or adverts among the rows."
+    moved = bool(tally.places) and not any(place in run.places for place in tally.places for run in history)
+    if history and moved and tally.denials == tally.pages and not any(run.denials for run in history):
+        yield f"{rows} finds items outside the list, on a page that says that nothing was found."
+    just_healed = bool(history) and tally.selector != history[0].selector
+    if just_healed and moved and _first_page(tally) < 0.4 * min(map(_first_page, history)):
+        yield f"{rows} finds far fewer rows than the list had, in another part of the page."
+    if config.detail_link and any(column.source == "detail" and column.selector for column in config.columns):
+        linked = min((run.detail_links / run.rows for run in history), default=0.0)
+        if not tally.detail_links or (linked >= ALWAYS and tally.detail_links <= 0.6 * tally.rows):
+            yield (
+                f"The link to each row's own page (selector {config.detail_link.selector!r}) "
+                f"is in only {tally.detail_links} of {tally.rows} rows."
+            )
+
+
+def _first_page(run: Tally) -> int:
+    return max((column.first[0] for column in run.columns.values()), default=0)
