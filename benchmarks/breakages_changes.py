@@ -203,9 +203,12 @@ def drop_optional_field(subject: Subject) -> None:
     ]
     if not rare:
         raise NotApplicableError
+    others = [{**row, rare[0]: None} for row in subject.config.rows(subject.page)]
     for row in subject.cells:
         for element in row[rare[0]]:
             element.clear() if element.tag == "td" else element.extract()
+    if subject.config.rows(subject.page) != others:  # it shifted another column, which is not harmless
+        raise NotApplicableError
 
 
 # The data stays on the page, so the right rows are those from before.

@@ -176,7 +176,10 @@ def _changed_values(column: "Column", now: ColumnTally, usual: Usual) -> Iterato
     if not values or not before or (not usual.runs and shapes.overlap(before, values) >= 0.5):
         return
     kinds, known = Counter(map(shapes.kind, values)), Counter(map(shapes.kind, before))
-    strange = [value for value in values if shapes.kind(value) not in known]
+    # "3 days ago" and "2024-03-05" are two ways to say when.
+    times = "dates" in {*kinds, *known} and all(re.search(r"\d|day|now|ago", str(v), re.I) for v in (*values, *before))
+    allowed = {*known, *(("dates", "words") if times and known.keys() <= {"dates", "words"} else ())}
+    strange = [value for value in values if shapes.kind(value) not in allowed]
     if len(strange) >= max(0.6 * len(values), min(2, len(before))) and (len(known) == 1 or len(before) >= 10):
         yield f"now holds {shapes.kind(strange[0])}, such as {strange[0]!r}, where it held {known.most_common(1)[0][0]}"
     elif set(known) == {"prices"} and kinds["several prices"] > 0.15 * len(values) and usual.runs:
@@ -188,8 +191,8 @@ def _changed_values(column: "Column", now: ColumnTally, usual: Usual) -> Iterato
     enough = 3 if set(known) == {"words"} and shapes.variety(before[:FIRST_VALUES]) == 1 else 5
     if min(len(values), len(set(before))) >= enough and len(set(values)) == 1 and shapes.variety(before[:30]) > 0.7:
         yield f"now holds {values[0]!r} in every row"
-    if (times := shapes.scale_change(values, before)) >= 50 and usual.runs:
-        yield f"now holds numbers of another size, by a factor of {times:.0f}"
+    if (factor := shapes.scale_change(values, before)) >= 50 and usual.runs:
+        yield f"now holds numbers of another size, by a factor of {factor:.0f}"
 
 
 def _swapped(name: str, tally: Tally, usual: dict[str, Usual]) -> Iterator[str]:

@@ -26,7 +26,7 @@ STRUCK_NAME = re.compile(
     re.I,
 )
 _CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
-_EXCLUSION = re.compile(r":not\((?:[^()]|\([^()]*\))*\)$")
+_EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(r"[$£€¥₹₽₩₺]|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 _DIGIT = re.compile(r"\d")
 

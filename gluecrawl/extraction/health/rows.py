@@ -11,14 +11,25 @@ if TYPE_CHECKING:
 
 def row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
     rows = f"The row selector {config.row_selector!r}"
-    if history and tally.strays > 3 * max(run.strays / run.rows for run in history) * tally.rows:
+    if history and tally.strays > 1.5 * max(run.strays / run.pages for run in history) * tally.pages:
         yield f"{rows} misses {tally.strays} items that are built like its rows."
     shrunk = bool(history) and tally.rows <= FEW_ROWS and all(run.rows > 3 * tally.rows for run in history)
-    if shrunk and not all(any(name in run.other_lists for run in history) for name in tally.other_lists):
+    lists_are_known = not tally.ends or any(run.ends for run in history)  # they are noted on last pages
+    if (
+        shrunk
+        and lists_are_known
+        and not all(any(name in run.other_lists for run in history) for name in tally.other_lists)
+    ):
         yield f"{rows} finds only {tally.rows} of the usual {history[0].rows:,} rows, on a page that has a new list."
     usual = [column.name for column in config.columns if column.fill >= ALWAYS]
     new_gaps = [name for name in usual if all(tally.fill(name) < run.fill(name) for run in history)]
-    if tally.excludes_nothing and history and len(new_gaps) > 1:
+    headers = [
+        c for c in config.columns if c.header and c.name in tally.columns and c.header in tally.columns[c.name].values
+    ]
+    had_headers = any(
+        c.header in run.columns[c.name].values for c in headers for run in history if c.name in run.columns
+    )
+    if history and ((tally.excludes_nothing and len(new_gaps) > 1) or (len(headers) > 1 and not had_headers)):
         yield f"{rows} no longer leaves out the headings or adverts among the rows."
     moved = bool(tally.places) and not any(place in run.places for place in tally.places for run in history)
     if history and moved and tally.denials == tally.pages and not any(run.denials for run in history):

@@ -11,7 +11,7 @@ from gluecrawl.extraction.health.tally import ALWAYS
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config
 
-_ADVERT_NAME = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|sponsor|promo|banner|placeholder|skeleton|header", re.I)
+_ADVERT_NAME = re.compile(r"(?<![a-z\d])ads?(?![a-z\d])|advert|sponsor|promo|banner|placeholder|skeleton|header", re.I)
 _NAMED_CSS = re.compile(r"(\w*(?:\.[\w-]+|\[[^\]]+\])[^:]*)(?:::.*)?")
 
 

@@ -206,7 +206,9 @@ class Matcher:
 
 
 def _are_names(values: list[Any]) -> bool:
-    wordy = sum(shapes.kind(value) == "words" and not any(map(str.isdigit, value)) for value in values)
+    wordy = sum(
+        shapes.kind(value) == "words" and (len(value) > 40 or not any(map(str.isdigit, value))) for value in values
+    )
     return 2 * wordy > len(values) and shapes.variety(values) > 0.3
 
 

@@ -113,7 +113,7 @@ def _require_same_list(records: RecordSet, places: Places, known: Known, outline
     """A box of recommendations holds records of the same shape, and even known ones. It is not the listing."""
     shown = places[: len(records.samples[0].records)]
     in_order = [place for place in shown if place is not None and place < 1.25 * records.count]
-    leads = len(in_order) >= 0.8 * len(shown) and records.count >= min(len(known.rows), 8)
+    leads = len(in_order) >= 0.8 * len(shown) and len(set(in_order)) >= min(0.8 * len(known.rows), 8)
     if leads:
         return
     first = records.samples[0].records[0]
@@ -130,7 +130,7 @@ def _require_same_list(records: RecordSet, places: Places, known: Known, outline
 def _without_extras(config: Config, known: Known, records: RecordSet, rows: list[Row | None]) -> str:
     """CSS that leaves out what stands among the records but has nothing to tell it by, such as a heading."""
     usual = [c for c in config.columns if c.name in known.keys and c.source == "listing" and c.fill > 0.95]
-    keys = [reading.cells for column in usual if (reading := read(column, records))]
+    keys = [[cell != c.header and cell for cell in found.cells] for c in usual if (found := read(c, records))]
     if records.data is not None or records.single or not keys:
         return ""
     elements = [record for sample in records.samples for record in sample.records]
@@ -147,5 +147,5 @@ def _require_all_rows(config: Config, known: Known, page: Page) -> None:
         dropped = [
             key for key, at in keys.items() if at < 2 * len(rows) and key not in got and len(key) > 11 and key in text
         ]
-        if len(dropped) > 0.1 * len(rows) and not got.isdisjoint(keys):
+        if len(dropped) > min(1, 0.1 * len(rows)) and not got.isdisjoint(keys):
             raise MappingError(f"Some rows that the page still shows, such as {dropped[0][:60]!r}, were not found.")
