@@ -16,6 +16,12 @@ XPATH_ATTRIBUTE = re.compile(r"([^|]*?)(?<!/)/?@([\w:-]+)")
 BRACKETED = r"\[[^\]]*\]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 FIRST_COMPOUND = re.compile(rf"(?:{BRACKETED}|[^\s>+~,\[(])+")
 ALTERNATIVE = re.compile(rf"(?:{BRACKETED}|[^,\[(])+")
+PREDICATE = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\]"
+NEAREST_SIBLING = re.compile(
+    r"(?P<up>(?:\.\./)*)(?P<axis>following|preceding)-sibling::"
+    rf"(?P<test>(?:[\w*-]+|node\(\))(?:(?=\[(?:self::|contains\(|@|count\(\*\) =)){PREDICATE})?)"
+    rf"\[1\](?P<then>(?:{PREDICATE})*)(?P<rest>/.+|)"
+)
 HAS_CLASS = re.compile(r"""has-class\(\s*["']([\w-]+)["']\s*\)""")  # parsel's own XPath function
 
 
@@ -54,10 +60,28 @@ def element_behind(match: Any) -> Element | None:
 def _xpath(expression: str) -> Callable[[Node], list[Any]]:
     expression = HAS_CLASS.sub(r'contains(concat(" ", normalize-space(@class), " "), " \1 ")', expression)
     evaluate = turbohtml.XPath(expression, smart_strings=True)
+    nearest = NEAREST_SIBLING.fullmatch(expression)
+    if nearest and not re.search(r"position\(|last\(|\|", expression):
+        return _nearest_sibling(nearest)
 
     def find(node: Node) -> list[Any]:
         found = evaluate(node)
         return found if isinstance(found, list) else [str(found)]
+
+    return find
+
+
+def _nearest_sibling(path: re.Match[str]) -> Callable[[Any], list[Any]]:
+    """The engine lists every sibling before it takes the first, which is quadratic over a page's rows. This stops."""
+    ancestor = turbohtml.XPath(path["up"] + "self::node()")
+    fits, passes = turbohtml.XPath(f"self::{path['test']}"), turbohtml.XPath(f"self::node(){path['then']}")
+    rest = _xpath(path["rest"][1:] if NEAREST_SIBLING.match(path["rest"][1:]) else "." + path["rest"])
+    side = "next_siblings" if path["axis"] == "following" else "previous_siblings"
+
+    def find(node: Any) -> list[Any]:
+        start = ancestor(node) if path["up"] else [node]
+        sibling = next(filter(fits, getattr(start[0], side)), None) if isinstance(start, list) and start else None
+        return rest(sibling) if sibling is not None and passes(sibling) else []
 
     return find
 

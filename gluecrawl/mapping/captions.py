@@ -13,6 +13,7 @@ from gluecrawl.mapping.paths import Trial
 from gluecrawl.mapping.vocabulary import is_term, number_forms
 
 LONGEST_CAPTION = 40
+MOST_CAPTIONS = 250
 COLONS = (":", "：")
 STYLED = frozenset({"label", "b", "strong", "dfn"}) | HEADINGS - {"h1"}
 ICON_TAGS = frozenset({"i", "svg", "img", "span", "em"})
@@ -43,7 +44,7 @@ def find_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str
     terms = {text for text, count in counts.items() if (count > 1 or len(records) == 1) and is_term(text)}
     trials = {
         trial
-        for text in labels | terms
+        for text in sorted(labels | terms, key=lambda text: (text not in terms, text))[:MOST_CAPTIONS]
         for outline, node in seen[text][:3]
         if introduces(outline, node)
         for trial in _value_after(outline, text, node)
@@ -145,6 +146,8 @@ def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
             isinstance(sibling, Text | Element) and bool(sibling.text.strip(XML_SPACE)) for sibling in between
         )
         xpath = f"{after}node()[not(self::comment())][normalize-space()][{skipped + 1}]"
+        if isinstance(node, Element) and not value.matches(test):  # where the value is empty, the next caption follows
+            xpath += f"[not(self::{test})]"
     yield Trial(xpath, xpath, 1.1, label=label)
     if outline.pieces.get(value, 0) > 1:
         yield from (Trial(xpath + tail, xpath + tail, 1.6, label=label) for tail in ("//a", "//li"))

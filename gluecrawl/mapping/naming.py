@@ -49,14 +49,13 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
 
 
 def _is_caption(ask: Ask, text: str) -> bool:
-    if text.endswith(":") or stems(text[:60]) == ask.words:
-        return True
-    return (
-        ask.concept is not None
-        and len(text) < 30
-        and meanings_of(text).get(ask.concept.key, 0) == 1
-        and not any(map(str.isdigit, text))
+    is_bare_term = (
+        len(text) < 30 and max(meanings_of(text).values(), default=0) == 1 and not any(map(str.isdigit, text))
     )
+    is_own = ask.concept is not None and is_bare_term and ask.concept.key in meanings_of(text)
+    # A category may well be called "Reviews", but a name is never "Date".
+    is_name = ask.concept is not None and "name" in ask.concept.fits
+    return text.endswith(":") or stems(text[:60]) == ask.words or is_own or (is_bare_term and is_name)
 
 
 def _literal(ask: Ask, field: Field) -> float:

@@ -12,6 +12,7 @@ from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms, wor
 from gluecrawl.mapping.words import stems
 
 LONGEST_TEXT = 260
+MOST_PARTS = 40
 AMOUNT = r"\d[\d.,]*[kKM]?"
 LABEL_END = re.compile(r"(?<=[^\W\d_]|[).#]) ?[:：](?!//)|(?<=\D\d\d):(?= )")
 NAME_IN_BYLINE = r"(.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,;(|·•]| \d|$)"
@@ -48,7 +49,7 @@ def propose_parts(texts: list[list[str]]) -> list[Part]:
         part
         for part, count in counts.items()
         if count >= (needed if part.label else max(needed, 0.5 * len(texts))) or (part.label and len(texts) < 4)
-    ]
+    ][:MOST_PARTS]
 
 
 def without_affixes(titles: list[str]) -> Part | None:

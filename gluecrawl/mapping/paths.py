@@ -15,8 +15,11 @@ from gluecrawl.mapping.outline import HEADINGS, Outline
 from gluecrawl.mapping.runs import sibling_paths
 
 MOST_POSITIONS = 12
+MOST_SECTIONS = 60
 MOST_TRIALS = 900
+DEEPEST = 40
 HEADING_LEVELS = 5
+MOST_HEADINGS = 20
 
 
 class Trial(NamedTuple):
@@ -49,17 +52,20 @@ class PathWriter:
             self._walk(outline, scope, row)
 
     def _walk(self, outline: Outline, scope: Scope, row: Element) -> None:
-        waiting: list[tuple[Element, object, list[Path]]] = [(scope.element, scope.path, [HERE])]
+        waiting: list[tuple[int, Element, object, list[Path]]] = [(0, scope.element, scope.path, [HERE])]
         while waiting and len(self.trials) < MOST_TRIALS:
-            parent, parent_key, parent_paths = waiting.pop()
-            kids = outline.kids.get(parent, [])
+            depth, parent, parent_key, parent_paths = waiting.pop()
+            kids = outline.kids.get(parent, []) if depth < DEEPEST else []
             totals, seen = Counter(kid.tag for kid in kids), Counter[str]()
             deeper = []
             for kid in kids:
                 seen[kid.tag] += 1
                 if not _holds_something(outline, kid) or self.skip(outline, kid):
                     continue
-                if seen[kid.tag] > MOST_POSITIONS and kid.tag != "td" and not self.ids:
+                is_item = (
+                    kid.tag in ("li", "a", "tr") or not self.ids
+                )  # on a whole page, other siblings are its sections
+                if seen[kid.tag] > (MOST_POSITIONS if is_item and kid.tag != "td" else MOST_SECTIONS):
                     continue
                 position = seen[kid.tag] if totals[kid.tag] > 1 else None
                 key = (
@@ -76,7 +82,7 @@ class PathWriter:
                         self._add(scope, path, row)
                     if position == 1:  # all of its kind, for arrays and for values told apart by their labels
                         self._add(scope, parent_paths[0].child(kid.tag, None), row)
-                deeper.append((kid, *self._known[key]))
+                deeper.append((depth + 1, kid, *self._known[key]))
             waiting.extend(reversed(deeper))
 
     def _paths(self, root: Element, element: Element, position: int | None, above: list[Path]) -> list[Path]:
@@ -132,7 +138,7 @@ def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:
                     else None
                 )
                 xpath = f"{'../' * depth}preceding-sibling::{step}[1]"
-                if step and xpath not in tried:
+                if step and xpath not in tried and len(tried) < MOST_HEADINGS:
                     tried.add(xpath)
                     if _is_over_groups(xpath, rows):
                         yield Trial(xpath, xpath, 3.0 + depth, shared=True)

@@ -109,7 +109,9 @@ def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:
     template = set.intersection(*shown) if len(outlines) > 1 else set()
 
     def skip(outline: Outline, element: Element) -> bool:
-        if element.tag in ("nav", "footer"):
+        if element.tag in ("nav", "footer") or (
+            element in outline.aside and outline.pieces[element] > 60 and element.select_one("h1") is None
+        ):
             return True
         return outline.pieces[element] > 3 and outline.mass[element] < 3000 and element.text in template
 

@@ -41,14 +41,12 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     if images:
         min(images, key=lambda field: field.trait("place")).traits["first"] = 1.0
     plain = [field for field in texts if _is_plain(field)]
+    start = min((field.trait("place") for field in plain if not field.locator.pattern), default=0)
+    longest = max((field.length for field in plain), default=1)
+    has_heading = any(field.trait("heading") or field.trait("linked") for field in plain)
     for field in plain:
-        field.traits["first"] = not single and field.trait("place") <= min(
-            (other.trait("place") for other in plain if not other.locator.pattern), default=0
-        )
-        field.traits["lead"] = field.traits["first"] and not any(
-            other.trait("heading") or other.trait("linked") for other in plain
-        )
-        field.traits["longest"] = field.length / max(other.length for other in plain)
+        is_first = not single and field.trait("place") <= start
+        field.traits |= {"first": is_first, "lead": is_first and not has_heading, "longest": field.length / longest}
     return fields
 
 

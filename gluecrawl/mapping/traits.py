@@ -111,6 +111,8 @@ def _ends_line(element: Element) -> bool:
 
 def _separate_values(outline: Outline, element: Element) -> int:
     """How many values the element seems to hold. Words stressed or linked within a sentence are not separate."""
+    while len(kids := outline.kids[element]) == 1 and outline.mass[kids[0]] == outline.mass[element]:
+        element = kids[0]
     kids = [
         kid
         for kid in outline.kids[element]

@@ -12,14 +12,16 @@ CITIES = ["Leeds", "Lyon", "Porto", "Graz", "Turin", "Ghent"]
 PRICES = ["£24.00", "£9.50", "£18.25", "£31.00", "£12.75", "£44.10"]
 N = range(6)
 MENU = "".join(
-    f'<li><a href="/{word}">{word.title()} and more</a></li>' for word in "home shop sale blog help about press".split()
+    f'<li><a href="/{word}">{word.title()} and more</a></li>'
+    for word in ["home", "shop", "sale", "blog", "help", "about", "press"]
 )
 
 
 def page(body, url=URL, lang="en", head="<title>Shop</title>"):
     return Page(
         url,
-        f'<html lang="{lang}"><head>{head}</head><body><nav><ul>{MENU}</ul></nav>{body}<footer>© Shop</footer></body></html>',
+        f'<html lang="{lang}"><head>{head}</head><body><nav><ul>{MENU}</ul>'
+        f"</nav>{body}<footer>© Shop</footer></body></html>",
     )
 
 
@@ -181,10 +183,12 @@ LAYOUTS = {
     ),
     "lines of a grid": Layout(each(lambda g: f'<ul class="row">{card(2 * g)}{card(2 * g + 1)}</ul>', range(3)), PLAIN),
     "a lead item in its own style": Layout(
-        f'<main><article class="story lead"><h1><a href="/p/0">{NAMES[0]}</a></h1><p class="byline">{PEOPLE[0]}</p></article>'
+        f'<main><article class="story lead"><h1><a href="/p/0">{NAMES[0]}</a></h1>'
+        f'<p class="byline">{PEOPLE[0]}</p></article>'
         + each(
             lambda i: (
-                f'<article class="story"><h3><a href="/p/{i}">{NAMES[i]}</a></h3><span class="author">{PEOPLE[i]}</span></article>'
+                f'<article class="story"><h3><a href="/p/{i}">{NAMES[i]}</a></h3>'
+                f'<span class="author">{PEOPLE[i]}</span></article>'
             ),
             range(1, 6),
         )
@@ -192,19 +196,24 @@ LAYOUTS = {
         {"title": NAMES, "author": PEOPLE, "url": LINKS},
     ),
     "a lead item outside the list": Layout(
-        f'<main><div class="hero"><h2><a href="/p/0">{NAMES[0]}</a></h2><span class="price">{PRICES[0]}</span></div><ul>{each(card, range(1, 6))}</ul></main>',
+        f'<main><div class="hero"><h2><a href="/p/0">{NAMES[0]}</a></h2>'
+        f'<span class="price">{PRICES[0]}</span></div><ul>{each(card, range(1, 6))}</ul></main>',
         PLAIN | {"url": LINKS},
     ),
     "adverts and related items": Layout(
-        f'<ul id="results">{each(card, range(3))}<li class="item sponsored"><h3><a href="//ads.test/">Buy gold</a></h3><span class="price">£1</span></li>'
-        f'<li class="signup">Join our newsletter</li>{card(3)}</ul><div><h2>You may also like</h2><ul>{each(card, (4, 5))}</ul></div>',
+        f'<ul id="results">{each(card, range(3))}<li class="item sponsored"><h3>'
+        '<a href="//ads.test/">Buy gold</a></h3><span class="price">£1</span></li>'
+        f'<li class="signup">Join our newsletter</li>{card(3)}</ul><div><h2>You may also like</h2>'
+        f"<ul>{each(card, (4, 5))}</ul></div>",
         {"name": NAMES[:4], "price": PRICES[:4]},
     ),
     "values in attributes": Layout(
         each(
             lambda i: (
-                f'<article><img src="blank.gif" data-src="/i/{i}.jpg"><p class="star-rating {["One", "Two", "Five"][i % 3]}"></p>'
-                f'<h3><a href="/p/{i}" title="{NAMES[i]}">{NAMES[i][:6]}...</a></h3><meta itemprop="sku" content="K-{i}07">'
+                f'<article><img src="blank.gif" data-src="/i/{i}.jpg">'
+                f'<p class="star-rating {["One", "Two", "Five"][i % 3]}"></p>'
+                f'<h3><a href="/p/{i}" title="{NAMES[i]}">{NAMES[i][:6]}...</a></h3>'
+                f'<meta itemprop="sku" content="K-{i}07">'
                 f'<time datetime="2024-03-1{i}">{i + 2} days ago</time></article>'
             )
         ),
@@ -219,7 +228,9 @@ LAYOUTS = {
     "parts of a text": Layout(
         each(
             lambda i: (
-                f'<article><h2>{NAMES[i]}</h2><p class="meta">Posted by {PEOPLE[i]} on March {i + 1}, 2024 | {i + 1} comment{"s" * bool(i)}</p></article>'
+                f"<article><h2>{NAMES[i]}</h2>"
+                f'<p class="meta">Posted by {PEOPLE[i]} on March {i + 1}, 2024'
+                f" | {i + 1} comment{'s' * bool(i)}</p></article>"
             )
         ),
         {
@@ -280,7 +291,8 @@ LAYOUTS = {
     "two prices that only size tells apart": Layout(
         each(
             lambda i: (
-                f'<div class="a1b2c"><div class="x9y8z">{NAMES[i]}</div><div><span class="q1w2e">£9{i}.00</span><span class="r4t5y">{PRICES[i]}</span></div></div>'
+                f'<div class="a1b2c"><div class="x9y8z">{NAMES[i]}</div><div>'
+                f'<span class="q1w2e">£9{i}.00</span><span class="r4t5y">{PRICES[i]}</span></div></div>'
             )
         ),
         PLAIN | {"original_price": [f"£9{i}.00" for i in N]},
@@ -312,7 +324,9 @@ LAYOUTS = {
     "microdata": Layout(
         each(
             lambda i: (
-                f'<div itemscope><span itemprop="brand">{PEOPLE[i]}</span><span itemprop="name">{NAMES[i]}</span><meta itemprop="price" content="{10.5 + i}"><link itemprop="url" href="/p/{i}"></div>'
+                f'<div itemscope><span itemprop="brand">{PEOPLE[i]}</span>'
+                f'<span itemprop="name">{NAMES[i]}</span><meta itemprop="price" content="{10.5 + i}">'
+                f'<link itemprop="url" href="/p/{i}"></div>'
             )
         ),
         FROM_JSON | {"brand": PEOPLE},

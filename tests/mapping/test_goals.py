@@ -9,7 +9,8 @@ JOBS = page(
     "<h1>Jobs</h1>"
     + each(
         lambda i: (
-            f'<div class="job"><h2><a href="/j/{i}">{NAMES[i]} Maker</a></h2><p>{PEOPLE[i]} Ltd</p><p>{CITIES[i]}, UK</p><p>£3{i},000 a year</p></div>'
+            f'<div class="job"><h2><a href="/j/{i}">{NAMES[i]} Maker</a></h2><p>{PEOPLE[i]} Ltd</p>'
+            f"<p>{CITIES[i]}, UK</p><p>£3{i},000 a year</p></div>"
         )
     )
 )
@@ -95,7 +96,8 @@ def test_dates_that_read_both_ways_are_never_guessed():
     assert inferred.rows(listing)[0]["date"] == "01/02/2024" and "--date-order" in inferred.notes[0]
 
 
-LACKED = "isbn phone email rating author colour weight sku date location description image old_price shipping_cost member_price pdf_url warranty"
+LACKED = """isbn phone email rating author colour weight sku date location description image
+old_price shipping_cost member_price pdf_url warranty"""
 
 
 @pytest.mark.parametrize("layout", ["cards", "cards with no classes", "a table with a total", "framework state"])

@@ -57,7 +57,8 @@ def test_generated_classes_are_not_relied_on():
         return page(
             each(
                 lambda i: (
-                    f'<article class="css-{first}"><h3 class="Card_title__{second}">{NAMES[i]}</h3><p class="sc-{first}">{PRICES[i]}</p></article>'
+                    f'<article class="css-{first}"><h3 class="Card_title__{second}">{NAMES[i]}</h3>'
+                    f'<p class="sc-{first}">{PRICES[i]}</p></article>'
                 )
             )
         )

@@ -72,6 +72,10 @@ TEMPLATES = {
         ),
         {"weight": [WEIGHTS[i] if i % 2 else None for i in N]},
     ),
+    "a value that is left empty": (
+        lambda i: f"<p><b>Weight:</b> {WEIGHTS[i] * (i < 4)}<br><b>SKU:</b> {CODES[i]}</p>",
+        {"weight": [*WEIGHTS[:4], None, None]},
+    ),
     "ISBNs": (
         lambda i: f"<ul><li>ISBN-10: 031612558{i}</li><li>ISBN-13: 978-031612558{i}</li></ul>",
         {"isbn_13": [f"978-031612558{i}" for i in N], "isbn_10": [f"031612558{i}" for i in N]},
