@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import gluecrawl
-from tests.support.site import Reply, html, links
+from tests.support.site import Reply, html, links, redirect
 
 
 def test_json_output(cli, site):
@@ -77,6 +77,14 @@ def test_a_login_page_is_lost_only_where_it_stands_in_for_another(cli, site):
     site.pages = {"/": links("/login", "/report"), "/login": form, "/report": form}
     pages = cli.json("crawl", site.url(), code=3)["pages"]
     assert [page.get("error") for page in pages] == [None, None, "it is a login page"]
+
+
+@pytest.mark.parametrize(("target", "status", "code"), [("/login", 302, 3), ("/down", 302, 3), ("/elsewhere", 301, 0)])
+def test_pages_that_start_to_redirect_out_of_scope(cli, site, target, status, code):
+    site.pages = {"/docs/": links("a", "b"), "*": lambda seen: html(seen.target)}
+    cli("crawl", site.url("/docs/"), "--include", "^/docs", "--name", "docs")
+    site.pages["*"] = redirect(target, status)
+    assert len(cli.json("run", "docs", code=code)["pages"]) == (3 if code else 1)
 
 
 def test_the_same_crawl_is_cached_at_every_door_but_run(cli, site):

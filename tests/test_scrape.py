@@ -9,7 +9,7 @@ import pytest
 
 import gluecrawl
 from tests.support.listings import GOAL, card, catalogue, listing, name_of, price_of
-from tests.support.site import Reply, html, links
+from tests.support.site import Reply, html, links, redirect
 
 
 def expected(site, numbers):
@@ -87,6 +87,11 @@ def test_a_page_limit_is_ok_only_if_the_user_set_it(cli, site):
         ({"/?page=2": Reply(status=503)}, 3),
         ({"/?page=2": Reply(status=404)}, 3),
         ({"/item/3": Reply(status=500)}, 3),
+        ({"/?page=3": redirect("/", 302)}, 3),
+        ({"/?page=3": listing(range(5, 9), "/?page=3")}, 3),
+        ({"/?page=2": html("<h1>Kitchen</h1><p>No products found.</p>")}, 3),
+        ({"/?page=2": listing(range(5, 9)).partition(name_of(8))[0]}, 3),
+        ({f"/item/{n}": Reply(status=404) for n in range(1, 13)}, 3),
         ({"/": Reply(status=403)}, 1),
     ],
 )
@@ -102,6 +107,32 @@ def test_a_run_that_is_not_ok_leaves_the_last_good_file_alone(cli, site, change,
     site.pages = catalogue()
     cli("run", "shop")
     assert cli.json("jobs", "--json")[0]["status"] == "ready"
+
+
+def test_a_detail_page_that_redirects_to_another_row_lends_it_nothing(site):
+    site.pages = catalogue()
+    gluecrawl.scrape(site.url(), columns="name,sku", name="shop")
+    site.pages |= {"/item/1": redirect("/item/12"), "/item/2": redirect("/new/2"), "/new/2": site.pages["/item/2"]}
+    run = gluecrawl.run("shop")
+    assert [row["sku"] for row in run.rows[:2]] == [None, "K-00002"]
+    assert any("not its own page" in note for note in run.notes)
+
+
+def test_a_listing_that_gives_way_to_the_home_page_is_not_taken_for_it(cli, site):
+    site.pages = catalogue(1, path="/sale") | {"/": listing(range(50, 54))}
+    cli("scrape", site.url("/sale"), GOAL, "--name", "sale")
+    site.pages["/sale"] = redirect("/", 302)
+    assert "has other rows" in cli("run", "sale", code=1).stderr
+    site.pages["/"] = listing(range(1, 5))
+    cli("run", "sale")
+
+
+def test_a_linked_category_that_vanishes_is_missed(cli, site):
+    site.pages = {"/": links("/kitchen", "/garden", "/account", "/broken"), "/account": Reply(status=401)}
+    site.pages |= catalogue(1, path="/kitchen") | catalogue(1, path="/garden", first=101)
+    cli("scrape", site.url(), GOAL, "--name", "shop")
+    del site.pages["/garden"]
+    assert "/garden" in cli("run", "shop", code=3).stderr
 
 
 def test_cells_that_do_not_parse_are_reported(cli, site):

@@ -36,6 +36,8 @@ def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None 
     job = jobs.reuse_or_create(db, target, options, args.name, trial=preview)
     if preview:
         return _preview(db, job, options)
+    if msgspec.structs.replace(options, fresh=False) != job.options and not args.quiet:
+        say(f"These options hold for this run alone. To save them with the job, add --name {job.name}.")
     order = Order(db=str(db.path), job_id=job.id, options=options, use_cache=True)
     return run_and_tell(db, job, order, args.quiet, table=kind == "scrape")
 

@@ -7,16 +7,18 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from gluecrawl.crawling.earlier import last_good
 from gluecrawl.crawling.progress import Progress, load_progress
 from gluecrawl.crawling.reading import Reader, digest
 from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Role, Task
-from gluecrawl.crawling.visitor import home_of
+from gluecrawl.crawling.visitor import LED_AWAY, home_of
 from gluecrawl.environment import page_cap
 from gluecrawl.jobs import Job
 from gluecrawl.options import DEFAULT_MAX_PAGES, Options
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.scope import Scope, host_of
-from gluecrawl.store import readings, runs
+from gluecrawl.pages.walls import LOGIN_WALL, is_login_address
+from gluecrawl.store import readings
 from gluecrawl.store.database import Database, to_json
 from gluecrawl.store.frontier import Frontier, VisitState
 from gluecrawl.store.runs import Run
@@ -41,6 +43,7 @@ class Plan(ABC):
         self.reader = Reader(brief_of(job, options, config))
         self.frontier = Frontier(db, run)
         self.progress = load_progress(db, run) or Progress()
+        self.earlier = last_good(db, job, run)
         filters = job.filters if job.filters and job.filters.instructions == options.instructions else None
         self.scope = Scope(options, [*map(host_of, job.target.urls), *self.progress.landed_hosts], filters)
         asked = options.max_pages or DEFAULT_MAX_PAGES * len(job.target.urls)
@@ -80,7 +83,7 @@ class Plan(ABC):
         """Pages, their rows and their links are committed together, so a crash loses or doubles none of them."""
         with self.db.transaction():
             for visit in visits:
-                self._record(visit)
+                self._record(self._unmasked(visit))
             self.save()
 
     def save(self) -> None:
@@ -93,13 +96,14 @@ class Plan(ABC):
 
     def comparable_run(self) -> Run | None:
         """The last good run, if it would have read an unchanged page just as this one does."""
-        if self.options.fresh or self.progress.healed:
+        earlier = self.earlier
+        if earlier is None or self.options.fresh or self.progress.healed:
             return None
-        for run in runs.good_runs(self.db, self.job, like=self.run):
-            progress = load_progress(self.db, run)
-            if run.config_version == self.run.config_version and progress and progress.release == self.progress.release:
-                return run
-        return None
+        then, now = (
+            (earlier.run.config_version, earlier.progress.release),
+            (self.run.config_version, self.progress.release),
+        )
+        return earlier.run if then == now else None
 
     def key(self, task: Task) -> str:
         fetch = task.fetch
@@ -110,6 +114,19 @@ class Plan(ABC):
     def has_given(self, key: str) -> bool:
         """Whether a redirect has already led to this page."""
         return self.progress.redirected and self.frontier.is_claimed(key)
+
+    def _was_read(self, visit: Visit) -> bool:
+        return bool(self.earlier and self.earlier.read_at(visit.key))
+
+    def _unmasked(self, visit: Visit) -> Visit:
+        """A redirect out of scope can hide a wall or an outage. A lost page goes by the address that was linked."""
+        url, outcome = visit.task.fetch.url, visit.outcome
+        if outcome.skipped == LED_AWAY and outcome.location:
+            walled = is_login_address(outcome.location) and not is_login_address(url)
+            if walled or (outcome.status not in (301, 308) and self._was_read(visit)):
+                error = f"it redirects to {LOGIN_WALL if walled else outcome.location}"
+                outcome = Outcome(url, outcome.status, error=error, lost=True)
+        return visit._replace(outcome=replace(outcome, url=url)) if outcome.lost else visit
 
     def _add(self, task: Task, parent: int | None = None) -> int:
         return self.frontier.add(self.key(task), task.role, to_json(task), parent)
@@ -156,7 +173,8 @@ class Plan(ABC):
         self._settle(visit, "skipped" if outcome.error is None else "lost" if outcome.lost else "gone")
         self.run.lost_count += outcome.lost
         if outcome.skipped:
-            progress.skipped[outcome.skipped] = progress.skipped.get(outcome.skipped, 0) + 1
+            progress.skip(outcome.skipped)
+        progress.gone += bool(outcome.error) and not outcome.lost
         if visit.task.start:
             progress.unread_starts.add(outcome)
 

@@ -41,15 +41,21 @@ class Progress(Struct):
     expansion_cut: bool = False
     explored: int = 0  # pages of a scrape that held no rows and were read for their links
     shells: int = 0
+    pages_close: bool = False  # a listing page had its closing tag
+    overlap: int = 0  # rows that were on the page before too
+    gone: int = 0
     skipped: dict[str, int] = {}
     notes: list[str] = []
     unread_starts: Unread = field(default_factory=Unread)
     missing_listings: Unread = field(default_factory=Unread)
-    repeats: Unread = field(default_factory=Unread)  # next pages that only showed an earlier one again
+    dead_ends: Unread = field(default_factory=Unread)  # listings that ended on an empty, repeated or broken page
     lost_details: Unread = field(default_factory=Unread)
     absent_details: Unread = field(default_factory=Unread)
     tally: Tally = field(default_factory=Tally)
     healed: Healing | None = None
+
+    def skip(self, reason: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
 
 
 def load_progress(db: Database, run: Run) -> Progress | None:

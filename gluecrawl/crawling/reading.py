@@ -114,6 +114,7 @@ class Reader:
             listing.next if items else None,
             listing.claim.pages or (-(-listing.claim.rows // len(items)) if listing.claim.rows and items else None),
             None if exploring and not items else health.observe_listing(config, page, listing),
+            closed=page.html.rfind("</html") >= 0 or page.json is not None,
             shell=not items and not page.rendered and page.needs_browser,
         )
         return None

@@ -44,10 +44,10 @@ class TwoCoreReader:
     async def read_body(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> Outcome:
         """As `Reader.read_body`, but use the outcome that is returned."""
         helper = self._helper
-        if helper and helper.has_room and task.role != "file":
-            # With no answer, the page is read here after all, where an error has its traceback.
-            if answer := await helper.ask(encode((task, outcome, content_type_header, body))):
-                return answer
+        question = task, outcome, content_type_header, body
+        # With no answer, the page is read here after all, where an error has its traceback.
+        if helper and helper.has_room and (answer := await helper.ask(encode(question))):
+            return answer
         started = perf_counter()
         self.reader.read_body(task, outcome, content_type_header, body)
         if helper is None and self._wanted and self._is_busy(started):

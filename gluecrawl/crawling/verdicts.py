@@ -13,6 +13,7 @@ from gluecrawl.wording import counted
 
 HISTORY = 7
 MOST_LOST = 0.1  # of a crawl's pages
+MORE_ABSENT = 0.25  # the rise in the share of detail pages that are gone, from the last good run
 
 
 class StaleError(GluecrawlError):
@@ -38,17 +39,19 @@ def judge(plan: Plan) -> Judgement:
 
 
 def cannot_start(page: Unread) -> str:
-    if FORBIDDEN in page.reason:
-        advice = "If the site's owner allows it, use --ignore-robots."
-    elif page.status in (401, 403) or "login" in page.reason or "challenge" in page.reason:
-        advice = "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
-    elif "certificate" in page.reason:
-        advice = "If you trust its issuer, pass that certificate with --ca-bundle."
-    elif page.status >= 500 or page.status == 429 or "an error page" in page.reason:
-        advice = "Try again later."
-    else:
-        advice = "" if page.reason.endswith(".") else "Check the URL."
-    return f"Cannot read {page.url}: {page.reason.rstrip('.')}. {advice}".strip()
+    return f"Cannot read {page.url}: {page.reason.rstrip('.')}. {_advice(page.status, page.reason)}".strip()
+
+
+def _advice(status: int, reason: str) -> str:
+    if FORBIDDEN in reason:
+        return "If the site's owner allows it, use --ignore-robots."
+    if status in (401, 403) or "login" in reason or "challenge" in reason:
+        return "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
+    if "certificate" in reason:
+        return "If you trust its issuer, pass that certificate with --ca-bundle."
+    if status >= 500 or status == 429 or "an error page" in reason:
+        return "Try again later, or with a lower --concurrency."
+    return "" if reason.endswith(".") else "Check the URL, or try again later."
 
 
 def findings(plan: Plan, complete: bool) -> health.Findings:
@@ -67,9 +70,13 @@ def _judge_crawl(plan: Plan, judgement: Judgement) -> None:
         first = next(failure for failure in items.failures(plan.db, run) if failure.lost)
         lost = f"Lost {run.lost_count:,} of {counted(run.page_count, 'page')}, first {first.url}: {first.error}."
         if run.lost_count > MOST_LOST * run.page_count:
-            judgement.verdict, judgement.error = "partial", f"{lost} Try again later, or with a lower --concurrency."
+            judgement.verdict, judgement.error = "partial", f"{lost} {_advice(first.status, first.error)}"
         else:
             judgement.notes.append(lost)
+    if plan.progress.gone:
+        judgement.notes.append(
+            f"Listed {counted(plan.progress.gone, 'page')} with an error, such as a 404, and no content."
+        )
     if plan.progress.shells:
         shells = counted(plan.progress.shells, "page")
         judgement.notes.append(f"{shells} had little content without scripts. Use --mode auto to render such pages.")
@@ -82,6 +89,9 @@ def _judge_scrape(plan: Plan, judgement: Judgement) -> None:
     judgement.notes += [*config.notes, *found.notes]
     if progress.absent_details.count:
         judgement.notes.append(f"{_some(progress.absent_details, 'detail page')} Those rows lack their detail cells.")
+    if progress.overlap:
+        rows = counted(progress.overlap, "row")
+        judgement.notes.append(f"The site showed {rows} again on the following page. They are kept both times.")
     drift = found.drift
     if not (drift or plan.run.item_count or plan.options.allow_empty or progress.missing_listings.count):
         drift = [f"The row selector {config.row_selector} found no rows."]
@@ -98,10 +108,18 @@ def _gaps(plan: Plan, cut: bool) -> list[str]:
     for unread, noun in ((progress.missing_listings, "listing page"), (progress.lost_details, "detail page")):
         if unread.count:
             gaps.append(f"{_some(unread, noun)} Run the job again later.")
-    if progress.repeats.count and plan.run.page_count == 1:
-        earlier = runs.good_runs(plan.db, plan.job, like=plan.run)
-        if earlier and earlier[0].page_count > 1:
-            gaps.append(f"{_some(progress.repeats, 'listing page')} Map the job again.")
+    # Some pagers always run into an empty or repeated page. It is a loss if that is new, and cut the listing short.
+    earlier = plan.earlier
+    if (
+        earlier
+        and progress.dead_ends.count > earlier.progress.dead_ends.count
+        and plan.run.item_count < earlier.run.item_count
+    ):
+        gaps.append(f"{_some(progress.dead_ends, 'listing page')} Run the job again later.")
+    if _lacks_many_details(plan):
+        gaps.append(
+            f"{counted(progress.absent_details.count, 'detail page')} missing is too many. Check their addresses."
+        )
     if cut and plan.run.page_count < plan.limit and not progress.expansion_cut:
         gaps.append(
             f"The search for listings stopped after {progress.explored:,} other pages. Narrow it with --include."
@@ -112,6 +130,15 @@ def _gaps(plan: Plan, cut: bool) -> list[str]:
         )
         gaps.append(f"The site has more than the limit of {counted(plan.limit, 'listing page')}. {advice}")
     return gaps
+
+
+def _lacks_many_details(plan: Plan) -> bool:
+    def share(absent: int, read: int) -> float:
+        return absent / max(absent + read, 1)
+
+    absent, earlier = plan.progress.absent_details.count, plan.earlier
+    most = share(earlier.progress.absent_details.count, earlier.run.detail_count) + MORE_ABSENT if earlier else 0.5
+    return absent > 1 and share(absent, plan.run.detail_count) > most
 
 
 def _some(unread: Unread, noun: str) -> str:

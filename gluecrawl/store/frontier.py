@@ -39,8 +39,10 @@ class Frontier:
         found: int | None = self.db.value("SELECT id FROM visits WHERE run = ? AND key = ?", self.number, key)
         return found
 
-    def was_read(self, key: str) -> bool:
-        return bool(self.db.value("SELECT state = 'read' FROM visits WHERE run = ? AND key = ?", self.number, key))
+    def read_at(self, key: str) -> str | None:
+        sql = "SELECT url FROM visits WHERE run = ? AND key = ? AND state = 'read'"
+        url: str | None = self.db.value(sql, self.number, key)
+        return url
 
     def pending(self, after: int, limit: int, role: str | None = None) -> list[Pending]:
         if after >= self._newest:
@@ -82,6 +84,14 @@ class Frontier:
         """Each listing visit, with the visit that holds its next page."""
         sql = "SELECT id, next FROM visits WHERE id BETWEEN ? AND ? AND role = 'listing' ORDER BY id"
         return self.db.execute(sql, (self.first, self.last))
+
+    def redirected_details(self) -> list[tuple[int, str, str]]:
+        """Each with the address that was asked for, and the one where it landed."""
+        sql = (
+            "SELECT id, json_extract(task, '$.fetch.url') AS asked, url FROM visits "
+            "WHERE id BETWEEN ? AND ? AND role = 'detail' AND state = 'read' AND asked != url"
+        )
+        return self.db.execute(sql, (self.first, self.last)).fetchall()
 
     def close(self) -> None:
         """Drop what only an unfinished run needs."""
