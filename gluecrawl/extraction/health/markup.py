@@ -74,7 +74,8 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) 
     if any(column.header or goes_by_place(column) for column in columns):
         tally.pieces = [text[:120] for record in records[:FIRST_ROWS] for text in islice(record.stripped_strings, 30)]
     unit = unit_of(records[0])
-    tally.places = [" ".join(mark(node) for node in islice(unit.ancestors, 2) if isinstance(node, Element))]
+    holders = [node for node in islice(unit.ancestors, 2) if isinstance(node, Element)]
+    tally.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     tally.strays = len(strays(config, records))
     if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
         tally.excludes_nothing = len(page.document.select(wider)) == len(records)

@@ -60,8 +60,8 @@ def _holding_cells(config: "Config", records: list[Element]) -> list[Element]:
     whole = next((node for node in records[0].ancestors if node in above_last), None)
     if not named or not isinstance(whole, Element) or whole.tag in ("body", "html"):
         return []
-    known = set(records)
-    if known.issuperset(whole.select(":scope > *")) or len(cells := whole.select(named[0])) <= len(records):
+    known, children, cells = set(records), whole.select(":scope > *"), whole.select(named[0])
+    if known.issuperset(children) or max(len(children), len(cells)) <= len(records):
         return []
     holders = {node for record in records for node in record.ancestors}
     items: dict[Element, None] = {}
