@@ -23,6 +23,13 @@ def test_the_same_scrape_reuses_its_job_and_a_name_belongs_to_one_job(cli, site)
     assert "different job" in cli("scrape", site.url(), "the names", "--name", "shop", code=2).stderr
 
 
+def test_the_database_file_alone_holds_a_finished_run(cli, site):
+    site.pages = catalogue()
+    cli("scrape", site.url(), GOAL, "--name", "shop")
+    (cli.folder / "copy.db").write_bytes((cli.folder / "gluecrawl.db").read_bytes())
+    assert len(cli.json("export", "shop", "--db", "copy.db", "--format", "json")) == 12
+
+
 def test_delete_takes_the_runs_and_rows_along(cli, site):
     site.pages = catalogue()
     cli("scrape", site.url(), GOAL, "--name", "shop")

@@ -41,6 +41,8 @@ class Parser(argparse.ArgumentParser):
 
 def main() -> NoReturn:
     code = _guarded(sys.argv[1:])
+    if database := sys.modules.get("gluecrawl.store.database"):
+        database.close_main_connections()
     sys.stderr.flush()
     os._exit(code)  # all is written and closed; taking Scrapy's modules apart would add a tenth of a second
 

@@ -7,7 +7,9 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import msgspec
 
@@ -56,6 +58,15 @@ class Database(sqlite3.Connection):
     def update(self, table: str, id: str, **values: Any) -> None:
         settings = ", ".join(f"{name} = ?" for name in values)
         self.execute(f"UPDATE {table} SET {settings} WHERE id = ?", [*_cells(values), id])
+
+
+_main_connections: WeakSet[Database] = WeakSet()
+
+
+def close_main_connections() -> None:
+    """For a process that exits abruptly. The last one to close folds the log in, so the file can be copied alone."""
+    for db in list(_main_connections):
+        db.close()
 
 
 def _cells(values: dict[str, Any]) -> list[Any]:
@@ -111,6 +122,8 @@ def connect(path: str | os.PathLike[str] | None = None) -> Database:
             file.touch(mode=0o600)  # jobs may hold secrets
         db = sqlite3.connect(file, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database)
         db.path = file
+        if current_thread() is main_thread():
+            _main_connections.add(db)
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA foreign_keys = ON")
         if db.value("PRAGMA user_version") != SCHEMA_VERSION:
