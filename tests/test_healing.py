@@ -131,8 +131,16 @@ def test_the_healed_config_is_kept(job):
     assert "Healed" not in job.gives(replace(REDESIGN, first=50))
 
 
-def test_a_struck_price_is_never_read(job):
-    job.gives(Shop(CARD.replace("£{price", "<del>£{old:.2f}</del> £{price")))
+@pytest.mark.parametrize(
+    "shop",
+    [
+        Shop(CARD.replace("£{price", "<del>£{old:.2f}</del> £{price")),
+        Shop(edit=lambda text: text.replace("</h3>", '</h3><span class="price"><s>£99.00</s></span>', 2)),
+    ],
+    ids=["inside the price", "in a price of its own, on some cards"],
+)
+def test_a_struck_price_is_never_read(job, shop):
+    job.gives(shop)
 
 
 @pytest.mark.parametrize(
@@ -202,9 +210,10 @@ def test_detail_pages_without_the_value_are_stale(cli, site):
         html("<p>Checking your browser</p>", "Just a moment..."),
         html("<h1>Our hamsters need a rest</h1>"),
         html("<h1>Kitchen</h1><p>Hmm.</p>"),
+        html('<h1>Kitchen</h1><ul class="products"></ul>'),
         Reply(""),
     ],
-    ids=["503", "error", "login", "challenge", "unknown words", "usual heading", "blank"],
+    ids=["503", "error", "login", "challenge", "unknown words", "usual heading", "empty grid", "blank"],
 )
 def test_a_lost_middle_page_is_partial(job, reply):
     job.site.pages["/?page=2"] = reply

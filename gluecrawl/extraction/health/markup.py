@@ -111,8 +111,15 @@ def found_by(locator: "Locator", reader: "Reader", records: Sequence[Any]) -> li
     return [own if own[1] else other for own, other in zip(found, others, strict=True)]
 
 
+def _has_text(element: Element, without: str | None) -> bool:
+    """Whether replay would read anything from it: a wrapper around a struck price alone gives nothing."""
+    text = element.text.strip()
+    left_out = element.select_one(without) if without and text else None
+    return bool(text) and (left_out is None or left_out.text.strip() != text)
+
+
 def _inspect_cell(column: "Column", locator: "Locator", elements: list[Element], rows: int, tally: ColumnTally) -> None:
-    read, *others = [element for element in elements if element.text.strip()] or elements
+    read, *others = [element for element in elements if _has_text(element, locator.without)] or elements
     text, tally.selector, tally.matches = read.text, column.selector, max(tally.matches, 1 + len(others))
     if mark(read) not in tally.marks:
         tally.marks.append(mark(read))
