@@ -169,7 +169,7 @@ class FieldFinder:
             if part.is_whole_value and sum(
                 a is b is not None for a, b in zip(found.elements, base.elements, strict=True)
             ) >= 0.9 * len(base.filled):
-                base.traits["padded"] = 3.0 if trial.selector == "title" else 1.0
+                base.traits["padded"] = 3.0 if trial.selector == "title" else 1.0 if part.label else 1.5
             yield found
 
     def _trimmed(self, base: Field, elements: list[Element]) -> Iterator[Field]:

@@ -84,6 +84,10 @@ def _parts_of(text: str) -> tuple[Part, ...]:
                 r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True, True
             )
         )
+    if re.match(r"\d{1,3}\. [^\W\d]", text):  # 1. The Godfather
+        parts += [Part(r"^(\d+)\. ", "rank"), Part(r"^(?:\d+\. )?(.+)", None, True, True)]
+    if re.match(r"(?:at|@) [A-Z]", text):
+        parts.append(Part(r"^(?:at|@) (.+)", None, True, True))
     return tuple(parts)
 
 

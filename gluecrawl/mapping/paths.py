@@ -127,7 +127,7 @@ def _scopes(outline: Outline, row: Element, head: Step | None) -> Iterator[Scope
 
 def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:
     """The headings that stand over groups of rows, and so hold a value of each row."""
-    members, tried = set(rows), set()
+    members, tried = set(rows), set[str]()
     for row in spread(rows, 8):
         for depth, level in enumerate(islice((row, *row.ancestors), HEADING_LEVELS)):
             before = (node for node in islice(level.previous_siblings, 400) if isinstance(node, Element))

@@ -59,7 +59,7 @@ WHOLES = {
     "number": rf"[(#]?[-+−]?{NUMBER}\s?[kKmMbB%]?\+?[).]?",
     "count": r"\(?\d+(?:[., ]\d{3})*\+?\)?|\d+(?:[.,]\d)?[kKmM]",
     "free": r"(?i:free|gratis|kostenlos|gratuit)!?",
-    "ago": AGO,
+    "ago": rf"{AGO}|\d\d?\+? ?(?:d|w|mo)",
     "firm": r".{2,60}[ ,](?:Ltd|Limited|Inc|LLC|LLP|PLC|plc|Corp|Corporation|GmbH|AG|S\.?A|SARL|B\.?V|Pty|Group)\.?",
     "numeral": r"(?i:zero|one|two|three|four|five)",
     "score": r"(?:\d|10)[.,]\d\d?",

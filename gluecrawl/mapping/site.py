@@ -19,7 +19,7 @@ from gluecrawl.mapping.model import Usage
 from gluecrawl.mapping.pagination import propose_pagers
 from gluecrawl.mapping.refusals import fields_found, is_furniture, lacking, no_records
 from gluecrawl.mapping.sampling import Site, fetch_pages
-from gluecrawl.mapping.verify import draft_config, measure
+from gluecrawl.mapping.verify import EMPTY_SO_FAR, draft_config, measure
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -92,7 +92,7 @@ def verify_config(config: Config, start: Page, site: Site) -> Config:
         raise MappingError("The detail link leads to no page that could be fetched. Correct it, or try again later.")
     measure(config, listings, details, Wanted())
     for column in config.columns:
-        if column.selector is not None and not column.fill:
+        if column.selector is not None and not column.fill and column.doubt != EMPTY_SO_FAR:
             raise MappingError(
                 f"The selector for column '{column.name}' ({column.selector}) finds nothing on the sample pages. "
                 "Correct it, or remove the column."

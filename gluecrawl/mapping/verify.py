@@ -18,6 +18,7 @@ from gluecrawl.mapping.traits import STRUCK
 from gluecrawl.pages.page import Page
 
 SHOWN_SAMPLES = 3
+EMPTY_SO_FAR = "it has a header, but is empty on the sample pages"
 LIST_SEPARATORS = (";", "|", "·", "•", ",", " / ")
 
 
@@ -50,7 +51,7 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     if key == "price" and field.elements and not field.trait("struck"):
         column.without = STRUCK  # the samples may have had no sale on
     if not field.filled:
-        column.doubt = "it is empty on the sample pages"
+        column.doubt = EMPTY_SO_FAR
     return column
 
 

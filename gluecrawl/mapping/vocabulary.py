@@ -50,7 +50,7 @@ class Concept:
 
     @cached_property
     def fits(self) -> frozenset[str]:
-        return self._set("fits") | self.proves
+        return self._set("fits") | self.proves if self.entry.get("fits") != "anything" else frozenset()
 
     @cached_property
     def kin(self) -> frozenset[str]:
@@ -222,4 +222,4 @@ def holds_value(concept: Concept, text: str) -> bool:
         for size in (1, 2, 3)
         if start + size <= len(words) and words[start : start + size] in concept.values
     )
-    return hits > 0 and 3 * hits >= len(words)
+    return hits > 0 and (3 if text.split()[-1][0].isupper() else 2) * hits >= len(words)

@@ -314,6 +314,10 @@ LAYOUTS = {
             "colours:array": [["red", city] for city in CITIES],
         },
     ),
+    "numbered titles": Layout(
+        each(lambda i: f"<article><h3>{i + 1}. {NAMES[i]}</h3><p>199{i}</p><p>4.{i} ({i + 1}2 reviews)</p></article>"),
+        {"rank:number": [i + 1 for i in N], "title": NAMES, "rating": [f"4.{i}" for i in N]},
+    ),
     "another language": Layout(
         "<table><tr><th>Verlag</th><th>Titel</th><th>Verfasser</th><th>Preis</th></tr>"
         + each(lambda i: f"<tr><td>{CITIES[i]}</td><td>{NAMES[i]}</td><td>{PEOPLE[i]}</td><td>1.29{i},50 €</td></tr>")

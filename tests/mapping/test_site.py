@@ -160,3 +160,10 @@ def test_an_example_adds_a_column_and_a_whole_value_beats_a_part_of_one(shop):
 def test_an_example_repoints_a_column(shop):
     after = repin(shop.map(columns="name,price"), {"name": PRICES[1]}, shop.page("/list"), shop, Usage())
     assert after.rows(shop.page("/list"))[2]["name"] == PRICES[2]
+
+
+def test_a_table_column_that_is_empty_so_far_does_not_block_an_edit():
+    rows = each(lambda i: f"<tr><td>{NAMES[i]}<td>{PRICES[i]}<td>")
+    site = SavedSite({"/list": f"<table><tr><th>Name<th>Price<th>Remarks{rows}</table>"})
+    remarks = verify_config(site.map(columns="name,remarks"), site.page("/list"), site).columns[1]
+    assert (remarks.header, remarks.fill) == ("Remarks", 0)
