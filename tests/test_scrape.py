@@ -72,6 +72,12 @@ def test_fetching_ahead_wastes_few_requests_and_adds_no_rows(site):
     assert 30 <= len(site.requested) <= 35
 
 
+def test_a_site_that_says_it_has_more_is_partial_unless_the_limit_is_reached(cli, site):
+    site.pages = {"/": listing(range(1, 9)).replace("</h1>", "</h1><p>Page 1 of 40</p>")}
+    cli("scrape", site.url(), GOAL, code=3)
+    assert "stopped: page limit" in cli("scrape", site.url(), GOAL, "--max-pages", 1).stderr
+
+
 def test_a_page_limit_is_ok_only_if_the_user_set_it(cli, site):
     site.pages = catalogue(102, 3)
     assert "--max-pages" in cli("scrape", site.url(), GOAL, "-o", "a.csv", code=3).stderr

@@ -1,6 +1,7 @@
 """Judging a run once nothing is left to fetch."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import Unread, load_progress
@@ -31,7 +32,9 @@ def judge(plan: Plan) -> Judgement:
     starts = plan.progress.unread_starts
     if starts.count and starts.count >= plan.frontier.count_starts():
         return Judgement("failed", "start page lost", cannot_start(starts))
-    cut = plan.progress.expansion_cut or bool(plan.frontier.pending(0, 1))
+    tally = plan.progress.tally
+    shows_more = tally.unfollowed or tally.most_pages > tally.pages
+    cut = bool(plan.progress.expansion_cut or plan.frontier.pending(0, 1) or (plan.room <= 0 and shows_more))
     stop_reason = PAGE_LIMIT if cut else DEPTH_LIMIT if plan.progress.depth_cut else RAN_OUT
     judgement = Judgement("ok", stop_reason, notes=_notes(plan, cut))
     (_judge_crawl if plan.job.kind == "crawl" else _judge_scrape)(plan, judgement)
@@ -61,7 +64,11 @@ def findings(plan: Plan, complete: bool) -> health.Findings:
     earlier = (load_progress(plan.db, run) for run in good if (run.config_version or 0) >= since)
     history = [progress.tally for progress in earlier if progress]
     allow_empty = plan.options.allow_empty
-    return health.judge(plan.reader.config, plan.progress.tally, history, allow_empty=allow_empty, complete=complete)
+    tally = plan.progress.tally
+    if plan.options.max_pages and plan.run.page_count >= plan.options.max_pages:
+        # The user wants no further page, so it does not matter whether there is a way to one.
+        tally, complete = replace(tally, unfollowed=None, hinted=None), False
+    return health.judge(plan.reader.config, tally, history, allow_empty=allow_empty, complete=complete)
 
 
 def _judge_crawl(plan: Plan, judgement: Judgement) -> None:
