@@ -24,7 +24,7 @@ from gluecrawl.crawling.tasks import Outcome, Task
 
 WARM_UP_PAGES = 12
 BUSY_SHARE = 0.1  # of the time since the first page, spent reading
-MOST_QUEUED = 6  # past this, the first core would wait, so it reads the page itself
+MOST_QUEUED = 12  # past this, the first core would wait, so it reads the page itself
 LENGTH = struct.Struct("!I")
 CAN_FORK = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 

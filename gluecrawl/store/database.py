@@ -126,6 +126,7 @@ def connect(path: str | os.PathLike[str] | None = None) -> Database:
             _main_connections.add(db)
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA foreign_keys = ON")
+        db.execute("PRAGMA wal_autocheckpoint = 4000")  # each checkpoint waits for the disk
         if db.value("PRAGMA user_version") != SCHEMA_VERSION:
             _upgrade(db)
     except (OSError, sqlite3.Error) as error:
@@ -142,6 +143,7 @@ def _upgrade(db: Database) -> None:
     with closing(lock):
         if db.value("PRAGMA user_version") > SCHEMA_VERSION:
             raise GluecrawlError(f"The database {db.path} was written by a newer Gluecrawl. Upgrade this one.")
+        db.execute("PRAGMA page_size = 8192")  # fewer writes for a page of markdown
         db.execute("PRAGMA journal_mode = WAL")
         migrate(db)
         db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
