@@ -11,4 +11,4 @@ class DownloadFailure(Exception):
 
 
 def too_large(max_bytes: int) -> DownloadFailure:
-    return DownloadFailure(f"it is over the limit of {max_bytes / 2**20:g} MB. Raise DOWNLOAD_MAXSIZE to read it.")
+    return DownloadFailure(f"it is over the limit of {max_bytes / 2**20:g} MB (Scrapy's DOWNLOAD_MAXSIZE)")

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
-from scrapy.settings import BaseSettings
 
-from gluecrawl import settings as our_settings
 from gluecrawl.crawling.session import Carrier, Session
 from gluecrawl.crawling.tasks import Brief
 from gluecrawl.downloads.sender import Sender
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.orders import Order, Result
 from gluecrawl.publishing import Output, check_outputs, from_cache, outputs_of, report
+from gluecrawl.settings import spider_settings
 from gluecrawl.spiders.arguments import adopt_settings, order_from_arguments
 from gluecrawl.store import jobs
 from gluecrawl.store.database import Database, connect
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
 
 class GluecrawlSpider(Spider):
     name = "gluecrawl"
+    custom_settings = spider_settings
     order: Order
     outputs: list[Output]
     session: Session
@@ -45,20 +45,8 @@ class GluecrawlSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         if spider._is_worker:  # it has no run to begin, map or store
-            for name in ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES"):
-                crawler.settings.delete(name, "cmdline")
-                crawler.settings.set(name, {}, "cmdline")
+            crawler.settings.setdict({"SPIDER_MIDDLEWARES_BASE": {}, "ITEM_PIPELINES_BASE": {}}, "spider")
         return spider
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        """In another Scrapy project, the spider brings its components along."""
-        if "gluecrawl.middlewares.run.RunMiddleware" not in settings.getdict("SPIDER_MIDDLEWARES"):
-            for name, value in vars(our_settings).items():
-                if name.startswith(("DOWNLOAD", "SPIDER_MIDDLEWARES", "EXTENSIONS", "ITEM_", "LOG_FORMATTER")):
-                    merged = {**settings.getdict(name), **value} if name.endswith(("WARES", "LINES")) else value
-                    settings.delete(name, "spider")
-                    settings.set(name, merged, "spider")
 
     def open_session(self) -> None:
         """Raises GluecrawlError if the job cannot run. A crawl that today's cache answers gets no session."""
