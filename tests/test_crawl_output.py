@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import gluecrawl
+from tests.pages.test_page import pdf
 from tests.support.site import Reply, html, links, redirect
 
 
@@ -62,6 +63,12 @@ def test_a_binary_is_listed_without_being_downloaded(cli, site):
     site.pages = {"/": links("/film.mp4"), "/film.mp4": endless}
     film = cli.json("crawl", site.url())["pages"][1]
     assert (film["status"], film["contentType"], film["markdown"], "error" in film) == (200, "video/mp4", None, False)
+
+
+def test_a_linked_pdf_gives_its_text(cli, site):
+    report = Reply(pdf(b"BT /F1 12 Tf 10 50 Td (Annual report) Tj ET"), content_type="application/octet-stream")
+    site.pages = {"/": links("/report"), "/report": report}
+    assert cli.json("crawl", site.url())["pages"][1]["markdown"] == "Annual report"
 
 
 def test_over_a_tenth_lost_is_partial_and_written_beside_the_output(cli, site):

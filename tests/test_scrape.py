@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import gluecrawl
+from tests.support.commands import BIN, ROOT
 from tests.support.listings import GOAL, card, catalogue, listing, name_of, price_of
 from tests.support.site import Reply, html, links, redirect
 
@@ -64,6 +65,23 @@ def test_a_home_page_leads_to_its_listings(site):
     site.pages = {"/": links("/kitchen", "/garden", "/about"), "/about": html("<p>We sell things.</p>")}
     site.pages |= catalogue(2, path="/kitchen") | catalogue(2, path="/garden", first=101)
     assert gluecrawl.scrape(site.url(), GOAL).rows == expected(site, [*range(1, 9), *range(101, 109)])
+
+
+def test_a_sitemap_adds_listings(site):
+    paths = "/kitchen", "/garden", "/about"
+    site.pages = catalogue(1, path="/kitchen") | catalogue(1, path="/garden", first=101) | {"/about": html("Hello")}
+    site.pages["/sitemap.xml"] = Reply("\n".join(map(site.url, paths)), content_type="text/plain")
+    assert gluecrawl.scrape(site.url("/kitchen"), GOAL, sitemap=True).rows == expected(
+        site, [1, 2, 3, 4, *range(101, 105)]
+    )
+
+
+def test_a_configs_selectors_work_in_scrapy_shell(cli, site):
+    site.pages = catalogue()
+    cli("scrape", site.url(), GOAL, "--name", "shop")
+    code = f"len(response.css({cli.json('show', 'shop', '--config')['row_selector']!r}))"
+    done = subprocess.run([BIN / "scrapy", "shell", site.url(), "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.strip() == "4"
 
 
 def test_fetching_ahead_wastes_few_requests_and_adds_no_rows(site):

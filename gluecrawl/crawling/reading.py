@@ -99,7 +99,7 @@ class Reader:
     def _read_listing(self, task: Task, outcome: Outcome, page: Page) -> None:
         config = self.config
         listing = config.read_listing(page)
-        exploring = config.follow_links and not task.paged
+        exploring = not task.paged and (config.follow_links or not task.start)
         wall = None if listing.rows else _wall(task, page)
         if reason := f"it is {wall}" if wall else task.paged and health.lost_reason(config, page, listing):
             return _lose(outcome, reason)

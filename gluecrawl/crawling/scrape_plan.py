@@ -159,7 +159,7 @@ class ScrapePlan(Plan):
         rows, urls = reading.items, reading.detail_urls
         if self.preview:
             rows, urls = rows[:PREVIEW_ROWS], urls[:PREVIEW_ROWS]
-        if self.reader.config.follow_links:
+        if self.reader.config.follow_links or self.options.sitemap:
             # Categories overlap, and one list comes in several sort orders.
             keys = [digest(row + str(urls[index : index + 1])) for index, row in enumerate(rows)]
             fresh = {key for key in set(keys) if self.frontier.claim(key)}
