@@ -18,6 +18,7 @@ _NUMERAL = re.compile(rf"{NUMERAL}|(?<![\w.,])\.\d+")
 _CURRENCY = re.compile(CURRENCY)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")  # the second is Indian
 _SEPARATOR = re.compile(r"\D")
+_FOOTNOTE = re.compile(r"\[ ?(?:(?:[^\W\d]{1,6}\.? ?)?\d{1,3}|[a-z]) ?\]")
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:\.\d+)?[eE][-+]?\d{1,2}")
 _SCRIPT_MARKS = str.maketrans("٫٬．，", ".,.,", "\u200b\u200e\u200f\u2060")
 _AREA_UNIT = re.compile(r"(?<![^\W\d])(?:[ckm]?m|ft|м)\^?[23](?!\d)")
@@ -56,6 +57,12 @@ def language_decimal(language: str | None) -> str:
     """The decimal mark that writers of this language use."""
     code, _, region = (language or "").lower().replace("_", "-").partition("-")
     return "," if code in _COMMA_LANGUAGES.split() and region not in _POINT_REGIONS else "."
+
+
+def without_footnotes(text: str) -> str:
+    """Less marks such as "[1]" and "[note 2]". With no digit before them, as in "Replies [12]", they hold the value."""
+    value, bracket, rest = text.partition("[")
+    return (value + _FOOTNOTE.sub("", bracket + rest)).rstrip() if bracket and re.search(r"\d", value) else text
 
 
 def numerals(text: str) -> list[str]:
@@ -99,7 +106,7 @@ def _plain(numeral: str, decimal: str) -> str | None:
 def _read_any(text: str, decimal: str | None, usual: str, millions: bool) -> Decimal:
     if len(text) > _LONGEST:
         raise ValueError("too long to be a number")
-    text = text.translate(_SCRIPT_MARKS).strip()
+    text = without_footnotes(text.translate(_SCRIPT_MARKS).strip())
     if _SCIENTIFIC.fullmatch(text):
         return Decimal(text)
     money = bool(_CURRENCY.search(text))

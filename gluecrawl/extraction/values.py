@@ -1,6 +1,7 @@
 """A column's text as a typed cell."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -9,6 +10,9 @@ from msgspec import Struct
 from gluecrawl.columns import ColumnType
 from gluecrawl.extraction.dates import date_reader
 from gluecrawl.extraction.numbers import number_reader
+
+# A comma that groups thousands, or is the decimal mark of a price, parts nothing.
+_LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d)|\d\d,\d{3}(?!\d)|\d\d? ?[€%])")
 
 
 class ValueFormat(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -31,3 +35,11 @@ def converter(type: ColumnType, format: ValueFormat | None = None) -> Callable[[
     if type == "date":
         return date_reader(format.date_order, format.months, format.language, format.past)
     return str
+
+
+def split_items(texts: Iterable[str], separator: str) -> list[str]:
+    """The items of an array cell whose texts are lists themselves."""
+    parts = (
+        part for text in texts for part in (_LIST_COMMA.split(text) if separator == "," else text.split(separator))
+    )
+    return list(filter(None, map(str.strip, parts)))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from gluecrawl.columns import ColumnType, DateOrder
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.dates import NUMERIC_DATE
-from gluecrawl.extraction.numbers import CURRENCY, evident_decimal, language_decimal, numerals
+from gluecrawl.extraction.numbers import CURRENCY, evident_decimal, language_decimal, numerals, without_footnotes
 from gluecrawl.extraction.values import ValueFormat, converter
 from gluecrawl.mapping.formats_languages import date_languages, date_words, month_names, usual_date_order
 
@@ -42,7 +42,7 @@ def learn_format(
 
 def infer_type(samples: Sequence[str], language: str | None) -> Literal["number", "date", "text"]:
     """The type that loses nothing: a column stays text unless its samples are plainly amounts or whole dates."""
-    samples = [sample.strip() for sample in samples if sample and sample.strip()][:60]
+    samples = [without_footnotes(sample.strip()) for sample in samples if sample and sample.strip()][:60]
     if not samples:
         return "text"
     amounts = all(len(sample) < 40 and _AMOUNT.fullmatch(sample) and not _CODE.fullmatch(sample) for sample in samples)

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from gluecrawl.errors import MappingError
-from gluecrawl.extraction.values import converter
+from gluecrawl.extraction.values import converter, split_items
 from gluecrawl.mapping.formats import infer_type, learn_format
 
 
@@ -28,7 +28,7 @@ NUMBERS = {
     "85 m^2": 85, "45%": 45, "4.5 out of 5 stars": 4.5, "4,5 von 5 Sternen": 4.5, "8.1/10": 8.1,
     "star-rating Three": 3, "★★★★☆": 4, "1½": 1.5, ".5": 0.5, "0.125": 0.125, "0,125": 0.125, "١٢٣٫٥": 123.5,
     "１，２９９円": 1299, "1e-05": 0.00001, "In stock (22 available)": 22, "$12.99 $12.99": 12.99,
-    "Mug - 4": 4,
+    "Mug - 4": 4, "900,484[1]": 900_484, "12.5 km [a][note 2]": 12.5, "Replies [12]": 12, "[7]": 7,
     "Rp 15.000": 15_000, "1.299 €": 1299, "1,299": 1299, "12345678901234567890": 12345678901234567890,
 }  # fmt: skip
 
@@ -215,3 +215,19 @@ def test_any_text_gives_a_value_or_a_value_error(type):
         with suppress(ValueError):
             value = converter(type)("".join(rng.choices(pieces, k=rng.randint(1, 10))))
             assert isinstance(value, int | float) if type == "number" else re.match(r"\d{4}", value)
+
+
+def test_footnote_marks_leave_a_column_its_type():
+    assert infer_type(["900,484[1]", "12,000"], "en") == "number"
+    assert read("date", ["5 March 2024[12]", "2024-03-06[3]", "March 2024[4]"]) == [
+        "2024-03-05",
+        "2024-03-06",
+        "2024-03",
+    ]
+
+
+@pytest.mark.parametrize(
+    "items", [["Remote", "$81,000 - $106,000"], ["₹1,23,456", "12,50 €", "new"], ["36", "38", "40"], ["2023", "2024"]]
+)
+def test_an_array_is_not_split_inside_a_number(items):
+    assert split_items([",".join(items)], ",") == split_items([", ".join(items)], ",") == items

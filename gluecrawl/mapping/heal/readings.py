@@ -10,7 +10,7 @@ from msgspec import structs
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.cells import Locator
 from gluecrawl.extraction.config import Column, column_texts
-from gluecrawl.extraction.values import converter
+from gluecrawl.extraction.values import converter, split_items
 from gluecrawl.mapping.candidates import Field, RecordSet
 from gluecrawl.mapping.formats import learn_format
 from gluecrawl.mapping.heal import prices
@@ -70,11 +70,8 @@ def read(column: Column, records: RecordSet, field: Field | None = None) -> Read
 
 def _cells(column: Column, texts: list[Any]) -> list[Any]:
     if column.type == "array":
-        parts = (
-            cell and [p for text in cell for p in (text.split(column.split) if column.split else [text])]
-            for cell in texts
-        )
-        return [", ".join(filter(None, map(str.strip, cell))) if cell else None for cell in parts]
+        items = (split_items(cell, column.split) if cell and column.split else cell for cell in texts)
+        return [", ".join(cell) if cell else None for cell in items]
     convert, cells = converter(column.type, column.format), []
     for text in texts:
         try:
