@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -79,7 +80,7 @@ def read_output(path: Path) -> dict[str, object]:
                 r["link"]: [float(r[c]) if c in numbers else r[c] for c in sites.COLUMNS] for r in csv.DictReader(file)
             }
         pages = [page for page in map(json.loads, file) if page["markdown"] and page["url"].endswith(".html")]
-    return {p["url"]: set(re.findall(r"[a-z]{4,}", re.sub(r"\]\([^)]*\)", "", p["markdown"]))) for p in pages}
+    return {p["url"]: Counter(re.findall(r"[a-z]{4,}", re.sub(r"\]\([^)]*\)", "", p["markdown"]))) for p in pages}
 
 
 def check_agreement(name: str, ours: dict, theirs: dict) -> None:
@@ -87,8 +88,8 @@ def check_agreement(name: str, ours: dict, theirs: dict) -> None:
         raise SystemExit(
             f"{name} gave {len(theirs)} items and Gluecrawl {len(ours)}: {list(ours.keys() ^ theirs.keys())[:5]}"
         )
-    if isinstance(next(iter(ours.values())), set):
-        shared = sum(len(ours[url] & theirs[url]) for url in ours) / sum(len(ours[url] | theirs[url]) for url in ours)
+    if isinstance(next(iter(ours.values())), Counter):
+        shared = sum((ours[u] & theirs[u]).total() for u in ours) / sum((ours[u] | theirs[u]).total() for u in ours)
         if shared < LEAST_SHARED_WORDS:
             raise SystemExit(f"{name} and Gluecrawl share only {shared:.0%} of their words.")
     elif ours != theirs:
