@@ -7,18 +7,22 @@ from itertools import islice, takewhile
 
 from turbohtml import Element, Node, Text
 
+from gluecrawl.mapping.caption_rows import LONGEST_CAPTION, cells_of, heads_one_row, is_bold
 from gluecrawl.mapping.markup import literal, look, tag_step
 from gluecrawl.mapping.outline import HEADINGS, Outline
 from gluecrawl.mapping.paths import Trial
-from gluecrawl.mapping.vocabulary import is_term, number_forms
+from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms
+from gluecrawl.pages.text import BLOCK_TAGS
 
-LONGEST_CAPTION = 40
 MOST_CAPTIONS = 250
 COLONS = (":", "：")
 STYLED = frozenset({"label", "b", "strong", "dfn"}) | HEADINGS - {"h1"}
 ICON_TAGS = frozenset({"i", "svg", "img", "span", "em"})
 HAS_WORD = re.compile(r"\w")
 XML_SPACE = " \t\r\n"
+BLOCKS = ("td", "tr", "dd", "div", "p", "ul")
+LABELLED_LINE = re.compile(r"[^\W\d][^:：]{1,30}[:：](?=\s+\S)|[A-Z][a-z]+ by(?= )|[A-Z][A-Za-z ]{1,30} -(?= )")
+NO_CAPTION = '[substring(normalize-space(), string-length(normalize-space())) != ":"]'
 
 
 def find_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str], list[Trial]]:
@@ -42,6 +46,8 @@ def find_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str
         if count >= max(2, 0.6 * len(records)) and (not few or len(text.split()) < 4)
     }
     terms = {text for text, count in counts.items() if (count > 1 or len(records) == 1) and is_term(text)}
+    # In bold on every page, a text is a caption even if the vocabulary lacks it.
+    labels |= {text for text in repeated if few and any(_is_bold_line(*place) for place in seen[text][:3])}
     trials = {
         trial
         for text in sorted(labels | terms, key=lambda text: (text not in terms, text))[:MOST_CAPTIONS]
@@ -49,7 +55,40 @@ def find_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str
         if introduces(outline, node)
         for trial in _value_after(outline, text, node)
     }
-    return labels | repeated | terms, sorted(trials)
+    lines = Counter(label for _, parts in records for label in _line_labels(parts))
+    for label, count in lines.most_common(MOST_CAPTIONS):
+        if count > 1 or (few and meanings_of(label)):
+            xpath = f".//text()[starts-with(normalize-space(), {literal(label)})]"
+            trials.add(Trial(xpath, xpath, 0.5))
+    return labels | repeated | terms, sorted(trials, key=lambda trial: (trial.selector, trial.label or ""))
+
+
+def _line_labels(parts: list[Element]) -> list[str]:
+    """The labels of lines such as "Engine: V6", which have no markup but the breaks between them."""
+    lines = (
+        node
+        for part in parts
+        for line_break in part.select("br")
+        for node in (line_break.previous_sibling, line_break.next_sibling)
+        if isinstance(node, Text) and _ends_line(node, "previous_siblings") and _ends_line(node, "next_siblings")
+    )
+    return list(dict.fromkeys(match[0] for node in lines if (match := LABELLED_LINE.match(_spelling(node)))))
+
+
+def _ends_line(node: Node, side: str) -> bool:
+    shown = (other for other in getattr(node, side) if isinstance(other, Element) or other.text.strip())
+    other = next(shown, None)
+    return other is None or (isinstance(other, Element) and other.tag in BLOCK_TAGS | {"br"})
+
+
+def _is_bold_line(outline: Outline, node: Node) -> bool:
+    return is_bold(outline, node) and _ends_line(node, "previous_siblings")
+
+
+def _has_colon_after(node: Node) -> bool:
+    """As in <b>Engine</b>: V6."""
+    texts = (text for sibling in islice(node.next_siblings, 2) if (text := sibling.text.strip()))
+    return next(texts, "").startswith(COLONS)
 
 
 def _short_texts(outline: Outline, parts: list[Element]) -> Iterator[tuple[str, Node]]:
@@ -82,6 +121,7 @@ def _is_label(text: str, node: Node) -> bool:
         return False
     return (
         node.tag in ("th", "dt")
+        or _has_colon_after(node)
         or node.matches("td:first-child:nth-last-child(2):not(:has(a))")
         or bool(re.search(r"label|key\b|term", look(node), re.IGNORECASE))
         or (node.matches(":first-child:nth-last-child(2)") and node.tag in STYLED - HEADINGS and len(text.split()) < 4)
@@ -91,7 +131,9 @@ def _is_label(text: str, node: Node) -> bool:
 def introduces(outline: Outline, caption: Node) -> bool:
     """Whether a caption is about what follows it, rather than a unit of what came before, or a button."""
     text = short_text(outline, caption)
-    if text.endswith(COLONS) or (isinstance(caption, Element) and caption.tag in ("th", "dt")):
+    if isinstance(caption, Element) and caption.tag == "td" and heads_one_row(outline, caption.parent):
+        return False
+    if text.endswith(COLONS) or _has_colon_after(caption) or caption.matches("th, dt"):
         return True
     if isinstance(caption, Element) and caption.matches("a, button, :has(a, button, input)"):
         return False
@@ -99,8 +141,20 @@ def introduces(outline: Outline, caption: Node) -> bool:
     if before is None or not before.text.strip():
         return True
     if isinstance(caption, Element):
-        return caption.tag in STYLED and not isinstance(before, Text)
+        return (
+            (caption.tag in STYLED and not isinstance(before, Text))
+            or _is_bold_line(outline, caption)
+            or _starts_pair(outline, caption)
+        )
     return not re.search(r"\d\W*$", before.text)
+
+
+def _starts_pair(outline: Outline, cell: Element) -> bool:
+    """In a row of caption, value, caption, value."""
+    if not cell.matches("td:nth-child(odd):nth-last-child(even)") or not isinstance(cell.parent, Element):
+        return False
+    texts = [short_text(outline, other) for other in cell.parent.select(":scope > :nth-child(odd)")]
+    return all(text and not text[0].isdigit() for text in texts) and len(texts) < 4
 
 
 def neighbour(outline: Outline, node: Node, record: Node, side: str, climbs: int = 3) -> Node | None:
@@ -135,19 +189,26 @@ def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
     value = neighbour(outline, node, node, "next_siblings")
     if value is None or short_text(outline, value).endswith(COLONS) or value.matches("th"):
         return
+    if isinstance(value, Element) and _has_colon_after(value) and _has_colon_after(node):
+        return
     test = tag_step(node.tag).xpath if isinstance(node, Element) else "text()"
     spellings = " or ".join(f"normalize-space() = {literal(form)}" for form in number_forms(_spelling(node)))
     after = f".//{test}[{spellings}]/following-sibling::"
-    if isinstance(value, Element) and value.tag in ("td", "dd", "div", "p", "ul"):
-        xpath = f"{after}{value.tag}[1]"
+    between = list(takewhile(lambda sibling: sibling is not value, node.next_siblings))
+    if isinstance(value, Element) and value.tag in BLOCKS:
+        spacers = sum(sibling.matches(value.tag) for sibling in between) if value.parent is node.parent else 0
+        xpath = f"{after}{value.tag}[{spacers + 1}]"
     else:  # it may be a link on one page and plain text on the next
-        between = takewhile(lambda sibling: sibling is not value, node.next_siblings)
-        skipped = sum(
-            isinstance(sibling, Text | Element) and bool(sibling.text.strip(XML_SPACE)) for sibling in between
-        )
-        xpath = f"{after}node()[not(self::comment())][normalize-space()][{skipped + 1}]"
-        if isinstance(node, Element) and not value.matches(test):  # where the value is empty, the next caption follows
+        marks = {mark for sibling in between if isinstance(sibling, Text | Element) for mark in sibling.text}
+        marks = (marks if value.parent is node.parent else set()) | (set(value.text[:1]) & set(COLONS))
+        ignored = "".join(sorted(marks - set(XML_SPACE)))
+        shown = f'translate(., {literal(ignored)}, "")' if ignored else ""
+        xpath = f"{after}node()[not(self::comment())][normalize-space({shown})][1]"
+        # Where the value is empty, the next caption follows.
+        if isinstance(node, Element) and not value.matches(test):
             xpath += f"[not(self::{test})]"
+        elif label.endswith(":"):
+            xpath += NO_CAPTION
     yield Trial(xpath, xpath, 1.1, label=label)
     if outline.pieces.get(value, 0) > 1:
         yield from (Trial(xpath + tail, xpath + tail, 1.6, label=label) for tail in ("//a", "//li"))
@@ -159,21 +220,14 @@ def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
 
 
 def under_headers(outline: Outline) -> Iterator[Trial]:
-    """Trials for the values in tables of one row, where each caption stands above its value."""
-    for header in outline.body.select("tr:first-child > :is(th, td):not(:only-child)")[:300]:
-        text, row = short_text(outline, header), header.parent
-        if not is_term(text) or not isinstance(row, Element):
-            continue
-        table = outline.reader.tables.around(row)
-        if (
-            table
-            and len(table.grid) == 2
-            and all(is_term(short_text(outline, cell)) or cell.tag == "th" for cell in table.grid.get(row, ()))
-        ):
-            cell = f"{header.tag}[normalize-space() = {literal(_spelling(header))}]"
-            position = f"count(ancestor::table[1]//{cell}/preceding-sibling::*) + 1"
-            xpath = f".//{cell}/ancestor::table[1]/descendant::tr[2]/*[position() = {position}]"
-            yield Trial(xpath, xpath, 1.5, label=text)
+    """Trials for the values in table rows where each caption stands above its value."""
+    for row in outline.body.select("tr")[:600]:
+        for header in cells_of(row) if heads_one_row(outline, row) else ():
+            if text := short_text(outline, header):
+                cell = f"{header.tag}[normalize-space() = {literal(_spelling(header))}]"
+                position = f"count(../preceding::tr[1]/{cell}/preceding-sibling::*) + 1"
+                xpath = f".//{cell}/following::tr[1]/*[position() = {position}]"
+                yield Trial(xpath, xpath, 1.5, label=text)
 
 
 def _spelling(node: Node) -> str:

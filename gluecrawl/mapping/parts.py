@@ -15,7 +15,13 @@ LONGEST_TEXT = 260
 MOST_PARTS = 40
 AMOUNT = r"\d[\d.,]*[kKM]?"
 LABEL_END = re.compile(r"(?<=[^\W\d_]|[).#]) ?[:：](?!//)|(?<=\D\d\d):(?= )")
-NAME_IN_BYLINE = r"(.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,;(|·•]| \d|$)"
+DATE_WORDS = (
+    r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?,? )?"
+    r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.? )?\d"
+    r"|[Tt]oday\b|[Yy]esterday\b|(?:about|an?) \w+(?: \w+)? ago"
+)
+NAME_IN_BYLINE = rf"(.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,;(|·•]| (?:{DATE_WORDS})|$)"
+NEXT_LABEL = r"\s(?:[A-Z][^\W\d]*(?: [a-z]+){1,2}|[^\W\d]+(?:-\d\d)?)\.? ?[:：]"
 MARKS = "|·•;"
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
@@ -75,10 +81,10 @@ def _shared_start(titles: list[list[str]]) -> list[str]:
 def _parts_of(text: str) -> tuple[Part, ...]:
     if len(text) > LONGEST_TEXT:
         return ()
-    parts = [*_labelled(text), *_separated(text)]
+    parts = [*_labelled(text), *_introduced(text), *_byline(text), *_separated(text)]
     if compiled(r"[\d@]").search(text):
         parts += [*_measured(text), *_shaped(text)]
-    if trimmed := re.fullmatch(r"[:：|·•»,–—-]\s*\w.*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
+    if trimmed := re.fullmatch(r"[:：|·•»,–—-]\s*[\w$£€(].*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
         parts.append(
             Part(
                 r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True, True
@@ -110,7 +116,9 @@ def _labels(text: str) -> list[str]:
                 for end in ends
                 if end[0].isupper() and ":" not in end and max(meanings_of(end).values(), default=0) == 1
             )
-            labels += islice(chain(terms, words[-1:] if labels and ":" not in words[-1] else ()), 1)
+            # A label in sentence case is taken whole: "Shipping weight" is not "weight".
+            phrase = re.findall(r"[^\s:：] ([A-Z][^\W\d]*(?: [a-z]+){1,2}\.?)$", before)
+            labels += islice(chain(terms, [*phrase, words[-1]] if labels and ":" not in words[-1] else ()), 1)
     return labels
 
 
@@ -120,28 +128,53 @@ def _labelled(text: str) -> Iterator[Part]:
         forms = number_forms(label)
         spelling = _escaped(forms[0]) + "s?" * (len(forms) > 1)
         if len(labels) == 1 and text.startswith(label) and not re.search("[|·•]", text):
+            if label.count("/") == 1 == text[len(label) :].count("/"):  # Ht/Wt: 6-5 / 205
+                first, second = map(str.strip, label.split("/"))
+                yield Part(rf"^{spelling}\s?[:：](.*?)/", first, True)
+                yield Part(rf"^{spelling}\s?[:：].*?/(.*)", second, True)
             yield Part(rf"^{spelling}\s?[:：]\s*(.+)", label, True, True)
         else:
             known_end = f"{_escaped(following)} ?[:：]|" if following and " " in following else ""
             yield Part(
-                rf"(?<!\w){spelling}\s?[:：]\s*(.+?)[\s,]*(?:[{MARKS}]|{known_end}\s[^\W\d]+ ?[:：]|$)",
+                rf"(?<!\w){spelling}\s?[:：](.*?)[\s,]*(?:[{MARKS}]|{known_end}{NEXT_LABEL}|$)",
                 label,
                 True,
                 len(labels) == 1,
             )
+
+
+def _introduced(text: str) -> Iterator[Part]:
+    """Values whose label has no colon."""
+    if len(text) >= 70 or _labels(text):
+        return
+    if (role := re.fullmatch(r"[^()\d]+ \(([^()]+)\)", text)) and is_term(role[1]):  # Ann Holt (Author)
+        yield Part(rf"^(?:[Bb]y )?([^()]+?) \({_escaped(role[1])}\)", role[1], True)
+    lead, dash, _ = text.partition(" - ")
+    if dash and len(lead.split()) < 4 and max(meanings_of(lead).values(), default=0) > 0.6 and re.search(r"\d", text):
+        yield Part(rf"^{_escaped(lead)} - (.+)", lead, True, True)
+        return
     words = text.split()
-    for size in (3, 2, 1) if not labels and len(text) < 70 else ():
+    for size in (3, 2, 1):
         lead = " ".join(words[:size])
-        if len(words) > size and words[size - 1].lower() != "by" and _is_lead_in(lead, " ".join(words[size:])):
+        is_byline = "by" in map(str.lower, words[size - 1 : size + 1])
+        if len(words) > size and not is_byline and _is_lead_in(lead, " ".join(words[size:])):
             yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True, True)
-            break
+            return
+
+
+def _byline(text: str) -> Iterator[Part]:
     byline = re.search(r"\b([Bb]y|[Vv]on|[Pp]ar|[Pp]or|door) ([^\W\d])", text if len(text) < 110 else "")
-    if byline and (byline[2].isupper() or len(text) < 60) and not re.search(r"[a-z]{3}\.$", text):
-        verb = " ".join([*text[: byline.start()].split()[-1:], "by"])
-        label = (
-            verb if max(meanings_of(verb).values(), default=0) == 1 and not re.search(r"\d", verb) else "by"
-        )  # "Directed by"
-        yield Part(rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}", label, True, byline.start() > 24)
+    if not byline or not (byline[2].isupper() or len(text) < 60) or re.search(r"[a-z]{3}\.$", text):
+        return
+    before = text[: byline.start()].split()
+    verb = " ".join([*before[-1:], "by"])
+    if len(before) == 2 and is_term(" ".join(before)):  # "Last post by"
+        label = " ".join([*before, "by"])
+    elif max(meanings_of(verb).values(), default=0) == 1 and not re.search(r"\d", verb):  # "Directed by"
+        label = verb
+    else:
+        label = "by"
+    yield Part(rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}", label, True, byline.start() > 24)
 
 
 def _is_lead_in(lead: str, rest: str) -> bool:
@@ -192,7 +225,9 @@ def _shaped(text: str) -> Iterator[Part]:
 
 
 def _separated(text: str) -> Iterator[Part]:
-    for separator in SEPARATORS:
+    bracketed = re.fullmatch(r"[^()]+ \(([^()]+)\)", text)
+    is_dated = bracketed is not None and "date" in shapes_of(bracketed[1])  # two facts: Penguin (May 4, 2010)
+    for separator in () if is_dated else SEPARATORS:
         count = text.count(separator)
         if 0 < count < 5 and len(text) < 160:
             mark = _escaped(separator)
@@ -201,6 +236,6 @@ def _separated(text: str) -> Iterator[Part]:
             for skipped in range(1, count if separator != ", " else 0):
                 yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}", is_open=True)
             return
-    if re.fullmatch(r"[^()]+ \([^()]+\)", text):
-        yield Part(r"^(.+?)(?: \([^()]+\))?$", is_open=True)
+    if bracketed:
+        yield Part(r"^(.+?)(?: \([^()]+\))?$", is_whole_value=is_dated, is_open=True)
         yield Part(r"\(([^()]+)\)$")
