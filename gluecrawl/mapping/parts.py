@@ -26,6 +26,7 @@ MARKS = "|·•;"
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
+POSTAL_ADDRESS = r"^(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # before a phone number or a map link
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
 FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
@@ -212,9 +213,12 @@ def _shaped(text: str) -> Iterator[Part]:
     if compiled(RATED).search(text) and re.match(r"\d[.,]", text):
         yield Part(RATED, "rating", True)
         yield Part(RATED_BY, "review count", True)
+    if (address := compiled(POSTAL_ADDRESS).match(text)) and address[1] != text:
+        yield Part(POSTAL_ADDRESS, is_whole_value=True)
     date = date_form(text)
     if date and date[1] != text:
-        yield Part(rf"(?<![\d.])({date[0]})")
+        verb = re.match(r"([A-Z][a-z]+ed) by ", text)  # "Published by Tor, May 4, 2010" also says what the date is
+        yield Part(rf"(?<![\d.])({date[0]})", verb[1] if verb and is_term(verb[1]) else None)
         timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |- )?(?:{TIME}))?)"
         if (match := compiled(timed).search(text)) and match[1] != date[1]:
             yield Part(timed)
@@ -238,4 +242,4 @@ def _separated(text: str) -> Iterator[Part]:
             return
     if bracketed:
         yield Part(r"^(.+?)(?: \([^()]+\))?$", is_whole_value=is_dated, is_open=True)
-        yield Part(r"\(([^()]+)\)$")
+        yield Part(r"\(([^()]+)\)$", is_whole_value=is_dated)
