@@ -18,7 +18,7 @@ from gluecrawl.extraction.embedded import Data
 from gluecrawl.extraction.paging import Pager, next_fetch
 from gluecrawl.extraction.selectors import compile_selector, element_behind
 from gluecrawl.extraction.validity import check_locator
-from gluecrawl.extraction.values import ValueFormat, converter
+from gluecrawl.extraction.values import ValueFormat, converter, split_items
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -162,11 +162,7 @@ def _typed(column: Column, texts: list[Any], page: Page, unparsed: Unparsed) -> 
     if column.type == "text":
         return texts
     if column.type == "array":
-        separator = column.split
-        return [
-            [p.strip() for t in cell for p in t.split(separator) if p.strip()] if cell and separator else cell
-            for cell in texts
-        ]
+        return [split_items(cell, column.split) if cell and column.split else cell for cell in texts]
     convert = (
         partial(_address, page) if column.type == "url" else converter(column.type, column.format or ValueFormat())
     )

@@ -183,7 +183,7 @@ class Ask:
     @cached_property
     def contrary(self) -> frozenset[str]:
         """Words in a label that say that it is for something else."""
-        said = {*self.subject, *(form for word in self.words for form in synonyms(word))}
+        said = {form for word in (*self.subject, *self.words) for form in synonyms(word)}
         against = self.concept.against if self.concept else frozenset()
         return frozenset(word for word in against if not any(same_word(word, own) for own in said))
 

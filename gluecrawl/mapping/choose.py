@@ -1,6 +1,7 @@
 """Step two of mapping: the built-in chooser matches wanted columns to candidate fields, and picks the record set."""
 
 from dataclasses import replace
+from itertools import combinations
 from statistics import fmean
 
 from msgspec import structs
@@ -10,7 +11,7 @@ from gluecrawl.mapping.evidence import ACCEPTED, SURE, explain, score
 from gluecrawl.mapping.examples import pinned
 from gluecrawl.mapping.goals import Goal, make_ask
 from gluecrawl.mapping.open_goals import suggest_asks
-from gluecrawl.mapping.vocabulary import concepts
+from gluecrawl.mapping.vocabulary import concepts, word_list
 from gluecrawl.mapping.words import squeezed, stems
 
 CLOSE_CALL = 0.04
@@ -68,6 +69,9 @@ def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Cont
 
 
 def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
+    # "event name" says what the rows are, as well as "of each event" does.
+    named = {word for ask in goal.asks for word in ask.words} & word_list("records")
+    context = replace(context, topic=context.topic | named)
     _mark_title(records, context)
     asks = goal.asks + (suggest_asks(records, context, goal) if goal.open_ended else [])
     picks = {ask.name: pick for ask in asks if ask.example and (pick := pinned(ask, records, context))}
@@ -76,6 +80,8 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
     for points, ask, field in scored:
         if ask.name not in picks and not any(overlap(field, pick.field) for pick in picks.values()):
             picks[ask.name] = Pick(field, points)
+    _make_room(scored, picks)
+    _trade(picks, {(ask.name, field): points for points, ask, field in scored})
     for ask in asks:
         if ask.name in picks and not ask.example:
             others = [pick.field for name, pick in picks.items() if name != ask.name]
@@ -90,6 +96,31 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
     if goal.open_ended:
         asks = [ask for ask in asks if ask.name in picks or ask.example]
     return Choice(records, asks, picks, context, goal.open_ended)
+
+
+def _trade(picks: dict[str, Pick], scores: dict[tuple[str, Field], float]) -> None:
+    """Two columns swap fields where that suits them better together: "name" and "headline" both want the heading."""
+    for one, other in combinations(picks, 2):
+        mine, theirs = picks[one], picks[other]
+        first, second = scores.get((one, theirs.field)), scores.get((other, mine.field))
+        if first and second and first + second > mine.score + theirs.score + 0.001:
+            picks[one], picks[other] = Pick(theirs.field, first), Pick(mine.field, second)
+
+
+def _make_room(scored: list[tuple[float, Ask, Field]], picks: dict[str, Pick]) -> None:
+    """A column gives up its field to one that is sure of it and has no other, if it has a good second choice."""
+    for points, ask, field in scored:
+        if ask.name in picks or points < SURE:
+            continue
+        holders = [name for name, pick in picks.items() if overlap(field, pick.field)]
+        if len(holders) != 1:
+            continue
+        taken = [field, *(pick.field for name, pick in picks.items() if name not in holders)]
+        for second, holder, other in scored:
+            if holder.name in holders and second >= SURE and not any(overlap(other, one) for one in taken):
+                if points + second > picks[holder.name].score + ACCEPTED / 2:
+                    picks[holder.name], picks[ask.name] = Pick(other, second), Pick(field, points)
+                break
 
 
 def _mark_title(records: RecordSet, context: Context) -> None:
@@ -116,9 +147,12 @@ def _mark_title(records: RecordSet, context: Context) -> None:
         and f.share({"short"}) > 0.7
         and f.share({"place", "places"}) < 0.5
     ]
-    nearest = min(plain, key=lambda f: abs(f.trait("place") - title.trait("place") - 0.5), default=None)
-    if nearest:
-        nearest.traits["beside"] = 1.0
+    nearest = min(
+        plain, key=lambda f: abs(f.trait("place") - title.trait("place") - 0.5) + 20 * f.trait("restyled"), default=None
+    )
+    for field in plain if nearest else ():  # other selectors may find the same value more surely
+        if nearest and fmean(a == b for a, b in zip(field.values, nearest.values, strict=True)) > 0.5:
+            field.traits["beside"] = 1.0
     for link in records.fields:
         if link.kind == "link" and addresses:
             link.traits["titled"] = fmean(

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from gluecrawl.mapping.candidates import Ask, Context, Field
 from gluecrawl.mapping.naming import Naming, naming
-from gluecrawl.mapping.vocabulary import Concept, meanings_of, synonyms
-from gluecrawl.mapping.words import same_word
+from gluecrawl.mapping.vocabulary import Concept, meanings_of, synonyms, word_list
+from gluecrawl.mapping.words import same_word, stems
 
 ACCEPTED = 0.35  # under this, the site is taken to lack the column
 SURE = 0.55  # under this, the choice is marked as doubtful
 WRONG_KIND = -9.0
 
 LABEL = 0.9
+OWN_WORD = 0.02  # settles which of two columns of one concept gets which field
 PROVING_SHAPE = 0.6
 TYPICAL_VALUE = 0.65
 FITTING_SHAPE = 0.08
@@ -35,7 +36,8 @@ TRAITS = {
     "hidden": -0.15,
     "aside": -0.3,
     "far": -0.15,
-    "elsewhere": -0.45,
+    "elsewhere": -0.6,
+    "restyled": -0.3,
     "uneven": -0.12,
     "attribute": -0.25,
     "part": -0.16,
@@ -75,7 +77,7 @@ OWN_TRAITS = {
         "several": -0.15,
         "uneven": 0.12,
     },
-    "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5},
+    "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5, "extra": -0.8},
     "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5, "amounts": -0.5},
     "category": {"shared": 0.5},
     "website": {"external": 0.6},
@@ -109,7 +111,7 @@ def _weigh(ask: Ask, field: Field, context: Context) -> list[tuple[str, float]]:
     evidence = [(name, weight * presence if weight > 0 else weight) for name, weight in _support(ask, field, context)]
     evidence += [(name, TRAITS[name] * amount) for name, amount in field.traits.items() if amount and name in TRAITS]
     if ask.wants_several:
-        evidence.append(("array", 0.25 * bool(field.plural)))
+        evidence.append(("array", (0.25 + 0.07 * (field.length < 25)) * bool(field.plural)))
     lateness = (0.00004 if context.single else 0.0004) * min(field.trait("place"), 1500 if context.single else 100)
     return [*evidence, ("selector", SELECTOR_COST * field.cost), ("order", -lateness)]
 
@@ -138,19 +140,18 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield "rival", OTHER_MEANING * max(0.0, named.rival - 0.85 * named.label)
         yield (
             "against",
-            CONTRARY_WORD
-            * named.contrary
-            * (
-                0.3
-                if concept.key == "price"
-                and not context.single
-                and not field.trait("higher")
-                and "original_price" in field.meanings
-                else 1
-            ),
+            CONTRARY_WORD * named.contrary * (_price_doubt(field, context) if concept.key == "price" else 1),
         )
+        yield "own word", OWN_WORD * named.has_own_word
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
         yield from _role(concept, field, named)
+
+
+def _price_doubt(field: Field, context: Context) -> float:
+    """A "regular price" with no lower one beside it is the price. An "old price" never is."""
+    if any(weight > 0.7 and word_list("former").intersection(stems(text)) for text, weight in field.labels.items()):
+        return 2.2
+    return 0.3 if not context.single and not field.trait("higher") and "original_price" in field.meanings else 1.0
 
 
 def _unmet(ask: Ask, context: Context) -> float:
@@ -179,6 +180,8 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
     if concept.fits and concept.role != "title":
         fitting = min(1.0, field.share(concept.fits) + typical)
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
+    if not concept.fits.isdisjoint({"count", "number"}) and "year" not in concept.fits and len(field.filled) > 2:
+        yield "impure", -0.5 * (field.share({"year"}) == 1 and named.label < 0.9)
     if "date" in concept.fits:
         yield "impure", -0.18 * field.share({"labelled date"})
     if concept.role == "text" and concept.fits <= {"short", "name", "words"}:
@@ -209,4 +212,5 @@ def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
         yield "varied", 0.4 * field.variety + 0.25
     elif concept.role == "prose":
         yield "brief", -0.3 * (field.length < 25 and named.label < 0.7)
+        yield "sentence", 0.2 * max(0.0, field.share({"sentence"}) - field.share({"prose", "dated"})) * field.variety
         yield "long", 0.45 * field.share({"prose"}) * field.variety**0.5 + 0.1 * min(1.0, field.length / 200)

@@ -15,7 +15,7 @@ from gluecrawl.extraction.selectors import element_behind, is_xpath
 from gluecrawl.mapping.attributes import Attribute, completes, link_words, propose_attributes
 from gluecrawl.mapping.candidates import Field, Labels, RecordSet, commonest, spread, weighted
 from gluecrawl.mapping.labels import address_hints, hints_of, labels_of, usual
-from gluecrawl.mapping.markup import look
+from gluecrawl.mapping.markup import look, styling
 from gluecrawl.mapping.merging import merge_equal
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.parts import Part, propose_parts, without_affixes
@@ -105,6 +105,7 @@ class FieldFinder:
             "place": each[0]["place"],
             "composite": (traits.get("composite", 0.0) + max(own.get("composite", 0.0) for own in each)) / 2,
             "mixed": 1 - commonest([look(element) for element in elements if element is not None] or [""])[1],
+            "restyled": 1 - commonest([styling(element) for element in elements if element is not None] or [""])[1],
             "several": fmean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
@@ -242,7 +243,7 @@ def _as_part(field: Field, part: Part, has_own_piece: bool) -> Field:
     if part.label:
         field.labels = weighted(field.labels, 0.7) | {part.label: 1.0}
         field.hints = {}
-        field.traits |= {"mixed": 0.0, "fragment": 0.0}
+        field.traits |= {"mixed": 0.0, "restyled": 0.0, "fragment": 0.0}
     elif not part.is_whole_value:
         field.labels = weighted(field.labels, 0.9)
     field.traits["bare" if part.is_whole_value else "part"] = 1.0

@@ -23,6 +23,7 @@ class Goal:
     subject: Phrase = ()  # stems: what each row is
     notes: list[str] = field(default_factory=list)
     keep_adverts: bool = False
+    wants_related: bool = False  # "the related products"
     says_many: bool = False  # "each product", "the jobs"
     open_ended: bool = False  # no columns were listed, so the mapper picks them
 
@@ -39,6 +40,7 @@ def read_goal(wanted: Wanted) -> Goal:
     else:
         named = {_singular_name(column_name(phrase)): phrase for phrase in wording.phrases[:MAX_COLUMNS]}
         asks = [make_ask(name, subject, phrase) for name, phrase in named.items() if name]
+    asks = [_as_position(ask) if any(other.words == ("name",) for other in asks) else ask for ask in asks]
     pinned = [make_ask(name, subject) for name in wanted.examples if all(ask.name != name for ask in asks)]
     return Goal(
         text,
@@ -46,9 +48,15 @@ def read_goal(wanted: Wanted) -> Goal:
         subject,
         notes=[f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone],
         keep_adverts=bool(ADVERTS_TOO.search(text.lower())),
+        wants_related=not word_list("related").isdisjoint(set(subject) - {"recently", "also", "trending"}),
         says_many=bool(re.search(r"\b(?:each|every|all)\b", text.lower()) or re.search(r"[^s]s$", wording.subject)),
         open_ended=not asks,
     )
+
+
+def _as_position(ask: Ask) -> Ask:
+    """Beside a name, a job title is that person's position, and not the title of the record."""
+    return replace(ask, concept=concepts()["position"], qualifiers=()) if ask.words == ("job", "title") else ask
 
 
 def _singular_name(name: str) -> str:

@@ -103,6 +103,9 @@ def _lists(value: Any, path: str, depth: int, *, flat: bool = False) -> Iterator
         objects = [item for item in items if isinstance(item, dict) and not _is_furniture(item)]
         if objects or (items and isinstance(items[0], list)):
             yield from _by_type(objects, every) or [every if objects else f"{path.removeprefix('@')}[*]"]
+        # Breadcrumbs keep their items under the same key as a list of products does.
+        for kind in dict.fromkeys(item["@type"] for item in items if isinstance(item, dict) and _is_furniture(item)):
+            every += f" | [?\"@type\" != '{kind}']" * kind.endswith("List")
         for item in spread(objects, 6):
             yield from (inner for inner in _lists(item, every, depth + 1))
     elif isinstance(value, dict):

@@ -12,7 +12,7 @@ from gluecrawl.mapping.candidates import Labels, strongest, weighted
 from gluecrawl.mapping.captions import COLONS, introduces, neighbour, short_text
 from gluecrawl.mapping.markup import names_of
 from gluecrawl.mapping.outline import Outline
-from gluecrawl.mapping.vocabulary import IN_MARKUP, is_term
+from gluecrawl.mapping.vocabulary import IN_MARKUP, is_term, meanings_of
 
 ANCESTOR_WEIGHTS = (0.7, 0.5, 0.35)
 ICON_ATTRIBUTES = ("class", "alt", "title", "aria-label", "data-icon", "href", "xlink:href")
@@ -24,6 +24,10 @@ def labels_of(outline: Outline, match: Any, record: Element, captions: set[str])
     if element is None or element not in outline.mass:
         return {} if element is None else names_of(element)
     labels = weighted(names_of(element), 1.0 if match is element else 0.85)
+    if "name" in labels and (owner := element.closest("[itemscope][itemprop]")) and owner is not record:
+        is_inner = outline.place.get(owner, 0) > outline.place.get(record, 0)
+        if is_inner and meanings_of(owner.attr("itemprop") or "").keys() - {"title"}:
+            labels[owner.attr("itemprop") or ""] = labels.pop("name")  # the name of the brand, not of the record
     steps = 0
     for above in islice(element.ancestors, 6) if element is not record else ():
         if above is record or not isinstance(above, Element) or steps == len(ANCESTOR_WEIGHTS):

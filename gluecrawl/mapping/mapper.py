@@ -76,7 +76,7 @@ class Mapper:
         return subject | (self._outlines[page].topic - (kinds if subject & kinds else frozenset()))
 
     def _outline(self, pages: Sequence[Page]) -> list[Outline]:
-        self._outlines |= {page: Outline(page) for page in pages if page not in self._outlines}
+        self._outlines |= {page: Outline(page, self.goal.wants_related) for page in pages if page not in self._outlines}
         return [self._outlines[page] for page in pages]
 
     def _choose(self, sets: list[RecordSet], goal: Goal, page: Page) -> Choice | None:

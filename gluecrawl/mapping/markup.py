@@ -74,6 +74,10 @@ class Path(NamedTuple):
             self.cost + 2.5,
         )
 
+    def last_child(self, tag: str) -> "Path":
+        step = tag_step(tag)
+        return Path(f"{self.css} > {step.css}:last-of-type", f"{self.xpath}/{step.xpath}[last()]", self.cost + 3.5)
+
 
 HERE = Path(":scope", ".", 0.0)
 
@@ -87,6 +91,8 @@ def named_steps(element: Element, *, ids: bool = False) -> list[Step]:
     """Tests for the element by each of its names, the sturdiest first."""
     steps = list(_class_steps(element.tag, element.attr("class") or ""))
     tag = tag_step(element.tag).css
+    if tag == "a" and (scheme := re.match(r"mailto:|tel:", element.attr("href") or "")):
+        steps.append(Step(f'a[href^="{scheme[0]}"]', f'a[starts-with(@href, "{scheme[0]}")]', 0.8))
     for attribute in element.attrs:
         if attribute in NAMING_ATTRIBUTES or (ids and attribute == "id"):
             value = element.attr(attribute) or ""
@@ -163,6 +169,12 @@ def _look(tag: str, classes: str) -> str:
 def look(element: Element) -> str:
     """The same for elements that play the same part in different records."""
     return _look(element.tag, element.attr("class") or "")
+
+
+def styling(element: Element) -> tuple[str, ...]:
+    """The classes of an element that has only presentational ones: then they are all that tells its part."""
+    classes = (element.attr("class") or "").split()
+    return tuple(classes) if all(map(LOOKS.fullmatch, classes)) else ()
 
 
 def children(element: Element) -> list[Element]:

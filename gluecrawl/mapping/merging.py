@@ -8,6 +8,7 @@ from gluecrawl.mapping.candidates import Field, strongest
 # A merged field has one of these only if each of its sources has it.
 FLAWS = (
     "mixed",
+    "restyled",
     "composite",
     "hidden",
     "attribute",

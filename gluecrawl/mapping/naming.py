@@ -19,6 +19,7 @@ class Naming(NamedTuple):
     rival: float = 0.0  # they name something else
     contrary: float = 0.0  # they have a word such as "old" before "price"
     is_the_caption: bool = False  # the text is the column's label, and not its value
+    has_own_word: bool = False  # a label has the column's very word, and not only a synonym
 
 
 def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
@@ -30,6 +31,7 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
         and _is_caption(ask, field.filled[0])
         and not (concept and field.typical(concept))
     )
+    is_caption = is_caption or (field.variety == 0 and field.trait("term") > 0.9 and len(field.filled) > 2)
     if concept is None:
         return Naming(label, is_the_caption=is_caption)
     kin = max((field.meanings.get(key, 0.0) for key in concept.kin), default=0.0)
@@ -45,6 +47,7 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
         rival=_rival(ask, concept, field),
         contrary=_contrary(ask, concept, field, label),
         is_the_caption=is_caption,
+        has_own_word=_having(ask.words, field.labels) > 0.7,
     )
 
 
@@ -111,7 +114,8 @@ def _of_subject(ask: Ask, concept: Concept, field: Field) -> float:
         found = stems(text)
         if ask.subject[-1] in found:
             rest = " ".join(word for word in found if word not in ask.subject)
-            best = max(best, weight * (meanings_of(rest).get("title", 0.0) if rest else 0.8 * (weight > 0.85)))
+            is_header = weight > 0.85 and not (field.trait("bare") and ":" in (field.locator.pattern or ""))
+            best = max(best, weight * (meanings_of(rest).get("title", 0.0) if rest else 0.8 * is_header))
     return best
 
 

@@ -33,8 +33,9 @@ class TextCache(dict[Element, str]):
 
 
 class Outline:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, wants_related: bool = False) -> None:
         self.page = page
+        self.wants_related = wants_related
         self.text = TextCache().__getitem__
         self.reader = Reader(page, self.text)
         self.kids: dict[Element, list[Element]] = {}  # in document order
@@ -69,7 +70,10 @@ class Outline:
 
     @cached_property
     def aside(self) -> set[Element]:
-        """Menus, footers, filters and boxes of related things."""
+        """Menus, footers, filters and boxes of related things. Where those boxes are wanted, all else."""
+        if self.wants_related and (boxes := {element for element in self.kids if self._is_related(element)}):
+            holders = {above for box in boxes for above in box.ancestors}
+            return self.kids.keys() - holders - self._with_descendants(boxes)
         whole = self.mass[self.body]
         marked = set(self.body.select(ASIDE))
         for element, kids in self.kids.items():
@@ -92,6 +96,11 @@ class Outline:
         """Characters of text, with each text node or image counted as five more."""
         return self.mass.get(element, 0) + 5 * self.pieces.get(element, 0)
 
+    def _is_related(self, element: Element) -> bool:
+        words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+        is_named = not words.isdisjoint(word_list("related"))
+        return self.pieces[element] > 3 and (is_named or self._headed_aside(self.kids[element]))
+
     def _named_aside(self, element: Element) -> bool:
         words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
         if words.isdisjoint(word_list("controls")):
@@ -101,8 +110,7 @@ class Outline:
         return controls > 0.6 * self.mass[element] or not words.isdisjoint(word_list("aside"))
 
     def _headed_aside(self, kids: list[Element]) -> bool:
-        first = kids[0]
-        return len(kids) > 1 and first.tag in HEADINGS and self.mass[first] < 50 and self.is_aside_heading(first)
+        return len(kids) > 1 and kids[0].tag in HEADINGS and self.mass[kids[0]] < 50 and self.is_aside_heading(kids[0])
 
     def is_aside_heading(self, heading: Element) -> bool:
         return heading.select_one("a") is None and not word_list("related").isdisjoint(stems(self.text(heading)))

@@ -1,6 +1,7 @@
 """Tells whether a selector's several matches in a record are the items of one list, as tags are."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from turbohtml import Element
@@ -29,4 +30,6 @@ def _setting(item: Element) -> tuple[Any, ...]:
         and holder.text.strip(" \t\r\n,;|") == item.text.strip()
     ):
         holder = holder.parent
-    return look(item), FOLDER.findall(item.attr("href") or "")[0], holder
+    # A caption between two items starts another list: "Director: A | Stars: B, C".
+    captions = sum(node.text.rstrip().endswith(":") for node in islice(item.previous_siblings, 60))
+    return look(item), FOLDER.findall(item.attr("href") or "")[0], holder, captions

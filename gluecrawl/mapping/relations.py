@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from gluecrawl.mapping.candidates import Field
 from gluecrawl.mapping.shapes import MONEY, compiled
-from gluecrawl.mapping.vocabulary import concepts
+from gluecrawl.mapping.vocabulary import concepts, meanings_of, word_list
 from gluecrawl.mapping.words import squeezed, stems
 from gluecrawl.pages.page import Page
 
@@ -20,6 +20,7 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     texts = [field for field in fields if field.kind == "text" and field.filled]
     _mark_links(links, pages[0].url)
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
+    _mark_extras(texts)
     _mark_prices(texts)
     for field in texts if single else ():
         # Variants of one product share a heading, which then is in their addresses. A site's own name is not.
@@ -132,6 +133,7 @@ def _mark_prices(texts: list[Field]) -> None:
         for field in texts
         if field.share({"money"}) > 0.8
         and not field.trait("elsewhere")
+        and not field.trait("extra")
         and field.trait("composite") < 0.3
         and field.firm_meanings.keys().isdisjoint({"discount", "shipping", "tax"})
     }
@@ -147,6 +149,25 @@ def _mark_prices(texts: list[Field]) -> None:
             high.traits["higher"] = max(high.trait("higher"), len(pairs) / len(high.filled))
             if not high.trait("part") or low.trait("part"):
                 low.traits["lower"] = 1.0
+
+
+def _mark_extras(texts: list[Field]) -> None:
+    """Beside a plain price, an amount that its own words call a fee or an instalment is not the price."""
+    amounts = [field for field in texts if field.share({"money"}) > 0.8 and not field.trait("elsewhere")]
+    extras = [field for field in amounts if _is_extra(field)]
+    taken = {value for field in extras for value in map(_amount, field.filled)}
+    if any(field.fill > 0.8 and _amount(field.filled[0]) not in {None, *taken} for field in amounts):
+        for field in extras:
+            field.traits["extra"] = 1.0
+
+
+def _is_extra(amount: Field) -> bool:
+    element = next(filter(None, amount.elements), None)
+    around = " ".join(element.parent.text.split()) if element is not None and element.parent is not None else ""
+    text = around if len(around) < 40 and _amount(around) else amount.filled[0]
+    words = compiled(MONEY).sub(" ", text)
+    is_fee = meanings_of(words.strip()).get("shipping", 0) > 0.8
+    return is_fee or not word_list("periodic").isdisjoint(stems(words))
 
 
 def _wording(price: Field) -> bool:

@@ -74,10 +74,14 @@ def sibling_paths(head: Element, step: Step) -> Iterator[tuple[Element, Path]]:
     run = run_of(head, step)
     for number, sibling in enumerate(run[1:], 1):
         own = next((name for name in named_steps(sibling) if name.cost < 2), tag_step(sibling.tag))
-        hop = f"following-sibling::*[self::{own.xpath} or self::{step.xpath}][1][not(self::{step.xpath})]"
-        hops = sum(earlier.matches(own.css) for earlier in run[1 : number + 1])
-        if hops <= 5:
-            yield sibling, Path("", "/".join([hop] * hops), hops * own.cost)
+        # An optional sibling shifts positions, so a plain one is also counted among the plain alone.
+        plain = Step(f"{own.css}:not(:has(*))", f"{own.xpath}[not(*)]", own.cost + 1.6)
+        is_told_apart = sibling.matches(plain.css) and any(e.matches(f"{own.css}:has(*)") for e in run[1:number])
+        for test in (own, plain) if is_told_apart else (own,):
+            hop = f"following-sibling::*[self::{test.xpath} or self::{step.xpath}][1][not(self::{step.xpath})]"
+            hops = sum(earlier.matches(test.css) for earlier in run[1 : number + 1])
+            if hops <= 5:
+                yield sibling, Path("", "/".join([hop] * hops), hops * test.cost)
 
 
 def loose_text_selectors(step: Step) -> list[str]:

@@ -48,7 +48,7 @@ MEASURES = {
     "height": r"^[5-7]-1?\d$|\d ?(?:ft|'|′) ?\d+|\d+ ?cm\b|\d[.,]\d\d ?m\b",
     "stars": (
         r"(?i:\d(?:[.,]\d+)?\s?(?:/|out of|of|von|sur|de|su|из)\s?(?:5|10)\b(?![/.]\d)|\d(?:[.,]\d)? ?(?:stars?"
-        r"|sterne?|étoiles?))|[★☆⭐]{2,}"
+        r"|sterne?|étoiles?))|[★☆⭐]{2,}|[★⭐] ?\d(?:[.,]\d\d?)?|\d(?:[.,]\d\d?)? ?[★⭐]"
     ),
     "email": EMAIL,
     "economy": r"(?i:\d+\s?(?:mpg|city|hwy|l/100\s?km))",
@@ -131,9 +131,9 @@ def _text_shapes(value: str, has_digit: bool) -> set[str]:
     shapes = {"words"}
     if size <= 70:
         shapes.add("short")
-    if size >= 60 or (
-        len(words) > 4 and value.endswith((".", "!", "…")) and 2 * sum(map(str.islower, words)) > len(words)
-    ):
+    if len(words) > 4 and 2 * sum(map(str.islower, words)) > len(words):
+        shapes.add("sentence")
+    if size >= 60 or ("sentence" in shapes and value.endswith((".", "!", "…"))):
         shapes.add("prose")
     if len(words) <= 6 and size <= 50 and not has_digit and 2 * sum(word[0].islower() for word in words) <= len(words):
         shapes.add("name")

@@ -22,6 +22,8 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
     records = listing.records
     if records.data is not None and records.data.script is None:
         return records.selector in ("[]", "[*]") or (records.count > 1 and 2 * len(listing.picks) > len(listing.asks))
+    if goal.wants_related and 2 * len(listing.picks) > len(listing.asks):
+        return True
     if declares_a_thing(records.pages[0]):
         return False
     if goal.open_ended:

@@ -2,7 +2,8 @@
 
 from turbohtml import Element
 
-from gluecrawl.mapping.markup import Step, named_steps, tag_step
+from gluecrawl.mapping.candidates import commonest, spread
+from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.vocabulary import word_list
 from gluecrawl.mapping.words import stems
@@ -15,7 +16,32 @@ def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> li
         row for row in rows if not keep_adverts and not word_list("advert").isdisjoint(stems(row.attr("class") or ""))
     }
     are_few = 2 * len(adverts) < len(rows)  # where most are "ads", they are the records: classified advertisements
-    return [row for row in rows if (are_few and row in adverts) or _is_header(outline, row)]
+    strays = (adverts if are_few else set()) | _unlike_the_rest(outline, rows)
+    boxed = {row for row in rows if row.parent in outline.aside}
+    strays |= boxed if 2 * len(boxed) < len(rows) else set()
+    return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
+
+
+def _unlike_the_rest(outline: Outline, rows: list[Element]) -> set[Element]:
+    """Rows that share neither their class nor their inner parts with the great majority."""
+    usual, share = commonest([look(row) for row in rows] or [""])
+    if not 0.7 < share < 1:
+        return set()
+    parts = {look(part) for row in spread(rows, 8) if look(row) == usual for part in row.select("*")[:80]}
+    own = {row: {look(part) for part in row.select("*")[:80]} for row in rows if look(row) != usual}
+    return {
+        row
+        for row, looks in own.items()
+        if outline.pieces[row] and usual.partition(" ")[2] not in (row.attr("class") or "").split()
+        if 2 * len(looks & parts) < len(looks)
+    }
+
+
+def _is_total(outline: Outline, row: Element) -> bool:
+    if row.tag != "tr" or not isinstance(row.parent, Element) or row not in outline.kids[row.parent][-2:]:
+        return False
+    words = stems(next(row.stripped_strings, ""))
+    return bool(words) and word_list("total").issuperset(words)
 
 
 def _is_header(outline: Outline, row: Element) -> bool:
@@ -38,6 +64,7 @@ def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
     )
     tests = [
         *(f":not({step.css[len(row.tag) :]})" for row in strays[:4] for step in named_steps(row) if step.cost < 4),
+        *(f":not({step.css} *)" for row in strays[:: len(strays) // 3 + 1] for step in _boxes(row, wanted[0])),
         *(TABLE_TESTS if wanted[0].tag == "tr" else ()),
         *(f":has({step.css})" for step in inside if step.cost < 9),
         *(f":not(:has({step.css}))" for row in strays[:4] for part in row.select("*")[:20] for step in _steps(part)),
@@ -50,6 +77,13 @@ def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
             if not left:
                 return chosen
     return None
+
+
+def _boxes(stray: Element, record: Element) -> list[Step]:
+    """Tests for what holds the stray and not the record, the outermost first."""
+    shared = set(record.ancestors)
+    boxes = [box for box in stray.ancestors if isinstance(box, Element) and box not in shared]
+    return [step for box in reversed(boxes) for step in named_steps(box, ids=True) if step.cost < 2]
 
 
 def _steps(element: Element) -> list[Step]:

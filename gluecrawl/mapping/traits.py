@@ -55,6 +55,7 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     if link := within("a[href]"):
         traits["linked"] = max(0.5, share_of(link))
     traits["bold"] = within("b, strong") is not None
+    traits["term"] = within("dt, th, label") is not None
     traits["struck"] = within(STRUCK) is not None
     traits["button"] = within("button, label") is not None or bool(BUTTON.search(element.attr("class") or ""))
     traits["hidden"] = element in outline.hidden and record not in outline.hidden

@@ -31,6 +31,7 @@ SENTENCES = (
     r"(?P<fields>\w+)(?<!list)(?<!number) of (?:the )?(?P<subject>[^,]+s\b[^,]*)",
 )
 AND_THEIR = re.compile(r"(?P<subject>[^,]+?),? and (?P<fields>(?:their|its) .+)")  # wants the names too
+WITH_THEIR = re.compile(r",? (?:along |together )?with (?:their|its) ")
 AMOUNT = r"[$£€]?\d[\d.,]*\w*%?(?: (?:stars?|euros?|dollars?|pounds?|points?|days?|years?))?"
 CLAUSE = r"(?:(?![.,;]\s| with )[^:])*"
 COMPARISON = (
@@ -98,6 +99,7 @@ class Wording(NamedTuple):
 
 def take_apart(goal: str) -> Wording:
     text = " ".join(goal.lower().replace("’", "'").split()).strip(" .?!")
+    text = re.sub(r"\b(of|for) every(?:one|body)\b", r"\1 each person", text)
     undone = []
     for what, forms in CANNOT_DO.items():
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)")
@@ -121,9 +123,19 @@ def _split(text: str) -> tuple[str, list[str]]:
     for sentence in SENTENCES:
         if match := re.fullmatch(sentence, text):
             fields = ", ".join(filter(None, (match["fields"], match.groupdict().get("more"))))
-            return match["subject"], _phrases(OPENING.sub("", fields))
+            phrases = _phrases(OPENING.sub("", fields))
+            wants_names = WITH_THEIR.match(text, match.end("subject")) and _lacks_names(match["subject"], phrases)
+            return match["subject"], ["name"] * bool(wants_names) + phrases
     phrases = _phrases(text)
     return (text, []) if len(phrases) == 1 and not _is_column(phrases[0]) else ("", phrases)
+
+
+def _lacks_names(subject: str, phrases: list[str]) -> bool:
+    """Whether the records are things with names, and no phrase asks for those: "each dish with its price"."""
+    words = [stems(phrase) for phrase in phrases]
+    is_named = any(concept.role == "title" for own in words for _, concept in named_concepts(own))
+    kinds = word_list("records")
+    return not is_named and not kinds.isdisjoint(stems(subject)[-1:]) and not any(own[-1] in kinds for own in words)
 
 
 def _is_column(phrase: str) -> bool:
