@@ -26,6 +26,7 @@ PEERS = {
 }
 GOAL = "name, price, rating, brand, stock and link of each product"
 LEAST_SHARED_WORDS = 0.9
+ONCE_IS_ENOUGH = 20  # seconds
 
 
 class Race(NamedTuple):
@@ -103,6 +104,8 @@ def run_race(race: Race, rounds: int, peers: list[str]) -> dict[str, float]:
     with sites.serve(race.folder(), race.latency) as home:
         for _ in range(rounds):
             for name, measured in costs.items():
+                if measured and measured[0].seconds > ONCE_IS_ENOUGH:
+                    continue
                 (sites.WORK / "requests.log").write_text("")
                 with tempfile.TemporaryDirectory(dir=sites.WORK) as folder:
                     output = Path(folder, "out.csv" if race.work == "listing" else "out.jsonl")

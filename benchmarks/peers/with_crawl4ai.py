@@ -26,9 +26,9 @@ class PlainHttp(AsyncHTTPCrawlerStrategy):
 async def listing(crawler: Any) -> None:
     fields = [{"name": name, "selector": selector, "type": "text"} for name, selector in TEXT_COLUMNS.items()]
     fields.append({"name": "link", "selector": "h3 a", "type": "attribute", "attribute": "href"})
-    strategy = crawl4ai.JsonLxmlExtractionStrategy(
-        {"name": "cards", "baseSelector": "article.product", "fields": fields}
-    )
+    schema = {"name": "cards", "baseSelector": "article.product", "fields": fields}
+    # With its cache on, this strategy lost the rows of some pages.
+    strategy = crawl4ai.JsonLxmlExtractionStrategy(schema, use_caching=False)
     url = URL
     while url:
         result = await crawler.arun(url, crawl4ai.CrawlerRunConfig(extraction_strategy=strategy, **quiet))
