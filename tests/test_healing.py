@@ -274,3 +274,10 @@ def test_a_pager_that_cannot_be_followed_is_partial_from_the_first_run(cli, site
         "scrape", site.url(), "--columns", "name,price", "--mode", "http", "-o", "rows.jsonl", code=PARTIAL
     ).stderr
     assert "more pages follow" in " ".join(said.split())
+
+
+def test_a_redesign_that_hides_the_pager_is_stale(cli, site):
+    job = Job(cli, site, Shop(pages=2))
+    replace(REDESIGN, pager='<span onclick="go({n})"></span>').serve(site)
+    del site.pages["/?page=2"]
+    assert "no way to a second" in job.exits(STALE)

@@ -129,3 +129,56 @@ def test_a_slider_of_known_rows_cannot_stand_in_for_the_list():
     without_prices = cards('<div class="item"><h3>{name}</h3><p class="note">Ask us</p></div>')
     with pytest.raises(MappingError):
         healed_rows("name,price:number", {"": PLAIN}, {"": f"<header>{slides}</header>{without_prices}"})
+
+
+def items(template, numbers):
+    return "".join(template.format(n=n, name=name_of(n), price=price_of(n)) for n in numbers)
+
+
+ITEM = '<li class="item"><h3>{name}</h3><p class="price">£{price:.2f}</p></li>'
+TILE = '<div class="a"><h3>{name}</h3><p class="b">£{price:.2f}</p></div>'
+LIST = f"<h1>Kitchen</h1><ul>{items(ITEM, NUMBERS)}</ul>"
+
+
+def test_new_rows_in_two_lists_are_refused():
+    tiles, rows = items(TILE, range(30, 42)), items(ITEM.replace("item", "c"), range(20, 28))
+    with pytest.raises(MappingError, match="could be the listing"):
+        healed_rows("name,price", {"": LIST}, {"": f"<h1>Kitchen</h1><div>{tiles}</div><ul>{rows}</ul>"})
+
+
+def test_a_label_is_not_taken_into_a_price():
+    tiles = items(TILE, range(20, 28)) + items(TILE.replace("£", "New price£"), [28])
+    with pytest.raises(MappingError, match="not how it was written"):
+        healed_rows("name,price:text", {"": LIST}, {"": f"<h1>Kitchen</h1><div>{tiles}</div>"})
+
+
+@pytest.mark.parametrize("copy", ["Salt &amp;amp; pepper mill", "Salt &amp; pe…"])
+def test_a_spoilt_copy_is_not_taken_for_a_name(copy):
+    def page(template, last):
+        rows = items(template, range(1, 12)) + template.format(n=12, name=last, price=5)
+        return {"": f"<h1>Kitchen</h1><ul>{rows}</ul>"}
+
+    tooltip = ITEM.replace("<h3>{name}</h3>", '<img src="/{n}.png" alt="{name}">')
+    with pytest.raises(MappingError, match="not how it was written"):
+        healed_rows("name,price", page(ITEM, "Salt &amp; pepper mill"), page(tooltip, copy))
+
+
+def test_nameless_items_are_not_taken_in_among_the_known_rows():
+    linked = '<div class="{kind}"><h3>{{name}}</h3><a href="/item/{{n}}">Details of {{n}}</a></div>'
+    note = '<div class="{kind}"><a href="/help/{{n}}">Delivery help {{n}}</a></div>'
+    after = items(linked.format(kind="x"), range(1, 13)) + items(note.format(kind="x"), [1, 2])
+    old = SavedSite({"": f"<h1>Kitchen</h1><div>{items(linked.format(kind='item'), range(1, 13))}</div>"})
+    config = map_site(old.start, Wanted(columns=parse_columns("name,url:url")), old, Usage())
+    new = SavedSite({"": f"<h1>Kitchen</h1><div>{after}</div>"})
+    with pytest.raises(MappingError, match="have no 'name'"):
+        heal(config, config.rows(old.start), new.start, new, Usage())
+
+
+def test_one_row_among_recommendations_is_noticed():
+    others = items(TILE.replace("{name}", "{name}" + ", made to last" * 8), range(20, 24))
+    empty = f"<p>No results found.</p><h2>You may also like</h2><ul>{others}{items(ITEM, [3])}</ul>"
+    old = SavedSite({"": f"<main>{LIST}</main>"})
+    config = map_site(old.start, Wanted(columns=parse_columns("name,price")), old, Usage())
+    rows, _, findings = run(config, Page(HOME, f"<section>{empty}</section>"), [run(config, old.start, [])[1]])
+    assert len(rows) == 1
+    assert "nothing was found" in " ".join(findings.drift)

@@ -5,7 +5,10 @@ from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
+from turbohtml import Element
+
 from gluecrawl.extraction.health import emptiness, markup
+from gluecrawl.extraction.health.strays import unit_of
 from gluecrawl.extraction.health.tally import FEW_ROWS, FIRST_VALUES, ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
@@ -93,6 +96,9 @@ def _observe_end(config: "Config", page: Page, tally: Tally, has_rows: bool) -> 
 def _observe_surroundings(config: "Config", page: Page, tally: Tally) -> None:
     records = config.records(page)
     if records[0].tag != "html":
-        tally.denials = int(emptiness.follows_denial(records[0]))
+        # The selector may find just one of the recommendations, far below the words that announce them.
+        box = unit_of(records[0]).parent
+        starts = [records[0], *(box.select(":scope > :first-child") if isinstance(box, Element) else ())]
+        tally.denials = int(any(map(emptiness.follows_denial, starts)))
         rows = {node for record in records for node in (record, *islice(record.ancestors, 3))}
         tally.other_lists = [name for name, first in emptiness.lists_on(page).items() if first not in rows]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
-    for check in (_missed, _intruders, _elsewhere) if history else ():
+    for check in (_missed, _intruders, _elsewhere, _ends_at_once) if history else ():
         yield from (f"The row selector {config.row_selector!r} {fault}." for fault in check(config, tally, history))
     if config.detail_link and any(column.source == "detail" and column.selector for column in config.columns):
         linked = min((run.detail_links / run.rows for run in history), default=0.0)
@@ -52,6 +52,15 @@ def _elsewhere(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
     just_healed = tally.selector != history[0].selector
     if just_healed and _first_page(tally) < 0.4 * min(map(_first_page, history)):
         yield "finds far fewer rows than the list had, in another part of the page"
+
+
+def _ends_at_once(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
+    """A redesign can hide the pager too. That the list shrank to just one full page on the same day is less likely."""
+    last = history[0]
+    said_to_be_all = 0 < tally.most_rows <= tally.rows or tally.most_pages == 1
+    one_full_page = tally.pages == tally.ends == 1 and not tally.empty_pages and tally.rows == _first_page(last)
+    if config.pager and tally.selector != last.selector and last.pages > 1 and one_full_page and not said_to_be_all:
+        yield f"finds one full page and no way to a second, where there were {last.pages:,} pages"
 
 
 def _first_page(run: Tally) -> int:

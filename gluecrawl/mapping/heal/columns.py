@@ -1,5 +1,6 @@
 """Finds each column again among changed records: by the values that it had, or else by its look and its name."""
 
+import html
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ NAMES_AGREE = 0.9  # prices and counts change overnight, and names do not
 ALIKE = 0.55
 CLEAR_LEAD = 0.15
 USUALLY_FILLED = 0.75
+_WORD = re.compile(r"[^\W\d]{4}")  # longer than a currency's code
 WEIGHTS = {
     "agreement": 4.0,
     "likeness": 1.0,
@@ -73,6 +75,7 @@ class Matcher:
             if match := self._decide(column, free):
                 chosen[column.name] = self._with_gaps_filled(match, free)
                 self._refuse_losses(column, chosen[column.name])
+                self._refuse_rewording(column, chosen[column.name])
         return {c.name: chosen[c.name].reading.column if c.name in chosen else c for c in columns}
 
     def _matches(self, column: Column, trusted: bool, unsuspected: bool) -> list[Match]:
@@ -101,7 +104,7 @@ class Matcher:
                 and (1 if goes_by_place(column) else 3),
                 "ambiguous": field.trait("several") if field and column.type != "array" and not column.join else 0.0,
                 "same tag": field is None
-                or any(e is not None and e.tag == _last_tag(column) for e in field.elements[:3]),
+                or any(e is not None and e.tag == last_tag(column.selector) for e in field.elements[:3]),
                 "same ending": _ending(reading.column) == _ending(column),
             }
             outbid = is_current_amount and precedes_lower_price(reading.column, self.records, reading.texts)
@@ -189,6 +192,20 @@ class Matcher:
         if lossy:
             raise MappingError(f"Column '{column.name}' was found again in only some rows. Use --example or remap.")
 
+    def _refuse_rewording(self, column: Column, match: Match) -> None:
+        """A near copy of the value, such as a tooltip or a price with its label, is right in most rows only."""
+        if column.type != "text" or match.reading.column.selector == column.selector:
+            return
+        bare_prices = all(shapes.kind(old) == "prices" and not _WORD.search(old) for old in self.known.values(column))
+        before = {str(old) for row in self.known.rows if (old := row.get(column.name))}
+        for cell in (cell for cell in match.reading.cells if cell and cell not in before):
+            labelled = bare_prices and shapes.kind(cell) == "prices" and _WORD.search(cell)
+            if labelled or _is_spoilt_copy(cell, before):
+                raise MappingError(
+                    f"Column '{column.name}' would now hold {cell[:60]!r}, which is not how it was written. "
+                    "Use --example or remap."
+                )
+
     def _with_gaps_filled(self, match: Match, others: list[Match]) -> Match:
         """Where only some records changed, each kind keeps its own selector."""
         column, cells = match.reading.column, match.reading.cells
@@ -205,6 +222,13 @@ class Matcher:
         return match
 
 
+def _is_spoilt_copy(text: str, originals: Collection[str]) -> bool:
+    """Escaped once too often, or cut short."""
+    stem = text.removesuffix("...").removesuffix("…").rstrip()
+    is_cut = stem not in ("", text) and any(original.startswith(stem) for original in originals)
+    return is_cut or html.unescape(text) in originals
+
+
 def _are_names(values: list[Any]) -> bool:
     wordy = sum(
         shapes.kind(value) == "words" and (len(value) > 40 or not any(map(str.isdigit, value))) for value in values
@@ -216,8 +240,8 @@ def _are_categories(values: list[Any]) -> bool:
     return set(map(shapes.kind, values)) == {"words"} and shapes.variety(values) <= 0.5
 
 
-def _last_tag(column: Column) -> str | None:
-    match = re.search(r"(?:^|[ >/:])([a-z][a-z1-6]*)(?:[.#\[][^ >]*)?$", (column.selector or "").partition("::")[0])
+def last_tag(selector: str | None) -> str | None:
+    match = re.search(r"(?:^|[ >/:])([a-z][a-z1-6]*)(?:[.#\[][^ >]*)?$", (selector or "").partition("::")[0])
     return match[1] if match else None
 
 

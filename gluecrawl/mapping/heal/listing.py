@@ -16,6 +16,7 @@ from gluecrawl.mapping.choose import context_of
 from gluecrawl.mapping.heal.columns import Matcher
 from gluecrawl.mapping.heal.known import Known, Places, comparable
 from gluecrawl.mapping.heal.readings import read
+from gluecrawl.mapping.heal.rivals import LESSER, require_no_rival
 from gluecrawl.mapping.markup import named_steps
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
@@ -37,8 +38,8 @@ class Found:
 
 def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: Collection[str], paged: bool) -> Found:
     outlines = [Outline(page) for page in pages]
-    errors = []
-    for records, places, unchanged in _candidates(config, known, outlines):
+    sets, errors = propose_listings(outlines), []
+    for records, places, unchanged in _candidates(config, known, sets, outlines):
         try:
             if not unchanged:
                 _require_same_list(records, places, known, outlines[0], whole=not (paged or config.follow_links))
@@ -57,13 +58,18 @@ def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: 
             healed.row_selector += _without_extras(healed, known, records, rows)
             if not unchanged:
                 _require_all_rows(healed, known, pages[0])
-            return Found(healed, records, rows)
         except MappingError as error:
             errors.append(error)
+            continue
+        if not (unchanged or _leads(records, places, known)):
+            require_no_rival(config, known, records, sets, recognised=any(rows))
+        return Found(healed, records, rows)
     raise errors[0] if errors else MappingError("The page has no list any more.")
 
 
-def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[tuple[RecordSet, Places, bool]]:
+def _candidates(
+    config: Config, known: Known, sets: list[RecordSet], outlines: list[Outline]
+) -> list[tuple[RecordSet, Places, bool]]:
     """Record sets, the known rows in each, and whether it is the config's own. The likeliest first."""
     page = outlines[0].page
     if config.row_selector in (WHOLE_PAGE, "@"):
@@ -71,7 +77,6 @@ def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[t
         return [(single, known.recognise(single)[0], True)]
     same_kind = config.data is not None or page.json is None
     own_rows = config.row_records(page) if same_kind else []
-    sets = propose_listings(outlines)
     own = propose_for(config, outlines[0]) if own_rows else None
     if own and not (config.data is None and (strays(config, own_rows) or follows_denial(own_rows[0]))):
         # The same rows on every sample page show more of an optional column.
@@ -94,7 +99,7 @@ def _candidates(config: Config, known: Known, outlines: list[Outline]) -> list[t
         sets = [records for records in sets if recognised[records][1] >= _NEARLY_BEST * most]
         fewest = min(records.count for records in sets)
         sets.sort(key=lambda records: (records.count > 1.5 * fewest, -recognised[records][1]))
-        if all(records.quality < 0.6 * main[0].quality for records in sets):  # yesterday's rows, in a side box
+        if all(records.quality < LESSER * main[0].quality for records in sets):  # yesterday's rows, in a side box
             sets += [records for records in main if not recognised[records][1]]
     return [(records, recognised[records][0], False) for records in sets]
 
@@ -109,12 +114,16 @@ def _widened(config: Config, rows: list[Element], outline: Outline) -> RecordSet
     return None
 
 
-def _require_same_list(records: RecordSet, places: Places, known: Known, outline: Outline, whole: bool) -> None:
-    """A box of recommendations holds records of the same shape, and even known ones. It is not the listing."""
+def _leads(records: RecordSet, places: Places, known: Known) -> bool:
+    """Whether these records are the first known rows."""
     shown = places[: len(records.samples[0].records)]
     in_order = [place for place in shown if place is not None and place < 1.25 * records.count]
-    leads = len(in_order) >= 0.8 * len(shown) and len(set(in_order)) >= min(0.8 * len(known.rows), 8)
-    if leads:
+    return len(in_order) >= 0.8 * len(shown) and len(set(in_order)) >= min(0.8 * len(known.rows), 8)
+
+
+def _require_same_list(records: RecordSet, places: Places, known: Known, outline: Outline, whole: bool) -> None:
+    """A box of recommendations holds records of the same shape, and even known ones. It is not the listing."""
+    if _leads(records, places, known):
         return
     first = records.samples[0].records[0]
     if records.data is None and follows_denial(first):
@@ -139,9 +148,10 @@ def _without_extras(config: Config, known: Known, records: RecordSet, rows: list
 
 
 def _require_all_rows(config: Config, known: Known, page: Page) -> None:
-    """A known row that the page still shows among the others must not be dropped."""
+    """A known row that the page still shows among the others must not be dropped, nor anything else taken in."""
     rows = config.read_listing(page).rows
     text = page.text.casefold() if config.data is None else ""
+    always = [c.name for c in config.columns if c.source == "listing" and all(row.get(c.name) for row in known.rows)]
     for name, keys in known.keys.items():
         got = {comparable(row[name]) for row in rows}
         dropped = [
@@ -149,3 +159,6 @@ def _require_all_rows(config: Config, known: Known, page: Page) -> None:
         ]
         if len(dropped) > min(1, 0.1 * len(rows)) and not got.isdisjoint(keys):
             raise MappingError(f"Some rows that the page still shows, such as {dropped[0][:60]!r}, were not found.")
+        nameless = [row for row in rows if row[name] is None]
+        if name in always and nameless and len(got & keys.keys()) > len(rows) / 2:
+            raise MappingError(f"{len(nameless)} items among the known rows have no '{name}', which every row had.")
