@@ -27,6 +27,8 @@ WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
 POSTAL_ADDRESS = r"^(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # before a phone number or a map link
+LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
+CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
 FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
@@ -93,6 +95,9 @@ def _parts_of(text: str) -> tuple[Part, ...]:
         )
     if re.match(r"\d{1,3}\. [^\W\d]", text):  # 1. The Godfather
         parts += [Part(r"^(\d+)\. ", "rank"), Part(r"^(?:\d+\. )?(.+)", None, True, True)]
+    if re.match(LEADING_CODE, text):  # BIO 210. Genetics. 4 Credits.
+        name = rf"^(?:{LEADING_CODE.replace('(', '(?:', 1)})?(.+?)(?:{CLOSING_COUNT}|$)"
+        parts += [Part(f"^{LEADING_CODE}", "code", True), Part(name, None, True, True)]
     if re.match(r"(?:at|@) [A-Z]", text):
         parts.append(Part(r"^(?:at|@) (.+)", None, True, True))
     return tuple(parts)
@@ -154,6 +159,10 @@ def _introduced(text: str) -> Iterator[Part]:
     if dash and len(lead.split()) < 4 and max(meanings_of(lead).values(), default=0) > 0.6 and re.search(r"\d", text):
         yield Part(rf"^{_escaped(lead)} - (.+)", lead, True, True)
         return
+    if re.search(f"[{MARKS}]", text):  # 40 mins · Serves 4
+        for lead in re.findall(rf"(?:^|[{MARKS}])\s*([^\W\d][^\d{MARKS}]*?) [$£€]?\d", text):
+            if is_term(lead):
+                yield Part(rf"(?:^|[{MARKS}])\s*{_escaped(lead)} ([^{MARKS}]+)", lead, True)
     words = text.split()
     for size in (3, 2, 1):
         lead = " ".join(words[:size])
@@ -192,10 +201,11 @@ def _is_lead_in(lead: str, rest: str) -> bool:
 
 def _measured(text: str) -> Iterator[Part]:
     """Counts, as in "12 comments". A measure such as "3 kg" keeps its unit."""
+    closing = re.search(CLOSING_COUNT, text)
     for match in WITH_UNIT.finditer(text if len(text) < 120 and "date" not in shapes_of(text) else ""):
         unit = match[1]
         words = unit if meanings_of(unit).keys() & {"year", "time", "date", "duration"} else unit + match[2]
-        known = meanings_of(unit) or (len(text) < 40 and len(unit) > 3)
+        known = meanings_of(unit) or (len(text) < 40 and len(unit) > 3) or (closing and closing.start() < match.start())
         if (
             known
             and not re.match(r"\s?[:：]", text[match.end(1) :])
