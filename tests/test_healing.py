@@ -105,6 +105,7 @@ BREAKAGES = {
     "column class": Shop(edit=swap('"price"', '"amount"')),
     "column class in some rows": Shop(edit=lambda text: text.replace('"price"', '"amount"', 1)),
     "optional column class": Shop(edit=swap('"offer"', '"promo"')),
+    "optional column class in some rows": Shop(edit=lambda text: text.replace('"offer"', '"promo"', 1)),
     "classes re-hashed": Shop(edit=lambda text: re.sub(r'class="(\w+)"', lambda m: f'class="css-{m[1][::-1]}7"', text)),
     "redesign": REDESIGN,
     "redesign and new prices": replace(REDESIGN, rise=3),

@@ -95,8 +95,13 @@ def _emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
 def _renamed(column: "Column", now: ColumnTally, usual: Usual, parts: dict[str, str]) -> Iterator[str]:
     """Empty cells alone may be an optional field's. Not so if a new kind of element holds just such a value."""
     lost = now.filled < now.cells and (usual.fill == 1 or (not now.filled and usual.values))
-    if not lost or not usual.runs or column.source != "listing":
+    if not usual.runs or column.source != "listing":
         return
+    if not lost:  # an optional column may be restyled in some rows only: its very values are then elsewhere
+        thinned = now.first[1] < usual.runs[0].first[1] and now.first[0] == usual.runs[0].first[0]
+        if not thinned:
+            return
+        parts = {part: text for part, text in parts.items() if set(typed_values(column, [text])) & set(usual.values)}
     tags = {mark.partition(".")[0] for mark in usual.marks}
     for part, text in parts.items():
         if part in usual.parts or part in now.marks:

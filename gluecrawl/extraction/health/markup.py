@@ -58,10 +58,10 @@ def _names_struck(names: str) -> bool:
     return bool(STRUCK_NAME.search(names))
 
 
-def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) -> None:
+def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: list[list[int]]) -> None:
     """Rows with as many elements are taken to be built alike, so one of each size stands for the rest.
 
-    `lacking` are the places of rows that lack a cell: these are looked at too.
+    `lacking` has, for each column with gaps, the places of the rows that lack it: one of each size is looked at too.
     """
     records = config.records(page)
     sizes = [len(record.select("*")) for record in records]
@@ -69,7 +69,8 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: set[int]) 
     builds = {record: sizes.count(size) for size, record in islice(examples.items(), _MOST_BUILDS)}
     columns = [column for column in config.columns if column.name in tally.columns]
     inspect_cells(columns, page, builds, tally)
-    gaps = [records[at] for at in lacking if at < len(records)]
+    by_size = ({sizes[at]: records[at] for at in places if at < len(records)} for places in lacking)
+    gaps = [record for rows in by_size for record in islice(rows.values(), _MOST_BUILDS)]
     tally.parts = dict(islice(_parts(dict.fromkeys([*gaps, *builds])), _MOST_PARTS))
     if any(column.header or goes_by_place(column) for column in columns):
         tally.pieces = [text[:120] for record in records[:FIRST_ROWS] for text in islice(record.stripped_strings, 30)]

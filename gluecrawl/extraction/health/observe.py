@@ -29,13 +29,13 @@ def observe_listing(config: "Config", page: Page, listing: "Listing") -> Tally:
     tally.pages, tally.rows, tally.headline = 1, len(rows), _headline(page)
     tally.selector = config.row_selector
     tally.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
-    lacking = set()
+    lacking = []
     for column in config.columns:
         if column.source == "listing" and column.selector:
             cells = list(map(itemgetter(column.name), rows))
             tally.columns[column.name] = _count(cells, listing.unparsed.get(column.name, []))
             if tally.columns[column.name].filled < len(rows):
-                lacking.add(cells.index(None))
+                lacking.append([at for at, cell in enumerate(cells) if cell is None])
     if config.data is None:
         markup.inspect_rows(config, page, tally, lacking)
         if listing.next is None or len(rows) <= FEW_ROWS:
