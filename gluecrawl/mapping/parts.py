@@ -4,17 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
+from gluecrawl.mapping.inline_labels import LONGEST_TEXT, MARKS, is_lead_in, labels_in, long_labels
 from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
-from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms, word_list
+from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms
 from gluecrawl.mapping.words import stems
 
-LONGEST_TEXT = 260
 MOST_PARTS = 40
 AMOUNT = r"\d[\d.,]*[kKM]?"
-LABEL_END = re.compile(r"(?<=[^\W\d_]|[).#]) ?[:：](?!//)|(?<=\D\d\d):(?= )")
 DATE_WORDS = (
     r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?,? )?"
     r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.? )?\d"
@@ -22,7 +21,6 @@ DATE_WORDS = (
 )
 NAME_IN_BYLINE = rf"(.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,;(|·•]| (?:{DATE_WORDS})|$)"
 NEXT_LABEL = r"\s(?:[A-Z][^\W\d]*(?: [a-z]+){1,2}|[^\W\d]+(?:-\d\d)?)\.? ?[:：]"
-MARKS = "|·•;"
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
@@ -50,8 +48,11 @@ class Part(NamedTuple):
 
 def propose_parts(texts: list[list[str]]) -> list[Part]:
     """`texts` holds, for each of some records, the text of every match of one selector."""
+    known = long_labels(texts)
     counts = Counter(
-        part for record in texts for part in dict.fromkeys(part for text in record[:30] for part in _parts_of(text))
+        part
+        for record in texts
+        for part in dict.fromkeys(part for text in record[:30] for part in _parts_of(text, known))
     )
     needed = 1 if len(texts) == 1 else 2
     return [
@@ -81,10 +82,10 @@ def _shared_start(titles: list[list[str]]) -> list[str]:
 
 
 @lru_cache(maxsize=8192)
-def _parts_of(text: str) -> tuple[Part, ...]:
+def _parts_of(text: str, known: tuple[str, ...]) -> tuple[Part, ...]:
     if len(text) > LONGEST_TEXT:
         return ()
-    parts = [*_labelled(text), *_introduced(text), *_byline(text), *_separated(text)]
+    parts = [*_labelled(text, known), *_introduced(text), *_byline(text), *_separated(text)]
     if compiled(r"[\d@]").search(text):
         parts += [*_measured(text), *_shaped(text)]
     if trimmed := re.fullmatch(r"[:：|·•»,–—-]\s*[\w$£€(].*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
@@ -107,29 +108,8 @@ def _escaped(text: str) -> str:
     return re.escape(text).replace("\\ ", " ")
 
 
-def _labels(text: str) -> list[str]:
-    """What stands before each colon: all of it after a mark, or else the last words that make a term."""
-    labels = []
-    for colon in LABEL_END.finditer(text):
-        before = re.split(f"[{MARKS}]", text[: colon.start()])[-1]
-        words = before.split()
-        if 0 < len(words) <= 4 and len(before) < 32 and not re.search(r"[:：,]|\d{3}|^\s*\d", before):
-            labels.append(before.strip())
-        elif words:
-            ends = (" ".join(words[-size:]) for size in (3, 2, 1))
-            terms = (
-                end
-                for end in ends
-                if end[0].isupper() and ":" not in end and max(meanings_of(end).values(), default=0) == 1
-            )
-            # A label in sentence case is taken whole: "Shipping weight" is not "weight".
-            phrase = re.findall(r"[^\s:：] ([A-Z][^\W\d]*(?: [a-z]+){1,2}\.?)$", before)
-            labels += islice(chain(terms, [*phrase, words[-1]] if labels and ":" not in words[-1] else ()), 1)
-    return labels
-
-
-def _labelled(text: str) -> Iterator[Part]:
-    labels = _labels(text)
+def _labelled(text: str, known: tuple[str, ...]) -> Iterator[Part]:
+    labels = labels_in(text, known)
     for label, following in zip_longest(labels, labels[1:]):
         forms = number_forms(label)
         spelling = _escaped(forms[0]) + "s?" * (len(forms) > 1)
@@ -140,7 +120,8 @@ def _labelled(text: str) -> Iterator[Part]:
                 yield Part(rf"^{spelling}\s?[:：].*?/(.*)", second, True)
             yield Part(rf"^{spelling}\s?[:：]\s*(.+)", label, True, True)
         else:
-            known_end = f"{_escaped(following)} ?[:：]|" if following and " " in following else ""
+            ends = sorted({*known, following} if following and " " in following else known)
+            known_end = "".join(f"{_escaped(end)} ?[:：]|" for end in ends if end != label)
             yield Part(
                 rf"(?<!\w){spelling}\s?[:：](.*?)[\s,]*(?:[{MARKS}]|{known_end}{NEXT_LABEL}|$)",
                 label,
@@ -151,7 +132,7 @@ def _labelled(text: str) -> Iterator[Part]:
 
 def _introduced(text: str) -> Iterator[Part]:
     """Values whose label has no colon."""
-    if len(text) >= 70 or _labels(text):
+    if len(text) >= 70 or labels_in(text):
         return
     if (role := re.fullmatch(r"[^()\d]+ \(([^()]+)\)", text)) and is_term(role[1]):  # Ann Holt (Author)
         yield Part(rf"^(?:[Bb]y )?([^()]+?) \({_escaped(role[1])}\)", role[1], True)
@@ -167,7 +148,7 @@ def _introduced(text: str) -> Iterator[Part]:
     for size in (3, 2, 1):
         lead = " ".join(words[:size])
         is_byline = "by" in map(str.lower, words[size - 1 : size + 1])
-        if len(words) > size and not is_byline and _is_lead_in(lead, " ".join(words[size:])):
+        if len(words) > size and not is_byline and is_lead_in(lead, " ".join(words[size:])):
             yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True, True)
             return
 
@@ -185,18 +166,6 @@ def _byline(text: str) -> Iterator[Part]:
     else:
         label = "by"
     yield Part(rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}", label, True, byline.start() > 24)
-
-
-def _is_lead_in(lead: str, rest: str) -> bool:
-    """Such as "Posted by" or "Case No.": it names a concept, and ends in a joining word or comes before a figure."""
-    return (
-        is_term(lead)
-        and not re.search(r"\d", lead)
-        and (
-            stems(lead)[-1] in word_list("joining")
-            or not shapes_of(rest).isdisjoint({"date", "number", "money", "code", "phone"})
-        )
-    )
 
 
 def _measured(text: str) -> Iterator[Part]:
