@@ -92,6 +92,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
             ]
             picks[ask.name].doubt = _doubt(ask, picks[ask.name], rivals, context)
             if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
+                _widen(picks[ask.name], rivals)
                 _fill_gaps(records, picks[ask.name], rivals)
     if goal.open_ended:
         asks = [ask for ask in asks if ask.name in picks or ask.example]
@@ -113,6 +114,8 @@ def _make_room(scored: list[tuple[float, Ask, Field]], picks: dict[str, Pick]) -
         if ask.name in picks or points < SURE:
             continue
         holders = [name for name, pick in picks.items() if overlap(field, pick.field)]
+        if not holders:  # an earlier move freed it
+            picks[ask.name] = Pick(field, points)
         if len(holders) != 1:
             continue
         taken = [field, *(pick.field for name, pick in picks.items() if name not in holders)]
@@ -198,6 +201,15 @@ def _doubt(ask: Ask, pick: Pick, rivals: list[Pick], context: Context) -> str | 
 def _disagree(one: Field, other: Field) -> bool:
     pairs = [(squeezed(a), squeezed(b)) for a, b in zip(one.values, other.values, strict=True) if a and b]
     return bool(pairs) and fmean(a not in b and b not in a for a, b in pairs) > 0.5
+
+
+def _widen(pick: Pick, rivals: list[Pick]) -> None:
+    """Takes a field with the same pictures and more: those at the top of a page often lack the "lazy" class."""
+    own = pick.field
+    for other in (rival.field for rival in rivals if own.kind == "image" and rival.field.fill > own.fill > 0.5):
+        if all(a == b for a, b in zip(own.values, other.values, strict=True) if a):
+            pick.field = other
+            return
 
 
 def _fill_gaps(records: RecordSet, pick: Pick, rivals: list[Pick]) -> None:

@@ -12,13 +12,15 @@ SURE = 0.55  # under this, the choice is marked as doubtful
 WRONG_KIND = -9.0
 
 LABEL = 0.9
-OWN_WORD = 0.02  # settles which of two columns of one concept gets which field
+OWN_WORD = 0.02  # settles which of two title columns gets which field
 PROVING_SHAPE = 0.6
 TYPICAL_VALUE = 0.65
 FITTING_SHAPE = 0.08
 WRONG_SHAPE = -0.95
 OTHER_MEANING = -0.5
 CONTRARY_WORD = -0.5
+FIRM_CONTRARY_WORD = -0.3  # on top, in a caption such as "Last post by"
+FORMER_PRICE = -1.1
 QUALIFIER = 0.5
 CUED_LINK = 0.7
 UNMET_QUALIFIER = -0.12
@@ -48,6 +50,7 @@ TRAITS = {
     "shared": -0.08,
     "button": -0.15,
     "struck": -0.7,
+    "caption": -1.2,  # after a caption with no value comes the next caption
     "nested": -0.3,
 }
 OWN_TRAITS = {
@@ -111,6 +114,8 @@ def _weigh(ask: Ask, field: Field, context: Context) -> list[tuple[str, float]]:
     evidence = [(name, weight * presence if weight > 0 else weight) for name, weight in _support(ask, field, context)]
     evidence += [(name, TRAITS[name] * amount) for name, amount in field.traits.items() if amount and name in TRAITS]
     if ask.wants_several:
+        is_run_together = not field.plural and any(e and e.tag in ("ul", "ol") for e in field.elements[:5])
+        evidence.append(("run together", -0.3 * is_run_together))
         evidence.append(("array", (0.25 + 0.07 * (field.length < 25)) * bool(field.plural)))
     lateness = (0.00004 if context.single else 0.0004) * min(field.trait("place"), 1500 if context.single else 100)
     return [*evidence, ("selector", SELECTOR_COST * field.cost), ("order", -lateness)]
@@ -127,7 +132,9 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     if not field.filled:
         return
     if ask.type in ("number", "date") and "rating" not in field.meanings:
-        yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date"}))
+        yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date", "stars"}))
+    if ask.is_literal:  # its concept says that the value is no paragraph
+        yield "fit", WRONG_SHAPE * field.share({"prose"}) * (field.length > 150)
     if named.is_the_caption:
         yield "caption", -1.0
     elif len(field.filled) > 1 and field.variety == 0 and not field.trait("addressed"):
@@ -142,16 +149,25 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
             "against",
             CONTRARY_WORD * named.contrary * (_price_doubt(field, context) if concept.key == "price" else 1),
         )
-        yield "own word", OWN_WORD * named.has_own_word
+        yield "firmly against", FIRM_CONTRARY_WORD * (named.contrary >= 0.9 and concept.key != "price")
+        if concept.key == "price":
+            yield "former", FORMER_PRICE * _is_former(field)
+        yield "own word", OWN_WORD * named.has_own_word * (concept.role == "title")
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
         yield from _role(concept, field, named)
 
 
 def _price_doubt(field: Field, context: Context) -> float:
-    """A "regular price" with no lower one beside it is the price. An "old price" never is."""
-    if any(weight > 0.7 and word_list("former").intersection(stems(text)) for text, weight in field.labels.items()):
-        return 2.2
+    """A "regular price" with no lower one beside it is the price."""
     return 0.3 if not context.single and not field.trait("higher") and "original_price" in field.meanings else 1.0
+
+
+def _is_former(field: Field) -> bool:
+    """An "old price" is never the price, even where it is the only one left."""
+    return any(
+        weight >= 0.65 and "original_price" in meanings_of(text) and not word_list("former").isdisjoint(stems(text))
+        for text, weight in field.labels.items()
+    )
 
 
 def _unmet(ask: Ask, context: Context) -> float:
@@ -181,7 +197,7 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
         fitting = min(1.0, field.share(concept.fits) + typical)
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
     if not concept.fits.isdisjoint({"count", "number"}) and "year" not in concept.fits and len(field.filled) > 2:
-        yield "impure", -0.5 * (field.share({"year"}) == 1 and named.label < 0.9)
+        yield "impure", -0.7 * (field.share({"year"}) == 1 and (named.label < 0.9 or bool(field.locator.pattern)))
     if "date" in concept.fits:
         yield "impure", -0.18 * field.share({"labelled date"})
     if concept.role == "text" and concept.fits <= {"short", "name", "words"}:

@@ -106,6 +106,7 @@ class FieldFinder:
             "composite": (traits.get("composite", 0.0) + max(own.get("composite", 0.0) for own in each)) / 2,
             "mixed": 1 - commonest([look(element) for element in elements if element is not None] or [""])[1],
             "restyled": 1 - commonest([styling(element) for element in elements if element is not None] or [""])[1],
+            "caption": fmean([f"{value}:" in self.captions for value in values if value] or [0]),
             "several": fmean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
@@ -167,6 +168,8 @@ class FieldFinder:
                 part,
                 _splits_at(next(filter(None, picked))[0], part),
             )
+            if part.label:  # in a wrapper's text, the last value would run on into the blocks after it
+                found.cost += 2 * any(e and e.select_one("p, div, li, tr") is not None for e in found.elements)
             if part.is_whole_value and sum(
                 a is b is not None for a, b in zip(found.elements, base.elements, strict=True)
             ) >= 0.9 * len(base.filled):
@@ -200,7 +203,7 @@ class FieldFinder:
         traits = {
             key: value
             for key, value in shown.traits.items()
-            if key not in ("composite", "fragment", "padded", "cut", "uneven")
+            if key not in ("composite", "fragment", "padded", "cut", "uneven", "caption")
         }
         traits["attribute"] = attribute.indirection * (
             1.0 if shown.filled or (name == "content" and not self.records.single) else 0.5

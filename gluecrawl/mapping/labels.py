@@ -27,7 +27,7 @@ def labels_of(outline: Outline, match: Any, record: Element, captions: set[str])
     if "name" in labels and (owner := element.closest("[itemscope][itemprop]")) and owner is not record:
         is_inner = outline.place.get(owner, 0) > outline.place.get(record, 0)
         if is_inner and meanings_of(owner.attr("itemprop") or "").keys() - {"title"}:
-            labels[owner.attr("itemprop") or ""] = labels.pop("name")  # the name of the brand, not of the record
+            labels[owner.attr("itemprop") or ""] = 0.7 * labels.pop("name")  # the brand's, not the record's
     steps = 0
     for above in islice(element.ancestors, 6) if element is not record else ():
         if above is record or not isinstance(above, Element) or steps == len(ANCESTOR_WEIGHTS):

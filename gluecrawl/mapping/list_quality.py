@@ -9,6 +9,7 @@ from turbohtml import Element
 from gluecrawl.mapping.candidates import spread
 from gluecrawl.mapping.markup import look
 from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.shapes import MONEY, compiled
 from gluecrawl.mapping.vocabulary import is_term
 
 Record = list[Element]  # one element, or a run of siblings
@@ -87,7 +88,8 @@ def _is_list(outline: Outline, siblings: list[Element], whole: int) -> bool:
     rich = [
         one
         for one in siblings
-        if outline.pieces.get(one, 0) > 1 and one.tag not in ("td", "p") and one.select_one("a[href]") is not None
+        if (outline.pieces.get(one, 0) > 1 and one.tag not in ("td", "p") and one.select_one("a[href]") is not None)
+        or (one.tag == "li" and outline.mass.get(one, 0) > 14 and compiled(MONEY).search(outline.text(one)))
     ]
     alike = [one for one in rich if look(one) == look(rich[len(rich) // 2])]
     return (

@@ -74,10 +74,6 @@ class Path(NamedTuple):
             self.cost + 2.5,
         )
 
-    def last_child(self, tag: str) -> "Path":
-        step = tag_step(tag)
-        return Path(f"{self.css} > {step.css}:last-of-type", f"{self.xpath}/{step.xpath}[last()]", self.cost + 3.5)
-
 
 HERE = Path(":scope", ".", 0.0)
 

@@ -40,6 +40,9 @@ def _merged(group: list[Field]) -> Field:
     traits = strongest(*(found.traits for found in group))
     for name in traits.keys() & FLAWS:
         traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
+    # A pattern can reach into another record's card from outside it.
+    if wholes := [found for found in group if not found.locator.pattern]:
+        traits["elsewhere"] = min(found.trait("elsewhere") for found in wholes)
     traits |= {"place": best.trait("place"), "bare": best.trait("bare")}
     plural = min(
         (found for found in group if found.plural and found.cost < best.cost + 4),

@@ -31,7 +31,6 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
         and _is_caption(ask, field.filled[0])
         and not (concept and field.typical(concept))
     )
-    is_caption = is_caption or (field.variety == 0 and field.trait("term") > 0.9 and len(field.filled) > 2)
     if concept is None:
         return Naming(label, is_the_caption=is_caption)
     kin = max((field.meanings.get(key, 0.0) for key in concept.kin), default=0.0)

@@ -80,8 +80,6 @@ class PathWriter:
                     self._known[key] = len(self._known), self._paths(scope.element, kid, position, parent_paths)
                     for path in self._known[key][1]:
                         self._add(scope, path, row)
-                    if position == totals[kid.tag] < 5 and not self.ids and not kid.attr("class"):
-                        self._add(scope, parent_paths[0].last_child(kid.tag), row)  # an earlier one may be optional
                     if position == 1:  # all of its kind, for arrays and for values told apart by their labels
                         self._add(scope, parent_paths[0].child(kid.tag, None), row)
                 deeper.append((depth + 1, kid, *self._known[key]))

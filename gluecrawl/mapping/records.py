@@ -112,7 +112,7 @@ def _without_strays(outline: Outline, group: Group, keep_adverts: bool) -> Group
     strays = find_strays(outline, group.rows, keep_adverts)
     unwanted = set(strays)
     wanted = [row for row in group.rows if row not in unwanted]
-    if strays and (test := excluding(wanted, strays)):
+    if strays and len(wanted) > 1 and (test := excluding(wanted, strays)):
         return Group(group.selector + test, wanted, group.cost + 0.5, group.head)
     return group
 

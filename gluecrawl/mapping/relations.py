@@ -22,6 +22,7 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
     _mark_extras(texts)
     _mark_prices(texts)
+    _mark_priced_names(texts)
     for field in texts if single else ():
         # Variants of one product share a heading, which then is in their addresses. A site's own name is not.
         if (
@@ -49,6 +50,21 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
         is_first = not single and field.trait("place") <= start
         field.traits |= {"first": is_first, "lead": is_first and not has_heading, "longest": field.length / longest}
     return fields
+
+
+def _mark_priced_names(texts: list[Field]) -> None:
+    """In "Fish pie - £15", what the price leaves is a whole value, and the line is not."""
+    parts = [field for field in texts if field.trait("part") and field.fill > 0.8]
+    for price in (field for field in parts if field.share({"money"}) > 0.8):
+        beside = [field for field in texts if field.elements == price.elements and field is not price]
+        for line, name in permutations(beside, 2):
+            rows = zip(line.values, name.values, price.values, strict=True)
+            if (
+                name in parts
+                and name.share({"words"}) > 0.7
+                and all(squeezed(a or "") == squeezed(f"{b}{c}") for a, b, c in rows if c)
+            ):
+                name.traits["part"], line.traits["padded"] = 0.1, 2.0
 
 
 def _is_plain(field: Field) -> bool:

@@ -3,6 +3,7 @@
 from turbohtml import Element
 
 from gluecrawl.mapping.candidates import commonest, spread
+from gluecrawl.mapping.leads import TITLE_LINK
 from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.vocabulary import word_list
@@ -27,13 +28,14 @@ def _unlike_the_rest(outline: Outline, rows: list[Element]) -> set[Element]:
     usual, share = commonest([look(row) for row in rows] or [""])
     if not 0.7 < share < 1:
         return set()
-    parts = {look(part) for row in spread(rows, 8) if look(row) == usual for part in row.select("*")[:80]}
+    like = spread([row for row in rows if look(row) == usual], 5)
+    parts = set.intersection(*({look(part) for part in row.select("*")[:80]} for row in like))
     own = {row: {look(part) for part in row.select("*")[:80]} for row in rows if look(row) != usual}
     return {
         row
         for row, looks in own.items()
         if outline.pieces[row] and usual.partition(" ")[2] not in (row.attr("class") or "").split()
-        if 2 * len(looks & parts) < len(looks)
+        if looks - parts and len(looks & parts) < 0.4 * len(parts) and row.select_one(TITLE_LINK) is None
     }
 
 

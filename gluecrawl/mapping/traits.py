@@ -55,7 +55,6 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     if link := within("a[href]"):
         traits["linked"] = max(0.5, share_of(link))
     traits["bold"] = within("b, strong") is not None
-    traits["term"] = within("dt, th, label") is not None
     traits["struck"] = within(STRUCK) is not None
     traits["button"] = within("button, label") is not None or bool(BUTTON.search(element.attr("class") or ""))
     traits["hidden"] = element in outline.hidden and record not in outline.hidden
@@ -80,7 +79,7 @@ def _in_list_of_others(outline: Outline, element: Element) -> bool:
             return False
         link = "a[href] img" if own == element.tag else "a[href]"
         opening = next(card.stripped_strings, "")
-        is_labelled = opening.endswith(":") or is_term(opening)
+        is_labelled = opening.endswith(":") or (is_term(opening) and card.select_one("a[href] img") is None)
         if outline.pieces[card] > 1 and card.select_one(link) is not None and not is_labelled:
             others = [
                 other
