@@ -1,6 +1,7 @@
 """Healing on other kinds of page than the plain listing of tests/test_healing.py."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -182,3 +183,13 @@ def test_one_row_among_recommendations_is_noticed():
     rows, _, findings = run(config, Page(HOME, f"<section>{empty}</section>"), [run(config, old.start, [])[1]])
     assert len(rows) == 1
     assert "nothing was found" in " ".join(findings.drift)
+
+
+def test_a_known_name_in_other_markup_is_not_left_empty():
+    plain = ITEM.replace("<h3>{name}</h3>", '<div class="who">{name}</div>')
+    nested = ITEM.replace("<h3>{name}</h3>", '<div><span itemprop="name">{name}</span> <i>member {n}</i></div>')
+    odd = ITEM.replace("<h3>{name}</h3>", "<del>{name}</del>")
+    before, after = items(plain, range(1, 31)), items(nested, range(1, 30)) + items(odd, [30])
+    with suppress(MappingError):
+        rows, again = healed_rows("name,price", {"": f"<ul>{before}</ul>"}, {"": f"<ul>{after}</ul>"})
+        assert again == rows

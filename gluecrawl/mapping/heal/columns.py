@@ -189,8 +189,17 @@ class Matcher:
             )
         else:
             lossy = column.fill == 1 and not match.signs["trusted"] and cells.count(None) > 0.2 * len(cells)
-        if lossy:
+        if lossy or (column.fill == 1 and match.reading.field and self._overlooks(column, cells)):
             raise MappingError(f"Column '{column.name}' was found again in only some rows. Use --example or remap.")
+
+    def _overlooks(self, column: Column, cells: list[Any]) -> bool:
+        """Whether a record gives nothing though it shows a known value. Without that value it may be unrecognised."""
+        if self.records.data is not None:
+            return False
+        before = {old for row in self.known.rows if isinstance(old := row.get(column.name), str) and len(old) > 3}
+        records = (record for sample in self.records.samples for record in sample.records)
+        unread = (record for record, cell in zip(records, cells, strict=True) if cell is None)
+        return any(not before.isdisjoint(record.stripped_strings) for record in unread)
 
     def _refuse_rewording(self, column: Column, match: Match) -> None:
         """A near copy of the value, such as a tooltip or a price with its label, is right in most rows only."""
