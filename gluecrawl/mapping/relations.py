@@ -179,8 +179,12 @@ def _mark_extras(texts: list[Field]) -> None:
 
 def _is_extra(amount: Field) -> bool:
     element = next(filter(None, amount.elements), None)
-    around = " ".join(element.parent.text.split()) if element is not None and element.parent is not None else ""
-    text = around if len(around) < 40 and _amount(around) else amount.filled[0]
+    around = (
+        " ".join(node.text.split())
+        for node in ((element.parent, element) if element is not None else ())
+        if node is not None
+    )
+    text = next((text for text in around if len(text) < 40 and _amount(text)), amount.filled[0])
     words = compiled(MONEY).sub(" ", text)
     is_fee = meanings_of(words.strip()).get("shipping", 0) > 0.8
     return is_fee or not word_list("periodic").isdisjoint(stems(words))
