@@ -193,3 +193,12 @@ def test_a_known_name_in_other_markup_is_not_left_empty():
     with suppress(MappingError):
         rows, again = healed_rows("name,price", {"": f"<ul>{before}</ul>"}, {"": f"<ul>{after}</ul>"})
         assert again == rows
+
+
+def test_a_heal_does_not_take_in_a_second_box_of_like_items():
+    others = f'<section><h2>Services</h2><div class="more">{items(TILE, (21, 22, 23))}</div></section>'
+    before = f'<section><h2>Products</h2><ul class="items">{items(ITEM, NUMBERS)}</ul></section>{others}'
+    after = f'<section><h2>Products</h2><div class="more">{items(TILE, NUMBERS)}</div></section>{others}'
+    with suppress(MappingError):
+        rows, again = healed_rows("name,price:number", {"": before}, {"": after})
+        assert len(again) == len(rows) == len(NUMBERS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from msgspec import structs
 from turbohtml import Element
@@ -58,6 +59,7 @@ def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: 
             healed.row_selector += _without_extras(healed, known, records, rows)
             if not unchanged:
                 _require_all_rows(healed, known, pages[0])
+                _require_one_box(healed, known, pages[0])
         except MappingError as error:
             errors.append(error)
             continue
@@ -162,3 +164,18 @@ def _require_all_rows(config: Config, known: Known, page: Page) -> None:
         nameless = [row for row in rows if row[name] is None]
         if name in always and nameless and len(got & keys.keys()) > len(rows) / 2:
             raise MappingError(f"{len(nameless)} items among the known rows have no '{name}', which every row had.")
+
+
+def _require_one_box(config: Config, known: Known, page: Page) -> None:
+    """Where the known rows stand together, items outside their box are another list of the same look."""
+    if config.data is not None:
+        return
+    rows, records = config.read_listing(page).rows, config.row_records(page)
+    is_known = [any(comparable(row[name]) in keys for name, keys in known.keys.items()) for row in rows]
+    found = list(compress(records, is_known))
+    if len(found) < max(3, len(records) / 2):
+        return
+    holders = set(found[-1].ancestors)
+    box = next(ancestor for ancestor in found[0].ancestors if ancestor in holders)
+    if outside := sum(box not in record.ancestors for record in records):
+        raise MappingError(f"{outside} items like the known rows stand apart from them. Use --example or remap.")
