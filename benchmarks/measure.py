@@ -14,7 +14,7 @@ BIN = Path(sys.executable).parent
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # the peak resident memory of the largest process
+    megabytes: float  # the largest process's peak. Linux counts the caller's own as a floor, so keep that small
 
 
 def measure(command: Sequence[object], folder: Path, stdout: Path | None = None, **environment: str) -> Cost:

@@ -118,7 +118,6 @@ def run_race(race: Race, rounds: int, peers: list[str]) -> dict[str, float]:
     for name, measured in costs.items():
         print(
             f"  {name:10} {seconds[name]:6.2f} s  {seconds[name] / seconds['Gluecrawl']:5.1f}x",
-            f"{max(cost.megabytes for cost in measured):5.0f} MB",
             f"{requests[name]} requests" * bool(race.latency),
             flush=True,
         )
