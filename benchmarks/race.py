@@ -115,7 +115,7 @@ def run_race(race: Race, rounds: int, peers: list[str]) -> dict[str, float]:
                 check_agreement(name, outputs["Gluecrawl"], outputs[name])
     seconds = {name: median(cost.seconds for cost in measured) for name, measured in costs.items()}
     print(f"\n{race.title}: {len(outputs['Gluecrawl']):,} items, the same from all")
-    for name, measured in costs.items():
+    for name in costs:
         print(
             f"  {name:10} {seconds[name]:6.2f} s  {seconds[name] / seconds['Gluecrawl']:5.1f}x",
             f"{requests[name]} requests" * bool(race.latency),

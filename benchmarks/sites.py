@@ -20,7 +20,8 @@ WORDS = "amber birch cedar copper delta ember fjord granite harbor indigo junipe
 
 
 def document(title: str, body: str) -> str:
-    return f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title></head><body>{body}</body></html>'
+    head = f'<head><meta charset="utf-8"><title>{title}</title></head>'
+    return f'<!doctype html><html lang="en">{head}<body>{body}</body></html>'
 
 
 def listing_pages(pages: int) -> Iterator[tuple[str, str]]:
@@ -29,7 +30,8 @@ def listing_pages(pages: int) -> Iterator[tuple[str, str]]:
     menu = "".join(f'<li><a href="/about/{word}">{word.title()}</a></li>' for word in WORDS[:8])
     for page in range(1, pages + 1):
         cards = "".join(
-            f'<article class="product"><h3><a href="/item/{number}">{" ".join(chance.sample(WORDS, 3)).title()} {number}'
+            f'<article class="product"><h3><a href="/item/{number}">'
+            f"{' '.join(chance.sample(WORDS, 3)).title()} {number}"
             f'</a></h3><p class="price">${chance.randint(100, 99999) / 100:.2f}</p>'
             f'<p class="rating">{chance.randint(10, 50) / 10}</p><p class="brand">{chance.choice(WORDS).title()}</p>'
             f'<p class="stock">{chance.choice(["In stock", "Low stock", "Sold out"])}</p></article>\n'
@@ -50,7 +52,8 @@ def scripted_pages(pages: int) -> Iterator[tuple[str, str]]:
         "app.js",
         (
             "fetch(location.pathname.replace('.html', '.json')).then(r => r.json()).then(story => {"
-            "document.getElementById('app').innerHTML = `<article><h1>${story.title}</h1><p>${story.text}</p></article>`})"
+            "document.getElementById('app').innerHTML = "
+            "`<article><h1>${story.title}</h1><p>${story.text}</p></article>`})"
         ),
     )
     for n in range(1, pages):
@@ -93,7 +96,8 @@ def serve(folder: Path, latency: float = 0) -> Iterator[str]:
     log = f"{WORK}/requests.log" if latency else "off"
     temporary = " ".join(f"{kind}_temp_path {WORK};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (WORK / "nginx.conf").write_text(
-        f"{f'load_module {ECHO_MODULE};' if latency else ''} daemon off; user {getpass.getuser()}; pid {WORK}/nginx.pid;"
+        f"{f'load_module {ECHO_MODULE};' if latency else ''} daemon off;"
+        f"user {getpass.getuser()}; pid {WORK}/nginx.pid;"
         f"events {{}} http {{ include /etc/nginx/mime.types; access_log {log}; keepalive_requests 1000000; {temporary}"
         f"server {{ listen 127.0.0.1:{port}; root {folder}; {slow} }} }}"
     )
