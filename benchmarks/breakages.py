@@ -26,7 +26,6 @@ from benchmarks.breakages_changes import (
 from gluecrawl import MappingError, Page, map_pages
 from gluecrawl.extraction import health
 from gluecrawl.mapping.heal import heal
-from gluecrawl.mapping.model import Usage
 
 OUTCOMES = ("unaffected", "healed", "stale", "WRONG", "false alarm")
 
@@ -68,7 +67,7 @@ def outcome(config, page, history, known, right):
     if not findings.drift:
         return "unaffected" if rows == right else "WRONG", difference(rows, right)
     try:
-        healed = heal(config, known[:-1], page, OnePage(), Usage(), suspects=findings.columns)
+        healed = heal(config, known[:-1], page, OnePage(), suspects=findings.columns)
     except MappingError as error:
         return "stale", f"{error} {findings.drift[0]}"
     rows, _, findings = look(healed.config, page, history)

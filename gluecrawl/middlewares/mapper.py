@@ -77,7 +77,7 @@ class MapperMiddleware(Component):
         suspects = verdicts.findings(session.plan, complete=False).columns
         site, config = LiveSite(session), session.plan.reader.config
         try:
-            healed = await site.work(lambda: heal(config, known, site.start, site, site.usage, suspects=suspects))
+            healed = await site.work(lambda: heal(config, known, site.start, site, suspects=suspects))
         except (MappingError, StartPageError) as error:
             raise verdicts.StaleError(f"{' '.join(drift)} It could not be healed: {error}") from None
         healing = Healing(dump_config(healed.config), drift, healed.changes)

@@ -45,7 +45,7 @@ def healed_rows(columns, before, after, path="", known=True):
     page, history = Page(HOME + path, after[path]), [tally] * known
     findings = run(config, page, history)[2]
     assert findings.drift
-    healed = heal(config, rows * known, new.start, new, Usage(), findings.columns)
+    healed = heal(config, rows * known, new.start, new, findings.columns)
     assert [(c.name, c.type) for c in healed.config.columns] == [(c.name, c.type) for c in config.columns]
     again, _, findings = run(healed.config, page, history)
     assert not findings.drift
@@ -172,7 +172,7 @@ def test_nameless_items_are_not_taken_in_among_the_known_rows():
     config = map_site(old.start, Wanted(columns=parse_columns("name,url:url")), old, Usage())
     new = SavedSite({"": f"<h1>Kitchen</h1><div>{after}</div>"})
     with pytest.raises(MappingError, match="have no 'name'"):
-        heal(config, config.rows(old.start), new.start, new, Usage())
+        heal(config, config.rows(old.start), new.start, new)
 
 
 def test_one_row_among_recommendations_is_noticed():

@@ -17,7 +17,6 @@ from gluecrawl.mapping.heal.details import find_details
 from gluecrawl.mapping.heal.known import Known
 from gluecrawl.mapping.heal.listing import find_listing
 from gluecrawl.mapping.heal.readings import locator_of
-from gluecrawl.mapping.model import Usage
 from gluecrawl.mapping.pagination import find_count, propose_pagers
 from gluecrawl.mapping.sampling import Site, fetch_pages, second_page
 from gluecrawl.mapping.verify import measure
@@ -31,9 +30,7 @@ class Healed(Struct):
     changes: list[str]
 
 
-def heal(
-    config: Config, known_rows: Sequence[Row], start: Page, site: Site, usage: Usage, suspects: Collection[str] = ()
-) -> Healed:
+def heal(config: Config, known_rows: Sequence[Row], start: Page, site: Site, suspects: Collection[str] = ()) -> Healed:
     """`suspects` are the columns that drifted. No model is asked: the known rows are better evidence."""
     known, errors = Known(config.columns, known_rows), []
     for page in _pages(config, start, site):
