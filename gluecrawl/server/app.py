@@ -11,18 +11,18 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
 from gluecrawl import __version__
-from gluecrawl.server.courier import Courier
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.answering import json_response
 from gluecrawl.server.v1.api import ENDPOINTS, create_api, refuse
 from gluecrawl.server.v1.openapi import document
+from gluecrawl.server.webhook_sender import WebhookSender
 
 
 def create_app(service: Service, dashboard: ASGIApp, rate_factor: float = 1) -> Starlette:
     @asynccontextmanager
     async def background_work(_: Starlette) -> AsyncIterator[None]:
         service.queue.start()
-        sending = asyncio.create_task(Courier(service).work())
+        sending = asyncio.create_task(WebhookSender(service).work())
         yield
         sending.cancel()
         with suppress(asyncio.CancelledError):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from gluecrawl.server.courier import signature
+from gluecrawl.server.webhook_sender import signature
 from tests.server.helpers import Gate, Receiver, attempted, goal_job, has_null, skip_retry_pause, stored_job, stored_run
 from tests.support.commands import wait_until
 from tests.support.listings import catalogue, name_of

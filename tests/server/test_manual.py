@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from gluecrawl.server.courier import signature
+from gluecrawl.server.webhook_sender import signature
 from tests.support.commands import BIN, ROOT
 from tests.test_docs import BLOCK
 

@@ -15,9 +15,9 @@ from gluecrawl.errors import UnknownError
 from gluecrawl.server.dashboard import guard, jobs, new_job, picker, runs, settings, sign_in  # noqa: F401
 from gluecrawl.server.dashboard.calls import VIEWS, Call, View
 from gluecrawl.server.dashboard.sessions import Sessions
+from gluecrawl.server.errors import as_refusal
+from gluecrawl.server.limits import Limiter, read_body
 from gluecrawl.server.service import Service
-from gluecrawl.server.v1.answering import as_refusal, receive
-from gluecrawl.server.v1.limits import Limiter
 
 logger = logging.getLogger(__name__)
 THREADS = 16
@@ -57,7 +57,7 @@ class Dashboard:
         call.signed_in = self._sessions.find(call.db, request.cookies.get(sign_in.cookie_name(request), ""))
         key_id = None if view.public else call.user.key_id
         if view.method == "POST":
-            call.form = QueryParams(await receive(request))
+            call.form = QueryParams(await read_body(request))
             guard.check_form(request, None if view.public else call.user, call.text("csrf"))
         with self._limiter.counting(key_id or "", view.limit if key_id else None):
             return await anyio.to_thread.run_sync(view.handler, call, limiter=self._threads)

@@ -15,8 +15,8 @@ from gluecrawl.server import rights
 from gluecrawl.server.dashboard.sessions import Sessions, User
 from gluecrawl.server.dashboard.templating import templates
 from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.limits import Limit
 from gluecrawl.server.service import Service
-from gluecrawl.server.v1.limits import Limit
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 

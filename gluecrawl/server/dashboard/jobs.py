@@ -8,7 +8,7 @@ from gluecrawl.jobs import Job
 from gluecrawl.schedules import parse_schedule
 from gluecrawl.server import rights
 from gluecrawl.server.dashboard.calls import Call, view
-from gluecrawl.server.v1.limits import NEW_RUNS
+from gluecrawl.server.limits import NEW_RUNS
 from gluecrawl.store import configs, runs, schedules
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from gluecrawl.options import Kind, declared
 from gluecrawl.server.dashboard.calls import Call, view
-from gluecrawl.server.v1.limits import NEW_JOBS
+from gluecrawl.server.limits import NEW_JOBS
 
 # The options that the form offers, and their labels. Their help, types and checks are the declared ones.
 LABELS = {

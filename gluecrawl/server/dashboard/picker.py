@@ -16,7 +16,7 @@ from gluecrawl.remapping import plan_remap
 from gluecrawl.server.dashboard import guard, marking
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.errors import RefusalError
-from gluecrawl.server.v1.limits import NEW_RUNS
+from gluecrawl.server.limits import NEW_RUNS
 from gluecrawl.store import configs, locks, snapshots
 
 ROWS_SHOWN = 100

@@ -14,7 +14,7 @@ from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.dashboard.changes import changes_of
 from gluecrawl.server.dashboard.markdown import render_markdown
 from gluecrawl.server.dashboard.tree import outline
-from gluecrawl.server.downloads import download, streamed
+from gluecrawl.server.streaming import download, streamed
 from gluecrawl.store import browsing, items, runs
 from gluecrawl.store.database import Database, connect, id_range
 from gluecrawl.store.diff import NothingToCompareError, diff

@@ -4,10 +4,10 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from gluecrawl.server import hooks
+from gluecrawl.server import webhook_setup
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.errors import RefusalError
-from gluecrawl.server.v1.limits import WEBHOOK_WRITES
+from gluecrawl.server.limits import WEBHOOK_WRITES
 from gluecrawl.store import keys, webhooks
 from gluecrawl.store.events import EventType
 from gluecrawl.store.webhooks import Webhook
@@ -41,7 +41,7 @@ def revoke_key(call: Call) -> Response:
 
 @view("POST /webhooks", WEBHOOK_WRITES)
 def create_webhook(call: Call) -> Response:
-    webhook = hooks.create(call.db, call.text("url"), call.form.getlist("events"))
+    webhook = webhook_setup.create(call.db, call.text("url"), call.form.getlist("events"))
     call.user.secret = "The secret that signs this webhook's deliveries", webhook.secret
     return call.go(f"/webhooks/{webhook.id}")
 
@@ -58,7 +58,7 @@ def show_webhook(call: Call) -> Response:
 @view("POST /webhooks/{webhook}", WEBHOOK_WRITES)
 def change_webhook(call: Call) -> Response:
     events, enabled = call.form.getlist("events"), bool(call.text("enabled"))
-    webhook = hooks.change(call.db, _webhook(call), call.text("url"), events, enabled)
+    webhook = webhook_setup.change(call.db, _webhook(call), call.text("url"), events, enabled)
     return call.go(f"/webhooks/{webhook.id}", "Saved the webhook.")
 
 

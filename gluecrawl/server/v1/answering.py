@@ -1,7 +1,5 @@
 """From a request to its handler, and from what that returns or raises to an answer."""
 
-import asyncio
-import sqlite3
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -9,21 +7,19 @@ from typing import Any
 import anyio.to_thread
 import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 
-from gluecrawl.errors import GluecrawlError, UnknownError, UsageError
+from gluecrawl.errors import UsageError
 from gluecrawl.server import rights
-from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.errors import as_refusal
 from gluecrawl.server.forms import Form, read_form
+from gluecrawl.server.limits import Limiter, read_body
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.endpoints import Endpoint
-from gluecrawl.server.v1.limits import Limiter
 from gluecrawl.store import webhooks
 from gluecrawl.store.database import Database
 
-MAX_BODY_BYTES = 1 << 20
-BODY_SECONDS = 30
 WRITERS = 16
 FINDERS: dict[str, Callable[[Database, str], Any]] = {
     "job": rights.find_job,
@@ -42,7 +38,7 @@ class Answerer:
     async def answer(self, methods: Mapping[str, Endpoint], request: Request) -> Response:
         endpoint = methods["GET" if request.method == "HEAD" else request.method]
         with self._limiter.counting(request.scope["user"], endpoint.limit):
-            body = await receive(request) if "body" in endpoint.types else b""
+            body = await read_body(request) if "body" in endpoint.types else b""
             call = partial(self._call, endpoint, request, body)
             if endpoint.quick:
                 return call()
@@ -63,19 +59,6 @@ class Answerer:
         if given is None:
             return Response(status_code=endpoint.status)
         return given if isinstance(given, Response) else json_response(given, endpoint.status)
-
-
-async def receive(request: Request) -> bytes:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise RefusalError(413, "too_large", f"A request's body can have {MAX_BODY_BYTES:,} bytes.")
-    except (TimeoutError, ClientDisconnect):
-        raise RefusalError(408, "timeout", f"The request's body did not arrive within {BODY_SECONDS} s.") from None
-    return bytes(body)
 
 
 def _decode(body: bytes, body_type: type[msgspec.Struct]) -> Any:
@@ -102,22 +85,3 @@ def error_response(error: Exception) -> Response:
     elif refusal.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
-
-
-def as_refusal(error: Exception) -> RefusalError:
-    match error:
-        case RefusalError():
-            return error
-        case UnknownError():
-            return RefusalError(404, "not_found", str(error))
-        case UsageError():
-            return RefusalError(422, "invalid_request", str(error))
-        case GluecrawlError():
-            return RefusalError(409, "conflict", str(error))
-        case HTTPException(status_code=405):
-            return RefusalError(405, "method_not_allowed", "This path does not take that method. See /openapi.json.")
-        case HTTPException():
-            return RefusalError(404, "not_found", "There is no such path. See /openapi.json.")
-        case sqlite3.OperationalError():
-            return RefusalError(502, "enqueue_failed", f"The database could not be used: {error}. Nothing was changed.")
-    return RefusalError(500, "internal_error", "Gluecrawl has a fault. The server's log has the details.")

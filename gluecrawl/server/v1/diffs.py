@@ -12,9 +12,9 @@ from gluecrawl.exports.data import batches
 from gluecrawl.jobs import Job
 from gluecrawl.options import Positive
 from gluecrawl.server import rights
-from gluecrawl.server.downloads import streamed
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.service import Service
+from gluecrawl.server.streaming import streamed
 from gluecrawl.server.v1.endpoints import Endpoints, Offset
 from gluecrawl.store.database import Database
 from gluecrawl.store.diff import NothingToCompareError, diff

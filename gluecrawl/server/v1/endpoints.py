@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 
 from msgspec import Meta, Struct
 
-from gluecrawl.server.v1.limits import Limit
+from gluecrawl.server.limits import Limit
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Offset = Annotated[int, Meta(ge=0, le=2**53)]

@@ -12,10 +12,10 @@ from gluecrawl.schedules import Schedule
 from gluecrawl.server import records, rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.forms import Form
+from gluecrawl.server.limits import NEW_JOBS, NEW_RUNS
 from gluecrawl.server.records import job_record, run_record
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.endpoints import Endpoints, Paging
-from gluecrawl.server.v1.limits import NEW_JOBS, NEW_RUNS
 from gluecrawl.store import jobs, runs
 
 endpoint = Endpoints()

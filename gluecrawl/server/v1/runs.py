@@ -10,10 +10,10 @@ from starlette.responses import Response
 from gluecrawl.exports.data import batches
 from gluecrawl.options import Options
 from gluecrawl.server import records, rights
-from gluecrawl.server.downloads import download, streamed
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.records import run_record, run_status
 from gluecrawl.server.service import Service
+from gluecrawl.server.streaming import download, streamed
 from gluecrawl.server.v1.endpoints import Endpoints, Offset
 from gluecrawl.store import items
 from gluecrawl.store.database import Database

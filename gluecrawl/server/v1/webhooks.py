@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from gluecrawl.server import hooks, records
+from gluecrawl.server import records, webhook_setup
+from gluecrawl.server.limits import WEBHOOK_WRITES
 from gluecrawl.server.records import delivery_record, webhook_record
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.endpoints import Endpoints, Paging
-from gluecrawl.server.v1.limits import WEBHOOK_WRITES
 from gluecrawl.store import webhooks
 from gluecrawl.store.events import EventType
 from gluecrawl.store.webhooks import Webhook
@@ -48,7 +48,7 @@ def list_webhooks(service: Service) -> WebhookList:
 @endpoint("POST", "/webhooks", status=201, limit=WEBHOOK_WRITES)
 def create_webhook(service: Service, body: NewWebhook) -> records.Webhook:
     """Create a webhook. No other answer holds its secret."""
-    webhook = hooks.create(service.db, body.url, body.events)
+    webhook = webhook_setup.create(service.db, body.url, body.events)
     record = webhook_record(service.db, webhook)
     record.secret = webhook.secret
     return record
@@ -63,7 +63,7 @@ def get_webhook(service: Service, webhook: Webhook) -> records.Webhook:
 @endpoint("PATCH", "/webhooks/{webhook}", limit=WEBHOOK_WRITES)
 def change_webhook(service: Service, webhook: Webhook, body: WebhookChange) -> records.Webhook:
     """Change a webhook. Its id and secret stay."""
-    return webhook_record(service.db, hooks.change(service.db, webhook, body.url, body.events, body.enabled))
+    return webhook_record(service.db, webhook_setup.change(service.db, webhook, body.url, body.events, body.enabled))
 
 
 @endpoint("DELETE", "/webhooks/{webhook}", status=204, limit=WEBHOOK_WRITES)

@@ -13,8 +13,8 @@ import msgspec
 from gluecrawl import __version__
 from gluecrawl.downloads.connector import GuardedConnector
 from gluecrawl.server.errors import RefusalError
-from gluecrawl.server.hooks import check_target
 from gluecrawl.server.service import Service
+from gluecrawl.server.webhook_setup import check_target
 from gluecrawl.store import jobs, runs, webhooks
 from gluecrawl.store.database import now
 from gluecrawl.store.diff import has_changes
@@ -32,7 +32,7 @@ def signature(secret: str, body: bytes, seconds: int) -> str:
     return f"t={seconds},v1={hmac.new(secret.encode(), b'%d.%b' % (seconds, body), 'sha256').hexdigest()}"
 
 
-class Courier:
+class WebhookSender:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._under_way: defaultdict[str, set[int]] = defaultdict(set)

@@ -1,5 +1,6 @@
-"""Rate limits: so many writes of a kind in any minute, for each key."""
+"""What a caller may send: so many writes of a kind in any minute for each key, and a body of bounded size."""
 
+import asyncio
 import math
 import time
 from collections import defaultdict, deque
@@ -7,10 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from starlette.requests import ClientDisconnect, Request
+
 from gluecrawl.errors import UsageError
 from gluecrawl.server.errors import RefusalError
 
 WINDOW_SECONDS = 60
+MAX_BODY_BYTES = 1 << 20
+BODY_SECONDS = 30
 
 
 class Limit(NamedTuple):
@@ -48,3 +53,16 @@ class Limiter:
             if getattr(error, "code", "invalid").startswith("invalid") and now in times:
                 times.remove(now)
             raise
+
+
+async def read_body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise RefusalError(413, "too_large", f"A request's body can have {MAX_BODY_BYTES:,} bytes.")
+    except (TimeoutError, ClientDisconnect):
+        raise RefusalError(408, "timeout", f"The request's body did not arrive within {BODY_SECONDS} s.") from None
+    return bytes(body)
