@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from gluecrawl.columns import ColumnType
 from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.shapes import shapes_of
-from gluecrawl.mapping.vocabulary import Concept, concepts, holds_value, meanings_of, synonyms
+from gluecrawl.mapping.vocabulary import Concept, holds_value, meanings_of, synonyms
 from gluecrawl.mapping.words import same_word
 from gluecrawl.pages.page import Page
 
@@ -152,22 +152,17 @@ class Ask:
     concept: Concept | None
     words: tuple[str, ...]  # the name's stems
     qualifiers: tuple[str, ...]  # the stems that narrow the concept: "agenda" in "agenda link"
-    names_record: bool = False  # it is what each record is: "album" in a list of albums
     type: ColumnType | None = None  # None: infer it
     example: str | None = None
     subject: tuple[str, ...] = ()  # stems: what each row is
     cues: tuple[str, ...] = ()  # stems that the goal used for a link: "view" and "agenda"
     is_literal: bool = False  # only a label with all of its words will do
+    is_strict: bool = False  # only a field that has its qualifiers will do
+    others: tuple["Ask", ...] = ()  # what else the name may mean
 
-    @cached_property
-    def readings(self) -> list["Ask"]:
-        """The name as its concept, word for word ("places to stay" is no place), and as the record's title."""
-        readings = [self]
-        if self.concept and self.qualifiers and self.concept.role == "text":
-            readings.append(replace(self, concept=None, qualifiers=(), is_literal=True))
-        if self.names_record:
-            readings.append(replace(self, concept=concepts()["title"], qualifiers=()))
-        return readings
+    @property
+    def readings(self) -> tuple["Ask", ...]:
+        return self, *self.others
 
     @cached_property
     def kinds(self) -> tuple[Kind, ...]:

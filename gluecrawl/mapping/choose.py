@@ -6,10 +6,11 @@ from statistics import fmean
 
 from msgspec import structs
 
+from gluecrawl.mapping.asks import make_ask
 from gluecrawl.mapping.candidates import Ask, Choice, Context, Field, Pick, RecordSet
 from gluecrawl.mapping.evidence import ACCEPTED, SURE, explain, score
 from gluecrawl.mapping.examples import pinned
-from gluecrawl.mapping.goals import Goal, make_ask
+from gluecrawl.mapping.goals import Goal
 from gluecrawl.mapping.open_goals import suggest_asks
 from gluecrawl.mapping.vocabulary import concepts, word_list
 from gluecrawl.mapping.words import squeezed, stems

@@ -1,10 +1,11 @@
 """Weighs the evidence that a candidate field is a wanted column. Every weight is in this file."""
 
+import math
 from collections.abc import Iterator
 
 from gluecrawl.mapping.candidates import Ask, Context, Field
 from gluecrawl.mapping.naming import Naming, naming
-from gluecrawl.mapping.vocabulary import Concept, meanings_of, synonyms, word_list
+from gluecrawl.mapping.vocabulary import IN_MARKUP, Concept, meanings_of, synonyms, word_list
 from gluecrawl.mapping.words import same_word, stems
 
 ACCEPTED = 0.35  # under this, the site is taken to lack the column
@@ -21,6 +22,7 @@ OTHER_MEANING = -0.5
 CONTRARY_WORD = -0.5
 FIRM_CONTRARY_WORD = -0.3  # on top, in a caption such as "Last post by"
 FORMER_PRICE = -1.1
+WORD_FOR_WORD = -0.4  # values that suit the concept come first
 QUALIFIER = 0.5
 CUED_LINK = 0.7
 UNMET_QUALIFIER = -0.12
@@ -127,6 +129,10 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     yield "label", LABEL * named.label * (0.3 if field.kind != "text" and field.elements and not context.single else 1)
     if ask.qualifiers:
         yield "qualifier", QUALIFIER * named.qualifier or _unmet(ask, context)
+    if (ask.is_strict and named.qualifier < 0.5) or (
+        ask.is_literal and named.label < _least_label(ask, field, context)
+    ):
+        yield "reading", WRONG_KIND
     if context.single:
         yield "crowd", AMONG_A_WHOLE_PAGE
     if not field.filled:
@@ -134,6 +140,7 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     if ask.type in ("number", "date") and "rating" not in field.meanings:
         yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date", "stars"}))
     if ask.is_literal:  # its concept says that the value is no paragraph
+        yield "literal", WORD_FOR_WORD * (len(ask.words) == 1)
         yield "fit", WRONG_SHAPE * field.share({"prose"}) * (field.length > 150)
     if named.is_the_caption:
         yield "caption", -1.0
@@ -157,6 +164,12 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield from _role(concept, field, named)
 
 
+def _least_label(ask: Ask, field: Field, context: Context) -> float:
+    """A name of one word is taken against its concept only where a list's own header or caption spells it."""
+    is_spelled = not context.single and any(stems(text) == ask.words for text in field.labels if text[:1] != IN_MARKUP)
+    return 0.0 if len(ask.words) > 1 else 1.05 if is_spelled else math.inf
+
+
 def _price_doubt(field: Field, context: Context) -> float:
     """A "regular price" with no lower one beside it is the price."""
     return 0.3 if not context.single and not field.trait("higher") and "original_price" in field.meanings else 1.0
@@ -176,7 +189,7 @@ def _unmet(ask: Ask, context: Context) -> float:
     if concept is None or concept.role == "title" or not context.english:
         return UNMET_QUALIFIER
     if any(same_word(word, other) for word in words for other in context.labels):
-        return 2 * UNMET_QUALIFIER
+        return (4 if concept.role == "link" else 2) * UNMET_QUALIFIER
     is_loose = (concept.vague or concept.key in ("date", "description")) and not any(map(meanings_of, ask.qualifiers))
     return UNMET_QUALIFIER if is_loose or not words.isdisjoint(context.topic | context.words) else UNKNOWN_QUALIFIER
 

@@ -56,7 +56,7 @@ def _plausibility(outline: Outline, records: list[Record], pieces: float) -> flo
         1 - 0.7 * wrapping,
         0.3 if is_layout else 1.0,
         0.15 if _are_properties(outline, sample) else 1.0,
-        0.5 if first.tag == "td" else 1.0,
+        0.5 if first.tag == "td" and not _is_card(outline, first) else 1.0,
         0.6 if first.closest(CAROUSEL) is not None else 1.0,
     ]
     return math.prod(factors)
@@ -89,6 +89,7 @@ def _is_list(outline: Outline, siblings: list[Element], whole: int) -> bool:
         one
         for one in siblings
         if (outline.pieces.get(one, 0) > 1 and one.tag not in ("td", "p") and one.select_one("a[href]") is not None)
+        or (one.tag == "td" and _is_card(outline, one))
         or (one.tag == "li" and outline.mass.get(one, 0) > 14 and compiled(MONEY).search(outline.text(one)))
     ]
     alike = [one for one in rich if look(one) == look(rich[len(rich) // 2])]
@@ -97,6 +98,11 @@ def _is_list(outline: Outline, siblings: list[Element], whole: int) -> bool:
         and sum(outline.mass[one] for one in alike) > 0.7 * whole
         and _likeness([[one] for one in alike[:6]]) > 0.85
     )
+
+
+def _is_card(outline: Outline, cell: Element) -> bool:
+    """Whether a table's cell could be a whole record, as in a grid of products."""
+    return outline.pieces.get(cell, 0) > 2 and cell.select_one("img") is not None
 
 
 def _are_properties(outline: Outline, records: list[Record]) -> bool:

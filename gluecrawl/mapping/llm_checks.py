@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from gluecrawl.mapping.asks import make_ask
 from gluecrawl.mapping.candidates import Ask, Choice, Field, Pick
 from gluecrawl.mapping.choose import overlap
 from gluecrawl.mapping.evidence import ACCEPTED, SURE, explain, score
-from gluecrawl.mapping.goals import make_ask
 from gluecrawl.mapping.vocabulary import concepts
 
 Answers = dict[str, Field | None]  # by column name; None: the model found no such field

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from gluecrawl.mapping.asks import make_ask
 from gluecrawl.mapping.candidates import Ask, Choice, Field, spread
 from gluecrawl.mapping.evidence import score
-from gluecrawl.mapping.goals import make_ask
 from gluecrawl.mapping.words import stems
 
 NONE = "none"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
+from gluecrawl.mapping.words import stems
 
 NAMING_ATTRIBUTES = (
     "itemprop",
@@ -136,14 +137,18 @@ def class_cost(name: str) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _telling_classes(classes: str) -> tuple[str, ...]:
-    names = (_module_stem(name) or name for name in classes.split() if _module_stem(name) or class_cost(name) < 2)
-    return tuple(names)
+def _class_names(classes: str) -> dict[str, float]:
+    names: dict[str, float] = {}
+    for name in (_module_stem(name) or name for name in classes.split() if _module_stem(name) or class_cost(name) < 2):
+        block, _, own = name.rstrip("_").rpartition("__")
+        # In "events-calendar-list__cost", the long start says where the element is, and the end what it holds.
+        names |= {block: 0.4, own: 0.8} if len(stems(block)) > 2 else {name: 0.8}
+    return names
 
 
 def names_of(element: Element) -> dict[str, float]:
     """The words in an element's markup that say what it holds, and how firmly."""
-    names = dict.fromkeys(_telling_classes(element.attr("class") or ""), 0.8)
+    names = dict(_class_names(element.attr("class") or ""))
     declared = {}
     for attribute in element.attrs:
         if attribute in NAMING_ATTRIBUTES:

@@ -2,9 +2,10 @@
 
 import re
 
+from gluecrawl.mapping.asks import make_ask
 from gluecrawl.mapping.candidates import Ask, Context, Field, RecordSet
 from gluecrawl.mapping.evidence import SURE, score
-from gluecrawl.mapping.goals import Goal, make_ask
+from gluecrawl.mapping.goals import Goal
 from gluecrawl.mapping.vocabulary import IN_MARKUP, concepts, meanings_of
 
 # Looked for on any page, because a shape or a place can show them without a label.

@@ -88,7 +88,7 @@ def _parts_of(text: str, known: tuple[str, ...]) -> tuple[Part, ...]:
     parts = [*_labelled(text, known), *_introduced(text), *_byline(text), *_separated(text)]
     if compiled(r"[\d@]").search(text):
         parts += [*_measured(text), *_shaped(text)]
-    if trimmed := re.fullmatch(r"[:：|·•»,–—-]\s*[\w$£€(].*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
+    if trimmed := re.fullmatch(r"(?!-\d)[:：|·•»,–—-]\s*[\w$£€(].*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
         parts.append(
             Part(
                 r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True, True

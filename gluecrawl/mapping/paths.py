@@ -56,16 +56,16 @@ class PathWriter:
         while waiting and len(self.trials) < MOST_TRIALS:
             depth, parent, parent_key, parent_paths = waiting.pop()
             kids = outline.kids.get(parent, []) if depth < DEEPEST else []
-            totals, seen = Counter(kid.tag for kid in kids), Counter[str]()
+            totals, seen, shown = Counter(kid.tag for kid in kids), Counter[str](), Counter[str]()
             deeper = []
             for kid in kids:
                 seen[kid.tag] += 1
                 if not _holds_something(outline, kid) or self.skip(outline, kid):
                     continue
-                is_item = (
-                    kid.tag in ("li", "a", "tr") or not self.ids
-                )  # on a whole page, other siblings are its sections
-                if seen[kid.tag] > (MOST_POSITIONS if is_item and kid.tag != "td" else MOST_SECTIONS):
+                shown[kid.tag] += outline.pieces[kid] > 0
+                # On a whole page, other siblings are its sections.
+                is_item = kid.tag != "td" and (kid.tag in ("li", "a", "tr") or not self.ids)
+                if seen[kid.tag] > MOST_SECTIONS or (is_item and shown[kid.tag] > MOST_POSITIONS):
                     continue
                 position = seen[kid.tag] if totals[kid.tag] > 1 else None
                 key = (

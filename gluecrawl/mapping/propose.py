@@ -10,6 +10,7 @@ from gluecrawl.extraction.selectors import compile_selector
 from gluecrawl.mapping.candidates import Field, RecordSet, Sample, spread
 from gluecrawl.mapping.captions import find_captions, under_headers
 from gluecrawl.mapping.fields import FieldFinder
+from gluecrawl.mapping.headers import label_by_headers
 from gluecrawl.mapping.json_records import json_fields, page_json_fields, propose_json
 from gluecrawl.mapping.markup import Step, literal
 from gluecrawl.mapping.merging import merge_equal
@@ -19,7 +20,7 @@ from gluecrawl.mapping.records import propose_groups
 from gluecrawl.mapping.relations import relate
 from gluecrawl.mapping.runs import loose_text_selectors, run_of
 
-MOST_SETS = 6
+MOST_SETS = 14
 MOST_JSON_SETS = 3
 SAMPLE_RECORDS = 40
 MOST_PINNED_RECORDS = 300
@@ -32,7 +33,7 @@ def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, tho
 
     `thorough` takes more sets and records, for finding a value that the user saw.
     """
-    most_sets, size = (3 * MOST_SETS, MOST_PINNED_RECORDS) if thorough else (MOST_SETS, SAMPLE_RECORDS)
+    most_sets, size = (2 * MOST_SETS, MOST_PINNED_RECORDS) if thorough else (MOST_SETS, SAMPLE_RECORDS)
     sets = []
     if outlines[0].page.json is None:
         for group in propose_groups(outlines[0], keep_adverts, outlines[1:])[:most_sets]:
@@ -100,7 +101,8 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
     )
     trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], _select(outlines[0], records.selector))]
     trials += [Trial(selector, selector, 3.0) for selector in (loose_text_selectors(head) if head else ())]
-    return relate(FieldFinder(records, outlines, captions).find(trials), records.pages)
+    fields = FieldFinder(records, outlines, captions).find(trials)
+    return relate(label_by_headers(outlines[0], records.samples[0].records, fields), records.pages)
 
 
 def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:

@@ -27,7 +27,8 @@ DATE_FORMS = (
     r"(?:19|20)\d\d[-/.年][01]?\d(?!\d)月?|\d{1,2}月\d{1,2}日",
 )
 AGO = (
-    r"(?:\d+|an?|one)\+? ?[a-z]+\.? ago|(?:vor|il y a|hace|há) \w+ \w+|\d+ \w+ (?:назад|geleden|fa|temu|önce"
+    r"(?:\d+|an?|one)\+? ?[a-z]+\.? ago|(?:vor|il y a|hace|há|преди|před|acum) \w+ \w+"
+    r"|\d+ \w+\.? (?:назад|тому|geleden|fa|temu|önce|siden|lalu|trước"
     r"|sedan|atrás)|\d+\s?\w{1,3}前"
 )
 PHONE = r"\+?\(?\d{1,4}\)?(?:[ ./-]{1,3}\(?\d{2,5}\)?){2,5}"
@@ -45,6 +46,10 @@ MEASURES = {
     ),
     "distance": rf"{NUMBER}\s?(?:km|км|mi|miles)\b",
     "weight": rf"{NUMBER}\s?(?:kg|g|lbs?|oz|pounds|ounces)\b",
+    "measure": (
+        rf"(?i:{NUMBER}\s?(?:ml|cl|l|fl\.? ?oz|oz|[kmgt]i?b|[кмг]б|[kmg]o|[cm]m|inch(?:es)?)\b"
+        rf"|{NUMBER}\S{{0,2}}\s?[x×]\s?{NUMBER})"
+    ),
     "height": r"^[5-7]-1?\d$|\d ?(?:ft|'|′) ?\d+|\d+ ?cm\b|\d[.,]\d\d ?m\b",
     "stars": (
         r"(?i:\d(?:[.,]\d+)?\s?(?:/|out of|of|von|sur|de|su|из)\s?(?:5|10)\b(?![/.]\d)|\d(?:[.,]\d)? ?(?:stars?"
@@ -72,6 +77,8 @@ WHOLES = {
     "site": r"(?:https?://\S+|(?:[\w-]+\.)+[a-z]{2,6}(?:/\S*)?)",
     "postcode": r"\d{4,5}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}",
     "place": r"(?:\D{2,40}, ?[A-Z]{2}(?:,? \d{5})?(?:, \D{2,20})?|\d{4,5},? [A-ZÀ-Ý][^\d]{2,40}|(?i:remote)\b.{0,25})",
+    "postal": r"(?:\D{3,40} \d{1,4} ?[a-zA-Z]?|\d{1,4},? \D{3,40}), \d{4,5} [A-ZÀ-Ý]\D{2,50}|\d{5} [A-ZÀ-Ý]\D{2,50}",
+    "reduction": r"(?i:[-−–] ?\d\d? ?%|\d\d? ?% ?(?:off|rabatt)|save \d\d? ?%)",
     "places": r"[A-ZÀ-ÝА-Я][^\d,]{1,24}(?:, ?[A-ZÀ-ÝА-Я][^\d,]{1,24}){1,3}",
     "street": (
         r"(?i:.{0,30}\d+\w?,? .{0,30}\b(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy"

@@ -3,13 +3,14 @@
 from turbohtml import Element
 
 from gluecrawl.mapping.candidates import commonest, spread
+from gluecrawl.mapping.headers import is_caption_row
 from gluecrawl.mapping.leads import TITLE_LINK
 from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.vocabulary import word_list
 from gluecrawl.mapping.words import stems
 
-TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":not(:first-child)")
+TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :nth-child(2))", ":not(:first-child)")
 
 
 def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> list[Element]:
@@ -18,6 +19,7 @@ def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> li
     }
     are_few = 2 * len(adverts) < len(rows)  # where most are "ads", they are the records: classified advertisements
     strays = (adverts if are_few else set()) | _unlike_the_rest(outline, rows)
+    strays |= _banners(outline, rows)
     boxed = {row for row in rows if row.parent in outline.aside}
     strays |= boxed if 2 * len(boxed) < len(rows) else set()
     return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
@@ -37,6 +39,15 @@ def _unlike_the_rest(outline: Outline, rows: list[Element]) -> set[Element]:
         if outline.pieces[row] and usual.partition(" ")[2] not in (row.attr("class") or "").split()
         if looks - parts and len(looks & parts) < 0.4 * len(parts) and row.select_one(TITLE_LINK) is None
     }
+
+
+def _banners(outline: Outline, rows: list[Element]) -> set[Element]:
+    """Table rows of one cell among rows of several, and a first row of captions in any markup."""
+    cells = {row: len(outline.kids[row]) for row in rows if row.tag == "tr"}
+    is_grid = 2 * sum(count > 2 for count in cells.values()) > len(rows)
+    banners = {row for row, count in cells.items() if is_grid and count == 1}
+    is_headed = len(rows) > 3 and is_caption_row(outline, rows[0]) and not is_caption_row(outline, rows[len(rows) // 2])
+    return banners | set(rows[:is_headed])
 
 
 def _is_total(outline: Outline, row: Element) -> bool:

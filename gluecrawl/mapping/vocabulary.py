@@ -70,7 +70,8 @@ class Concept:
 
     @cached_property
     def values(self) -> frozenset[Phrase]:
-        return frozenset(_phrases(self.entry.get("values", "")))
+        own = frozenset(_phrases(self.entry.get("values", "")))
+        return own.union(*(concepts()[key].values for key in self._set("covers")))
 
 
 @cache
@@ -146,6 +147,11 @@ def _scan(words: Phrase, index: dict[Phrase, list[str]]) -> list[tuple[Phrase, l
 def named_concepts(words: Phrase) -> list[tuple[Phrase, Concept]]:
     """The concepts in a column name, in order."""
     return [(phrase, concepts()[keys[0]]) for phrase, keys in _scan(words, _index("names", "abroad")) if keys]
+
+
+def other_senses(words: Phrase) -> list[Concept]:
+    """The concepts that a column name sometimes means: a "room" is a place as well as a count."""
+    return [concepts()[key] for key in _index("sometimes").get(words, [])]
 
 
 @lru_cache(maxsize=8192)

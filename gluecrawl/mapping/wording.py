@@ -72,6 +72,7 @@ QUESTIONS = {
     r"who (?:sells?|is selling)\b.*": "seller",
     r"who directed\b.*": "director",
     r"who published\b.*": "publisher",
+    r"who .*\blast\b.*": "last_poster",
     r"who\b.*": "author",
     r"(?:what|how much) .*\bpays?|how well .*paid": "salary",
     r"(?:what|how much) .*\bcosts?|how much(?: (?:it|they|each) \w+)?|how expensive\b.*": "price",
@@ -99,6 +100,7 @@ class Wording(NamedTuple):
 
 def take_apart(goal: str) -> Wording:
     text = " ".join(goal.lower().replace("’", "'").split()).strip(" .?!")
+    text = re.sub(r"[\s,.]+(?:please|thanks|thank you)$", "", text)
     text = re.sub(r"\b(of|for) every(?:one|body)\b", r"\1 each person", text)
     undone = []
     for what, forms in CANNOT_DO.items():
