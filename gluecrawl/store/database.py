@@ -135,8 +135,6 @@ def connect(path: str | os.PathLike[str] | None = None) -> Database:
 
 
 def _upgrade(db: Database) -> None:
-    from gluecrawl.store.migrations import migrate
-
     lock = locks.acquire(db.path, "migrations", BUSY_SECONDS)
     if lock is None:
         raise GluecrawlError(f"Another process is still upgrading the database {db.path}. Try again.")
@@ -145,8 +143,26 @@ def _upgrade(db: Database) -> None:
             raise GluecrawlError(f"The database {db.path} was written by a newer Gluecrawl. Upgrade this one.")
         db.execute("PRAGMA page_size = 8192")  # fewer writes for a page of markdown
         db.execute("PRAGMA journal_mode = WAL")
-        migrate(db)
-        db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        if not db.value("SELECT count(*) FROM sqlite_master"):
+            _create(db)
+        if db.value("PRAGMA user_version") != SCHEMA_VERSION:
+            from gluecrawl.store.migrations import migrate
+
+            migrate(db)
+            db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+
+def first_schema_text() -> str:
+    from importlib.resources import files
+
+    return files(__package__).joinpath("schema.sql").read_text()
+
+
+def _create(db: Database) -> None:
+    """The first migration, without sqlite-utils, which takes ten times as long to import as this takes to run."""
+    with db:
+        db.executescript(f"BEGIN IMMEDIATE; {first_schema_text()} PRAGMA user_version = 1;")
+        db.insert("_sqlite_migrations", migration_set="gluecrawl", name="first_schema", applied_at=now())
 
 
 def explain(error: sqlite3.Error) -> GluecrawlError:

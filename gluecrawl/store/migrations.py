@@ -1,16 +1,17 @@
 """The schema's history. A released migration never changes: add another, and raise `database.SCHEMA_VERSION`."""
 
 import sqlite3
-from importlib.resources import files
 
 from sqlite_utils import Database, Migrations
+
+from gluecrawl.store.database import first_schema_text
 
 migrations = Migrations("gluecrawl")
 
 
 @migrations()
 def first_schema(db: Database) -> None:
-    db.executescript(files(__package__).joinpath("schema.sql").read_text())
+    db.executescript(first_schema_text())
 
 
 def migrate(connection: sqlite3.Connection) -> None:

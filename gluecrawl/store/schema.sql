@@ -157,3 +157,13 @@ CREATE TABLE schedules (
     tries INTEGER NOT NULL DEFAULT 0,
     delayed TEXT  -- the last time that was reported as waiting for a busy job
 );
+
+-- The migrations that have been applied, as sqlite-utils keeps them.
+CREATE TABLE IF NOT EXISTS "_sqlite_migrations" (
+   "id" INTEGER PRIMARY KEY,
+   "migration_set" TEXT,
+   "name" TEXT,
+   "applied_at" TEXT
+);
+CREATE UNIQUE INDEX IF NOT EXISTS "idx__sqlite_migrations_migration_set_name"
+    ON "_sqlite_migrations" ("migration_set", "name");
