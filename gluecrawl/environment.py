@@ -7,6 +7,7 @@ from gluecrawl.errors import UsageError
 from gluecrawl.jobs import Origin
 
 REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 
 
 def whole_number(name: str) -> int | None:
@@ -14,6 +15,13 @@ def whole_number(name: str) -> int | None:
     if text and not (text.isdecimal() and int(text) > 0):
         raise UsageError(f"{name} is {text!r}. Set it to a whole number above 0, or unset it.")
     return int(text) if text else None
+
+
+def log_level() -> str | None:
+    level = os.environ.get("GLUECRAWL_LOG_LEVEL", "").strip().upper()
+    if level and level not in LOG_LEVELS:
+        raise UsageError(f"GLUECRAWL_LOG_LEVEL is {level!r}. Set it to one of {', '.join(LOG_LEVELS)}, or unset it.")
+    return level or None
 
 
 def page_cap() -> int | None:

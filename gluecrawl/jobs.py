@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
+from unicodedata import category
 from urllib.parse import unquote, urlsplit
 
 import msgspec
@@ -75,6 +76,8 @@ def describe(
     if not starts:
         raise UsageError("Give a URL to start from.")
     goal = " ".join((goal or "").split()) or None
+    if goal and any(category(char) in ("Cc", "Cs") for char in goal):
+        raise UsageError("The goal holds a control character, or bytes that are not UTF-8. Type it again.")
     if goal and len(goal) > MAX_GOAL_LENGTH:
         raise UsageError(f"The goal is over {MAX_GOAL_LENGTH} characters. Name the values you want in a sentence.")
     target = Target(kind, tuple(starts), goal, parse_columns(columns or ()))

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from gluecrawl.errors import GluecrawlError
 from gluecrawl.options import Options
 
 INTERRUPTED = 130
@@ -34,3 +35,9 @@ class Result(Struct, kw_only=True):
     notes: list[str] = []
     cached: bool = False
     written: list[str] = []
+
+
+def failure(error: Exception) -> Result:
+    if isinstance(error, GluecrawlError):
+        return Result(exit_code=error.exit_code, error=str(error))
+    return Result(exit_code=1, error=f"Gluecrawl has a fault ({error!r}). Please report it.")

@@ -1,7 +1,6 @@
 """A stored run as an export: its data, the files that it goes to, and the line that sums it up."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -59,8 +58,7 @@ def publish(db: Database, job: Job, run: Run, verdict: Verdict, outputs: list[Ou
     """Only an ok run replaces an output. A partial one goes beside it. Returns the paths written."""
     written = []
     for path, options in outputs if verdict in ("ok", "partial") else []:
-        is_stream = Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
-        if verdict == "partial" and not is_stream:
+        if verdict == "partial":
             path, options = partial_path(path, options), msgspec.structs.replace(options, append=False)
         write_file(data_of(db, job, run, with_source, verdict), path, options)
         written.append(path)

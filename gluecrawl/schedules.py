@@ -73,6 +73,8 @@ def parse_schedule(text: str, timezone: str | None = None) -> Schedule:
     if match := EVERY.fullmatch(text.lower()):
         unit = {"m": "minutes", "h": "hours", "d": "days"}[match[2][0]]
         fields = {"interval_type": unit, "every": int(match[1] or 1), "time": match[3]}
+    elif text.lower().startswith("every"):
+        raise UsageError(f"{text!r:.80} is not a schedule: an interval is in minutes, hours or days. {EXAMPLES}")
     else:
         fields = {"cron": text}
     try:

@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from tests.support.listings import GOAL, catalogue
-from tests.support.site import Reply, html, links
+from tests.support.site import Reply, html, links, redirect
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,27 @@ def test_a_file_that_is_no_database_is_left_alone(cli):
 def test_a_newer_database_is_refused(cli):
     sqlite3.connect(cli.folder / "gluecrawl.db").execute("PRAGMA user_version = 999")
     assert "newer Gluecrawl" in cli("jobs", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    "words, env, message",
+    [
+        (["scrap"], {}, "Did you mean scrape?"),
+        (["show", "caf\udce9"], {}, "UTF-8"),
+        (["run", "shop.yaml"], {}, "ends in .toml"),
+        (["scrape", "127.0.0.1:1", "name\x01 and price"], {}, "control character"),
+        (["crawl", "127.0.0.1:1"], {"GLUECRAWL_LOG_LEVEL": "loud"}, "DEBUG, INFO"),
+    ],
+)
+def test_slips_are_named(cli, words, env, message):
+    assert message in cli(*words, env=env, code=2).stderr
+
+
+def test_advice_follows_the_cause_and_not_the_words_of_an_address(cli, site, make_site):
+    elsewhere = make_site()
+    site.pages = {"/": links("/a"), "/a": html("<p>Course dates</p>")}
+    cli("crawl", site.url())
+    site.pages["/a"] = redirect(elsewhere.url("/certificate-challenge"), 302)
+    assert "Check the URL" in cli("crawl", site.url(), "--fresh", code=3).stderr
+    site.pages["/a"] = redirect(elsewhere.url("/sign-in"), 302)
+    assert "--cookie" in cli("crawl", site.url(), "--fresh", code=3).stderr

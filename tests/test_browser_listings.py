@@ -165,8 +165,30 @@ def test_a_button_in_unknown_words_cannot_change_anything(cli, site):
     shop(
         site, '<button id="go">Tyhjennä kori</button>', "go.onclick = () => fetch('/empty', {method: 'POST'})", pages=1
     )
-    assert scrape(cli, site)[0] == names(5)
+    assert "POST to /empty" in scrape(cli, site, file="rows.partial.csv", code=3)[1]
+    assert scrape(cli, site, "--exclude", "/empty")[0] == names(5)
     assert "/empty" not in site.requested
+
+
+@pytest.mark.parametrize("path", ["/api", "/api/more"])
+def test_a_list_behind_a_withheld_request_is_not_taken_for_whole(cli, site, path):
+    """The first rows come as JSON, which must not replace the browser as if it were the whole list."""
+    code = """
+    const show = rows => ul.insertAdjacentHTML('beforeend', rows.map(row =>
+      `<li><h3><a href="${row.url}">${row.name}</a></h3><p class="price">${row.price}</p></li>`).join(''));
+    fetch('/api').then(answer => answer.json()).then(show);
+    go.onclick = () => fetch(PATH, {method: 'POST', body: 'x9f2'}).then(answer => answer.json()).then(show);
+    """.replace("PATH", repr(path))
+    rows = [{"name": name_of(n), "price": f"${price_of(n)}", "url": f"/item/{n}"} for n in range(5)]
+    site.pages = {
+        "/": html(f'<h1>Kitchen</h1><ul id="ul"></ul><button id="go">Tuo vielä</button><script>{code}</script>'),
+        "/api": Reply(json.dumps(rows), content_type="application/json"),
+    }
+    found, said = scrape(cli, site, file="rows.partial.csv", code=3)
+    assert found == names(5)
+    assert f"POST to {path}" in said
+    assert scrape(cli, site, "--max-pages", 1)[0] == names(5)
+    assert {seen.method for seen in site.seen} == {"GET"}
 
 
 def test_rendered_pages_follow_their_pager(cli, site):

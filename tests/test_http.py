@@ -98,6 +98,8 @@ def test_tls_is_verified(cli, make_site):
     site = make_site({"/": html("Safe")}, tls=context)
     assert "--ca-bundle" in cli("crawl", site.url(), code=1).stderr
     assert cli.json("crawl", site.url(), "--ca-bundle", "ca.pem")["pages"][0]["markdown"] == "Safe"
+    as_the_systems = {"SSL_CERT_FILE": "ca.pem"}
+    assert cli.json("crawl", site.url(), env=as_the_systems)["pages"][0]["markdown"] == "Safe"
 
 
 def test_secrets_go_to_the_jobs_own_host_alone_and_are_never_shown(cli, site, make_site):

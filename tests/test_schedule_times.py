@@ -98,6 +98,7 @@ def test_schedules_as_they_are_typed(text, described):
     ("text", "zone", "cause"),
     [
         ("0 6 * *", "UTC", "five fields"),
+        ("every monday", "UTC", "minutes, hours or days"),
         ("0 0 6 * * *", "UTC", "five fields"),
         ("0 25 * * *", "UTC", "bad hour"),
         ("0 0 30 2 *", "UTC", "bad day-of-month"),

@@ -186,6 +186,7 @@ def test_preview_stops_at_the_first_rows_and_is_no_run(cli, site):
     site.pages = catalogue(5)
     done = cli("scrape", site.url(), GOAL, "--preview", "-o", "out.csv")
     assert name_of(1) in done.stdout
+    assert f"{done.stdout.count('/item/')} rows from 1 page" in done.stderr
     assert "/?page=4" not in site.requested
     assert not (cli.folder / "out.csv").exists()
     assert cli.json("runs", "--json") == []

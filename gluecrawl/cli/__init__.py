@@ -59,6 +59,9 @@ def _guarded(argv: list[str]) -> int:
         from gluecrawl.store.database import explain
 
         return _complain(explain(error))
+    except UnicodeEncodeError as error:
+        text = f"{error.object!a:.80} cannot be written as {error.encoding}"
+        return _complain(UsageError(f"The text {text}. Set the terminal and its locale to UTF-8."))
     except BrokenPipeError:  # the reader has seen enough, as `head` does
         return 141
     except OSError as error:
@@ -72,9 +75,9 @@ def dispatch(argv: list[str]) -> int:
     top = _top_parser()
     index = next((i for i, word in enumerate(argv) if word in COMMANDS and argv[i - 1 : i] != ["--db"]), len(argv))
     chosen = top.parse_args(argv[: index + 1])
-    if chosen.command is None:
+    if chosen.command in (None, "help"):
         top.print_help()
-        return 2
+        return 0 if chosen.command else 2
     module = import_module(f"gluecrawl.cli.{chosen.command}")
     parser = Parser(f"gluecrawl {chosen.command}", description=COMMANDS[chosen.command], allow_abbrev=False)
     module.add_arguments(parser)
@@ -91,10 +94,20 @@ def _top_parser() -> Parser:
         "exit codes: 0 ok, 1 failed, 2 usage, 3 partial, 4 stale",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("command", nargs="?", choices=COMMANDS, metavar="COMMAND", help="each has its own --help")
+    parser.add_argument("command", nargs="?", type=_command, metavar="COMMAND", help="each has its own --help")
     parser.add_argument("--version", action="version", version=f"gluecrawl {__version__}")
     _add_database(parser, None)
     return parser
+
+
+def _command(word: str) -> str:
+    if word in COMMANDS or word == "help":
+        return word
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), COMMANDS, n=1)
+    hint = f"Did you mean {close[0]}?" if close else "`gluecrawl --help` lists them."
+    raise UsageError(f"There is no command {word!r}. {hint}")
 
 
 def _add_database(parser: Parser, default: str | None) -> None:

@@ -89,9 +89,10 @@ def _preview(db: Database, job: Job, options: Options) -> int:
         say(*report(db, result))
         return result.exit_code
     _print_rows(db, run, sys.stdout)
+    rows = counted(run.item_count, "row")
     runs.delete(db, run)
     say(*run.notes, *filter(None, [run.error]))
-    say(f"{job.name}: {counted(run.item_count, 'row')} from 1 page; stopped: preview. Leave out --preview to get all.")
+    say(f"{job.name}: {rows} from 1 page; stopped: preview. Leave out --preview to get all.")
     return result.exit_code
 
 

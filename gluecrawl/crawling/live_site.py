@@ -6,11 +6,12 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TypeVar
 
-from gluecrawl.crawling.progress import Unread
+from msgspec.structs import replace
+
 from gluecrawl.crawling.reading import page_of
 from gluecrawl.crawling.session import Session
 from gluecrawl.crawling.tasks import Outcome, Task
-from gluecrawl.crawling.verdicts import cannot_start
+from gluecrawl.crawling.unread import Unread
 from gluecrawl.errors import MappingError, StartPageError
 from gluecrawl.mapping.model import Usage
 from gluecrawl.pages.fetch import Fetch
@@ -67,7 +68,7 @@ class LiveSite:
             if outcome.lost:
                 unread = Unread()
                 unread.add(outcome)
-                raise StartPageError(cannot_start(unread)) from None
+                raise StartPageError(unread.explain()) from None
 
     async def _open(self) -> None:
         urls, unread = self.session.job.target.urls, Unread()
@@ -78,8 +79,8 @@ class LiveSite:
                 self._scope.hosts.add(host_of(page.url))
                 self._trusted = outcome.private
                 return
-            unread.add(outcome, f"it is {page.wall}" if page else None)
-        raise StartPageError(cannot_start(unread))
+            unread.add(replace(outcome, error=f"it is {page.wall}", cause=page.wall) if page else outcome)
+        raise StartPageError(unread.explain())
 
     async def _visit(self, task: Task) -> Outcome:
         typed = task.fetch.url in self.session.job.target.urls

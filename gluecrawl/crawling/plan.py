@@ -125,7 +125,7 @@ class Plan(ABC):
             walled = is_login_address(outcome.location) and not is_login_address(url)
             if walled or (outcome.status not in (301, 308) and self._was_read(visit)):
                 error = f"it redirects to {LOGIN_WALL if walled else outcome.location}"
-                outcome = Outcome(url, outcome.status, error=error, lost=True)
+                outcome = Outcome(url, outcome.status, error=error, cause=LOGIN_WALL if walled else None, lost=True)
         return visit._replace(outcome=replace(outcome, url=url)) if outcome.lost else visit
 
     def _add(self, task: Task, parent: int | None = None) -> int:
@@ -171,7 +171,9 @@ class Plan(ABC):
     def _settle_unread(self, visit: Visit) -> None:
         outcome, progress = visit.outcome, self.progress
         self._settle(visit, "skipped" if outcome.error is None else "lost" if outcome.lost else "gone")
-        self.run.lost_count += outcome.lost
+        if outcome.lost:
+            self.run.lost_count += 1
+            progress.lost.add(outcome)
         if outcome.skipped:
             progress.skip(outcome.skipped)
         progress.gone += bool(outcome.error) and not outcome.lost

@@ -4,25 +4,10 @@ import msgspec
 from msgspec import Struct, field
 
 from gluecrawl import __version__
-from gluecrawl.crawling.tasks import Outcome
+from gluecrawl.crawling.unread import Unread
 from gluecrawl.extraction.health import Tally
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
-
-
-class Unread(Struct):
-    """Pages of one sort that were not read: how many, and the first of them."""
-
-    count: int = 0
-    url: str = ""
-    status: int = 0
-    reason: str = ""
-
-    def add(self, outcome: Outcome, reason: str | None = None) -> None:
-        if not self.count:
-            self.url, self.status = outcome.url, outcome.status
-            self.reason = reason or outcome.error or f"it is {outcome.skipped}"
-        self.count += 1
 
 
 class Healing(Struct):
@@ -46,6 +31,7 @@ class Progress(Struct):
     gone: int = 0
     skipped: dict[str, int] = {}
     notes: list[str] = []
+    lost: Unread = field(default_factory=Unread)
     unread_starts: Unread = field(default_factory=Unread)
     missing_listings: Unread = field(default_factory=Unread)
     dead_ends: Unread = field(default_factory=Unread)  # listings that ended on an empty, repeated or broken page

@@ -12,7 +12,7 @@ from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Sample, Task
 from gluecrawl.extraction import health
 from gluecrawl.options import Options
 from gluecrawl.pages.page import Page
-from gluecrawl.pages.walls import LOGIN_WALL, is_login_address
+from gluecrawl.pages.walls import LOGIN_WALL, Wall, is_login_address
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config
@@ -68,7 +68,7 @@ class Reader:
         elif task.role == "detail":
             self._read_detail(outcome, page)
         elif wall := _wall(task, page):
-            _lose(outcome, f"it is {wall}")
+            _lose(outcome, f"it is {wall}", wall)
         else:
             self._read_crawled(task, outcome, page)
 
@@ -102,7 +102,7 @@ class Reader:
         exploring = not task.paged and (config.follow_links or not task.start)
         wall = None if listing.rows else _wall(task, page)
         if reason := f"it is {wall}" if wall else task.paged and health.lost_reason(config, page, listing):
-            return _lose(outcome, reason)
+            return _lose(outcome, reason, wall)
         items = [encode(row).decode() for row in listing.rows]
         # Rows that do not differ from each other cannot tell one page from another.
         telling = len(set(items)) > max(len(items) // 2, 1)
@@ -122,7 +122,7 @@ class Reader:
     def _read_detail(self, outcome: Outcome, page: Page) -> None:
         detail = self.config.read_detail(page)
         if not page.needs_browser and (reason := health.detail_lost_reason(self.config, page, detail)):
-            return _lose(outcome, reason)
+            return _lose(outcome, reason, page.wall)
         cells = {name: cell for name, cell in detail.cells.items() if cell is not None}
         outcome.reading = Reading(
             [encode(cells).decode()],
@@ -151,14 +151,14 @@ def page_record(options: Options, task: Task, outcome: Outcome, content: str | N
     return encode(record).decode()
 
 
-def _wall(task: Task, page: Page) -> str | None:
+def _wall(task: Task, page: Page) -> Wall | None:
     """A site's own link to its login page leads to no wall."""
     asked_for = page.wall == LOGIN_WALL and not (task.redirected or task.paged) and is_login_address(page.url)
     return None if asked_for else page.wall
 
 
-def _lose(outcome: Outcome, reason: str) -> None:
-    outcome.error, outcome.lost, outcome.retry = reason, True, LOGIN_WALL not in reason
+def _lose(outcome: Outcome, reason: str, wall: Wall | None) -> None:
+    outcome.error, outcome.cause, outcome.lost, outcome.retry = reason, wall, True, wall != LOGIN_WALL
 
 
 def digest(text: str) -> str:

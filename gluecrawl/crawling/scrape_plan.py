@@ -206,7 +206,7 @@ class ScrapePlan(Plan):
 
 def _is_members_only(outcome: Outcome) -> bool:
     """A home page links to accounts and baskets too. They are no listings."""
-    return outcome.status == 401 or LOGIN_WALL in (outcome.error or "")
+    return outcome.status == 401 or outcome.cause == LOGIN_WALL
 
 
 def _is_above(landed: str, asked: str) -> bool:

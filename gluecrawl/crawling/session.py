@@ -13,7 +13,7 @@ from gluecrawl.crawling.plan import Plan, Visit, brief_of
 from gluecrawl.crawling.progress import load_progress
 from gluecrawl.crawling.scrape_plan import ScrapePlan
 from gluecrawl.crawling.tasks import Brief, Outcome, Task
-from gluecrawl.crawling.verdicts import Judgement
+from gluecrawl.crawling.verdicts import Judgement, judge
 from gluecrawl.crawling.visitor import Visitor
 from gluecrawl.errors import UsageError
 from gluecrawl.orders import Order
@@ -51,6 +51,7 @@ class Ending:
 class Session:
     run: Run
     plan: Plan
+    judgement: Judgement  # once `batches` has run out
 
     def __init__(self, db: Database, order: Order, carrier: Callable[[Brief], Carrier]) -> None:
         self.db, self.order, self.options = db, order, order.options
@@ -97,6 +98,10 @@ class Session:
         async for visits in self._dispatcher.batches():
             yield Batch(visits)
         self.stop_fetching()
+        self.phase = "Finishing"
+        if isinstance(self.plan, ScrapePlan):
+            self.plan.arrange()
+        self.judgement = judge(self.plan)
 
     def stop_fetching(self) -> None:
         if self._dispatcher:

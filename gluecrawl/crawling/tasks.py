@@ -9,9 +9,12 @@ from gluecrawl.extraction.health import Tally
 from gluecrawl.jobs import Origin
 from gluecrawl.options import Options
 from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.walls import Wall
 
 # page: of a crawl.  listing, detail: of a scrape.  sample: a page's text, for the mapper.  file: raw bytes.
 Role = Literal["page", "listing", "detail", "sample", "file"]
+# Why a page was not read, where its status does not tell and something is decided by it.
+Cause = Wall | Literal["robots.txt", "certificate"]
 
 
 class Brief(Struct, frozen=True):
@@ -67,6 +70,7 @@ class Outcome(Struct, omit_defaults=True):
     content_type: str = ""
     reading: Reading | None = None
     error: str | None = None
+    cause: Cause | None = None
     lost: bool = False  # the page may well be there, but we did not get it. A 404 is an error, but not lost.
     retry: bool = False
     retry_after: float | None = None

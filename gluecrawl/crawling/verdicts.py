@@ -4,11 +4,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gluecrawl.crawling.plan import Plan
-from gluecrawl.crawling.progress import Unread, load_progress
-from gluecrawl.crawling.visitor import FORBIDDEN
+from gluecrawl.crawling.progress import Healing, load_progress
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.extraction import health
-from gluecrawl.store import configs, items, runs
+from gluecrawl.store import configs, runs
 from gluecrawl.store.runs import DEPTH_LIMIT, PAGE_LIMIT, RAN_OUT, Verdict
 from gluecrawl.wording import counted
 
@@ -31,30 +30,24 @@ class Judgement(Struct):
 def judge(plan: Plan) -> Judgement:
     starts = plan.progress.unread_starts
     if starts.count and starts.count >= plan.frontier.count_starts():
-        return Judgement("failed", "start page lost", cannot_start(starts))
+        return Judgement("failed", "start page lost", starts.explain())
     tally = plan.progress.tally
     shows_more = tally.unfollowed or tally.most_pages > tally.pages
     cut = bool(plan.progress.expansion_cut or plan.frontier.pending(0, 1) or (plan.room <= 0 and shows_more))
     stop_reason = PAGE_LIMIT if cut else DEPTH_LIMIT if plan.progress.depth_cut else RAN_OUT
     judgement = Judgement("ok", stop_reason, notes=_notes(plan, cut))
     (_judge_crawl if plan.job.kind == "crawl" else _judge_scrape)(plan, judgement)
+    if healing := plan.progress.healed:
+        _tell_of_healing(healing, judgement)
     return judgement
 
 
-def cannot_start(page: Unread) -> str:
-    return f"Cannot read {page.url}: {page.reason.rstrip('.')}. {_advice(page.status, page.reason)}".strip()
-
-
-def _advice(status: int, reason: str) -> str:
-    if FORBIDDEN in reason:
-        return "If the site's owner allows it, use --ignore-robots."
-    if status in (401, 403) or "login" in reason or "challenge" in reason:
-        return "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
-    if "certificate" in reason:
-        return "If you trust its issuer, pass that certificate with --ca-bundle."
-    if status >= 500 or status == 429 or "an error page" in reason:
-        return "Try again later, or with a lower --concurrency."
-    return "" if reason.endswith(".") else "Check the URL, or try again later."
+def _tell_of_healing(healing: Healing, judgement: Judgement) -> None:
+    drift = " ".join(healing.drift)
+    if judgement.verdict == "stale":
+        judgement.error = f"{drift} A healed config did not hold either: {judgement.error}"
+    else:
+        judgement.notes[:0] = [f"The site changed. {drift}", *(f"Healed: {change}" for change in healing.changes)]
 
 
 def findings(plan: Plan, complete: bool) -> health.Findings:
@@ -74,10 +67,10 @@ def findings(plan: Plan, complete: bool) -> health.Findings:
 def _judge_crawl(plan: Plan, judgement: Judgement) -> None:
     run = plan.run
     if run.lost_count:
-        first = next(failure for failure in items.failures(plan.db, run) if failure.lost)
-        lost = f"Lost {run.lost_count:,} of {counted(run.page_count, 'page')}, first {first.url}: {first.error}."
+        first = plan.progress.lost
+        lost = f"Lost {run.lost_count:,} of {counted(run.page_count, 'page')}, first {first.url}: {first.reason}."
         if run.lost_count > MOST_LOST * run.page_count:
-            judgement.verdict, judgement.error = "partial", f"{lost} {_advice(first.status, first.error)}"
+            judgement.verdict, judgement.error = "partial", f"{lost} {first.advice}"
         else:
             judgement.notes.append(lost)
     if plan.progress.gone:
@@ -95,7 +88,7 @@ def _judge_scrape(plan: Plan, judgement: Judgement) -> None:
     found = findings(plan, complete=not (cut or progress.missing_listings.count))
     judgement.notes += [*config.notes, *found.notes]
     if progress.absent_details.count:
-        judgement.notes.append(f"{_some(progress.absent_details, 'detail page')} Those rows lack their detail cells.")
+        judgement.notes.append(f"{progress.absent_details.summary('detail page')} Those rows lack their detail cells.")
     if progress.overlap:
         rows = counted(progress.overlap, "row")
         judgement.notes.append(f"The site showed {rows} again on the following page. They are kept both times.")
@@ -114,7 +107,7 @@ def _gaps(plan: Plan, cut: bool) -> list[str]:
     progress, gaps = plan.progress, []
     for unread, noun in ((progress.missing_listings, "listing page"), (progress.lost_details, "detail page")):
         if unread.count:
-            gaps.append(f"{_some(unread, noun)} Run the job again later.")
+            gaps.append(unread.gap(noun))
     # Some pagers always run into an empty or repeated page. It is a loss if that is new, and cut the listing short.
     earlier = plan.earlier
     if (
@@ -122,7 +115,7 @@ def _gaps(plan: Plan, cut: bool) -> list[str]:
         and progress.dead_ends.count > earlier.progress.dead_ends.count
         and plan.run.item_count < earlier.run.item_count
     ):
-        gaps.append(f"{_some(progress.dead_ends, 'listing page')} Run the job again later.")
+        gaps.append(progress.dead_ends.gap("listing page"))
     if _lacks_many_details(plan):
         gaps.append(
             f"{counted(progress.absent_details.count, 'detail page')} missing is too many. Check their addresses."
@@ -146,10 +139,6 @@ def _lacks_many_details(plan: Plan) -> bool:
     absent, earlier = plan.progress.absent_details.count, plan.earlier
     most = share(earlier.progress.absent_details.count, earlier.run.detail_count) + MORE_ABSENT if earlier else 0.5
     return absent > 1 and share(absent, plan.run.detail_count) > most
-
-
-def _some(unread: Unread, noun: str) -> str:
-    return f"{counted(unread.count, noun)} could not be read, first {unread.url}: {unread.reason.rstrip('.')}."
 
 
 def _notes(plan: Plan, cut: bool) -> list[str]:

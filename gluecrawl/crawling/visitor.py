@@ -21,7 +21,6 @@ MAX_TRIES = 12
 FIRST_BACK_OFF = 0.5
 LONGEST_BACK_OFF = 30
 MAX_ROBOTS_BYTES = 512 * 1024
-FORBIDDEN = "forbidden by robots.txt"
 LED_AWAY = "redirected out of the job's scope"
 
 
@@ -33,7 +32,7 @@ class Visitor:
     def __init__(self, send: Send, options: Options, most_at_once: int) -> None:
         self.send = send
         self.options = options
-        self._agent = options.user_agent or "Gluecrawl"
+        self.agent = options.user_agent or "Gluecrawl"
         self._hosts: defaultdict[str, Host] = defaultdict(lambda: Host(options.concurrency, options.delay))
         self._slots = asyncio.Semaphore(most_at_once)
         self._robots: dict[str, asyncio.Task[Protego | Outcome]] = {}
@@ -103,9 +102,9 @@ class Visitor:
         rules = await self.robots(task)
         if isinstance(rules, Outcome):
             return replace(rules, url=task.fetch.url)
-        if rules is NO_RULES or rules.can_fetch(task.fetch.url, self._agent):
+        if rules is NO_RULES or rules.can_fetch(task.fetch.url, self.agent):
             return None
-        return Outcome(task.fetch.url, skipped=FORBIDDEN)
+        return Outcome(task.fetch.url, skipped="forbidden by robots.txt", cause="robots.txt")
 
     async def _read_robots(self, home: str, trusted: bool) -> Protego | Outcome:
         """As RFC 9309 has it: a 4xx means no rules, and a server that fails may have rules that we cannot see."""
@@ -120,7 +119,7 @@ class Visitor:
         rules = Protego.parse(outcome.reading.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))
         if not self.options.ignore_robots:
             host = self._hosts[host_of(home)]
-            host.delay = max(host.delay, rules.crawl_delay(self._agent) or 0)
+            host.delay = max(host.delay, rules.crawl_delay(self.agent) or 0)
         return rules
 
 

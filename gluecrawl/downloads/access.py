@@ -4,7 +4,7 @@ import json
 import ssl
 import time
 from base64 import b64encode
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -49,11 +49,10 @@ class Access:
         return {**self._secrets, "Cookie": "; ".join(cookies)} if cookies else self._secrets
 
     @cached_property
-    def tls(self) -> ssl.SSLContext | bool:
-        """True stands for the system's certificates, which aiohttp has loaded already."""
+    def tls(self) -> ssl.SSLContext:
         if not self.ca_bundle:
-            return True
-        context = ssl.create_default_context()
+            return _shared_tls()
+        context = _new_tls()
         try:
             context.load_verify_locations(self.ca_bundle)
         except OSError as error:
@@ -76,6 +75,16 @@ class Access:
             and (parts.scheme == "https" or not cookie.get("secure"))
             and not 0 < cookie.get("expires", -1) < time.time()
         ]
+
+
+def _new_tls() -> ssl.SSLContext:
+    """It parses the system's certificates, which takes as long as fetching fifty pages."""
+    context = ssl.create_default_context()
+    context.set_alpn_protocols(["http/1.1"])
+    return context
+
+
+_shared_tls = cache(_new_tls)
 
 
 def _variants(home: str) -> set[str]:

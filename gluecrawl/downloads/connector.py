@@ -1,7 +1,6 @@
 """aiohttp connections under the network guard."""
 
 import socket
-import ssl
 from typing import Any
 
 import aiohttp
@@ -10,11 +9,15 @@ from aiohttp.abc import ResolveResult
 from gluecrawl import network
 
 
+def new_connector(guarded: bool) -> aiohttp.TCPConnector:
+    return GuardedConnector() if guarded else aiohttp.TCPConnector(limit=0, resolver=SystemResolver())
+
+
 class GuardedConnector(aiohttp.TCPConnector):
     """Checks the very addresses that it then connects to, so that a second DNS answer cannot get around it."""
 
-    def __init__(self, ssl: ssl.SSLContext | bool = True) -> None:
-        super().__init__(ssl=ssl, limit=0, resolver=SystemResolver())
+    def __init__(self) -> None:
+        super().__init__(limit=0, resolver=SystemResolver())
 
     # The public hook, a resolver, is not asked about hosts that are addresses already.
     async def _resolve_host(self, host: str, port: int, traces: Any = None) -> list[ResolveResult]:

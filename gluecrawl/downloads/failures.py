@@ -1,13 +1,16 @@
 """A download that gave no usable answer."""
 
+from gluecrawl.crawling.tasks import Cause
+
 
 class DownloadFailure(Exception):
     """The message reads after "Cannot read URL:"."""
 
-    def __init__(self, reason: str, *, retry: bool = False, lost: bool = True) -> None:
+    def __init__(self, reason: str, *, retry: bool = False, lost: bool = True, cause: Cause | None = None) -> None:
         super().__init__(reason)
         self.retry = retry
         self.lost = lost
+        self.cause = cause
 
 
 def too_large(max_bytes: int) -> DownloadFailure:

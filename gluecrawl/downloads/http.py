@@ -18,7 +18,7 @@ from gluecrawl import network
 from gluecrawl.crawling.reading import PDF, is_readable
 from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads.access import Access
-from gluecrawl.downloads.connector import GuardedConnector, PeerResponse, SystemResolver
+from gluecrawl.downloads.connector import PeerResponse, new_connector
 from gluecrawl.downloads.failures import DownloadFailure, too_large
 
 UNTYPED = ("", "application/octet-stream", "binary/octet-stream")
@@ -82,13 +82,16 @@ class HttpHandler(BaseDownloadHandler):
             headers=[(name.decode(), value.decode()) for name, values in request.headers.items() for value in values],
             allow_redirects=False,
             proxy=proxy,
+            ssl=access.tls if proxy or url.scheme == "https" else True,  # plain http need not load certificates
         ) as answer:
             if not proxy:
                 peer = cast(PeerResponse, answer).peer
                 request.meta["private"] = trusted and bool(peer) and is_private(peer)
             headers = Headers(answer.raw_headers)
             body = await self._body(answer, headers, request.meta["whole"]) if answer.status < 300 else b""
-            return Response(request.url, answer.status, headers, body, request=request)
+            response = Response(request.url, answer.status, body=body, request=request)
+            response.headers = headers  # the constructor would copy them
+            return response
 
     async def _body(self, answer: aiohttp.ClientResponse, headers: Headers, whole: bool) -> bytes:
         body = b""
@@ -112,13 +115,8 @@ class HttpHandler(BaseDownloadHandler):
     def _session(self, access: Access, guarded: bool) -> aiohttp.ClientSession:
         """Guarded requests have their own connections, so they never reuse one that a trusted request opened."""
         if (access, guarded) not in self._sessions:
-            connector = (
-                GuardedConnector(access.tls)
-                if guarded
-                else aiohttp.TCPConnector(ssl=access.tls, limit=0, resolver=SystemResolver())
-            )
             self._sessions[access, guarded] = aiohttp.ClientSession(
-                connector=connector,
+                connector=new_connector(guarded),
                 cookie_jar=jars.setdefault(access, Jar()),
                 timeout=aiohttp.ClientTimeout(),
                 response_class=PeerResponse,
@@ -151,7 +149,7 @@ def _failure(error: Exception) -> DownloadFailure:
     cause = getattr(error, "os_error", error)
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         reason = getattr(error.certificate_error, "verify_message", "")
-        return DownloadFailure(f"its TLS certificate cannot be verified ({reason})")
+        return DownloadFailure(f"its TLS certificate cannot be verified ({reason})", cause="certificate")
     if isinstance(cause, network.PrivateAddressError):
         return DownloadFailure(str(cause), lost=False)
     if isinstance(error, aiohttp.ClientSSLError):

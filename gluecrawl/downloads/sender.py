@@ -58,7 +58,9 @@ class Sender:
         try:
             outcome = await self._fetch(task)
         except DownloadFailure as failure:
-            outcome = Outcome(task.fetch.url, error=str(failure), lost=failure.lost, retry=failure.retry)
+            outcome = Outcome(
+                task.fetch.url, error=str(failure), cause=failure.cause, lost=failure.lost, retry=failure.retry
+            )
         except IgnoreRequest:
             outcome = Outcome(task.fetch.url, skipped="dropped by a middleware")
         except GluecrawlError:
@@ -100,7 +102,8 @@ class Sender:
         try:
             await self._renderer.render(reader, task, outcome, response)
         except DownloadFailure as failure:  # the site did answer, so its status stands
-            outcome.reading, outcome.error, outcome.lost, outcome.retry = None, str(failure), True, failure.retry
+            outcome.reading, outcome.lost = None, True
+            outcome.error, outcome.cause, outcome.retry = str(failure), failure.cause, failure.retry
 
     async def _send_for_robots(self, task: Task) -> Outcome:
         return self._robots.pop(task.fetch.url, None) or await self.send(task)

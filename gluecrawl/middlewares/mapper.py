@@ -32,8 +32,8 @@ class MapperMiddleware(Component):
                 look_early = False
                 if drift := verdicts.findings(session.plan, complete=False).drift:
                     break
-        if may_heal and not drift and (judgement := verdicts.judge(session.plan)).verdict == "stale":
-            drift = [judgement.error or ""]
+        if may_heal and not drift and session.judgement.verdict == "stale":
+            drift = [session.judgement.error or ""]
         if drift:
             await self._heal(drift)
             async for batch in session.batches():

@@ -11,13 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from twisted.python.failure import Failure
 
+from gluecrawl import orders
 from gluecrawl.component import Component
-from gluecrawl.crawling import verdicts
-from gluecrawl.crawling.scrape_plan import ScrapePlan
 from gluecrawl.crawling.session import Ending
-from gluecrawl.crawling.verdicts import Judgement
+from gluecrawl.crawling.verdicts import Judgement, StaleError
 from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError
-from gluecrawl.orders import Result
 from gluecrawl.store import lifecycle
 from gluecrawl.store.database import explain
 from gluecrawl.store.runs import EXIT_CODES
@@ -45,12 +43,12 @@ class RunMiddleware(Component):
                 self._delivery = asyncio.get_running_loop().create_future()
                 yield item
                 await self._delivery
-        except (GluecrawlError, sqlite3.OperationalError) as error:  # the run, if there is one, can be resumed
-            failure = error if isinstance(error, GluecrawlError) else explain(error)
-            spider.result = Result(exit_code=failure.exit_code, error=str(failure))
-        except Exception as error:
-            logger.exception("The run broke down")
-            spider.result = Result(exit_code=1, error=f"Gluecrawl has a fault ({error!r}). Please report it.")
+        except sqlite3.OperationalError as error:
+            spider.result = orders.failure(explain(error))
+        except Exception as error:  # the run, if there is one, can be resumed
+            if not isinstance(error, GluecrawlError):
+                logger.exception("The run broke down")
+            spider.result = orders.failure(error)
         if spider.result.exit_code:
             raise CloseSpider("not ok", error=True)
 
@@ -71,8 +69,8 @@ class RunMiddleware(Component):
         try:
             async for item in start:
                 yield item
-            judgement = self._judge()
-        except verdicts.StaleError as error:
+            judgement = session.judgement
+        except StaleError as error:
             judgement = Judgement("stale", "the site changed", str(error))
         except StartPageError as error:
             judgement = Judgement("failed", "start page lost", str(error))
@@ -80,26 +78,13 @@ class RunMiddleware(Component):
             if isinstance(error, OutageError) and session.run.page_count:
                 raise
             judgement = Judgement("failed", "not mapped" if isinstance(error, MappingError) else "error", str(error))
+        if session.run.state == "finished":  # cancelled: its frontier is gone, so it would pass for complete
+            return
         self._watcher.cancel()
         session.stop_fetching()
         judgement.notes[:0] = session.notes
         yield Ending(judgement)
         spider.result.exit_code = EXIT_CODES[judgement.verdict]
-
-    def _judge(self) -> Judgement:
-        plan = self.session.plan
-        self.session.phase = "Finishing"
-        if isinstance(plan, ScrapePlan):
-            plan.arrange()
-        judgement = verdicts.judge(plan)
-        if (healing := plan.progress.healed) and judgement.verdict == "stale":
-            judgement.error = f"{' '.join(healing.drift)} A healed config did not hold either: {judgement.error}"
-        elif healing:
-            judgement.notes[:0] = [
-                f"The site changed. {' '.join(healing.drift)}",
-                *(f"Healed: {c}" for c in healing.changes),
-            ]
-        return judgement
 
     async def _watch_for_cancel(self) -> None:
         session = self.session

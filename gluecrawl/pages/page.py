@@ -12,7 +12,7 @@ from gluecrawl.pages.render import to_markdown, to_text
 from gluecrawl.pages.shells import is_shell
 from gluecrawl.pages.urls import absolute_url, has_hash_route, without_fragment
 from gluecrawl.pages.visible import visible_body
-from gluecrawl.pages.walls import find_wall
+from gluecrawl.pages.walls import Wall, find_wall
 
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
@@ -112,6 +112,6 @@ class Page:
         return self.json is None and (has_hash_route(self.url) or is_shell(self.document))
 
     @cached_property
-    def wall(self) -> str | None:
-        """What stands in place of the content: "a challenge page", "a login page", "an error page" or None."""
+    def wall(self) -> Wall | None:
+        """What stands in place of the content, if anything does."""
         return find_wall(self.document, self.title or "") if self.json is None else None

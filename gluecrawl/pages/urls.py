@@ -1,16 +1,19 @@
 """Addresses, read by the rules that browsers follow (the WHATWG URL standard)."""
 
+from functools import lru_cache
+
 import can_ada
 
 PADDING = " \t\r\n\xa0\u202f\u3000\u200b\u200e\u200f\ufeff"  # what copying and pasting leaves around a URL
 _WEB_SCHEMES = ("http://", "https://")
 _HASH_ROUTES = ("/", "!")
+_parse_base = lru_cache(16)(can_ada.parse)  # all the links of a page have the same one
 
 
 def absolute_url(href: str, base: str | None = None) -> str | None:
     """The normalised http(s) address that `href` stands for, or None if it is broken or has another scheme."""
     try:
-        url = (can_ada.parse(base) + href if base else can_ada.parse(href)).href
+        url = (_parse_base(base) + href if base else can_ada.parse(href)).href
     except (ValueError, TypeError):  # TypeError: a lone surrogate
         return None
     return url if url.startswith(_WEB_SCHEMES) else None

@@ -1,6 +1,7 @@
-"""What walls say. Each pattern has a group for each kind of wall."""
+"""What walls say. Each pattern has a group for each kind of wall.
 
-import re
+They are left for `re` to compile at their first use: that takes long, and most runs need only the first.
+"""
 
 
 def _kinds(**phrases: str) -> str:
@@ -13,8 +14,9 @@ _FILLER = r"(?:(?:sorry|oops|whoops|uh.oh|please|we're|we are|we|this|the|an?|yo
 _STATUS = r"(?:(?:http|error)\W+)*(?:[45]\d\d\W+)?"
 
 # Must match a whole title, or a whole part of one such as "Sign in | Shop".
-HEADLINE = re.compile(
-    _FILLER
+HEADLINE = (
+    "(?i)"
+    + _FILLER
     + _STATUS
     + _kinds(
         challenge=r"""just a moment; one moment(?:, please)?; one more step; attention required; have been blocked;
@@ -37,11 +39,10 @@ HEADLINE = re.compile(
             (?:we'll |will )?be (?:right back|back soon|back shortly); fehler; erreur; errore?; erro; ошибка; エラー;
             错误; (?:seite )?nicht gefunden; introuvable; non trouvée; página no encontrada; wartungsarbeiten""",
     )
-    + r"\W*",
-    re.I,
+    + r"\W*"
 )
 # What a wall tells its visitor. It counts only on a page that says almost nothing else.
-PLEA = re.compile(
+PLEA = "(?i)" + (
     _kinds(
         challenge=r"""(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a |not a )?(?:human|robot|bot);
             checking (?:your browser|if the site connection); enable (?:javascript|js) and (?:cookies|disable);
@@ -51,10 +52,7 @@ PLEA = re.compile(
         error=r"""please try again (?:later|in a); something went wrong; internal server error;
             (?:site|service|server|page|we) (?:is |are )?temporarily unavailable;
             (?:down for|undergoing) (?:scheduled )?maintenance""",
-    ),
-    re.I,
+    )
 )
 # A wall of some length apologises or gives a way on. An article about one explains.
-APOLOGY = re.compile(
-    r"sorry|apolog|please|try again|go back|home ?page|looking for|your (?:request|browser)|ray id|traceback", re.I
-)
+APOLOGY = r"(?i)sorry|apolog|please|try again|go back|home ?page|looking for|your (?:request|browser)|ray id|traceback"

@@ -4,6 +4,7 @@ A wall both announces itself and has little else to say. A manual's page about e
 """
 
 import re
+from typing import Literal
 
 from turbohtml import Document, Element
 
@@ -11,8 +12,9 @@ from gluecrawl.pages.text import inline_text
 from gluecrawl.pages.visible import own_content
 from gluecrawl.pages.wall_phrases import APOLOGY, HEADLINE, PLEA
 
-LOGIN_WALL = "a login page"
-_WALLS = {"challenge": "a challenge page", "login": LOGIN_WALL, "error": "an error page"}
+Wall = Literal["a challenge page", "a login page", "an error page"]
+LOGIN_WALL: Wall = "a login page"
+_WALLS: dict[str, Wall] = {"challenge": "a challenge page", "login": LOGIN_WALL, "error": "an error page"}
 _PASSWORD = 'input[type="password" i]'
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»/]\s|[:!|]\s|\.\s(?<!\d\.\s)")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€£]")
@@ -27,7 +29,7 @@ _LONGEST_BARE_PAGE = 250
 _LONGEST_BESIDE_FORM = 60
 
 
-def find_wall(document: Document, title: str) -> str | None:
+def find_wall(document: Document, title: str) -> Wall | None:
     heading = document.select_one("h1") or document.select_one("h2")
     announced = _announced(title) or (_announced(heading.text) if heading else None)
     if not announced and not document.select_one(_PASSWORD) and _has_many_blocks(document):
@@ -50,17 +52,17 @@ def _confirmed(announced: str | None, content: Element, text: str) -> str | None
     if password and (announced == "login" or _is_all_form(password, content, text)):
         return "login"
     if announced == "login":
-        if bare and (content.select_one("form, button") or APOLOGY.search(text)):
+        if bare and (content.select_one("form, button") or re.search(APOLOGY, text)):
             return "login"
-    elif announced and (bare or APOLOGY.search(text)):
+    elif announced and (bare or re.search(APOLOGY, text)):
         return announced
-    plea = PLEA.search(text) if bare else None
+    plea = re.search(PLEA, text) if bare else None
     return plea.lastgroup if plea else None
 
 
 def _announced(headline: str) -> str | None:
     for part in _TITLE_PARTS.split(" ".join(headline.replace("’", "'").split())):
-        if len(part) <= _LONGEST_HEADLINE and (match := HEADLINE.fullmatch(part)):
+        if len(part) <= _LONGEST_HEADLINE and (match := re.fullmatch(HEADLINE, part)):
             return match.lastgroup
     return None
 
@@ -72,7 +74,7 @@ def _has_many_blocks(document: Document) -> bool:
 
 def _teaches(content: Element, text: str) -> bool:
     """Code samples mark a manual's page. A wall has no code but the id of the refused request."""
-    return content.select_one("p code, pre code, dt code") is not None and not PLEA.search(text)
+    return content.select_one("p code, pre code, dt code") is not None and not re.search(PLEA, text)
 
 
 def _is_all_form(password: Element, content: Element, text: str) -> bool:

@@ -14,7 +14,7 @@ from gluecrawl.crawling.session import Carrier, Session
 from gluecrawl.crawling.tasks import Brief
 from gluecrawl.downloads.sender import Sender
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.orders import Order, Result
+from gluecrawl.orders import Order, Result, failure
 from gluecrawl.publishing import Output, check_outputs, from_cache, outputs_of, report
 from gluecrawl.settings import spider_settings
 from gluecrawl.spiders.arguments import adopt_settings, order_from_arguments
@@ -84,11 +84,10 @@ class GluecrawlSpider(Spider):
 
             self._worker = hire(self.crawler, self._arguments)
             await self._worker.work()
-        except GluecrawlError as error:
-            self.result = Result(exit_code=error.exit_code, error=str(error))
         except Exception as error:
-            self.logger.exception("The worker broke down")
-            self.result = Result(exit_code=1, error=f"Gluecrawl has a fault ({error!r}). Please report it.")
+            if not isinstance(error, GluecrawlError):
+                self.logger.exception("The worker broke down")
+            self.result = failure(error)
         raise CloseSpider("not ok", error=True)
 
     async def closed(self, reason: str) -> None:

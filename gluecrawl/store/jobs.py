@@ -36,7 +36,11 @@ def get(db: Database, name_or_id: str) -> Job:
 
 def resolve(db: Database, reference: str) -> Job:
     """The job that the local user means by a name, an id or the path of a job file."""
-    return _from_file(db, Path(reference).expanduser()) if reference.lower().endswith(".toml") else get(db, reference)
+    if reference.lower().endswith(".toml"):
+        return _from_file(db, Path(reference).expanduser())
+    if not find(db, reference) and ("/" in reference or reference.lower().endswith((".yaml", ".yml", ".json"))):
+        raise UnknownError(f"There is no job named {reference!r}, and the name of a job file ends in .toml.")
+    return get(db, reference)
 
 
 def create(db: Database, target: Target, options: Options, name: str | None = None, origin: Origin = "local") -> Job:

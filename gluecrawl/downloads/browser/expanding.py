@@ -15,6 +15,7 @@ from gluecrawl.downloads.browser.tabs import script
 from gluecrawl.downloads.browser.traffic import DATA, Call
 from gluecrawl.extraction.selectors import is_xpath
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.scope import split
 
 LAST_WAIT = 1.5  # seconds that a list with timers or sockets gets after it seems to have ended
 PAGING = re.compile(rb"page|offset|cursor|skip|start|after|limit", re.I)
@@ -32,6 +33,7 @@ class Expansion:
         self.loads = 0
         self.cut_short = False
         self.unfinished: str | None = None
+        self.withheld: Call | None = None  # what a button in unknown words was not allowed to send
         self.next_url: str | None = None  # where a button led
         self.calls: list[Call] = []  # the data requests of the last load
         self._most_loads, self._screens = most_loads, most_screens
@@ -128,6 +130,8 @@ class Expansion:
             elif known:
                 self.next_url = navigation["url"]
             return False
+        if not (known or grew):
+            self.withheld = next(filter(self._may_have_had_rows, self.traffic.calls), self.withheld)
         if grew and not known and not self._at_limit and self._seen.present <= before.present == before.rows:
             self.unfinished = f'the button "{button.control.label}" replaces the rows, perhaps with a next page'
             return False
@@ -151,7 +155,22 @@ class Expansion:
         calls = (call for call in self.traffic.calls if call.kind in DATA)
         return [call for call in calls if not self.rendering.is_background(call) and is_for_rows(call)]
 
+    def _may_have_had_rows(self, call: Call) -> bool:
+        """Whether a request was held back that nothing tells from one for more rows."""
+        plausible = call.endpoint in self._sources if self._sources else call.own or call.endpoint in self._known
+        return call.held_back and plausible and not self.rendering.is_background(call)
+
     def _check_end(self) -> None:
+        if self.withheld and not self._may_have_had_rows(self.withheld):  # rows have since come another way
+            self.withheld = None
+        if self.withheld and self._at_limit:
+            self.cut_short = True
+        elif self.withheld:
+            path = split(self.withheld.request.url)[1]
+            self.unfinished = (
+                f"a button under the list sends a {self.withheld.request.method} to {path}, which was held back "
+                "because it might change something. If that brings no rows, pass its path to --exclude."
+            )
         for call in self._for_rows():
             usual = self._sources.get(call.endpoint, b"")
             if b"json" in usual and b"html" in _content_type(call) and call.response and call.response.body.strip():

@@ -43,7 +43,7 @@ class Relay:
         if self.options.ignore_robots:
             return True
         rules = await self._visitor.robots(Task(Fetch(url), "file", trusted=trusted))
-        return isinstance(rules, Outcome) or bool(rules.can_fetch(url, self.options.user_agent or "Gluecrawl"))
+        return isinstance(rules, Outcome) or bool(rules.can_fetch(url, self._visitor.agent))
 
     def headers(self, url: str, page_url: str, own: dict[str, str]) -> dict[str, str]:
         """A page of another site must not get to act with the job's secrets."""

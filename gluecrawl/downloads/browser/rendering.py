@@ -151,6 +151,6 @@ class Rendering:
         for call in sorted((call for call in calls if call.failure), key=lambda call: not call.own):
             vital = call.own and not call.refused and (call.request.method == "GET" or not answered)
             if vital or shows_it:
-                raise DownloadFailure(f"its scripts could not get {call}")
+                raise DownloadFailure(f"its scripts could not get {call}", cause=call.cause)
         if self._is_empty(page) and WAITING.search(page.text) and len(page.text) < LITTLE_GAIN:
             raise DownloadFailure("it never finished loading", retry=True)

@@ -24,7 +24,8 @@ async def sample_of(rendering: Rendering) -> Page:
     while expansion.loads < LOADS and await expansion.load_more():
         calls += expansion.calls
     page = await expansion.page()
-    page.json_calls = _json_calls([*calls, *expansion.calls], rendering.traffic.relay.access, page.url)
+    if not expansion.withheld:  # or the answers so far might pass for the whole list, and replace the browser
+        page.json_calls = _json_calls([*calls, *expansion.calls], rendering.traffic.relay.access, page.url)
     return page
 
 

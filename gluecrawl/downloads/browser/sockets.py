@@ -10,7 +10,7 @@ from yarl import URL
 
 from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads.browser.relay import Relay
-from gluecrawl.downloads.connector import GuardedConnector
+from gluecrawl.downloads.connector import new_connector
 from gluecrawl.downloads.http import check_behind_proxy
 
 
@@ -30,7 +30,7 @@ async def relay_socket(
     with suppress(aiohttp.ClientError, OSError, ValueError):
         if proxy:
             await check_behind_proxy(URL(url).host or "", trusted)
-        connector = aiohttp.TCPConnector(ssl=access.tls) if trusted or proxy else GuardedConnector(access.tls)
+        connector = new_connector(guarded=not (trusted or proxy))
         async with (
             aiohttp.ClientSession(connector=connector, middlewares=[_without_redirects]) as session,
             session.ws_connect(
@@ -38,6 +38,7 @@ async def relay_socket(
                 protocols=socket.protocols,
                 headers=relay.headers(url, page_url, own),
                 proxy=proxy,
+                ssl=access.tls,
                 max_msg_size=max_bytes,
             ) as server,
         ):

@@ -14,6 +14,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from gluecrawl.crawling.answers import WALLS, WORTH_RETRYING
+from gluecrawl.crawling.tasks import Cause
 from gluecrawl.downloads.browser.relay import Relay, fulfilment
 from gluecrawl.downloads.browser.sockets import relay_socket
 from gluecrawl.downloads.failures import DownloadFailure, too_large
@@ -37,6 +38,7 @@ class Call:
     ended: float | None = None
     response: Response | None = None
     failure: str | None = None
+    cause: Cause | None = None
     refused: bool = False  # by the job's own rules
     held_back: bool = False  # by `Traffic.lets_through`
 
@@ -125,7 +127,7 @@ class Traffic:
                 call.failure = f"HTTP {response.status}"
             return fulfilment(response)
         except DownloadFailure as failure:
-            call.failure, call.refused = str(failure).rstrip("."), not failure.lost
+            call.failure, call.cause, call.refused = str(failure).rstrip("."), failure.cause, not failure.lost
             return None
         finally:
             call.ended = monotonic()
@@ -139,7 +141,7 @@ class Traffic:
             raise DownloadFailure("it was held back")
         on_host = call.kind in DATA and host_of(url) == host_of(self.url)
         if on_host and not await self.relay.robots_allow(url, self.trusted):
-            raise DownloadFailure("it is forbidden by robots.txt", lost=False)
+            raise DownloadFailure("it is forbidden by robots.txt", lost=False, cause="robots.txt")
 
     async def _fetch(self, call: Call) -> Response:
         options = self.relay.options
