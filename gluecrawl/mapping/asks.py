@@ -40,6 +40,7 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
         concept,
         telling,
         qualifiers=narrowing if concept else (),
+        asides=tuple(word for word in telling if concept and word not in (*used, *narrowing)),
         type=type,
         subject=subject,
         cues=tuple(word for word in stems(phrase or name) if word not in word_list("small") | {"link", "url"}),
@@ -65,6 +66,7 @@ def _other_readings(ask: Ask, words: Phrase, used: Phrase) -> Iterator[Ask]:
         yield replace(ask, concept=None, qualifiers=(), is_literal=True)
     noun = next((word for word in reversed(words) if word not in ("name", "title")), None)
     is_record = (noun,) == ask.subject[-1:] or (noun in word_list("records") and not ask.name.endswith("s"))
+    is_record |= concept is not None and not concept.heads.isdisjoint(ask.subject)
     if is_record and (concept is None or concept.role == "text"):  # "album" in a list of albums
         yield replace(ask, concept=concepts()["title"], qualifiers=())
     head = _concept(words[-1:])[0]

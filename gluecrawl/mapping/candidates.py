@@ -79,7 +79,7 @@ class Field:
 
     def typical(self, concept: Concept) -> float:
         """The share of values that are typical of the concept, such as "In stock"."""
-        if not concept.values or not 0 < self.length < 60:
+        if not (concept.values or concept.endings) or not 0 < self.length < 60:
             return 0.0
         return fmean(holds_value(concept, value) for value in spread(self.filled, 10))
 
@@ -152,6 +152,7 @@ class Ask:
     concept: Concept | None
     words: tuple[str, ...]  # the name's stems
     qualifiers: tuple[str, ...]  # the stems that narrow the concept: "agenda" in "agenda link"
+    asides: tuple[str, ...] = ()  # stems that a label need not have, though it may: "show" in "show time"
     type: ColumnType | None = None  # None: infer it
     example: str | None = None
     subject: tuple[str, ...] = ()  # stems: what each row is

@@ -1,6 +1,5 @@
 """Weighs the evidence that a candidate field is a wanted column. Every weight is in this file."""
 
-import math
 from collections.abc import Iterator
 
 from gluecrawl.mapping.candidates import Ask, Context, Field
@@ -14,10 +13,12 @@ WRONG_KIND = -9.0
 
 LABEL = 0.9
 OWN_WORD = 0.02  # settles which of two title columns gets which field
+ASIDE_WORD = 0.35
 PROVING_SHAPE = 0.6
 TYPICAL_VALUE = 0.65
 FITTING_SHAPE = 0.08
 WRONG_SHAPE = -0.95
+SHIFTING = -1.5  # a position that holds something else in some records
 OTHER_MEANING = -0.5
 CONTRARY_WORD = -0.5
 FIRM_CONTRARY_WORD = -0.3  # on top, in a caption such as "Last post by"
@@ -129,9 +130,7 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     yield "label", LABEL * named.label * (0.3 if field.kind != "text" and field.elements and not context.single else 1)
     if ask.qualifiers:
         yield "qualifier", QUALIFIER * named.qualifier or _unmet(ask, context)
-    if (ask.is_strict and named.qualifier < 0.5) or (
-        ask.is_literal and named.label < _least_label(ask, field, context)
-    ):
+    if (ask.is_strict and named.qualifier < 0.5) or (ask.is_literal and not _is_spelled(ask, field, context)):
         yield "reading", WRONG_KIND
     if context.single:
         yield "crowd", AMONG_A_WHOLE_PAGE
@@ -159,15 +158,16 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield "firmly against", FIRM_CONTRARY_WORD * (named.contrary >= 0.9 and concept.key != "price")
         if concept.key == "price":
             yield "former", FORMER_PRICE * _is_former(field)
+        yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
         yield "own word", OWN_WORD * named.has_own_word * (concept.role == "title")
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
         yield from _role(concept, field, named)
 
 
-def _least_label(ask: Ask, field: Field, context: Context) -> float:
+def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:
     """A name of one word is taken against its concept only where a list's own header or caption spells it."""
-    is_spelled = not context.single and any(stems(text) == ask.words for text in field.labels if text[:1] != IN_MARKUP)
-    return 0.0 if len(ask.words) > 1 else 1.05 if is_spelled else math.inf
+    firm = (text for text, weight in field.labels.items() if weight == 1 and not text.startswith(IN_MARKUP))
+    return len(ask.words) > 1 or (not context.single and ask.words in map(stems, firm))
 
 
 def _price_doubt(field: Field, context: Context) -> float:
@@ -211,6 +211,8 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
     if not concept.fits.isdisjoint({"count", "number"}) and "year" not in concept.fits and len(field.filled) > 2:
         yield "impure", -0.7 * (field.share({"year"}) == 1 and (named.label < 0.9 or bool(field.locator.pattern)))
+    if named.label < 0.5 and proven > 0.5 and field.trait("positional"):
+        yield "shifting", SHIFTING * (1 - field.share(concept.proves))
     if "date" in concept.fits:
         yield "impure", -0.18 * field.share({"labelled date"})
     if concept.role == "text" and concept.fits <= {"short", "name", "words"}:

@@ -109,6 +109,7 @@ class FieldFinder:
             "caption": fmean([f"{value}:" in self.captions for value in values if value] or [0]),
             "several": fmean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
+            "positional": bool(re.search(r"(?:nth-of-type\(\d+\)|\[\d+\])$", trial.selector)) and not trial.label,
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
         }
         field = Field(locator, values, "text", usual(list(labels)), traits, elements, trial.cost, usual(list(hints)))
@@ -252,7 +253,7 @@ def _as_part(field: Field, part: Part, has_own_piece: bool) -> Field:
     field.traits["bare" if part.is_whole_value else "part"] = 1.0
     # A part with a shape is one value wherever it stands.
     field.traits["composite"] = max(0.0, field.trait("composite") - 0.35 * has_own_piece) * (
-        1.0 if part.is_open else 0.25
+        1.0 if part.is_open else 0.12
     )
     field.traits["uneven"] *= part.is_open
     field.cost += 1.5 if part.label else 5.0

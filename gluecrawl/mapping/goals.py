@@ -56,14 +56,9 @@ def read_goal(wanted: Wanted) -> Goal:
 def _phrases_for(names: list[str], phrases: list[str]) -> list[str]:
     """How the goal puts each column. It may leave the first unsaid, as "the jobs with their pay" does."""
     unsaid = len(names) - len(phrases)
-    return (
-        [""] * unsaid + phrases if unsaid in (0, 1) and _line_up(names[unsaid:], phrases, unsaid) else [""] * len(names)
-    )
-
-
-def _line_up(names: list[str], phrases: list[str], unsaid: int) -> bool:
-    shared = sum(not set(stems(name)).isdisjoint(stems(phrase)) for name, phrase in zip(names, phrases, strict=True))
-    return not unsaid or 2 * shared >= len(names)
+    shared = sum(not set(stems(name)).isdisjoint(stems(own)) for name, own in zip(names[1:], phrases, strict=False))
+    line_up = unsaid == 0 or (unsaid == 1 and 2 * shared >= len(phrases))
+    return [""] * unsaid + phrases if line_up else [""] * len(names)
 
 
 def _singular_name(name: str) -> str:

@@ -26,12 +26,12 @@ def label_by_headers(outline: Outline, rows: list[Element], fields: list[Field])
     headers = _headers_over(outline, rows)
     cells = [_cells(outline, row) for row in rows] if headers else []
     for field in fields if headers else ():
-        for element, own in zip(field.elements, cells, strict=False):
+        for element, value, own in zip(field.elements, field.values, cells, strict=False):
             if element is None or len(own) != len(headers):
                 continue
             for cell, header in zip(own, headers, strict=True):
                 if header and (cell is element or cell in element.ancestors):
-                    is_whole = outline.mass[cell] == outline.mass.get(element) and not field.locator.pattern
+                    is_whole = outline.text(cell) == value
                     field.labels[header] = max(field.labels.get(header, 0.0), 1.0 if is_whole else 0.85)
             break
     return fields

@@ -20,6 +20,7 @@ FLAWS = (
     "several",
     "uneven",
     "elsewhere",
+    "positional",
 )
 
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gluecrawl.mapping.candidates import Ask, Field, Labels
-from gluecrawl.mapping.vocabulary import Concept, concepts, meanings_of, synonyms, word_list
+from gluecrawl.mapping.vocabulary import IN_MARKUP, Concept, concepts, meanings_of, other_senses, synonyms, word_list
 from gluecrawl.mapping.words import same_word, stems
 
 KIN = 0.5  # what a label for a related concept is worth
@@ -19,6 +19,7 @@ class Naming(NamedTuple):
     rival: float = 0.0  # they name something else
     contrary: float = 0.0  # they have a word such as "old" before "price"
     is_the_caption: bool = False  # the text is the column's label, and not its value
+    aside: float = 0.0  # a caption has the name's other words
     has_own_word: bool = False  # a label has the column's very word, and not only a synonym
 
 
@@ -46,6 +47,7 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
         rival=_rival(ask, concept, field),
         contrary=_contrary(ask, concept, field, label),
         is_the_caption=is_caption,
+        aside=_having(ask.asides, {text: firm for text, firm in field.labels.items() if text[:1] != IN_MARKUP}),
         has_own_word=_having(ask.words, field.labels) > 0.7,
     )
 
@@ -78,9 +80,13 @@ def _wording(ask: Ask, label: str) -> float:
     said = {form for word in ask.words for form in synonyms(word)}
     extra = sum(not _is_idle(other, ask) and not any(same_word(form, other) for form in said) for other in found)
     # With a concept, other words are the vocabulary's business: "subtitle" holds "title", and is something else.
-    if ask.concept and not ask.qualifiers and (extra or ask.concept.key not in meanings_of(label)):
+    if ask.concept and not ask.qualifiers and (extra or not _may_mean(ask.concept, label, ask)):
         return 0.0
     return 1.05 if not extra else 0.75 if extra < 3 else 0.45
+
+
+def _may_mean(concept: Concept, label: str, ask: Ask) -> bool:
+    return concept.key in meanings_of(label) or concept in other_senses(ask.words)
 
 
 @lru_cache(maxsize=16384)
@@ -92,7 +98,7 @@ def _has(word: str, label: str) -> bool:
 def _is_idle(word: str, ask: Ask) -> bool:
     return (
         word in word_list("filler")
-        or word in ask.subject
+        or word in (*ask.subject, "name")
         or (word == "count" and (ask.concept is None or "count" in ask.concept.fits))
     )
 

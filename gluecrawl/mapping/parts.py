@@ -35,7 +35,7 @@ FOUND_BY_SHAPE = {
     "percent": f"({MEASURES['percent']})",
     "email": f"({EMAIL})",
     "phone": rf"(?<![\w.,/-])({PHONE})",
-    "year": r"(?:^|[(, ])((?:1[89]|20)\d\d)(?:[),]|$)",
+    "year": r"(?:^|[(, ])((?:1[89]|20)\d\d)(?:[),.]| [-–|·]|$)(?!\d)",
 }
 
 
@@ -118,7 +118,8 @@ def _labelled(text: str, known: tuple[str, ...]) -> Iterator[Part]:
                 first, second = map(str.strip, label.split("/"))
                 yield Part(rf"^{spelling}\s?[:：](.*?)/", first, True)
                 yield Part(rf"^{spelling}\s?[:：].*?/(.*)", second, True)
-            yield Part(rf"^{spelling}\s?[:：]\s*(.+)", label, True, True)
+            value = "(.+?)[ /,;]*$" if text.endswith(("/", ",", ";")) and "://" not in text else "(.+)"
+            yield Part(rf"^{spelling}\s?[:：]\s*{value}", label, True, True)
         else:
             ends = sorted({*known, following} if following and " " in following else known)
             known_end = "".join(f"{_escaped(end)} ?[:：]|" for end in ends if end != label)
@@ -147,7 +148,7 @@ def _introduced(text: str) -> Iterator[Part]:
     words = text.split()
     for size in (3, 2, 1):
         lead = " ".join(words[:size])
-        is_byline = "by" in map(str.lower, words[size - 1 : size + 1])
+        is_byline = "by" in map(str.lower, words[size - 1 : size + 1]) and words[size:] != re.findall(r"\d+$", text)
         if len(words) > size and not is_byline and is_lead_in(lead, " ".join(words[size:])):
             yield Part(rf"^{_escaped(lead)}\s+(.+?):?$", lead, True, True)
             return

@@ -85,6 +85,8 @@ WHOLES = {
         r"|place|pl|square|rue|via|calle)\b.{0,70}|.{0,30}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|straat"
         r"|laan) \d+.{0,50})"
     ),
+    "initials": r"(?:(?:[A-Z]\.? ?){1,3} [A-Z][\w'-]+|[A-Z][\w'-]+,? (?:[A-Z]\.?){1,3})(?:(?:, |; | and | & ).+)",
+    "citation": r"\[?(?:19|20)\d\d\]?[ -][A-Z][A-Za-z. ]{1,14}[ -]\d+\w?|\d+ [A-Z][\w. ]{2,14} \d+(?: \(.+\))?",
     "versus": r".{2,} (?:[vV]s?\.?|c\./?) .{2,}|(?i:in re|in the matter of|ex parte)\b.+",
     "quotation": r"[“\"«„].{10,}[”\"»“]",
 }

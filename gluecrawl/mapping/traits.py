@@ -10,7 +10,7 @@ from turbohtml import Element, Text
 from gluecrawl.extraction.selectors import element_behind
 from gluecrawl.mapping.markup import look
 from gluecrawl.mapping.outline import Outline
-from gluecrawl.mapping.vocabulary import is_term
+from gluecrawl.mapping.vocabulary import is_term, meanings_of
 
 STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
 HEADING_RANKS = {"h1": 1.0, "h2": 0.95, "h3": 0.9, "h4": 0.8, "h5": 0.7, "h6": 0.6, "dt": 0.5, "th": 0.5}
@@ -99,6 +99,8 @@ def _amid_words(element: Element) -> bool:
         side.data if isinstance(side, Text) else "" for side in (element.previous_sibling, element.next_sibling)
     )
     if element.tag == "span" and (re.search(r"\d", element.text) or element.attr("class") or element.attr("itemprop")):
+        return False
+    if meanings_of(element.attr("class") or ""):
         return False
     touching = re.search(r"\w\s*$", before) or re.match(r"\s*\w", after)
     return bool(touching) and len(f"{before} {after}".split()) > (2 if element.tag != "span" else 1)

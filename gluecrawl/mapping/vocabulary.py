@@ -69,6 +69,14 @@ class Concept:
         return frozenset(stems(self.entry.get("about", "")))
 
     @cached_property
+    def heads(self) -> frozenset[str]:
+        return frozenset(stems(self.entry.get("heads", "")))
+
+    @cached_property
+    def endings(self) -> tuple[str, ...]:
+        return stems(self.entry.get("endings", ""))
+
+    @cached_property
     def values(self) -> frozenset[Phrase]:
         own = frozenset(_phrases(self.entry.get("values", "")))
         return own.union(*(concepts()[key].values for key in self._set("covers")))
@@ -195,10 +203,17 @@ def _known_parts(words: Phrase, in_markup: bool) -> list[_Part]:
         if word.isdigit() or (word in word_list("filler") and (not keys or position < len(scanned))):
             continue  # the first word of "post-title" is no concept
         if in_markup and word in word_list("presentational"):
-            parts.append(_Part(phrase, keys if len(scanned) == 1 else [], 0.8))
+            is_head = position == len(scanned) and word not in word_list("filler") and _only_say_whose(words[:-1])
+            parts.append(_Part(phrase, keys if len(scanned) == 1 or is_head else [], 0.8))
         else:
             parts.append(_Part(phrase, keys or _in_compound(phrase[0]), 1.0 if keys else 0.85))
     return parts
+
+
+def _only_say_whose(words: Phrase) -> bool:
+    """As the first words of "field-event-type" do."""
+    whose = word_list("records")
+    return not whose.isdisjoint(words) and (whose | word_list("filler")).issuperset(words)
 
 
 def _in_compound(word: str) -> list[str]:
@@ -228,4 +243,5 @@ def holds_value(concept: Concept, text: str) -> bool:
         for size in (1, 2, 3)
         if start + size <= len(words) and words[start : start + size] in concept.values
     )
+    hits += sum(word.endswith(concept.endings) for word in words)
     return hits > 0 and (3 if text.split()[-1][0].isupper() else 2) * hits >= len(words)
