@@ -32,8 +32,10 @@ def write_folder(data: Pages, folder: Path) -> None:
             crawl = crawl or _digest(page["url"].encode())  # several crawls can share a folder
             if page.get(data.content) is not None:
                 files.write(crawl, page["url"], _document(page, data.content))
-            elif page.get("error") and page.get("status") not in _GONE:
-                files.keep(page["url"])  # one bad night must not remove a page
+            elif page.get("status") in _GONE:
+                files.note_gone(page["url"])
+            elif page.get("error"):
+                files.note_failed(page["url"])
         files.remove_stale(crawl)
 
 
@@ -42,6 +44,8 @@ class _Files:
         self._folder = folder
         self._manifest = folder / MANIFEST
         self._current: set[str] = set()
+        self._gone: set[str] = set()
+        self._links_are_missing = False
         self._entries: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         with suppress(FileNotFoundError):
             for crawl, content, name in _ENTRY.findall(self._manifest.read_text("utf-8", "replace")):
@@ -58,11 +62,18 @@ class _Files:
             replace_file(path, [body], durable=False)
             self._entries[name] = [entry]
 
-    def keep(self, url: str) -> None:
-        self._current.add(self._name_for(url))
+    def note_gone(self, url: str) -> None:
+        self._gone.add(self._name_for(url))
+
+    def note_failed(self, url: str) -> None:
+        """One bad night must remove neither this page nor those that only its links led to."""
+        name = self._name_for(url)
+        self._current.add(name)
+        self._links_are_missing |= not self._entries.keys().isdisjoint([name, next(_names(url))])
 
     def remove_stale(self, crawl: str) -> None:
-        for name in self._entries.keys() - self._current:
+        unseen = self._entries.keys() - self._current
+        for name in unseen & self._gone if self._links_are_missing else unseen:
             if self._entries[name][-1][0] == crawl:
                 if self._is_ours(name):
                     (self._folder / name).unlink()

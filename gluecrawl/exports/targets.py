@@ -3,13 +3,12 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
 
 from gluecrawl.errors import MissingExtraError, UsageError
 from gluecrawl.exports.data import Content, ExportOptions
 from gluecrawl.exports.files import is_stream
+from gluecrawl.options import Kind
 
-Kind = Literal["scrape", "crawl"]
 Target = str | os.PathLike[str]  # only a str can keep a trailing slash
 
 MEDIA_TYPES = {
@@ -41,6 +40,11 @@ def known_format(name: str, kind: Kind) -> str:
     return format_
 
 
+def usual_format(kind: Kind, content: Content) -> str:
+    """The format where neither an option nor an extension gives one."""
+    return "csv" if kind == "scrape" else "json" if content == "markdown" else "txt"
+
+
 def separator(options: ExportOptions) -> str:
     character = "\t" if options.separator in ("tab", "\\t") else options.separator
     if len(character) != 1 or character in "\"'\r\n\0" or character.isalnum():
@@ -66,7 +70,7 @@ def _format_for(path: Target, kind: Kind, options: ExportOptions, content: Conte
     if not os.fspath(path):
         raise UsageError("The output path is empty. Give a file name such as out.csv.")
     if is_stream(place):
-        return known_format(name or ("csv" if kind == "scrape" else "json" if content == "markdown" else "txt"), kind)
+        return known_format(name or usual_format(kind, content), kind)
     if name and not _is_folder(path):
         return known_format(name, kind)
     if kind == "scrape" or content == "urls":

@@ -11,7 +11,15 @@ from gluecrawl.exports import documents
 from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table
 from gluecrawl.exports.delimited import csv_chunks
 from gluecrawl.exports.files import file_chunks, is_stream, locked, replace_file
-from gluecrawl.exports.targets import MEDIA_TYPES, Target, check_target, known_format, partial_path, separator
+from gluecrawl.exports.targets import (
+    MEDIA_TYPES,
+    Target,
+    check_target,
+    known_format,
+    partial_path,
+    separator,
+    usual_format,
+)
 
 __all__ = [
     "MEDIA_TYPES",
@@ -22,6 +30,7 @@ __all__ = [
     "known_format",
     "partial_path",
     "stream",
+    "usual_format",
     "write_file",
     "write_workbook",
 ]

@@ -137,3 +137,14 @@ def test_folder_keeps_lost_pages_and_other_crawls_but_not_pages_that_are_gone(tm
     write_file(pages([page("http://a.test/start", "New"), lost, gone]), tmp_path)
     files = {name.rsplit("-", 1)[0]: text.split()[-1] for name, text in markdown_files(tmp_path).items()}
     assert files == {"other-test": "Hello", "a-test-start": "New", "a-test-lost": "Hello"}
+
+
+def test_folder_keeps_the_pages_behind_a_lost_page_until_that_is_read_again(tmp_path):
+    start, hub, behind = (page(f"http://a.test/{name}") for name in ("start", "hub", "behind"))
+    scan = page("http://a.test/scan.pdf", None, error="It has no text.")
+    write_file(pages([start, hub, scan, behind]), tmp_path)
+    for _ in range(2):
+        write_file(pages([start, page(hub["url"], None, status=503, error="HTTP 503"), scan]), tmp_path)
+        assert len(markdown_files(tmp_path)) == 3
+    write_file(pages([start, hub, scan]), tmp_path)
+    assert len(markdown_files(tmp_path)) == 2
