@@ -20,7 +20,7 @@ from gluecrawl.orders import Order, Result
 from gluecrawl.server import rights
 from gluecrawl.server.forms import Form
 from gluecrawl.server.records import job_record, run_record, run_status
-from gluecrawl.store import jobs, runs
+from gluecrawl.store import jobs, runs, schedules
 from gluecrawl.store.database import Database
 
 Answer = dict[str, Any]
@@ -120,7 +120,7 @@ class Tools:
         return self._carry_out(db, job, options, form, use_cache=True)
 
     def _rerun(self, db: Database, form: Rerun) -> Answer:
-        job = rights.find_job(db, form.job)
+        job = schedules.as_written(db, rights.find_job(db, form.job))
         return self._carry_out(db, job, rights.run_options(job, form.options), form, use_cache=False)
 
     def _carry_out(self, db: Database, job: Job, options: Options, form: Running, use_cache: bool) -> Answer:

@@ -63,6 +63,7 @@ class Service:
         return job, run
 
     def queue_run(self, job: Job, values: Mapping[str, Any] | None = None) -> Run:
+        job = schedules.as_written(self.db, job)
         options = rights.run_options(job, values or {})
         with self.db.transaction():
             run = runs.create(self.db, rights.find_job(self.db, job.id), options, queued=True)
@@ -101,6 +102,7 @@ class Service:
 
     def remap(self, job: Job, values: Mapping[str, Any] | None = None) -> list[str]:
         """Map from scratch, or correct the config by the examples in `values`."""
+        job = schedules.as_written(self.db, job)
         rights.run_options(job, values or {})
         return self.run_errand(job, *plan_remap(job, values or {}))
 

@@ -79,3 +79,25 @@ def test_remap_brings_a_stale_job_back_and_corrects_by_example(server, site):
     corrected = server.post(f"{path}/remap", {"example": {"sku": "K-00001"}})
     assert (corrected["config_version"], corrected["columns"]["detail"]) == (3, [{"name": "sku", "type": "text"}])
     assert server.rows(server.ended(server.post(f"{path}/runs")))[7]["sku"] == "K-00008"
+
+
+def test_words_that_would_be_dropped_are_refused(make_server, site):
+    server = make_server("--workers", 0)
+    job = stored_job(server.db, site.url())
+    assert "exmple" in server.post(f"/jobs/{job.id}/remap", {"exmple": {"n": "4"}}, 422)["error"]["message"]
+    crawl = {"url": site.url(), "input": {"type": "crawl", "value": "blog posts only"}}
+    assert "instructions" in server.post("/jobs", crawl, 422)["error"]["message"]
+    assert not site.seen
+
+
+def test_a_job_file_is_read_again_before_a_run_or_a_remap(cli, server, site):
+    site.pages = catalogue(pages=1)
+    file = cli.folder / "shop.toml"
+    file.write_text(f'url = "{site.url()}"\ncolumns = "name"')
+    cli("run", file)
+    file.write_text(f'url = "{site.url()}"\ncolumns = "name, price"')
+    assert list(server.rows(server.ended(server.post("/jobs/shop/runs")))[0]) == ["name", "price"]
+    file.write_text(f'url = "{site.url()}"\ncolumns = "price"')
+    assert server.post("/jobs/shop/remap")["columns"]["listing"] == [{"name": "price", "type": "text"}]
+    file.write_text("url = ")
+    assert "not valid TOML" in server.post("/jobs/shop/runs", status=422)["error"]["message"]

@@ -128,3 +128,16 @@ def test_portions_fit_and_lose_nothing():
         assert seen == rows
 
     check()
+
+
+def test_a_job_file_is_read_again_before_a_run(cli, site):
+    site.pages = catalogue(pages=1)
+    file = cli.folder / "shop.toml"
+    file.write_text(f'url = "{site.url()}"\ncolumns = "name"')
+    cli("show", file)
+    file.write_text(f'url = "{site.url()}"\ncolumns = "name, price"')
+
+    async def script(call, client):
+        assert list((await call("run", job="shop"))["columns"]) == ["name", "price"]
+
+    drive(script)

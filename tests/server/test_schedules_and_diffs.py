@@ -72,3 +72,21 @@ def test_run_changed_is_sent_for_just_the_runs_that_changed(server, site):
     wait_until(lambda: not webhooks.undecided(server.db))
     assert {event["data"]["run_id"] for event in receiver.events(2)} == {made[2], made[4]}
     assert server.get(f"{receiver.path}/deliveries")["total"] == 2
+
+
+def test_pausing_keeps_the_schedule_and_a_misspelt_key_is_named(make_server):
+    server = make_server("--workers", 0)
+    path = f"/jobs/{stored_job(server.db).id}/schedule"
+    job = server("PUT", path, {"cron": "0 6 * * *", "timezone": "Asia/Tokyo", "maxPages": 3})
+    assert "maxPages" in job["notes"][-1]
+    assert "next_run_at" not in server("PUT", path, {"enabled": False})["schedule"]
+    assert server("PUT", path, {"enabled": True})["schedule"] == job["schedule"]
+    assert "notes" not in server("PUT", path, job["schedule"])
+
+
+def test_a_repeated_key_is_a_key_of_several_columns(make_server):
+    server = make_server("--workers", 0)
+    job = stored_job(server.db)
+    for _ in range(2):
+        stored_run(server.db, job, [{"name": "Mug", "size": "S"}])
+    assert server.get(f"/jobs/{job.id}/diff?key=name&key=size")["key"] == ["name", "size"]

@@ -132,7 +132,9 @@ def _job(call: Call) -> Job:
         raise UsageError("A crawl has no columns to check. Open one of its runs to see its pages.")
     if not call.user.may_steer(call.job):
         advice = "Sign in with the link that `gluecrawl serve` prints, or create a new job."
-        raise RefusalError(403, "not_local", f"This job belongs to the local user, so a key can only run it. {advice}")
+        raise RefusalError(
+            403, "not_local", f"This job belongs to the local user, so a key cannot correct it. {advice}"
+        )
     return call.job
 
 

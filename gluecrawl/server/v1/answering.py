@@ -6,6 +6,7 @@ from typing import Any
 
 import anyio.to_thread
 import msgspec
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -50,9 +51,10 @@ class Answerer:
             arguments[name] = FINDERS[name](self._service.db, text) if name in FINDERS else text
         try:
             if query_type := endpoint.types.get("query"):
-                arguments["query"] = msgspec.convert(dict(request.query_params), query_type, strict=False)
+                arguments["query"] = _read_query(request.query_params, query_type)
             if body_type := endpoint.types.get("body"):
-                arguments["body"] = _decode(body, body_type)
+                fields = _fields(body)
+                arguments |= {"body": _read_fields(fields, body_type), "sent": list(fields)}
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise UsageError(f"The request cannot be used: {error!s:.300}. See /openapi.json.") from None
         given = endpoint.handler(**{name: value for name, value in arguments.items() if name in endpoint.types})
@@ -61,12 +63,19 @@ class Answerer:
         return given if isinstance(given, Response) else json_response(given, endpoint.status)
 
 
-def _decode(body: bytes, body_type: type[msgspec.Struct]) -> Any:
-    """No body is an empty one. Windows tools may start a file with a byte-order mark."""
+def _read_query(query: QueryParams, query_type: type[msgspec.Struct]) -> Any:
+    """A name that is repeated stands for a list with commas, so that no value is dropped."""
+    return msgspec.convert({name: ",".join(query.getlist(name)) for name in query}, query_type, strict=False)
+
+
+def _fields(body: bytes) -> dict[str, Any]:
+    """No body is an empty one, and null is no value. Windows tools may start a file with a byte-order mark."""
     fields = msgspec.json.decode(body.decode("utf-8-sig").strip() or "{}", type=dict[str, Any])
-    if issubclass(body_type, Form):
-        return read_form(fields, body_type)
-    return msgspec.convert({name: value for name, value in fields.items() if value is not None}, body_type)
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _read_fields(fields: dict[str, Any], body_type: type[msgspec.Struct]) -> Any:
+    return read_form(fields, body_type) if issubclass(body_type, Form) else msgspec.convert(fields, body_type)
 
 
 def json_response(value: Any, status: int = 200) -> Response:

@@ -21,7 +21,7 @@ class Paging(Struct):
 
 @dataclass
 class Endpoint:
-    """The handler's parameters may be `service`, `query`, `body`, and those that the path names."""
+    """The handler's parameters may be `service`, `query`, `body`, `sent` (the body's keys) and the path's names."""
 
     method: str
     path: str

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from gluecrawl.columns import WantedColumn
 from gluecrawl.errors import UsageError
@@ -16,7 +17,7 @@ from gluecrawl.server.limits import NEW_JOBS, NEW_RUNS
 from gluecrawl.server.records import job_record, run_record
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.endpoints import Endpoints, Paging
-from gluecrawl.store import jobs, runs
+from gluecrawl.store import jobs, runs, schedules
 
 endpoint = Endpoints()
 N8N_FIELDS = ("run_id", "page_number", "item_index")
@@ -70,12 +71,14 @@ def create_job(service: Service, body: NewJob) -> records.Job:
         if wanted[body.input.type] or (body.input.type == "goal" and not isinstance(body.input.value, str)):
             raise UsageError("Give the goal once, as text, or the columns once, as a list.")
         wanted[body.input.type] = body.input.value
+    elif body.input and body.input.value:
+        raise UsageError("A crawl's input takes no value. To say which pages you want, use instructions.")
     if kind == "scrape" and not (body.input or body.goal or body.columns or body.options.get("example")):
         raise UsageError('Say what you want: an input with a goal or columns for rows, or "kind": "crawl" for pages.')
     urls = [*filter(None, [body.url]), *body.urls]
     job, _ = service.create_job(kind, urls, values=body.options, name=body.name, **wanted)
     record = job_record(service.db, job)
-    record.notes += _ignored(body)
+    record.notes += _ignored(body.ignored)
     if taken := [column.name for column in job.target.columns if column.name in N8N_FIELDS]:
         record.notes.append(
             f"The n8n node writes its own {', '.join(taken)} over such a column. Use another name there."
@@ -113,7 +116,7 @@ def create_run(service: Service, job: Job, body: NewRun) -> records.Run:
         advice = "Its first run has not got far enough." if job.status == "in_progress" else remedy
         raise RefusalError(409, "job_not_ready", f"The job's status is {job.status}. {advice}")
     record = run_record(service.queue_run(job, body.options))
-    record.notes += _ignored(body)
+    record.notes += _ignored(body.ignored)
     return record
 
 
@@ -128,17 +131,24 @@ def list_runs(service: Service, job: Job, query: Paging) -> RunList:
 @endpoint("POST", "/jobs/{job}/remap", limit=NEW_RUNS)
 def remap_job(service: Service, job: Job, body: Remap) -> records.Job:
     """Map a scrape job again, or correct it by example. The answer comes when that is done."""
+    if body.ignored:  # with a misspelt example, mapping from scratch would discard every correction
+        raise UsageError(f"A remap takes {', '.join(Remap.only)}, but not {', '.join(body.ignored):.200}.")
     notes = service.remap(job, body.options)
     record = job_record(service.db, rights.find_job(service.db, job.id))
-    record.notes = [*notes, *_ignored(body)]
+    record.notes = notes
     return record
 
 
 @endpoint("PUT", "/jobs/{job}/schedule")
-def set_schedule(service: Service, job: Job, body: Schedule) -> records.Job:
-    """Set when a job runs, by a cron line or an interval."""
+def set_schedule(service: Service, job: Job, body: Schedule, sent: list[str]) -> records.Job:
+    """Set when a job runs, by a cron line or an interval. `enabled` alone pauses or resumes its schedule."""
+    unknown = [key for key in sent if key not in (*Schedule.__struct_fields__, "next_run_at")]
+    if sent == ["enabled"] and (entry := schedules.get(service.db, job)):
+        body = replace(entry.schedule, enabled=body.enabled)
     service.set_schedule(job, body)
-    return job_record(service.db, job)
+    record = job_record(service.db, job)
+    record.notes += _ignored(unknown)
+    return record
 
 
 @endpoint("DELETE", "/jobs/{job}/schedule", status=204)
@@ -147,5 +157,5 @@ def delete_schedule(service: Service, job: Job) -> None:
     service.set_schedule(job, None)
 
 
-def _ignored(form: Form) -> list[str]:
-    return [f"Ignored the unknown keys {', '.join(form.ignored):.500}."] if form.ignored else []
+def _ignored(keys: list[str]) -> list[str]:
+    return [f"Ignored the unknown keys {', '.join(keys):.500}."] if keys else []
