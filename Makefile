@@ -35,6 +35,8 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.race $(ARGS)
 
 $(BIN)/python:
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11))" || { \
+		echo "Gluecrawl needs Python 3.11 or later. Name one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
 	$(call need,$(PYTHON) -c "import ensurepip",python3-venv)
 	$(PYTHON) -m venv .venv
 

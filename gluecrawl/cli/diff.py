@@ -8,9 +8,10 @@ from typing import Any
 
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import say, short_time
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs import Job
 from gluecrawl.store import jobs, runs
-from gluecrawl.store.database import connect, to_json
+from gluecrawl.store.database import connect
 from gluecrawl.store.diff import Change, Diff, diff
 from gluecrawl.wording import printable
 
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
     job = jobs.resolve(db, args.job)
-    new, old = (runs.get(db, id) if id else None for id in (args.new, args.old))
+    new, old = (None if id is None else runs.get(db, id) for id in (args.new, args.old))
     with closing(diff(db, job, new, old, args.key or ())) as found:
         if args.json:
             sys.stdout.buffer.writelines(found.json_chunks())
@@ -49,8 +50,10 @@ def _lines(job: Job, found: Diff) -> Iterator[str]:
 
 
 def _cells(row: dict[str, Any]) -> str:
-    return " ".join(f"{name}={to_json(cell)}" for name, cell in row.items())
+    return " ".join(f"{name}={json_text(cell)}" for name, cell in row.items())
 
 
 def _changes(change: Change) -> str:
-    return ", ".join(f"{name} {to_json(change.old[name])} -> {to_json(change.new[name])}" for name in change.columns)
+    return ", ".join(
+        f"{name} {json_text(change.old[name])} -> {json_text(change.new[name])}" for name in change.columns
+    )

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import msgspec
 
+from gluecrawl.jobs import Job
+from gluecrawl.options import shown
 from gluecrawl.wording import counted, printable
 
 if TYPE_CHECKING:
     from gluecrawl.crawling.session import Session
-    from gluecrawl.runner import Watcher
+    from gluecrawl.engine import Watcher
 
 
 def say(*lines: str) -> None:
@@ -21,6 +23,11 @@ def say(*lines: str) -> None:
 
 def print_json(value: Any) -> None:
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def job_as_json(job: Job) -> dict[str, Any]:
+    fields = msgspec.to_builtins(job)
+    return {**fields.pop("target"), **fields, "options": shown(job.options)}
 
 
 def print_table(

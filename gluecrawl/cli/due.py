@@ -23,7 +23,7 @@ def run_due(db: Database) -> int:
     codes = [0]
     for run in schedules.queue_due(db):
         if run.verdict:
-            codes.append(_tell(db, jobs.get(db, run.job_id), Result(exit_code=1, run_id=run.id)))
+            codes.append(tell(db, jobs.get(db, run.job_id).name, Result(exit_code=1, run_id=run.id)))
     for job in schedules.due(db):
         if locks.is_held(db.path, job.id) and schedules.note_delay(db, job):
             say(f"The job {job.name} is due, but is still running. Its next run waits until that one ends.")
@@ -60,20 +60,18 @@ def _carry_out(db: Database, job: Job, run: Run) -> int:
         result = runner.run_apart(Order(db=str(db.path), job_id=job.id, options=run.options, run_id=run.id))
     if result.error in (str(runs.already_running(job)), lifecycle.ALREADY_ENDED):
         return 0  # `serve` was quicker
-    if (
-        result.error
-        and result.exit_code != INTERRUPTED
-        and (tries >= MOST_TRIES or result.exit_code == UsageError.exit_code)
-    ):
+    hopeless = tries >= MOST_TRIES or result.exit_code == UsageError.exit_code
+    if hopeless and result.error and result.exit_code != INTERRUPTED:
         with db.transaction():
             if waiting := schedules.waiting_run(db, job):
                 lifecycle.finish(db, job, waiting, "failed", "error", result.error)
-    return _tell(db, job, result)
+    return tell(db, job.name, result)
 
 
-def _tell(db: Database, job: Job, result: Result) -> int:
-    if result.exit_code:
-        if result.error:
-            result.error = f"{job.name}: {result.error}"
+def tell(db: Database, job_name: str, result: Result, quiet: bool = True) -> int:
+    """How one of several runs went. Returns its exit code."""
+    if result.error:
+        result.error = f"{job_name}: {result.error}"
+    if result.exit_code or not quiet:
         say(*report(db, result))
     return result.exit_code

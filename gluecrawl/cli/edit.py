@@ -41,7 +41,8 @@ def main(args: argparse.Namespace) -> int:
         say(str(error))
         code = error.exit_code
     if code:
-        say(f"Nothing was saved. Correct {path}, then use: gluecrawl edit {job.name} --file {path}")
+        again = shlex.join(["gluecrawl", "edit", job.name, "--file", str(path)])
+        say(f"Nothing was saved. Correct {path}, then use: {again}")
     elif not args.file:
         path.unlink()
     return code
@@ -54,5 +55,6 @@ def _edited(name: str, config: str) -> Path:
     try:
         subprocess.run([*shlex.split(editor), file.name], check=True)
     except (OSError, ValueError, subprocess.CalledProcessError):
-        raise UsageError(f"The editor {editor!r} failed, so nothing was saved. Set EDITOR, or use --file.") from None
+        advice = f"Set EDITOR, or change {file.name} and give that to --file."
+        raise UsageError(f"The editor {editor!r} failed, so nothing was saved. {advice}") from None
     return Path(file.name)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from gluecrawl import history
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import say, short_time
+from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.exports.write import Pages, Table, known_format, stream, write_file, write_workbook
+from gluecrawl.exports.write import Pages, Table, known_format, stream, usual_format, write_file, write_workbook
 from gluecrawl.jobs import Job
 from gluecrawl.options import Options, parse_options
 from gluecrawl.publishing import STDOUT, data_of, export_options
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
-    run = _chosen_run(db, args.run) if args.run else None
+    run = None if args.run is None else _chosen_run(db, args.run)
     chosen = _chosen_jobs(db, args, run)
     several = args.all or len(chosen) > 1
     options = parse_options(flags.given_options(args), "scrape" if several else chosen[0].kind)
@@ -85,9 +86,7 @@ def _chosen_jobs(db: Database, args: argparse.Namespace, run: Run | None) -> lis
         return [job]
     if bool(named) == args.all:
         raise UsageError("Name the jobs to export, or give --all. `gluecrawl jobs` lists them.")
-    if not (chosen := named or jobs.list_jobs(db)[::-1]):
-        raise GluecrawlError(f"There are no jobs in {db.path}. Make one, or name another database with --db.")
-    return chosen
+    return named or every_job(db)
 
 
 def _folder(options: Options, gives_tables: bool) -> Path | None:
@@ -125,13 +124,13 @@ def _gather(db: Database, job: Job, run: Run | None, since: str | None, with_sou
             raise GluecrawlError(f"The job has no good run since {short_time(since)} UTC. Choose an earlier date.")
         return Export(job, found, history.table_of(db, job, found, with_source))
     if not (found := [runs.get(db, run.id)] if run else runs.good_runs(db, job)):
-        raise GluecrawlError(f"The job {job.name} has no good run yet. Run it first.")
+        raise GluecrawlError("The job has no good run yet. Run it first.")
     return Export(job, found, data_of(db, job, found[0], with_source))
 
 
 def _write(export: Export, options: Options, folder: Path | None) -> str | None:
-    job, _, data = export
-    format = options.format or ("csv" if isinstance(data, Table) else "json" if data.content == "markdown" else "txt")
+    job, found, data = export
+    format = options.format or usual_format(job.kind, found[-1].options.content)
     path = options.output
     if folder:
         path = str(folder / f"{job.name}.{known_format(format, job.kind)}")
@@ -149,6 +148,8 @@ def _tell(export: Export, path: str | None, quiet: bool) -> None:
     size = counted(sum(run.item_count for run in found), "page" if job.kind == "crawl" else "row")
     time = found[-1].started_at or found[-1].created_at
     source = "the run" if len(found) == 1 else f"{len(found):,} runs, up to that"
+    when = f"{short_time(time)} UTC, {duration(seconds_since(time))} old"
+    cut = " It stopped at its page limit." if found[-1].stop_reason == runs.PAGE_LIMIT else ""
     wrote = f" Wrote {path}" if path else ""
     if not quiet:
-        say(f"{job.name}: {size} from {source} of {short_time(time)} UTC, {duration(seconds_since(time))} old.{wrote}")
+        say(f"{job.name}: {size} from {source} of {when}.{cut}{wrote}")

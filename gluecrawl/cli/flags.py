@@ -39,6 +39,13 @@ def add_quiet(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-q", "--quiet", action="store_true", help="say nothing when all is well")
 
 
+def whole_number(text: str) -> int:
+    """An argument's type. It is bounded, since SQLite cannot take every integer."""
+    if not (text.strip().isdecimal() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text!r:.40} is not a whole number from 0 to 999999999")
+    return int(text)
+
+
 def given_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(args).items() if name in declared() and value is not None}
 

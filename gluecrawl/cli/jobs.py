@@ -2,28 +2,38 @@
 
 import argparse
 
-from gluecrawl.cli.display import print_json, print_table, say, short_time
+from gluecrawl.cli.display import job_as_json, print_json, print_table, say, short_time
+from gluecrawl.errors import GluecrawlError
+from gluecrawl.jobs import Job
 from gluecrawl.store import jobs, runs
-from gluecrawl.store.database import connect
+from gluecrawl.store.database import Database, connect
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="list as JSON")
 
 
 def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
     found = jobs.list_jobs(db)
     if args.json:
-        from gluecrawl.cli.show import as_json
-
-        print_json([as_json(job) for job in found])
+        print_json([job_as_json(job) for job in found])
     elif found:
-        rows = []
-        for job in found:
-            last = [[short_time(r.created_at), r.verdict or r.state, r.item_count] for r in runs.list_runs(db, job, 1)]
-            rows.append([job.name, job.kind, job.status, *(last or [[None] * 3])[0], job.target.urls[0]])
+        rows = [[job.name, job.kind, job.status, *_last_run(db, job), job.target.urls[0]] for job in found]
         print_table(["job", "kind", "status", "last run (UTC)", "verdict", "items", "url"], rows)
     else:
         say('There are no jobs yet. Make one with: gluecrawl scrape URL "what you want"')
     return 0
+
+
+def every_job(db: Database) -> list[Job]:
+    """What --all stands for, oldest first. To find none is an error, since cron may have the wrong database."""
+    if found := jobs.list_jobs(db):
+        return found[::-1]
+    raise GluecrawlError(f"There are no jobs in {db.path}. Make one, or name another database with --db.")
+
+
+def _last_run(db: Database, job: Job) -> list[object]:
+    for run in runs.list_runs(db, job, limit=1):
+        return [short_time(run.created_at), run.verdict or run.state, run.item_count]
+    return [None] * 3

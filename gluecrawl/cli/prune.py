@@ -3,6 +3,7 @@
 import argparse
 import sqlite3
 
+from gluecrawl.cli import flags
 from gluecrawl.cli.display import say
 from gluecrawl.errors import UsageError
 from gluecrawl.store import jobs, retention
@@ -13,17 +14,20 @@ from gluecrawl.wording import counted
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Unfinished runs, and each job's latest run and two latest good runs, are always kept."
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="(default: every job)")
-    parser.add_argument("--keep", type=int, metavar="N", help="keep the latest N runs (default: GLUECRAWL_KEEP_RUNS)")
     parser.add_argument(
-        "--keep-days", type=int, metavar="N", help="keep the runs of the last N days (default: GLUECRAWL_KEEP_DAYS)"
+        "--keep", type=flags.whole_number, metavar="N", help="keep the latest N runs (default: GLUECRAWL_KEEP_RUNS)"
+    )
+    parser.add_argument(
+        "--keep-days",
+        type=flags.whole_number,
+        metavar="N",
+        help="keep the runs of the last N days (default: GLUECRAWL_KEEP_DAYS)",
     )
     parser.add_argument("--dry-run", action="store_true", help="only say what would be deleted")
 
 
 def main(args: argparse.Namespace) -> int:
     given = retention.Rule(args.keep, args.keep_days)
-    if any(number is not None and number < 0 for number in given):
-        raise UsageError("--keep and --keep-days cannot be negative. Give a whole number.")
     rule = retention.configured_rule() if given == (None, None) else given
     if rule == (None, None):
         raise UsageError("Nothing was deleted. Say what to keep, with --keep N (runs) or --keep-days N.")

@@ -4,13 +4,12 @@ import argparse
 
 from gluecrawl import runner
 from gluecrawl.cli import flags, running
-from gluecrawl.cli.display import say
-from gluecrawl.cli.due import run_due
+from gluecrawl.cli.due import run_due, tell
+from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs import Job
 from gluecrawl.options import parse_options
-from gluecrawl.orders import Order
-from gluecrawl.publishing import report
+from gluecrawl.orders import Order, failure
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.url_list import read_urls
@@ -35,35 +34,25 @@ def main(args: argparse.Namespace) -> int:
     if bool(names) == args.all:
         raise UsageError("Name the jobs to run, or give --all or --due. `gluecrawl jobs` lists them.")
     db = connect(args.db)
+    values, urls = flags.given_options(args), tuple(read_urls(args.url_file)) if args.url_file else ()
+
+    def order_for(job: Job) -> Order:
+        return Order(db=str(db.path), job_id=job.id, options=parse_options(values, job.kind, job.options), urls=urls)
+
     if len(names) == 1:
         job = _current(db, names[0])
-        return running.run_and_tell(db, job, _order(db, job, args), args.quiet)
+        return running.run_and_tell(db, job, order_for(job), args.quiet)
     if args.output:
         raise UsageError("Several jobs cannot share one output. Run them, then use `gluecrawl export --all -o DIR/`.")
-    names = names or [job.id for job in reversed(jobs.list_jobs(db))]
-    return max([_run_apart(db, name, args) for name in names], default=0)
+    codes = []
+    for name in names or [job.name for job in every_job(db)]:
+        try:
+            result = runner.run_apart(order_for(_current(db, name)))
+        except GluecrawlError as error:  # one job's trouble does not keep the others from running
+            result = failure(error)
+        codes.append(tell(db, name, result, args.quiet))
+    return max(codes)
 
 
 def _current(db: Database, name: str) -> Job:
     return schedules.as_written(db, jobs.resolve(db, name))
-
-
-def _order(db: Database, job: Job, args: argparse.Namespace) -> Order:
-    options = parse_options(flags.given_options(args), job.kind, job.options)
-    urls = tuple(read_urls(args.url_file)) if args.url_file else ()
-    return Order(db=str(db.path), job_id=job.id, options=options, urls=urls)
-
-
-def _run_apart(db: Database, name: str, args: argparse.Namespace) -> int:
-    """One job's trouble does not keep the others from running."""
-    try:
-        job = _current(db, name)
-        result = runner.run_apart(_order(db, job, args))
-    except GluecrawlError as error:
-        say(str(error))
-        return error.exit_code
-    if result.error:
-        result.error = f"{job.name}: {result.error}"
-    if result.exit_code or not args.quiet:
-        say(*report(db, result))
-    return result.exit_code

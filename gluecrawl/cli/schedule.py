@@ -1,7 +1,10 @@
 """gluecrawl schedule [JOB [WHEN]]"""
 
 import argparse
+import shlex
+import sys
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -25,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("when", nargs="*", metavar="WHEN", help='"0 6 * * *", "@daily" or "every 6h"')
     parser.add_argument("--tz", metavar="ZONE", help="such as Europe/Berlin (default: this machine's)")
     parser.add_argument("--off", action="store_true", help="remove the schedule")
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="list as JSON")
     flags.add_options(parser, only=["output"])
 
 
@@ -48,8 +51,15 @@ def main(args: argparse.Namespace) -> int:
     entry = schedules.get(db, job)
     _show(db, [entry] if entry else [], args.json, job)
     if args.when:
-        say("It runs while `gluecrawl serve` does, or from this crontab line: * * * * * gluecrawl run --due")
+        say("It runs while `gluecrawl serve` does, or from this crontab line:", _crontab_line(db))
     return 0
+
+
+def _crontab_line(db: Database) -> str:
+    """Cron has neither this shell's PATH nor its GLUECRAWL_DB, and reads % as a line break."""
+    script = Path(sys.argv[0]).absolute()
+    command = [str(script)] if script.name == "gluecrawl" else [sys.executable, "-P", "-m", "gluecrawl"]
+    return "* * * * * " + shlex.join([*command, "run", "--due", "--db", str(db.path)]).replace("%", r"\%")
 
 
 def _change(db: Database, job: Job, when: str, zone: str | None, output: dict[str, Any]) -> None:

@@ -1,11 +1,12 @@
 """gluecrawl show JOB"""
 
 import argparse
-from typing import Any
 
 import msgspec
 
-from gluecrawl.cli.display import print_json, print_table, short_time
+from gluecrawl.cli import flags
+from gluecrawl.cli.display import job_as_json, print_json, print_table, short_time
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs import Job
 from gluecrawl.options import shown
 from gluecrawl.publishing import summary
@@ -19,7 +20,7 @@ FAILURES_SHOWN = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("job", metavar="JOB")
     parser.add_argument("--config", action="store_true", help="print the mapper config alone, as JSON")
-    parser.add_argument("--version", type=int, metavar="N", help="an earlier version of the config")
+    parser.add_argument("--version", type=flags.whole_number, metavar="N", help="an earlier version of the config")
     parser.add_argument("--json", action="store_true", help="print the job and its config as JSON")
 
 
@@ -30,7 +31,7 @@ def main(args: argparse.Namespace) -> int:
         print(configs.get(db, job, args.version).config)
     elif args.json:
         config = msgspec.json.decode(configs.get(db, job, args.version).config) if job.config_version else None
-        print_json({**as_json(job), "config": config})
+        print_json({**job_as_json(job), "config": config})
     else:
         _print_job(job)
         if job.config_version:
@@ -38,11 +39,6 @@ def main(args: argparse.Namespace) -> int:
             _print_versions(db, job)
         _print_last_run(db, job)
     return 0
-
-
-def as_json(job: Job) -> dict[str, Any]:
-    fields = msgspec.to_builtins(job)
-    return {**fields.pop("target"), **fields, "options": shown(job.options)}
 
 
 def print_config(db: Database, job: Job, version: int | None = None) -> None:
@@ -86,7 +82,7 @@ def _print_job(job: Job) -> None:
         id=job.id,
         url=target.urls[0] + more,
         goal=target.goal,
-        options=", ".join(f"{name}={value}" for name, value in shown(job.options).items()),
+        options=", ".join(f"{name}={json_text(value)}" for name, value in shown(job.options).items()),
         filters=filters and f"include {list(filters.include)}, exclude {list(filters.exclude)}",
         tokens=job.input_tokens and f"{job.input_tokens:,} in, {job.output_tokens:,} out",
         error=job.error,
@@ -95,11 +91,8 @@ def _print_job(job: Job) -> None:
 
 def _print_versions(db: Database, job: Job) -> None:
     for stored in configs.versions(db, job):
-        print(
-            printable(
-                f"version {stored.version}: {stored.reason} {short_time(stored.created_at)} {' '.join(stored.changes)}"
-            )
-        )
+        story = " ".join([stored.reason, short_time(stored.created_at), *stored.changes])
+        print(printable(f"version {stored.version}: {story}"))
 
 
 def _print_last_run(db: Database, job: Job) -> None:

@@ -3,7 +3,8 @@
 import argparse
 import gc
 import logging
-import os
+
+from gluecrawl.environment import log_level
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
     settings = Settings({"LOG_INSTALL_ROOT_HANDLER": False}, "cmdline")
     settings.setmodule("gluecrawl.settings")
     process = AsyncCrawlerProcess(settings)
-    level = os.environ.get("GLUECRAWL_LOG_LEVEL", "").upper()
+    level = log_level()
     logging.basicConfig(format="%(asctime)s %(message)s", level=level or "WARNING")
     logging.getLogger("scrapy").setLevel(level or "WARNING")
     logging.getLogger("gluecrawl.cluster").setLevel(level or "INFO")

@@ -6,16 +6,16 @@ import socket
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
-from redis.exceptions import RedisError
 from scrapy.crawler import Crawler
 
 from gluecrawl.cluster.cookies import ReportingJar
-from gluecrawl.cluster.link import BEAT, Link, run_key
+from gluecrawl.cluster.link import BEAT, Link, RedisError, run_key
 from gluecrawl.cluster.messages import Parcel, Reply, Seal
 from gluecrawl.crawling.tasks import Brief, Outcome
 from gluecrawl.downloads import http
 from gluecrawl.downloads.sender import Sender
 from gluecrawl.errors import GluecrawlError
+from gluecrawl.orders import failure
 
 logger = logging.getLogger(__name__)
 
@@ -48,12 +48,10 @@ class Guest:
             return seal.close(Reply(parcel.number, outcome, self._jar.take_news()))
         except (RunGoneError, RedisError):
             raise
-        except GluecrawlError as error:
-            problem = str(error)
         except Exception as error:
-            logger.exception("Serving %s failed", parcel.task.fetch.url)
-            problem = f"Gluecrawl has a fault ({error!r}). Please report it."
-        return seal.close(Reply(parcel.number, f"On the worker {socket.gethostname()}: {problem}"))
+            if not isinstance(error, GluecrawlError):
+                logger.exception("Serving %s failed", parcel.task.fetch.url)
+            return seal.close(Reply(parcel.number, f"On the worker {socket.gethostname()}: {failure(error).error}"))
 
     async def close(self) -> None:
         if self._sender:

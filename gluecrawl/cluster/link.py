@@ -29,7 +29,8 @@ ANY_LANE, BROWSER_LANE = f"{PREFIX}:tasks", f"{PREFIX}:browser-tasks"
 BEAT = 0.5  # seconds between signs of life
 GRACE = 3  # several beats: by then, whoever held a lost task has noticed and has hung up on the site
 FIRST_ANSWER_SECONDS = 5
-FAULTS = (exceptions.RedisError, OSError)
+RedisError = exceptions.RedisError  # others take it from here, where a missing extra is explained
+FAULTS = (RedisError, OSError)
 WORKER_NAME = re.compile(rf"{re.escape(PREFIX)}:worker:([0-9a-f]{{64}}):(\d+):([01])")
 
 
@@ -83,7 +84,7 @@ class Link:
             # A bare / ? or # in a password makes a part of it pass for the host, which messages show.
             if "@" in parts.path + parts.query + parts.fragment or not (parts.hostname or parts.scheme == "unix"):
                 raise ValueError
-        except (ValueError, TypeError, exceptions.RedisError):
+        except (ValueError, TypeError, RedisError):
             raise UsageError(
                 "The Redis URL cannot be read. Write it as redis://:PASSWORD@HOST:6379/0, or with rediss:// for TLS, "
                 "and percent-encode any sign in the password."

@@ -89,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
 def _frame(title: str, content: str) -> str:
     return f"""<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title} | Demo Pottery</title>
 <meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/shop.css"></head>
-<body><header><a class="brand" href="/">Demo Pottery</a><span>Free delivery over £50</span></header>
+<body><header><a class="brand" href="/">Demo Pottery</a> <span>Free delivery over £50</span></header>
 <main>{content}</main><footer>A made-up shop. Nothing here is for sale.</footer></body></html>"""
 
 
@@ -100,7 +100,7 @@ def _listing(products: list[Product], page: int) -> str:
     return _frame(
         "Stoneware",
         f'<h1>Stoneware</h1><p class="count">{len(products)} products</p><div class="products">{cards}</div>'
-        f'<nav class="pager">{previous}<span>Page {page}</span>{following}</nav>',
+        f'<nav class="pager">{previous} <span>Page {page}</span> {following}</nav>',
     )
 
 
