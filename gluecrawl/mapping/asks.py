@@ -26,7 +26,12 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
     is_count = bool(COUNT.fullmatch(phrase or " ".join(words)))
     if counted and (is_count or name.endswith("s")):  # "threads" is how many
         concept, used, senses = counted, used or words, []
-    if concept and is_count and not concept.fits & {"count", "number", "digits"}:
+    if (
+        concept
+        and is_count
+        and "count" not in concept.fits
+        and (concept.vague or not concept.fits & {"number", "digits"})
+    ):
         concept = None  # "how many places" is no place
     if type == "url" and (concept is None or concept.role not in ("link", "image")):
         concept, used = (concept, used) if concept is concepts()["website"] else (concepts()["url"], ())
@@ -84,6 +89,8 @@ def _concept(words: Phrase) -> tuple[Concept | None, Phrase]:
     (first_words, first), (last_words, last) = found[0], found[-1]
     if last_words == ("poster",) and len(words) > 1 and words[0] not in ("movie", "film"):  # "last poster"
         return concepts()["author"], last_words
+    if last.role == "image" and words[-1] not in (*last_words, *word_list("general")):  # "photo credit"
+        return None, ()
     if last.key == "time" and not word_list("making").isdisjoint(words):  # "time asked" has its day too
         return concepts()["date"], last_words
     if words[0] in word_list("counting") and len(words) > 1 and first.key in ("id", "price"):  # "number of replies"

@@ -19,6 +19,7 @@ CLOSE_CALL = 0.04
 USUAL_COLUMNS = 4  # what a goal that lists none is taken to want
 FAR = 500  # elements from the title
 CLEAR_GAIN = 1.07  # what it takes to displace a likelier record set
+CLEAR_GAIN_FROM_FEWER = 1.35  # and where that would only drop some of its rows
 BEST_MATCH = 1.0  # more evidence than this does not make a record set better
 
 
@@ -36,9 +37,14 @@ def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bo
         ):
             break
         choice = choose_fields(records, goal, context_of(records, topic, english))
-        if worth(choice) > best_worth * CLEAR_GAIN:
+        if worth(choice) > best_worth * (CLEAR_GAIN_FROM_FEWER if best and _is_within(records, best) else CLEAR_GAIN):
             best, best_worth = choice, worth(choice)
     return best
+
+
+def _is_within(records: RecordSet, other: Choice) -> bool:
+    is_html = records.data is None and other.records.data is None
+    return is_html and all(row.matches(other.records.selector) for row in records.samples[0].records)
 
 
 def worth(choice: Choice) -> float:

@@ -20,6 +20,7 @@ FITTING_SHAPE = 0.08
 WRONG_SHAPE = -0.95
 SHIFTING = -1.5  # a position that holds something else in some records
 OTHER_MEANING = -0.5
+OTHER_CAPTION = -0.06
 CONTRARY_WORD = -0.5
 FIRM_CONTRARY_WORD = -0.3  # on top, in a caption such as "Last post by"
 FORMER_PRICE = -1.1
@@ -158,6 +159,7 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield "firmly against", FIRM_CONTRARY_WORD * (named.contrary >= 0.9 and concept.key != "price")
         if concept.key == "price":
             yield "former", FORMER_PRICE * _is_former(field)
+        yield "other caption", OTHER_CAPTION * named.is_captioned_otherwise * (field.kind == "text")
         yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
         yield "own word", OWN_WORD * named.has_own_word * (concept.role == "title")
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
@@ -203,7 +205,7 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
     if concept.key == "date_time":
         proven = (2 * proven + field.share({"moment"})) / 2.5
     elif concept.about and concept.about.isdisjoint(context.topic):
-        proven /= 2  # an amount is a salary only among jobs
+        proven = max(proven / 2, field.share({"pay"} & concept.proves))  # an amount is a salary only among jobs
     # A whole page has many values of any shape, so there a shape says less.
     yield "shape", min(0.75, PROVING_SHAPE * proven + TYPICAL_VALUE * typical) * (0.85 if context.single else 1)
     if concept.fits and concept.role != "title":
@@ -234,6 +236,7 @@ def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
             "wordy",
             -0.7 * max(0.0, 0.8 - field.share({"words"}))
             - 0.4 * (field.length > 180)
+            - 0.2 * field.trait("stopped")
             + 0.18 * min(1.0, field.length / 30),
         )
     elif concept.role == "link":

@@ -245,7 +245,7 @@ def _splits_at(match: Any, part: Part) -> bool:
 
 def _as_part(field: Field, part: Part, has_own_piece: bool) -> Field:
     if part.label:
-        field.labels = weighted(field.labels, 0.7) | {part.label: 1.0}
+        field.labels = weighted(field.labels, 0.7) | {part.label: part.firmness}
         field.hints = {}
         field.traits |= {"mixed": 0.0, "restyled": 0.0, "fragment": 0.0}
     elif not part.is_whole_value:

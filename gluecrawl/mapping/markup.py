@@ -140,9 +140,9 @@ def class_cost(name: str) -> float:
 def _class_names(classes: str) -> dict[str, float]:
     names: dict[str, float] = {}
     for name in (_module_stem(name) or name for name in classes.split() if _module_stem(name) or class_cost(name) < 2):
-        block, _, own = name.rstrip("_-0123456789").rpartition("__")
+        block, _, own = name.rstrip("_").rpartition("__")
         # In "events-calendar-list__cost", the long start says where the element is, and the end what it holds.
-        names |= {block: 0.4, own: 0.8} if len(stems(block)) > 2 else {name.rstrip("0123456789"): 0.8}
+        names |= {block: 0.4, own: 0.8} if len(stems(block)) > 2 else {re.sub(r"(?<=[a-z])\d$", "", name): 0.8}
     return names
 
 

@@ -19,6 +19,7 @@ class Naming(NamedTuple):
     rival: float = 0.0  # they name something else
     contrary: float = 0.0  # they have a word such as "old" before "price"
     is_the_caption: bool = False  # the text is the column's label, and not its value
+    is_captioned_otherwise: bool = False  # only its markup names the column, and its caption is "Service"
     aside: float = 0.0  # a caption has the name's other words
     has_own_word: bool = False  # a label has the column's very word, and not only a synonym
 
@@ -47,6 +48,11 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
         rival=_rival(ask, concept, field),
         contrary=_contrary(ask, concept, field, label),
         is_the_caption=is_caption,
+        is_captioned_otherwise=label > 0.5
+        and any(
+            firm >= 0.9 and text[:1] != IN_MARKUP and not meanings_of(text) and not _wording(ask, text)
+            for text, firm in field.labels.items()
+        ),
         aside=_having(ask.asides, {text: firm for text, firm in field.labels.items() if text[:1] != IN_MARKUP}),
         has_own_word=_having(ask.words, field.labels) > 0.7,
     )
@@ -78,7 +84,10 @@ def _wording(ask: Ask, label: str) -> float:
     if not ask.words or not all(_has(word, label) for word in ask.words):
         return 0.0
     said = {form for word in ask.words for form in synonyms(word)}
-    extra = sum(not _is_idle(other, ask) and not any(same_word(form, other) for form in said) for other in found)
+    extra = sum(
+        not _is_idle(other, ask) and not any(same_word(form, other) or _shortens(form, other) for form in said)
+        for other in found
+    )
     # With a concept, other words are the vocabulary's business: "subtitle" holds "title", and is something else.
     if ask.concept and not ask.qualifiers and (extra or not _may_mean(ask.concept, label, ask)):
         return 0.0
@@ -92,7 +101,15 @@ def _may_mean(concept: Concept, label: str, ask: Ask) -> bool:
 @lru_cache(maxsize=16384)
 def _has(word: str, label: str) -> bool:
     found = stems(label)
-    return any(same_word(form, other) for other in (*found, "".join(found[:2])) for form in synonyms(word))
+    is_shortened = not label.startswith(IN_MARKUP) and any(_shortens(word, other) for other in found)
+    return is_shortened or any(
+        same_word(form, other) for other in (*found, "".join(found[:2])) for form in synonyms(word)
+    )
+
+
+def _shortens(word: str, short: str) -> bool:
+    """As "Obs." does "observation"."""
+    return 2 < len(short) < min(5, len(word) - 3) and word.startswith(short)
 
 
 def _is_idle(word: str, ask: Ask) -> bool:

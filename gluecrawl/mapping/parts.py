@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gluecrawl.mapping.inline_labels import LONGEST_TEXT, MARKS, is_lead_in, labels_in, long_labels
 from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
-from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms
+from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms, word_list
 from gluecrawl.mapping.words import stems
 
 MOST_PARTS = 40
@@ -24,7 +24,7 @@ NEXT_LABEL = r"\s(?:[A-Z][^\W\d]*(?: [a-z]+){1,2}|[^\W\d]+(?:-\d\d)?)\.? ?[:：]
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
-POSTAL_ADDRESS = r"^(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # before a phone number or a map link
+POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
@@ -44,6 +44,7 @@ class Part(NamedTuple):
     label: str | None = None
     is_whole_value: bool = False  # only a label or unit was left out
     is_open: bool = False  # it takes whatever text is there, having no shape to go by
+    firmness: float = 1.0  # of the label
 
 
 def propose_parts(texts: list[list[str]]) -> list[Part]:
@@ -166,7 +167,11 @@ def _byline(text: str) -> Iterator[Part]:
         label = verb
     else:
         label = "by"
-    yield Part(rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}", label, True, byline.start() > 24)
+    # In the middle of a sentence, as in "harmed by Antibiotics", it may be no byline.
+    is_in_sentence = label == "by" and byline[1] == "by" and len(before) > 2 and before[-1].isalpha()
+    is_in_sentence &= word_list("making").isdisjoint(stems(verb))
+    pattern = rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}"
+    yield Part(pattern, label, True, byline.start() > 24, 0.5 if is_in_sentence else 1.0)
 
 
 def _measured(text: str) -> Iterator[Part]:
@@ -193,7 +198,7 @@ def _shaped(text: str) -> Iterator[Part]:
     if compiled(RATED).search(text) and re.match(r"\d[.,]", text):
         yield Part(RATED, "rating", True)
         yield Part(RATED_BY, "review count", True)
-    if (address := compiled(POSTAL_ADDRESS).match(text)) and address[1] != text:
+    if (address := compiled(POSTAL_ADDRESS).search(text)) and address[1] != text:
         yield Part(POSTAL_ADDRESS, is_whole_value=True)
     date = date_form(text)
     if date and date[1] != text:

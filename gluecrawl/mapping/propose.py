@@ -19,6 +19,7 @@ from gluecrawl.mapping.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapping.records import propose_groups
 from gluecrawl.mapping.relations import relate
 from gluecrawl.mapping.runs import loose_text_selectors, run_of
+from gluecrawl.mapping.signposts import signposted
 
 MOST_SETS = 14
 MOST_JSON_SETS = 3
@@ -96,7 +97,7 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
     writer = PathWriter()
     for outline, row in rows:
         writer.add_record(outline, row, head)
-    captions, labelled = find_captions(
+    captions, labelled = _by_captions(
         [(o, run_of(row, head) if head else [row]) for o, row in spread(rows, TEMPLATE_RECORDS)]
     )
     trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], _select(outlines[0], records.selector))]
@@ -128,8 +129,13 @@ def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:
             if name := meta.attr(key):
                 xpath = f"//meta[@{key} = {literal(name)}]"
                 trials.append(Trial(xpath, xpath, 2.0))
-    captions, labelled = find_captions([(outline, [outline.body]) for outline in outlines])
+    captions, labelled = _by_captions([(outline, [outline.body]) for outline in outlines])
     return FieldFinder(records, outlines, captions).find(list(dict.fromkeys([*trials, *labelled])))
+
+
+def _by_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str], list[Trial]]:
+    captions, trials = find_captions(records)
+    return captions, trials + signposted(records, captions)
 
 
 def _from_root(trial: Trial) -> Trial:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
+from gluecrawl.mapping.candidates import commonest
 from gluecrawl.mapping.leads import lead_selector
 from gluecrawl.mapping.list_quality import enough, even_total, quality
 from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
@@ -90,6 +91,8 @@ def _selectors(outline: Outline, parent: Element, step: Step) -> Iterator[tuple[
     named = not step.css.replace("-", "").isalnum()
     if named or step.css == "article":
         yield step.css, step.cost + 2.0
+    if step.css == "tr" and (width := commonest([len(outline.kids[row]) for row in outline.kids[parent]])[0]) > 2:
+        yield f"tr:has(> td:nth-child({width}):last-child)", step.cost + 8  # several tables that nothing names
     tail, depth, anchors = f" > {step.css}", 0, 0
     holder: Element | None = parent
     while holder is not None and anchors < 3 and depth < 8:

@@ -40,6 +40,7 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
         if field.trait("composite") and field.share({"moment"}) > 0.8 and not field.share({"labelled date"}):
             field.traits["composite"] *= 0.2  # a day and its hour are one value
         if field.length > 20:
+            field.traits["stopped"] = fmean(bool(re.search(r"[a-z]{3}\.$", value)) for value in field.filled)
             field.traits.setdefault("cut", 0.5 * fmean(value.endswith(("...", "…")) for value in field.filled))
     images = [field for field in fields if field.kind == "image" and field.variety > 0.5 and field.fill > 0.5]
     if images:

@@ -87,6 +87,8 @@ WHOLES = {
     ),
     "initials": r"(?:(?:[A-Z]\.? ?){1,3} [A-Z][\w'-]+|[A-Z][\w'-]+,? (?:[A-Z]\.?){1,3})(?:(?:, |; | and | & ).+)",
     "citation": r"\[?(?:19|20)\d\d\]?[ -][A-Z][A-Za-z. ]{1,14}[ -]\d+\w?|\d+ [A-Z][\w. ]{2,14} \d+(?: \(.+\))?",
+    "pay": r"(?i:\D{0,12}\d[\d.,]*k?\s?(?:[-–]|to)\s?\D{0,3}\d[\d.,]*k\D{0,20}"
+    r"|\W.+(?:an?|per|/) ?(?:year|yr|annum|hour|hr))",
     "versus": r".{2,} (?:[vV]s?\.?|c\./?) .{2,}|(?i:in re|in the matter of|ex parte)\b.+",
     "quotation": r"[“\"«„].{10,}[”\"»“]",
 }

@@ -169,6 +169,7 @@ def meanings_of(label: str) -> dict[str, float]:
     parts = _known_parts(stems(label), in_markup)
     # "author name" is an author, and "title link" a title: a general word yields to a particular one.
     particular = [part for part in parts if not (word_list("general") | word_list("filler")).issuperset(part.words)]
+    particular += [part for part in parts[-1:] if part.words in (("type",), ("status",)) and not in_markup]
     ranked = particular if any(part.keys for part in particular) else parts
     narrowed = any(not part.keys and part.words[0] not in word_list("harmless") for part in parts)
     # A class may carry any prefix. In a caption, an unknown word changes the sense: "focal length".

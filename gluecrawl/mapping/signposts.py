@@ -1,0 +1,61 @@
+"""Selectors that reach a value through the icon before it or the caption under it, wherever the two stand."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element
+
+from gluecrawl.mapping.markup import literal, tag_step
+from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.paths import Trial
+from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
+
+ICONS = "i, svg, use, img, span[class*=icon i]"
+NAMING_ATTRIBUTES = ("class", "href", "xlink:href", "data-icon", "data-testid", "aria-label", "alt")
+MOST_ICONS = 300
+LONGEST_VALUE = 80
+
+
+def signposted(records: list[tuple[Outline, list[Element]]], captions: set[str]) -> list[Trial]:
+    trials = {
+        trial
+        for outline, parts in records
+        for part in parts
+        for trial in (*_beside_icons(outline, part), *_over_captions(outline, part, captions))
+    }
+    return sorted(trials, key=lambda trial: trial.selector)
+
+
+def _beside_icons(outline: Outline, record: Element) -> Iterator[Trial]:
+    for icon in record.select(ICONS)[:MOST_ICONS]:
+        holder = next((above for above in icon.ancestors if outline.mass.get(above)), None)
+        if icon.text.strip() or holder is record or not isinstance(holder, Element):
+            continue
+        is_pair = outline.mass[holder] < LONGEST_VALUE and len(holder.select("i, svg, img")) < 2
+        for test in _tests(icon) if is_pair and outline.pieces[holder] < 4 else ():
+            xpath = f".//*[{test}]/ancestor::*[normalize-space()][1]"
+            yield Trial(xpath, xpath, 1.4)
+
+
+def _tests(icon: Element) -> Iterator[str]:
+    for attribute in NAMING_ATTRIBUTES:
+        value = icon.attr(attribute) or ""
+        for name in value.split() if attribute == "class" else [value]:
+            if len(name) < 40 and not re.search(r"\d", name) and meanings_of(IN_MARKUP + name.rpartition("#")[2]):
+                is_class = attribute == "class"
+                spaced = 'concat(" ", normalize-space(@class), " ")'
+                yield f"contains({spaced}, {literal(f' {name} ')})" if is_class else f"@* = {literal(name)}"
+
+
+def _over_captions(outline: Outline, record: Element, captions: set[str]) -> Iterator[Trial]:
+    """A figure with its caption after it, as in a row of statistics."""
+    for caption in record.select(":last-child:nth-child(2)"):
+        figure = (
+            outline.kids[caption.parent][0] if caption in outline.mass and isinstance(caption.parent, Element) else None
+        )
+        if figure is None or figure is caption or outline.pieces[caption.parent] != 2 or outline.mass[caption] > 40:
+            continue
+        text = outline.text(caption)
+        if text in captions and not re.search(r"[\d:]", text) and re.match(r"\W{0,2}\d", outline.text(figure)):
+            xpath = f".//{tag_step(caption.tag).xpath}[normalize-space() = {literal(text)}]/preceding-sibling::*[1]"
+            yield Trial(xpath, xpath, 1.3, label=text)
