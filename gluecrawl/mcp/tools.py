@@ -19,7 +19,7 @@ from gluecrawl.options import Kind, Options
 from gluecrawl.orders import Order, Result
 from gluecrawl.server import rights
 from gluecrawl.server.forms import Form
-from gluecrawl.server.records import job_record, run_record, run_status
+from gluecrawl.server.records import is_under_way, job_record, run_record
 from gluecrawl.store import jobs, runs, schedules
 from gluecrawl.store.database import Database
 
@@ -27,7 +27,6 @@ Answer = dict[str, Any]
 RUNS_AT_ONCE = 4
 ROOM = 20_000
 LOOK_SECONDS = 0.25
-UNFINISHED = ("pending", "scraping")
 WAIT_SECONDS = 45  # many clients give a tool a minute
 Offset = Annotated[int, Meta(ge=0, le=10**12)]
 Wait = Annotated[float, Meta(ge=0, le=3600, description="seconds to wait; a run that takes longer goes on")]
@@ -153,12 +152,12 @@ class Tools:
             answer |= {"cached": True} if result.cached else {}
         if (run := run or next(iter(runs.list_runs(db, job, 1)), None)) is None:
             raise UsageError(f"The job {job.name} has no run yet. Run it first.")
-        while run_status(run) in UNFINISHED and time.monotonic() < deadline:  # it is another process's run
+        while is_under_way(run) and time.monotonic() < deadline:  # it is another process's run
             time.sleep(LOOK_SECONDS)
             run = rights.find_run(db, run.id)
         record = msgspec.to_builtins(run_record(run))
         answer |= {"run_id": record.pop("id"), **record}
-        if record["status"] in UNFINISHED:  # its rows may still change
+        if is_under_way(run):  # its rows may still change
             return answer | going_on
         if run.columns:
             answer["columns"] = dict(run.columns)

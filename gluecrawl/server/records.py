@@ -147,12 +147,15 @@ def job_record(db: Database, job: model.Job) -> Job:
     return record
 
 
+def is_under_way(run: runs.Run) -> bool:
+    """Whether to wait for it. Nothing is bound to resume an interrupted run that is not in the queue."""
+    return run.queued if run.state == "interrupted" else run.state != "finished"
+
+
 def run_status(run: runs.Run) -> RunStatus:
-    if run.state == "finished":
-        return "completed" if run.completed else "failed"
-    if run.state == "interrupted" and not run.queued:  # nothing is bound to resume it, so nobody should wait
-        return "failed"
-    return "pending" if run.state == "pending" else "scraping"
+    if is_under_way(run):
+        return "pending" if run.state == "pending" else "scraping"
+    return "completed" if run.completed else "failed"
 
 
 def run_record(run: runs.Run) -> Run:

@@ -8,12 +8,13 @@ import turbohtml
 
 from gluecrawl.jobs import describe
 from gluecrawl.server.dashboard.tree import MOST_BRANCHES, outline
-from gluecrawl.store import browsing, items, jobs, keys, runs, schedules
+from gluecrawl.store import browsing, items, jobs, keys, lifecycle, runs, schedules
 from gluecrawl.store.database import connect, to_json
 from tests.dashboard.helpers import Client
 from tests.support.commands import wait_until
 from tests.support.listings import catalogue, name_of, price_of
 from tests.support.site import html, links
+from tests.support.stored import make_job
 
 
 def texts(page, selector):
@@ -112,3 +113,14 @@ def test_a_huge_tree_is_small_and_open_along_one_path():
     assert len(shown) <= MOST_BRANCHES + 22
     assert 9987 in [branch.place for branch in shown]
     assert all(re.search(r"/7/", branch.address) for branch in shown if branch.place is not None)
+
+
+def test_a_run_that_died_on_the_command_line_is_not_shown_as_under_way(server):
+    job = make_job(server.db)
+    run = lifecycle.begin(server.db, job, job.options)  # and nobody holds its lease
+    client = Client(server)
+    for path in ("/", f"/jobs/{job.id}", f"/runs/{run.id}"):
+        page = client.get(path)
+        assert "interrupted" in texts(page, ".badge")
+        assert "data-live" not in page and "Cancel" not in page
+    assert "was interrupted" in page

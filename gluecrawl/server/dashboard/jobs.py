@@ -9,6 +9,7 @@ from gluecrawl.schedules import parse_schedule
 from gluecrawl.server import rights
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.limits import NEW_RUNS
+from gluecrawl.server.records import is_under_way
 from gluecrawl.store import configs, runs, schedules
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
@@ -31,8 +32,8 @@ class Overview(NamedTuple):
 
 def overview(db: Database, job: Job) -> Overview:
     latest = runs.list_runs(db, job, CHARTED_RUNS)[::-1]
-    finished = [run for run in latest if run.state == "finished"]
-    under_way = next((run for run in latest if run.state != "finished"), None)
+    finished = [run for run in latest if not is_under_way(run)]
+    under_way = next(filter(is_under_way, latest), None)
     return Overview(job, finished, under_way, schedules.get(db, job))
 
 

@@ -14,6 +14,7 @@ from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.dashboard.changes import changes_of
 from gluecrawl.server.dashboard.markdown import render_markdown
 from gluecrawl.server.dashboard.tree import outline
+from gluecrawl.server.records import is_under_way, run_record
 from gluecrawl.server.streaming import download, streamed
 from gluecrawl.store import browsing, items, runs
 from gluecrawl.store.database import Database, connect, id_range
@@ -107,7 +108,8 @@ def _page(call: Call, template: str, **context: Any) -> Response:
         progress=load_progress(call.db, run),
         failure_count=_failure_count(call),
         search=call.text("q"),
-        live=run.state != "finished",
+        live=is_under_way(run),
+        error=run_record(run).error,
         **context,
     )
 
