@@ -26,12 +26,7 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
     is_count = bool(COUNT.fullmatch(phrase or " ".join(words)))
     if counted and (is_count or name.endswith("s")):  # "threads" is how many
         concept, used, senses = counted, used or words, []
-    if (
-        concept
-        and is_count
-        and "count" not in concept.fits
-        and (concept.vague or not concept.fits & {"number", "digits"})
-    ):
+    if concept and is_count and concept.fits.isdisjoint({"count"} if concept.vague else {"count", "number", "digits"}):
         concept = None  # "how many places" is no place
     if type == "url" and (concept is None or concept.role not in ("link", "image")):
         concept, used = (concept, used) if concept is concepts()["website"] else (concepts()["url"], ())

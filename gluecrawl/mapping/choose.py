@@ -37,14 +37,19 @@ def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bo
         ):
             break
         choice = choose_fields(records, goal, context_of(records, topic, english))
-        if worth(choice) > best_worth * (CLEAR_GAIN_FROM_FEWER if best and _is_within(records, best) else CLEAR_GAIN):
+        if worth(choice) > best_worth * (_gain_needed(records, best.records) if best else 1.0):
             best, best_worth = choice, worth(choice)
     return best
 
 
-def _is_within(records: RecordSet, other: Choice) -> bool:
-    is_html = records.data is None and other.records.data is None
-    return is_html and all(row.matches(other.records.selector) for row in records.samples[0].records)
+def _gain_needed(records: RecordSet, held: RecordSet) -> float:
+    """Of two sets that answer alike, the one that only has more of the rows is right."""
+    return CLEAR_GAIN_FROM_FEWER if _is_within(records, held) else 0.97 if _is_within(held, records) else CLEAR_GAIN
+
+
+def _is_within(records: RecordSet, other: RecordSet) -> bool:
+    is_html = records.data is None and other.data is None and records.count < other.count
+    return is_html and all(row.matches(other.selector) for row in records.samples[0].records)
 
 
 def worth(choice: Choice) -> float:

@@ -188,10 +188,12 @@ def _is_former(field: Field) -> bool:
 def _unmet(ask: Ask, context: Context) -> float:
     """In "notice type" the first word only says what the records are. In "member price" it asks for another price."""
     concept, words = ask.concept, {form for word in ask.qualifiers for form in synonyms(word)}
-    if concept is None or concept.role == "title" or not context.english:
+    if concept is None or concept.role == "title":
         return UNMET_QUALIFIER
     if any(same_word(word, other) for word in words for other in context.labels):
         return (4 if concept.role == "link" else 2) * UNMET_QUALIFIER
+    if not context.english:
+        return UNMET_QUALIFIER
     is_loose = (concept.vague or concept.key in ("date", "description")) and not any(map(meanings_of, ask.qualifiers))
     return UNMET_QUALIFIER if is_loose or not words.isdisjoint(context.topic | context.words) else UNKNOWN_QUALIFIER
 

@@ -209,7 +209,7 @@ class FieldFinder:
         traits["attribute"] = attribute.indirection * (
             1.0 if shown.filled or (name == "content" and not self.records.single) else 0.5
         )
-        if name == "class":
+        if name == "class" or attribute.kind == "image":
             traits["mixed"] = 0.0
         labels = weighted(shown.labels, attribute.shares_labels) | ({attribute.label: 0.9} if attribute.label else {})
         found = Field(

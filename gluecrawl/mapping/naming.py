@@ -84,10 +84,8 @@ def _wording(ask: Ask, label: str) -> float:
     if not ask.words or not all(_has(word, label) for word in ask.words):
         return 0.0
     said = {form for word in ask.words for form in synonyms(word)}
-    extra = sum(
-        not _is_idle(other, ask) and not any(same_word(form, other) or _shortens(form, other) for form in said)
-        for other in found
-    )
+    others = [other for other in found if not any(same_word(form, other) or _shortens(form, other) for form in said)]
+    extra = sum(not _is_idle(other, ask) for other in others)
     # With a concept, other words are the vocabulary's business: "subtitle" holds "title", and is something else.
     if ask.concept and not ask.qualifiers and (extra or not _may_mean(ask.concept, label, ask)):
         return 0.0
@@ -101,10 +99,9 @@ def _may_mean(concept: Concept, label: str, ask: Ask) -> bool:
 @lru_cache(maxsize=16384)
 def _has(word: str, label: str) -> bool:
     found = stems(label)
-    is_shortened = not label.startswith(IN_MARKUP) and any(_shortens(word, other) for other in found)
-    return is_shortened or any(
-        same_word(form, other) for other in (*found, "".join(found[:2])) for form in synonyms(word)
-    )
+    if not label.startswith(IN_MARKUP) and any(_shortens(word, other) for other in found):
+        return True
+    return any(same_word(form, other) for other in (*found, "".join(found[:2])) for form in synonyms(word))
 
 
 def _shortens(word: str, short: str) -> bool:

@@ -125,7 +125,7 @@ def _labelled(text: str, known: tuple[str, ...]) -> Iterator[Part]:
             ends = sorted({*known, following} if following and " " in following else known)
             known_end = "".join(f"{_escaped(end)} ?[:：]|" for end in ends if end != label)
             yield Part(
-                rf"(?<!\w){spelling}\s?[:：](.*?)[\s,]*(?:[{MARKS}]|{known_end}{NEXT_LABEL}|$)",
+                rf"(?<!\w){spelling}\s?[:：](.*?)[\s,–—/-]*(?:[{MARKS}]|{known_end}{NEXT_LABEL}|$)",
                 label,
                 True,
                 len(labels) == 1,

@@ -62,14 +62,20 @@ def _seeds(outline: Outline) -> list[tuple[Element, Step, bool]]:
     weights: dict[tuple[str, Step, bool], float] = defaultdict(float)
     parents: dict[tuple[str, Step, bool], tuple[float, Element]] = {}
     for parent, kids in outline.kids.items():
-        if len(kids) < 2 or not outline.pieces[parent]:
+        # Records may each be alone in a bare wrapper, such as a table's cell.
+        is_wrapper = len(kids) == 1 and outline.pieces[parent] > 2 and not named_steps(parent) and named_steps(kids[0])
+        if (len(kids) < 2 and not is_wrapper) or not outline.pieces[parent]:
             continue
         alike: dict[Step, list[Element]] = defaultdict(list)
         for kid in kids:
             if kid.tag not in NEVER_RECORDS or kid.tag in ("b", "strong"):
                 for step in dict.fromkeys((*named_steps(kid)[:4], tag_step(kid.tag))):
                     alike[step].append(kid)
-        alike = {step: rows for step, rows in alike.items() if len(rows) > 1 and step.cost < 9}
+        alike = {
+            step: rows
+            for step, rows in alike.items()
+            if step.cost < 9 and (len(rows) > 1 or (is_wrapper and step.cost < 1.5))
+        }
         found = [
             (step, False, [outline.content(row) for row in rows])
             for step, rows in alike.items()
@@ -91,7 +97,8 @@ def _selectors(outline: Outline, parent: Element, step: Step) -> Iterator[tuple[
     named = not step.css.replace("-", "").isalnum()
     if named or step.css == "article":
         yield step.css, step.cost + 2.0
-    if step.css == "tr" and (width := commonest([len(outline.kids[row]) for row in outline.kids[parent]])[0]) > 2:
+    if step.css == "tr" and (widths := [n for row in outline.kids[parent] if (n := len(outline.kids[row])) > 2]):
+        width = commonest(widths)[0]
         yield f"tr:has(> td:nth-child({width}):last-child)", step.cost + 8  # several tables that nothing names
     tail, depth, anchors = f" > {step.css}", 0, 0
     holder: Element | None = parent

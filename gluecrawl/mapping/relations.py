@@ -6,13 +6,14 @@ from itertools import permutations
 from statistics import fmean
 from urllib.parse import unquote
 
-from gluecrawl.mapping.candidates import Field
+from gluecrawl.mapping.candidates import Field, weighted
 from gluecrawl.mapping.shapes import MONEY, compiled
 from gluecrawl.mapping.vocabulary import concepts, meanings_of, word_list
 from gluecrawl.mapping.words import squeezed, stems
 from gluecrawl.pages.page import Page
 
 NEAR = 12  # elements apart
+ONE_AMOUNT = re.compile(r"\D*\d[\d.,'’ ]*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+)\D*")
 
 
 def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> list[Field]:
@@ -20,6 +21,8 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     texts = [field for field in fields if field.kind == "text" and field.filled]
     _mark_links(links, pages[0].url)
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
+    _mark_split_amounts(texts)
+    _mark_rating_counts(texts)
     _mark_extras(texts)
     _mark_prices(texts)
     _mark_priced_names(texts)
@@ -50,9 +53,42 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     longest = max((field.length for field in plain), default=1)
     has_heading = any(field.trait("heading") or field.trait("linked") for field in plain)
     for field in plain:
-        is_first = not single and field.trait("place") <= start
+        is_first = (
+            not single and field.trait("place") <= start and bool(field.trait("place") or not field.locator.pattern)
+        )
         field.traits |= {"first": is_first, "lead": is_first and not has_heading, "longest": field.length / longest}
     return fields
+
+
+def _mark_split_amounts(texts: list[Field]) -> None:
+    """An amount whose cents have an element of their own is one value, and neither piece of it is one."""
+    for whole in texts:
+        is_split = whole.trait("composite") and not whole.locator.pattern and whole.share({"money", "number"}) > 0.8
+        if not is_split or fmean(bool(ONE_AMOUNT.fullmatch(value)) for value in whole.filled) < 0.7:
+            continue
+        whole.traits["composite"] = 0.0
+        for piece in texts:
+            rows = zip(piece.elements[:6], piece.values, whole.elements, whole.values, strict=False)
+            short = [
+                (inner is outer or outer in inner.ancestors) and _digits(part) != _digits(amount)
+                for inner, part, outer, amount in rows
+                if inner is not None and outer is not None and part and amount
+            ]
+            if short and fmean(short) > 0.6:
+                piece.traits["fragment"] = 3.0
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
+
+
+def _mark_rating_counts(texts: list[Field]) -> None:
+    """A count in brackets beside the stars is how many gave them."""
+    for field in texts:
+        shown = next((element.text for element in field.elements if element is not None), "")
+        is_bracketed = f"({field.filled[0].strip('()')})" in shown and field.share({"count"}) > 0.8
+        if is_bracketed and any("rating" in meanings_of(label) for label in field.labels):
+            field.labels = weighted(field.labels, 0.6) | {"review count": 0.9}
 
 
 def _mark_priced_names(texts: list[Field]) -> None:

@@ -31,7 +31,7 @@ AGO = (
     r"|\d+ \w+\.? (?:назад|тому|geleden|fa|temu|önce|siden|lalu|trước"
     r"|sedan|atrás)|\d+\s?\w{1,3}前"
 )
-PHONE = r"\+?\(?\d{1,4}\)?(?:[ ./-]{1,3}\(?\d{2,5}\)?){2,5}"
+PHONE = r"\+?(?:\(\d{1,5}\)\d{2,4}|\(?\d{1,5}\)?)(?:[ ./-]{1,3}\(?\d{1,8}\)?){1,6}(?<=\d\d)(?!\d)"
 EMAIL = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 
 # Shapes that a value has when the match is most of it.
@@ -123,7 +123,8 @@ def shapes_of(value: str) -> frozenset[str]:
         short
         and compiled(PHONE).fullmatch(value)
         and 7 <= len(re.findall(r"\d", value)) <= 15
-        and "number" not in shapes
+        and ("number" not in shapes or value[0] in "+0")
+        and (value[0] in "+0(" or len(re.findall(r"\d+", value)) > 2)
     ):
         shapes.add("phone")
     if "money" in shapes:

@@ -8,10 +8,12 @@ from turbohtml import Element
 from gluecrawl.mapping.markup import literal, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.paths import Trial
+from gluecrawl.mapping.shapes import shapes_of
 from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
 
 ICONS = "i, svg, use, img, span[class*=icon i]"
 NAMING_ATTRIBUTES = ("class", "href", "xlink:href", "data-icon", "data-testid", "aria-label", "alt")
+FIGURES = frozenset({"number", "money", "percent", "area"})
 MOST_ICONS = 300
 LONGEST_VALUE = 80
 
@@ -49,13 +51,11 @@ def _tests(icon: Element) -> Iterator[str]:
 
 def _over_captions(outline: Outline, record: Element, captions: set[str]) -> Iterator[Trial]:
     """A figure with its caption after it, as in a row of statistics."""
-    for caption in record.select(":last-child:nth-child(2)"):
-        figure = (
-            outline.kids[caption.parent][0] if caption in outline.mass and isinstance(caption.parent, Element) else None
-        )
-        if figure is None or figure is caption or outline.pieces[caption.parent] != 2 or outline.mass[caption] > 40:
+    for figure in record.select(":first-child:nth-last-child(2)"):
+        pair = outline.kids.get(figure.parent, []) if isinstance(figure.parent, Element) else []
+        if len(pair) != 2 or outline.pieces[figure.parent] != 2 or outline.mass[caption := pair[1]] > 40:
             continue
         text = outline.text(caption)
-        if text in captions and not re.search(r"[\d:]", text) and re.match(r"\W{0,2}\d", outline.text(figure)):
+        if text in captions and not re.search(r"[\d:]", text) and shapes_of(outline.text(figure)) & FIGURES:
             xpath = f".//{tag_step(caption.tag).xpath}[normalize-space() = {literal(text)}]/preceding-sibling::*[1]"
             yield Trial(xpath, xpath, 1.3, label=text)
