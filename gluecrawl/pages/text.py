@@ -1,6 +1,7 @@
 """The text that a reader sees in an element, on one line."""
 
 import re
+from unicodedata import category
 
 from turbohtml import Element, Text
 
@@ -18,6 +19,8 @@ _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hi
 _RAISED_SUFFIX = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª]|tm|sm|mc|md", re.I)
 _EXPONENT_START = re.compile(r"[-+−–(]?\w")
 _ONE_TERM = re.compile(r"[-+−–]?[\w.,]+|\(.*\)")
+_WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*(?P<mark>[.,])?\Z")
+_LONGEST_PRICE, _MOST_PRICE_PARTS = 30, 12  # characters, and child nodes
 
 
 def inline_text(element: Element) -> str:
@@ -61,4 +64,20 @@ def script_marks(element: Element) -> tuple[str, str]:
         return ("_" if before and before.text[-1:].isdigit() and text[:1].isdigit() else ""), ""
     if not _EXPONENT_START.match(text) or _RAISED_SUFFIX.fullmatch(text):  # 1st, ®, [3], *
         return "", ""
+    if len(text) == 2 and text.isdecimal() and (mark := _mark_before_cents(element)) is not None:
+        return mark, ""
     return ("^", "") if _ONE_TERM.fullmatch(text) else ("^(", ")")
+
+
+def _mark_before_cents(raised: Element) -> str | None:
+    """The decimal mark that a price lacks before its raised cents. None if they may be a power or a footnote."""
+    parent, before = raised.parent, raised.previous_sibling
+    if not (parent and before) or len(parent) > _MOST_PRICE_PARTS:
+        return None
+    whole = " ".join(parent.text.split())
+    amount = _WHOLE_AMOUNT.search(before.text[-_LONGEST_PRICE:]) if len(whole) <= _LONGEST_PRICE else None
+    if amount is None or amount["mark"]:
+        return "" if amount else None
+    if not any(category(char) == "Sc" for char in whole):
+        return None
+    return "," if "." in amount[0] else "."

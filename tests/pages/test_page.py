@@ -48,6 +48,12 @@ def test_metadata():
     ("html", "text"),
     [
         ("10<sup>2</sup> m", "10^2 m"),
+        ("10<sup>23</sup>", "10^23"),
+        ("169.<sup>99</sup>", "169.99"),
+        ("<span>$149</span><sup>99</sup>", "$149.99"),
+        ("1.299<sup>99</sup> €", "1.299,99 €"),
+        ("$1.50<sup>12</sup>", "$1.50^12"),
+        ("The town got its railway in 1899.<sup>12</sup>", "The town got its railway in 1899.^12"),
         ("2<sup>n + 1</sup>", "2^(n + 1)"),
         ("1<sup>st</sup> Acme<sup>®</sup> H<sub>2</sub>O 10<sub>2</sub>", "1st Acme® H2O 10_2"),
         ('Open<span hidden>A</span><span style="DISPLAY: none">B</span> daily<script>1</script>', "Open daily"),
