@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from gluecrawl.engine import Watcher as Watcher
-from gluecrawl.engine import run_engine
+from gluecrawl.engine import Watcher, run_engine
 from gluecrawl.environment import log_level
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.orders import Order, Result, failure

@@ -110,6 +110,14 @@ def test_sitemaps_of_the_host_where_the_start_lands(cli, site, make_site):
     assert paths(cli, site, "--sitemap") == [new.url(), new.url("/extra")]
 
 
+@pytest.mark.parametrize(
+    "robots, status, code", [("", 503, 3), ("Sitemap: /sitemap.xml", 403, 3), ("", 403, 0), ("", 404, 0)]
+)
+def test_a_lost_sitemap_is_not_taken_for_an_empty_one(cli, site, robots, status, code):
+    site.pages = {"/": html("Home"), "/robots.txt": robots, "/sitemap.xml": Reply(status=status)}
+    assert "sitemap.xml" in cli("crawl", site.url(), "--sitemap", "--retries", 0, code=code).stderr
+
+
 def test_instructions_become_saved_filters(cli, site):
     posts = ["/blog/first-post", "/blog/second-post"]
     site.pages = {"/": links(*posts, "/pricing", "/docs/setup"), "*": lambda seen: html(seen.target)}

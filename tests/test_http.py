@@ -170,3 +170,14 @@ def test_a_repeat_scrape_reuses_unchanged_pages(cli, site):
     pages["/item/5"] = pages["/item/5"].replace("K-00005", "K-99999")
     assert cli("run", "job").stdout == first.replace("K-00005", "K-99999") != first
     assert len(unchanged) == 3 + 11
+
+
+def test_a_projects_own_downloader_middleware_sees_each_request(cli, site):
+    (cli.folder / "stamps.py").write_text(
+        "class Stamp:\n    def process_request(self, request):\n        request.headers['X-Stamp'] = 'yes'\n"
+    )
+    (cli.folder / "job.toml").write_text(f'kind = "crawl"\nurl = "{site.url()}"')
+    site.pages = {"/": links("/a"), "/a": html("A")}
+    setting = 'DOWNLOADER_MIDDLEWARES={"stamps.Stamp": 1}'
+    cli.scrapy("-a", "job=job.toml", "-s", setting, env={"PYTHONPATH": str(cli.folder)})
+    assert [seen.headers["X-Stamp"] for seen in site.seen] == ["yes"] * 3

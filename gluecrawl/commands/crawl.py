@@ -12,6 +12,7 @@ class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         gc.freeze()  # what is imported stays, so the collector need not go through it again and again
         super().run(args, opts)
+        gc.freeze()  # nor once more as Python exits
         if result := getattr(self._crawler.spider, "result", None):
             self.exitcode = result.exit_code
 

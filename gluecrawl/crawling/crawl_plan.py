@@ -29,7 +29,7 @@ class CrawlPlan(Plan):
                 self._settle(visit, "skipped")
             else:
                 self._settle(visit, "read")
-                item = self._give(visit, reading.items[0])
+                item = self._give(visit, reading.record)
                 self._keep(visit, Reading(digest=reading.digest, shell=reading.shell), item)
                 self.progress.shells += reading.shell
             self._follow_links(visit, reading.links, "page")
@@ -41,6 +41,6 @@ class CrawlPlan(Plan):
         host, path, _ = split(url)
         return not self.frontier.claim(f"{reading.digest} {host}{path}")
 
-    def _give(self, visit: Visit, record: str) -> int:
+    def _give(self, visit: Visit, record: bytes) -> int:
         self.run.page_count += 1
         return items.stage(self.db, self.run, visit.id, [record])

@@ -20,6 +20,8 @@ from gluecrawl.pages.fetch import Fetch
 MAX_WAITING_BYTES = 32 * 1024 * 1024
 MAX_WINDOW = 5000
 MIN_UNFINISHED = 256
+PLENTY = 128  # of unfinished pages
+GATHER_SECONDS = 0.015
 decode_task = msgspec.json.Decoder(Task).decode
 
 
@@ -48,8 +50,9 @@ class Dispatcher:
             self._fill()
             if not self._window:
                 return
-            if batch := self._take_finished():
-                yield batch
+            if self._window[0].outcome.done():
+                await self._let_gather()
+                yield self._take_finished()
                 self._guess()
             else:
                 self._news.clear()
@@ -59,6 +62,11 @@ class Dispatcher:
         for outcome in (*self._guessed.values(), *(flight.outcome for flight in self._window)):
             if not outcome.cancel() and not outcome.cancelled():
                 outcome.exception()  # so that asyncio does not report it again
+
+    async def _let_gather(self) -> None:
+        """A commit costs as much as several pages. While there is plenty else to fetch, more can finish first."""
+        if self._unfinished >= PLENTY:
+            await asyncio.sleep(GATHER_SECONDS)
 
     def _take_finished(self) -> list[Visit]:
         batch = []
@@ -114,4 +122,5 @@ class Dispatcher:
 
 
 def _size(outcome: Outcome) -> int:
-    return sum(map(len, outcome.reading.items)) + 100 * len(outcome.reading.links) if outcome.reading else 0
+    reading = outcome.reading
+    return len(reading.record) + sum(map(len, reading.items)) + 100 * len(reading.links) if reading else 0

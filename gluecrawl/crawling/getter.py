@@ -55,7 +55,7 @@ class Getter:
                 reading = decode_reading(kept.reading)
                 if kept.item:
                     record = msgspec.json.decode(kept.item) | {"url": outcome.url, "depth": task.depth}
-                    reading.items, reading.links = [msgspec.json.encode(record).decode()], record["links"]
+                    reading.record, reading.links = msgspec.json.encode(record), record["links"]
                 return replace(outcome, status=kept.status, reading=reading, etag=etag, modified=modified)
         return await self.visitor.visit(task, allows, retry)
 
@@ -64,7 +64,5 @@ class Getter:
         from gluecrawl.crawling.sitemaps import sitemap_urls
 
         if self._sitemapped.setdefault(home_of(outcome.url), task) is task:
-            urls, problems = await sitemap_urls(self.visitor, outcome)
-            reading.links = reading.links + urls
+            reading.links = reading.links + await sitemap_urls(self.visitor, outcome, self.plan.progress)
             outcome.etag = outcome.modified = None  # these links must not be kept as the page's own
-            self.plan.progress.notes += problems

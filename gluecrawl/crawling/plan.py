@@ -73,6 +73,9 @@ class Plan(ABC):
     def take_guesses(self) -> list[tuple[str, Task]]:
         return []
 
+    def arrange(self) -> None:  # noqa: B027
+        """Put what was read into its final form."""
+
     def seed(self) -> None:
         """A resumed run has its start pages already, and adds nothing."""
         with self.db.transaction():

@@ -32,6 +32,7 @@ class Progress(Struct):
     skipped: dict[str, int] = {}
     notes: list[str] = []
     lost: Unread = field(default_factory=Unread)
+    lost_sitemaps: Unread = field(default_factory=Unread)
     unread_starts: Unread = field(default_factory=Unread)
     missing_listings: Unread = field(default_factory=Unread)
     dead_ends: Unread = field(default_factory=Unread)  # listings that ended on an empty, repeated or broken page

@@ -1,8 +1,10 @@
 """From an answer's body to rows or a page, plus new requests: a pure function of the answer and the brief."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config
 
 PDF = "application/pdf"
+METADATA = ("title", "description", "language")
 TEXTUAL = re.compile(r"text/|application/(.*\+)?(json|xml|javascript|yaml|toml)$")
 LINK_QUERY = re.compile(r"\?[^)\s]*\)")
 IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)\s]*")
@@ -73,13 +76,13 @@ class Reader:
             self._read_crawled(task, outcome, page)
 
     def _read_crawled(self, task: Task, outcome: Outcome, page: Page) -> None:
+        links, metadata, shell = page.links, {name: getattr(page, name) for name in METADATA}, page.needs_browser
         if self.options.content == "text":
             content = page.main_text if self.options.main_only else page.text
         else:
-            content = page.main_markdown if self.options.main_only else page.markdown
-        record = page_record(self.options, task, outcome, content, page)
-        shell = not page.rendered and page.needs_browser
-        outcome.reading = Reading([record], page.links, content_digest(content), shell=shell)
+            content = page.main_markdown if self.options.main_only else page.take_markdown()
+        record = page_record(self.options, task, outcome, content, metadata, links)
+        outcome.reading = Reading(record=record, links=links, digest=content_digest(content), shell=shell)
 
     def _read_document(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> None:
         content = None
@@ -94,7 +97,7 @@ class Reader:
         elif is_readable(outcome.content_type):
             _, content = html_to_unicode(content_type_header, body)
         record = page_record(self.options, task, outcome, content)
-        outcome.reading = Reading([record], digest=digest(content) if content else "")
+        outcome.reading = Reading(record=record, digest=digest(content) if content else "")
 
     def _read_listing(self, task: Task, outcome: Outcome, page: Page) -> None:
         config = self.config
@@ -103,17 +106,17 @@ class Reader:
         wall = None if listing.rows else _wall(task, page)
         if reason := f"it is {wall}" if wall else task.paged and health.lost_reason(config, page, listing):
             return _lose(outcome, reason, wall)
-        items = [encode(row).decode() for row in listing.rows]
+        items, claim = [encode(row).decode() for row in listing.rows], listing.claim
         # Rows that do not differ from each other cannot tell one page from another.
         telling = len(set(items)) > max(len(items) // 2, 1)
         outcome.reading = Reading(
             items,
-            page.links if config.follow_links else [],
-            digest("".join(items) + str(listing.detail_urls) + ("" if telling else page.text)) if items else "",
-            listing.detail_urls,
-            listing.next if items else None,
-            listing.claim.pages or (-(-listing.claim.rows // len(items)) if listing.claim.rows and items else None),
-            None if exploring and not items else health.observe_listing(config, page, listing),
+            links=page.links if config.follow_links else [],
+            digest=digest("".join(items) + str(listing.detail_urls) + ("" if telling else page.text)) if items else "",
+            detail_urls=listing.detail_urls,
+            next=listing.next if items else None,
+            last_page=claim.pages or (ceil(claim.rows / len(items)) if claim.rows and items else None),
+            tally=None if exploring and not items else health.observe_listing(config, page, listing),
             closed=page.html.rfind("</html") >= 0 or page.json is not None,
             shell=not items and not page.rendered and page.needs_browser,
         )
@@ -134,7 +137,14 @@ class Reader:
         return None
 
 
-def page_record(options: Options, task: Task, outcome: Outcome, content: str | None, page: Page | None = None) -> str:
+def page_record(
+    options: Options,
+    task: Task,
+    outcome: Outcome,
+    content: str | None,
+    metadata: dict[str, str | None] | None = None,
+    links: Sequence[str] = (),
+) -> bytes:
     """One page of a crawl, as it is stored and exported."""
     record: dict[str, Any] = {
         "url": outcome.url,
@@ -144,11 +154,11 @@ def page_record(options: Options, task: Task, outcome: Outcome, content: str | N
     }
     if options.content != "urls":
         record[options.content] = content
-    record["metadata"] = {name: getattr(page, name, None) for name in ("title", "description", "language")}
-    record["links"] = page.links if page else []
+    record["metadata"] = metadata or dict.fromkeys(METADATA)
+    record["links"] = links
     if outcome.error:
         record["error"] = outcome.error
-    return encode(record).decode()
+    return encode(record)
 
 
 def _wall(task: Task, page: Page) -> Wall | None:

@@ -11,7 +11,6 @@ from gluecrawl.crawling.dispatch import Dispatcher
 from gluecrawl.crawling.getter import Getter
 from gluecrawl.crawling.plan import Plan, Visit, brief_of
 from gluecrawl.crawling.progress import load_progress
-from gluecrawl.crawling.scrape_plan import ScrapePlan
 from gluecrawl.crawling.tasks import Brief, Outcome, Task
 from gluecrawl.crawling.verdicts import Judgement, judge
 from gluecrawl.crawling.visitor import Visitor
@@ -77,6 +76,8 @@ class Session:
         if self.job.kind == "crawl":
             self.plan = CrawlPlan(self.db, self.job, self.run, self.options)
         else:
+            from gluecrawl.crawling.scrape_plan import ScrapePlan
+
             progress = load_progress(self.db, self.run)
             config = config or (progress.healed.config if progress and progress.healed else None)
             plan = ScrapePlan(
@@ -99,8 +100,7 @@ class Session:
             yield Batch(visits)
         self.stop_fetching()
         self.phase = "Finishing"
-        if isinstance(self.plan, ScrapePlan):
-            self.plan.arrange()
+        self.plan.arrange()
         self.judgement = judge(self.plan)
 
     def stop_fetching(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from gluecrawl.crawling.progress import Progress
 from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.crawling.visitor import Visitor, home_of
 from gluecrawl.pages.fetch import Fetch
@@ -12,21 +13,20 @@ MAX_SITEMAPS = 500
 MAX_URLS = 1_000_000
 
 
-async def sitemap_urls(visitor: Visitor, start: Outcome) -> tuple[list[str], list[str]]:
-    """The pages that the sitemaps of the start page's host list, and sentences about those that could not be read."""
+async def sitemap_urls(visitor: Visitor, start: Outcome, progress: Progress) -> list[str]:
+    """The pages that the sitemaps of the start page's host list. Those that cannot be read go into `progress`."""
     home = home_of(start.url)
     rules = await visitor.robots(Task(Fetch(start.url), "file", trusted=start.private))
     named = [] if isinstance(rules, Outcome) else _addresses(home, list(rules.sitemaps))
     queue = deque((url, start.private) for url in named or [f"{home}/sitemap.xml"])
     seen: set[str] = set()
     pages: list[str] = []
-    problems: list[str] = []
     while queue:
         url, trusted = queue.popleft()
         if url in seen:
             continue
         if len(seen) >= MAX_SITEMAPS or len(pages) >= MAX_URLS:
-            problems.append(f"Only the first {len(seen)} sitemaps of {home} were read.")
+            progress.notes.append(f"Only the first {len(seen)} sitemaps of {home} were read.")
             break
         seen.add(url)
         outcome = await visitor.visit(Task(Fetch(url), "file", trusted=trusted))
@@ -35,11 +35,14 @@ async def sitemap_urls(visitor: Visitor, start: Outcome) -> tuple[list[str], lis
                 raise ValueError(outcome.error or outcome.skipped)
             sitemap = read_sitemap(outcome.reading.body)
         except ValueError as error:
-            problems.append(f"The sitemap {url} was not read: {error}.")
+            progress.notes.append(f"The sitemap {url} was not read: {error}.")
+            is_guess = not named and len(seen) == 1  # some servers answer 403 for any file that they lack
+            if outcome.retry or (outcome.lost and not is_guess):
+                progress.lost_sitemaps.add(outcome)
             continue
         pages += _addresses(url, sitemap.pages)
         queue.extend((child, outcome.private) for child in _addresses(url, sitemap.sitemaps))
-    return pages, problems
+    return pages
 
 
 def _addresses(base: str, texts: list[str]) -> list[str]:

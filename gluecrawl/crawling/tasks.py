@@ -48,7 +48,8 @@ class Sample(Struct, omit_defaults=True):
 
 
 class Reading(Struct, omit_defaults=True):
-    items: list[str] = []  # as JSON: the rows of a listing, the cells of a detail page, or a crawled page
+    items: list[str] = []  # as JSON: the rows of a listing, or the cells of a detail page
+    record: bytes = b""  # a crawled page as JSON. It is large, so it stays in UTF-8 all the way to the database
     links: list[str] = []
     digest: str = ""  # equal for pages with the same content
     detail_urls: list[str | None] = []

@@ -37,6 +37,8 @@ def judge(plan: Plan) -> Judgement:
     stop_reason = PAGE_LIMIT if cut else DEPTH_LIMIT if plan.progress.depth_cut else RAN_OUT
     judgement = Judgement("ok", stop_reason, notes=_notes(plan, cut))
     (_judge_crawl if plan.job.kind == "crawl" else _judge_scrape)(plan, judgement)
+    if plan.progress.lost_sitemaps.count and judgement.verdict == "ok":  # any number of pages may lie behind one
+        judgement.verdict, judgement.error = "partial", plan.progress.lost_sitemaps.gap("sitemap")
     if healing := plan.progress.healed:
         _tell_of_healing(healing, judgement)
     return judgement

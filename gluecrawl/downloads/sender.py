@@ -121,12 +121,15 @@ class Sender:
             "whole": task.role == "file",
             "download_timeout": self.reader.options.timeout,
             "verbatim_url": True,
+            "download_handler": fetch.url.partition(":")[0],  # or Scrapy parses the whole address to find it
         }
         return Request(fetch.url, method=fetch.method, body=fetch.body, headers=headers, meta=meta)
 
     async def _download(self, request: Request) -> Response:
         """Through the downloader's middlewares and handlers, but past its queue: the visitor has set the pace."""
         downloader = self.crawler.engine.downloader
+        if not downloader.middleware.middlewares:  # its account of memory serves only the queue
+            return await downloader.handlers.download_request_async(request)
         while True:
             answer = await downloader.middleware.download_async(downloader.handlers.download_request_async, request)
             if isinstance(answer, Response):

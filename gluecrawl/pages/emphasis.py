@@ -4,15 +4,17 @@ One emphasis that it is unsure of, such as any with a curly apostrophe, makes it
 HTML. These converters use HTML only where asterisks would not be read as emphasis.
 """
 
+import re
 from collections.abc import Callable
 
 from turbohtml import Element, Node
 
 _BOLD, _ITALIC, _STRUCK = ("b", "strong"), ("i", "em"), ("s", "del", "strike")
+_WRITTEN_AS_HTML = re.compile("</(?:strong|em)>")
 
 
 def gave_up(markdown: str) -> bool:
-    return "</strong>" in markdown or "</em>" in markdown
+    return _WRITTEN_AS_HTML.search(markdown) is not None
 
 
 def _converter(tags: tuple[str, ...], mark: str) -> Callable[[Element, str], str]:

@@ -58,7 +58,7 @@ class Page:
     def links(self) -> list[str]:
         """Where the page's links, frames and meta refresh lead, in document order and each once."""
         hrefs = [link.attr(_LINK_ATTRIBUTES[link.tag]) for link in self.document.iter_elements(_LINK_ATTRIBUTES)]
-        if refresh := self.document.meta_refresh():
+        if self.document.select_one('meta[http-equiv*="refresh" i]') and (refresh := self.document.meta_refresh()):
             hrefs.insert(0, refresh[1])
         base = self.base_url
         distinct = {without_fragment(href): None for href in hrefs if href is not None}
@@ -86,6 +86,12 @@ class Page:
     @cached_property
     def markdown(self) -> str:
         return to_markdown(visible_body(self.document, self.rendered), self.base_url)
+
+    def take_markdown(self) -> str:
+        """`markdown` for a last reader: it uses the tree up, so whatever is asked later parses the page again."""
+        base_url, body = self.base_url, visible_body(self.document, self.rendered, take=True)
+        del self.document
+        return to_markdown(body, base_url)
 
     @cached_property
     def text(self) -> str:

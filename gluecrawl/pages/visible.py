@@ -15,11 +15,12 @@ _LONGEST_NOTICE = 400
 _CHROME = "nav, footer, aside, body > header, [role=navigation], [role=banner], [role=contentinfo]"
 
 
-def visible_body(document: Document, rendered: bool = False) -> Element:
+def visible_body(document: Document, rendered: bool = False, take: bool = False) -> Element:
+    """`take` spares the copy, and leaves the document without its body."""
     original = document.select_one("body")
     if original is None:  # a frameset
         return Element("body")
-    body = copy(original)
+    body = original.extract() if take else copy(original)
     for shadow in body.select("template[shadowrootmode]"):
         shadow.insert_adjacent_html("afterend", shadow.inner_html)
     for element in list(body.iter_elements(_UNSEEN)):

@@ -10,7 +10,8 @@ class ExportPipeline(Component):
 
     def process_item(self, item: Batch | Ending) -> Batch | Ending:
         session, spider = self.session, self.spider
-        if isinstance(item, Ending) and not session.order.preview:
-            verdict, with_source = item.judgement.verdict, session.options.with_source
-            spider.result.written = publish(session.db, session.job, session.run, verdict, spider.outputs, with_source)
+        if isinstance(item, Ending) and spider.outputs and not session.order.preview:
+            db, verdict, with_source = session.db, item.judgement.verdict, session.options.with_source
+            with db.checkpointing():
+                spider.result.written = publish(db, session.job, session.run, verdict, spider.outputs, with_source)
         return item

@@ -3,11 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from threading import current_thread, main_thread
+from threading import Thread, current_thread, main_thread
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -34,6 +34,21 @@ class Database(sqlite3.Connection):
         self.execute("BEGIN IMMEDIATE")
         with self:
             yield
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """While the block only reads, a thread folds the log into the file. Closing would have to wait for that."""
+
+        def checkpoint() -> None:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as db:  # closing tries it again
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+        thread = Thread(target=checkpoint)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
 
     def value(self, sql: str, *parameters: Any) -> Any:
         row = self.execute(sql, parameters).fetchone()

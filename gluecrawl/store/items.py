@@ -24,11 +24,11 @@ class Failure(NamedTuple):
     lost: bool
 
 
-def stage(db: Database, run: Run, visit: int, items: Sequence[str], details: Sequence[int | None] = ()) -> int:
+def stage(db: Database, run: Run, visit: int, items: Sequence[str | bytes], details: Sequence[int | None] = ()) -> int:
     """Add a page's items after those that the run has, and return the id of the first."""
     first = id_range(run.number)[0] + run.item_count
     db.executemany(
-        "INSERT INTO items (id, visit, page, position, detail, data) VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO items (id, visit, page, position, detail, data) VALUES (?, ?, ?, ?, ?, CAST(? AS TEXT))",
         zip(count(first), repeat(visit), repeat(run.page_count), count(), details or repeat(None), items),
     )
     run.item_count += len(items)

@@ -127,3 +127,10 @@ def test_a_page_that_is_hidden_until_it_loads_keeps_its_text():
 def test_text_has_no_markup_and_keeps_words_apart():
     html = "<h1>T</h1><a href=a>One</a><a href=b>Two</a><p>10<sup>2</sup> *m*<ul><li><p>x</ul><pre>a\n\n\n\n  b</pre>"
     assert Page(URL, html).text == "T\n\nOne Two\n\n10^2 *m*\n\n- x\n\na\n\n\n\n  b"
+
+
+def test_taken_markdown_is_the_same_and_the_page_stays_whole():
+    source = '<html class="lang-en"><title>T</title><pre>x</pre><p>A <a href="/b">link</a></p>'
+    page = Page(URL, source)
+    assert page.take_markdown() == Page(URL, source).markdown == page.markdown
+    assert page.links == Page(URL, source).links != []

@@ -6,8 +6,6 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from gluecrawl.errors import UsageError
 
 INSTALL = (
@@ -36,6 +34,8 @@ def find_browser(window: bool = False) -> str | None:
 
 def _other_folders() -> list[Path]:
     """Playwright's own downloads, newest first, and the applications of macOS."""
+    from platformdirs import user_cache_path
+
     downloads = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or user_cache_path() / "ms-playwright")
     if sys.platform == "win32" and not downloads.is_dir():
         downloads = user_cache_path("ms-playwright", appauthor=False, opinion=False)
