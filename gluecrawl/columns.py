@@ -10,6 +10,7 @@ from gluecrawl.errors import UsageError
 
 MAX_COLUMNS = 200
 MAX_NAME_LENGTH = 100
+RESERVED_NAMES = ("_url", "_page", "_position", "_run_time")
 
 ColumnType = Literal["text", "number", "array", "url", "date"]
 DateOrder = Literal["dmy", "mdy"]
@@ -34,9 +35,11 @@ Columns = str | Iterable[str | Mapping[str, Any] | WantedColumn]
 
 
 def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
-    """Read `name,price:number,isbn?`, or a list of such words or of tables."""
+    """Read `name,price:number,isbn?`, a list of such words or of tables, or a mapping of names to types."""
     if isinstance(columns, str):
         columns = [word for word in columns.replace(";", ",").replace("\n", ",").split(",") if word.strip()]
+    elif isinstance(columns, Mapping):
+        columns = [{"name": name, "type": type_} for name, type_ in columns.items()]
     parsed = tuple(_parse_column(column) for column in columns)
     if len(parsed) > MAX_COLUMNS:
         raise UsageError(f"A job can have at most {MAX_COLUMNS} columns.")
@@ -44,6 +47,8 @@ def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
     for column in parsed:
         if not (column.name.strip() and column.name.isprintable() and len(column.name) <= MAX_NAME_LENGTH):
             raise UsageError(f"A column's name must be 1 to {MAX_NAME_LENGTH} printable characters.")
+        if column.name.casefold() in RESERVED_NAMES:
+            raise UsageError(f"Exports add a column {column.name!r} of their own. Choose another name.")
         if column.name.casefold() in seen:
             raise UsageError(f"The column {column.name!r} is named twice. Give each column its own name.")
         seen.add(column.name.casefold())

@@ -75,6 +75,8 @@ def describe(
             options = msgspec.structs.replace(options, auth=auth)
     if not starts:
         raise UsageError("Give a URL to start from.")
+    if not isinstance(goal, str | None):
+        raise UsageError("The goal is a sentence. To list the columns, pass columns=[...].")
     goal = " ".join((goal or "").split()) or None
     if goal and any(category(char) in ("Cc", "Cs") for char in goal):
         raise UsageError("The goal holds a control character, or bytes that are not UTF-8. Type it again.")

@@ -4,6 +4,8 @@ import sqlite3
 
 import pytest
 
+from gluecrawl.errors import UsageError
+from gluecrawl.jobs import describe
 from tests.support.listings import GOAL, catalogue
 from tests.support.site import Reply, html, links, redirect
 
@@ -75,6 +77,7 @@ def test_a_newer_database_is_refused(cli):
     [
         (["scrap"], {}, "Did you mean scrape?"),
         (["show", "caf\udce9"], {}, "UTF-8"),
+        (["scrape", "127.0.0.1:1", "--columns", "name,_url"], {}, "of their own"),
         (["run", "shop.yaml"], {}, "ends in .toml"),
         (["scrape", "127.0.0.1:1", "name\x01 and price"], {}, "control character"),
         (["crawl", "127.0.0.1:1"], {"GLUECRAWL_LOG_LEVEL": "loud"}, "DEBUG, INFO"),
@@ -92,3 +95,16 @@ def test_advice_follows_the_cause_and_not_the_words_of_an_address(cli, site, mak
     assert "Check the URL" in cli("crawl", site.url(), "--fresh", code=3).stderr
     site.pages["/a"] = redirect(elsewhere.url("/sign-in"), 302)
     assert "--cookie" in cli("crawl", site.url(), "--fresh", code=3).stderr
+
+
+def test_columns_from_python_keep_their_types():
+    target, _ = describe("scrape", ["shop.example"], columns={"name": "text", "price": "number"})
+    assert [(column.name, column.type) for column in target.columns] == [("name", "text"), ("price", "number")]
+    with pytest.raises(UsageError, match="columns="):
+        describe("scrape", ["shop.example"], ["name", "price"])
+
+
+def test_data_is_printed_as_utf8_in_any_locale(cli, site):
+    site.pages = {"/": html("Home")}
+    cli("crawl", site.url(), "--name", "café")
+    assert "café" in cli("show", "café", env={"PYTHONIOENCODING": "ascii"}).stdout

@@ -152,3 +152,12 @@ def test_a_crawl_with_lost_pages_and_limits(cli, site):
     site.pages["/list"] = Reply("", 410)
     assert changes("--max-pages", 5) == {"removed": ["/list"]}
     assert changes() == {}
+
+
+def test_a_latest_run_that_is_passed_over_is_named(db):
+    job = make_job(db)
+    good = [store_run(db, job, products(1, 2)) for _ in range(2)]
+    store_run(db, job, products(3), verdict="stale")
+    with closing(diff(db, job)) as usual, closing(diff(db, job, good[1])) as chosen:
+        assert usual.notes == ["The latest run is stale, so this compares two earlier ones."]
+        assert chosen.notes == []

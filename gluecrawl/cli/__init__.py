@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `main(args)`, imported only if used."""
 
 import argparse
+import io
 import os
 import sqlite3
 import sys
@@ -40,6 +41,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # data is UTF-8 in any locale, as it is in files
     code = _guarded(sys.argv[1:])
     if database := sys.modules.get("gluecrawl.store.database"):
         database.close_main_connections()

@@ -9,7 +9,7 @@ import msgspec
 from gluecrawl import runner
 from gluecrawl.cli.display import print_table, progress_bar, say
 from gluecrawl.cli.flags import given_options
-from gluecrawl.exports.write import known_format, stream
+from gluecrawl.exports.write import known_format, stream, usual_format
 from gluecrawl.jobs import Job, describe
 from gluecrawl.options import Kind, Options
 from gluecrawl.orders import Errand, Order, Result
@@ -64,7 +64,7 @@ def run_and_tell(db: Database, job: Job, order: Order, quiet: bool, table: bool 
 
 
 def print_data(db: Database, job: Job, run: Run, options: Options) -> None:
-    usual = "csv" if job.kind == "scrape" else "json" if run.options.content == "markdown" else "txt"
+    usual = usual_format(job.kind, run.options.content)
     data = data_of(db, job, run, options.with_source)
     sys.stdout.buffer.writelines(stream(data, options.format or usual, export_options(options)))
     sys.stdout.flush()

@@ -124,6 +124,8 @@ def diff(db: Database, job: Job, new: Run | None = None, old: Run | None = None,
     for run in filter(None, (old, new)):
         if run.job_id != job.id or run.verdict != "ok":
             raise UsageError(f"{run.id[:8]} is not a good run of {job.name}. `gluecrawl runs` lists them.")
+    finished = "WHERE job_id = ? AND state = 'finished' ORDER BY number DESC LIMIT 1"
+    passed_over = [] if new else [run for run in runs.select(db, finished, job.id) if run.verdict != "ok"]
     new = new or next(iter(runs.good_runs(db, job)), None)
     old = old or next(iter(runs.good_runs(db, job, like=new)), None)
     if not (old and new):
@@ -136,10 +138,12 @@ def diff(db: Database, job: Job, new: Run | None = None, old: Run | None = None,
         raise UsageError("The pages of a crawl are told apart by their URLs. Leave the key out.")
     own = connect(db.path)
     try:
-        return Diff(own, job, old, new, key or new.options.key or job.options.key)
+        found = Diff(own, job, old, new, key or new.options.key or job.options.key)
     except BaseException:
         own.close()
         raise
+    found.notes += [f"The latest run is {run.verdict}, so this compares two earlier ones." for run in passed_over]
+    return found
 
 
 def has_changes(db: Database, job: Job, run: Run) -> bool:
