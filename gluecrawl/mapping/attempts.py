@@ -7,7 +7,7 @@ from gluecrawl.extraction.config import Config
 from gluecrawl.extraction.counts import read_count
 from gluecrawl.extraction.paging.onward import onward_evidence
 from gluecrawl.mapping.candidates import Choice
-from gluecrawl.mapping.choose import worth
+from gluecrawl.mapping.choose_records import worth
 from gluecrawl.mapping.details import Details, add_details
 from gluecrawl.mapping.mapper import Mapper
 from gluecrawl.mapping.pagination import find_count, propose_pagers

@@ -13,7 +13,7 @@ from gluecrawl.columns import ColumnType
 from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.mapping.shapes import shapes_of
-from gluecrawl.mapping.vocabulary import Concept, holds_value, meanings_of, synonyms
+from gluecrawl.mapping.vocabulary import Concept, holds_value, meanings_of, synonyms, word_list
 from gluecrawl.mapping.words import same_word
 from gluecrawl.pages.page import Page
 
@@ -181,6 +181,8 @@ class Ask:
         """Words in a label that say that it is for something else."""
         said = {form for word in (*self.subject, *self.words) for form in synonyms(word)}
         against = self.concept.against if self.concept else frozenset()
+        if self.concept and "date" in self.concept.proves and not word_list("happenings").isdisjoint(self.subject):
+            against |= word_list("making")
         return frozenset(word for word in against if not any(same_word(word, own) for own in said))
 
     @property

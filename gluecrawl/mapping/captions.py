@@ -48,6 +48,7 @@ def find_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str
     terms = {text for text, count in counts.items() if (count > 1 or len(records) == 1) and is_term(text)}
     # In bold on every page, a text is a caption even if the vocabulary lacks it.
     labels |= {text for text in repeated if few and any(_is_bold_line(*place) for place in seen[text][:3])}
+    labels |= {text for text in repeated if _precedes_changing_values(seen[text][:5])}
     trials = {
         trial
         for text in sorted(labels | terms, key=lambda text: (text not in terms, text))[:MOST_CAPTIONS]
@@ -83,6 +84,18 @@ def _ends_line(node: Node, side: str) -> bool:
 
 def _is_bold_line(outline: Outline, node: Node) -> bool:
     return is_bold(outline, node) and _ends_line(node, "previous_siblings")
+
+
+def _precedes_changing_values(places: list[tuple[Outline, Node]]) -> bool:
+    """Whether a text is always the first of a pair whose second differs from record to record."""
+    pairs = [
+        node.parent.text
+        for outline, node in places
+        if node.parent
+        and node.matches(":first-child:nth-last-child(2):not(a)")
+        and outline.pieces.get(node.parent) == 2
+    ]
+    return len(pairs) == len(places) and len(set(pairs)) > 1 and places[0][1].text.strip()[:1].isalpha()
 
 
 def _has_colon_after(node: Node) -> bool:

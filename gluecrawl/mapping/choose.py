@@ -1,4 +1,4 @@
-"""Step two of mapping: the built-in chooser matches wanted columns to candidate fields, and picks the record set."""
+"""Step two of mapping: the built-in chooser matches wanted columns to the candidate fields of a record set."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -16,60 +16,7 @@ from gluecrawl.mapping.vocabulary import concepts, word_list
 from gluecrawl.mapping.words import squeezed, stems
 
 CLOSE_CALL = 0.04
-USUAL_COLUMNS = 4  # what a goal that lists none is taken to want
 FAR = 500  # elements from the title
-CLEAR_GAIN = 1.07  # what it takes to displace a likelier record set
-CLEAR_GAIN_FROM_FEWER = 1.35  # and where that would only drop some of its rows
-BEST_MATCH = 1.0  # more evidence than this does not make a record set better
-
-
-def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bool) -> Choice | None:
-    """The best choice in any of the sets, which come likeliest first."""
-    best, best_worth = None, 0.0
-    for records in sets:
-        if _standing(records) * BEST_MATCH <= best_worth * CLEAR_GAIN:
-            break
-        if (
-            best
-            and 2 * len(best.picks) > len(best.asks)
-            and records.quality < 0.25 * best.records.quality
-            and not any(ask.example for ask in goal.asks)
-        ):
-            break
-        choice = choose_fields(records, goal, context_of(records, topic, english))
-        if worth(choice) > best_worth * (_gain_needed(records, best.records) if best else 1.0):
-            best, best_worth = choice, worth(choice)
-    return best
-
-
-def _gain_needed(records: RecordSet, held: RecordSet) -> float:
-    """Of two sets that answer alike, the one that only has more of the rows is right."""
-    return CLEAR_GAIN_FROM_FEWER if _is_within(records, held) else 0.97 if _is_within(held, records) else CLEAR_GAIN
-
-
-def _is_within(records: RecordSet, other: RecordSet) -> bool:
-    is_html = records.data is None and other.data is None and records.count < other.count
-    return is_html and all(row.matches(other.selector) for row in records.samples[0].records)
-
-
-def worth(choice: Choice) -> float:
-    """How good the rows would be: as a list, and as an answer to what was asked."""
-    if not choice.picks:
-        return 0.0
-    pinned = all(ask.name in choice.picks for ask in choice.asks if ask.example)
-    matches = [
-        min(BEST_MATCH, 0.35 + 0.65 * pick.score) * (0.5 + 0.5 * pick.field.fill) for pick in choice.picks.values()
-    ]
-    return (
-        _standing(choice.records)
-        * sum(matches)
-        / max(len(choice.asks), USUAL_COLUMNS * choice.open_ended)
-        * (1.0 if pinned else 0.3)
-    )
-
-
-def _standing(records: RecordSet) -> float:
-    return float(records.quality**0.6)
 
 
 def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Context:

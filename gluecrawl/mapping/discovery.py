@@ -5,7 +5,7 @@ from itertools import islice
 from urllib.parse import urlsplit
 
 from gluecrawl.mapping.candidates import Choice, Field
-from gluecrawl.mapping.choose import worth
+from gluecrawl.mapping.choose_records import worth
 from gluecrawl.mapping.mapper import Mapper
 from gluecrawl.mapping.sampling import Site, fetch_pages
 from gluecrawl.mapping.vocabulary import word_list

@@ -146,7 +146,8 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         yield "caption", -1.0
     elif len(field.filled) > 1 and field.variety == 0 and not field.trait("addressed"):
         shaped = concept is not None and (
-            field.typical(concept) > 0 or (field.share(concept.proves) > 0 and not context.single)
+            (field.typical(concept) > 0 and not field.trait("linked"))
+            or (field.share(concept.proves) > 0 and not context.single)
         )
         excused = shaped or named.label > (0.75 if context.single else 0.45 if concept and concept.alike else 0.6)
         yield "constant", SAME_IN_EVERY_ROW * (2 if field.trait("shared") else 0.3 if excused else 1)

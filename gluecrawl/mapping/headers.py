@@ -38,8 +38,10 @@ def label_by_headers(outline: Outline, rows: list[Element], fields: list[Field])
 
 
 def _headers_over(outline: Outline, rows: list[Element]) -> list[str]:
-    if not rows or (rows[0].tag == "tr" and (table := outline.reader.tables.around(rows[0])) and table.headers):
-        return []
+    tables = [outline.reader.tables.around(row) for row in rows if row.tag == "tr"]
+    headed = [table.headers for table in tables if table and table.headers]
+    if headed or not rows:
+        return headed[0] if len(headed) < len(tables) else []  # later tables may not repeat the header
     widths = [len(_cells(outline, row)) for row in spread(rows, 5)]
     for level in islice((rows[0], *rows[0].ancestors), LEVELS):
         before = next((node for node in level.previous_siblings if outline.mass.get(node)), None)

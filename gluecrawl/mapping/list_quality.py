@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from gluecrawl.mapping.candidates import spread
 from gluecrawl.mapping.markup import look
-from gluecrawl.mapping.outline import Outline
+from gluecrawl.mapping.outline import HEADINGS, Outline
 from gluecrawl.mapping.shapes import MONEY, compiled
 from gluecrawl.mapping.vocabulary import is_term
 
@@ -54,12 +54,23 @@ def _plausibility(outline: Outline, records: list[Record], pieces: float) -> flo
     factors = [
         1 - 0.7 * nested,
         1 - 0.7 * wrapping,
+        max(0.6, 1 - 1.5 * _share_doubled(sample)),
         0.3 if is_layout else 1.0,
         0.15 if _are_properties(outline, sample) else 1.0,
         0.5 if first.tag == "td" and not _is_card(outline, first) else 1.0,
         0.6 if first.closest(CAROUSEL) is not None else 1.0,
     ]
     return math.prod(factors)
+
+
+def _share_doubled(records: list[Record]) -> float:
+    """The share of records that hold two like headings where most hold one: each of those is two records."""
+    headings = [
+        Counter(look(e) for part in record for e in (part, *part.select("h2, h3, h4")) if e.tag in HEADINGS)
+        for record in records
+    ]
+    most = [max(counts.values(), default=0) for counts in headings]
+    return fmean(count > 1 for count in most) if median(most) == 1 else 0.0
 
 
 def _is_all_links(outline: Outline, records: list[Record]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from gluecrawl.mapping import model
 from gluecrawl.mapping.candidates import Ask, Choice, Pick
-from gluecrawl.mapping.choose import worth
+from gluecrawl.mapping.choose_records import worth
 from gluecrawl.mapping.goals import Goal
 from gluecrawl.mapping.llm_checks import Answers, decoy_for, is_credible, revised, verified, with_picks
 from gluecrawl.mapping.llm_prompts import (

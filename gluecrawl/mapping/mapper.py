@@ -6,7 +6,8 @@ from gluecrawl.columns import Columns, DateOrder, Wanted, parse_columns
 from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extraction.config import Config
 from gluecrawl.mapping.candidates import Choice, RecordSet
-from gluecrawl.mapping.choose import choose, choose_fields, context_of
+from gluecrawl.mapping.choose import choose_fields, context_of
+from gluecrawl.mapping.choose_records import choose
 from gluecrawl.mapping.goals import Goal, read_goal
 from gluecrawl.mapping.llm import ModelChooser
 from gluecrawl.mapping.model import Usage, configured_model

@@ -27,6 +27,7 @@ RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
 POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
+BRACKETED = r"[\[【〔]\s*([^\[\]【】〔〕]+?)\s*[\]】〕]"
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
 FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
@@ -95,6 +96,8 @@ def _parts_of(text: str, known: tuple[str, ...]) -> tuple[Part, ...]:
                 r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True, True
             )
         )
+    if re.fullmatch(BRACKETED, text):
+        parts.append(Part(f"^{BRACKETED}$", None, True, True))
     if re.match(r"\d{1,3}\. [^\W\d]", text):  # 1. The Godfather
         parts += [Part(r"^(\d+)\. ", "rank"), Part(r"^(?:\d+\. )?(.+)", None, True, True)]
     if re.match(LEADING_CODE, text):  # BIO 210. Genetics. 4 Credits.

@@ -39,8 +39,12 @@ def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, tho
     if outlines[0].page.json is None:
         for group in propose_groups(outlines[0], keep_adverts, outlines[1:])[:most_sets]:
             found = [group.rows] + [_select(outline, group.selector) for outline in outlines[1:]]
+            # Replay skips a spacer, so it must not count as a record with gaps.
+            found = [
+                [row for row in rows if o.pieces[row] or group.head] for o, rows in zip(outlines, found, strict=True)
+            ]
             samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
-            records = RecordSet(group.selector, samples, len(group.rows), group.quality)
+            records = RecordSet(group.selector, samples, len(found[0]), group.quality)
             records.find_fields = partial(_listing_fields, records, outlines, group.head)
             sets.append(records)
     for records in propose_json([outline.reader for outline in outlines], size)[:MOST_JSON_SETS]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from turbohtml import Element
 
 from gluecrawl.mapping.candidates import commonest
+from gluecrawl.mapping.climbing import climbed
 from gluecrawl.mapping.leads import lead_selector
 from gluecrawl.mapping.list_quality import enough, even_total, quality
 from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
@@ -32,7 +33,7 @@ def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outlin
     """The likeliest first. Of the selectors for one group, those that work on the other pages are preferred."""
     groups: dict[tuple[bool, tuple[Element, ...]], Group] = {}
     tried = set()
-    for parent, step, is_run in _seeds(outline):
+    for parent, step, is_run in [*_seeds(outline), *((parent, step, False) for parent, step in climbed(outline))]:
         for selector, cost in _selectors(outline, parent, step):
             if (selector, is_run) in tried:
                 continue
@@ -74,7 +75,7 @@ def _seeds(outline: Outline) -> list[tuple[Element, Step, bool]]:
         alike = {
             step: rows
             for step, rows in alike.items()
-            if step.cost < 9 and (len(rows) > 1 or (is_wrapper and step.cost < 1.5))
+            if step.cost < 9 and (len(rows) > 1 or (is_wrapper and "." in step.css))
         }
         found = [
             (step, False, [outline.content(row) for row in rows])

@@ -8,6 +8,7 @@ from gluecrawl.mapping.single_records import FAIR_QUALITY
 from gluecrawl.pages.page import Page
 
 MOST_LISTED = 24
+MENU_ENTRY = 20  # characters
 
 
 def no_records(page: Page) -> MappingError:
@@ -33,9 +34,10 @@ def is_furniture(choice: Choice, missing: list[str]) -> bool:
         return False
     if not missing:
         return (choice.open_ended or len(found) == 1) and not records.leads_on and records.count < 4
-    return records.quality < FAIR_QUALITY or (
-        not records.leads_on and records.count < 8 and 2 * len(missing) >= len(choice.asks)
-    )
+    texts = [pick.field for pick in choice.picks.values() if pick.field.kind == "text"]
+    is_menu = len(missing) > 1 and all(field.trait("linked") and field.length < MENU_ENTRY for field in texts)
+    is_slight = is_menu or (not records.leads_on and records.count < 8)
+    return records.quality < FAIR_QUALITY or (is_slight and 2 * len(missing) >= len(choice.asks))
 
 
 def fields_found(*choices: Choice | None) -> str:

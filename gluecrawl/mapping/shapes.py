@@ -39,7 +39,7 @@ MEASURES = {
     "money": MONEY,
     "time": TIME,
     "percent": rf"[-+−]?{NUMBER}\s?%",
-    "area": rf"{NUMBER}\s?(?:m²|m\^?2|qm|м²|кв\.? ?м|㎡|(?i:sq\.? ?(?:ft|m|feet)|ft²|acres?|ha\b))",
+    "area": rf"{NUMBER}\s?(?:m²|m\^?2|qm|mq|м²|кв\.? ?м|㎡|(?i:sq\.? ?(?:ft|m|feet)|ft²|acres?|ha\b))",
     "duration": (
         r"(?i:(?:\d+\s?(?:h|hrs?|hours?|std|m|mins?|minut\w+|days?|weeks?|months?)\b\.?\s?)+(?<!\dm)(?<! m)"
         r"|\dh ?\d+m|PT\d\w+)"

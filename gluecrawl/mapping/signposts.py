@@ -1,6 +1,7 @@
-"""Selectors that reach a value through the icon before it or the caption under it, wherever the two stand."""
+"""Selectors that find a value wherever it stands: by its icon, the caption under it, or its link's words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from turbohtml import Element
@@ -9,12 +10,15 @@ from gluecrawl.mapping.markup import literal, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.paths import Trial
 from gluecrawl.mapping.shapes import shapes_of
-from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
+from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of, word_list
+from gluecrawl.mapping.words import stems
 
 ICONS = "i, svg, use, img, span[class*=icon i]"
 NAMING_ATTRIBUTES = ("class", "href", "xlink:href", "data-icon", "data-testid", "aria-label", "alt")
 FIGURES = frozenset({"number", "money", "percent", "area"})
 MOST_ICONS = 300
+MOST_LINK_TESTS = 12
+LINK_COST = 2.2
 LONGEST_VALUE = 80
 
 
@@ -25,7 +29,27 @@ def signposted(records: list[tuple[Outline, list[Element]]], captions: set[str])
         for part in parts
         for trial in (*_beside_icons(outline, part), *_over_captions(outline, part, captions))
     }
+    links = Counter(test for _, parts in records for test in {test for part in parts for test in _link_tests(part)})
+    if not any(part.tag == "body" for _, parts in records for part in parts):
+        usual = sorted((test for test, count in links.items() if count > 1), key=lambda test: (-links[test], test))
+        trials |= {Trial(f".//a[{test}]", f".//a[{test}]", LINK_COST) for test in usual[:MOST_LINK_TESTS]}
     return sorted(trials, key=lambda trial: trial.selector)
+
+
+def _link_tests(record: Element) -> Iterator[str]:
+    """In a record with several links: "Minutes", a PDF, an address under /author/."""
+    links = record.select("a[href]")
+    for link in links[:20] if len(links) > 1 else ():
+        address = link.attr("href") or ""
+        words = re.findall(r"[^\W\d]{3,}", link.text) if len(link.text.split()) < 4 else []
+        yield from (f"contains(., {literal(word)})" for word in words if _says_where_to(word))
+        for mark in re.findall(r"/[a-z]{3,20}/|\b[a-z]{3,20}(?=\.php)|\.pdf\b", address):
+            if meanings_of(mark) or _says_where_to(mark):
+                yield f"contains(@href, {literal(mark)})"
+
+
+def _says_where_to(word: str) -> bool:
+    return not (word_list("documents") | word_list("actions")).isdisjoint(stems(word))
 
 
 def _beside_icons(outline: Outline, record: Element) -> Iterator[Trial]:

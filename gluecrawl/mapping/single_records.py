@@ -3,9 +3,11 @@
 import re
 
 from gluecrawl.mapping.candidates import Choice, Field
+from gluecrawl.mapping.choose_records import is_named_as_asked
 from gluecrawl.mapping.evidence import SURE
 from gluecrawl.mapping.goals import Goal
 from gluecrawl.mapping.json_records import JSON_LD
+from gluecrawl.mapping.vocabulary import word_list
 from gluecrawl.mapping.words import squeezed
 from gluecrawl.pages.page import Page
 
@@ -23,6 +25,10 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
     if records.data is not None and records.data.script is None:
         return records.selector in ("[]", "[*]") or (records.count > 1 and 2 * len(listing.picks) > len(listing.asks))
     if goal.wants_related and 2 * len(listing.picks) > len(listing.asks):
+        return True
+    # "The reviews" on a product's page are its list. "The products" there may only be the related ones.
+    is_other_kind = goal.says_many and word_list("records").isdisjoint(goal.subject[-1:])
+    if is_other_kind and is_named_as_asked(records, listing) and 2 * len(listing.picks) > len(listing.asks):
         return True
     if declares_a_thing(records.pages[0]):
         return False

@@ -62,9 +62,7 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     traits["aside"] = element in outline.aside and record not in outline.mass
     traits["elsewhere"] = record not in outline.mass and _in_list_of_others(outline, element)
     if isinstance(match, str):
-        traits["fragment"] = any(
-            kid.tag in IN_SENTENCE and not kid.text.rstrip().endswith(":") for kid in outline.kids[element]
-        ) or (len(match) > 60 and outline.pieces[element] > 1 and element.tag == "p")
+        traits["fragment"] = _is_part_of_sentence(outline, element, match)
     else:
         traits["fragment"] = (element.tag in IN_SENTENCE or element.tag == "span") and _amid_words(element)
         traits["composite"] = COMPOSITE[min(_separate_values(outline, element), len(COMPOSITE)) - 1]
@@ -91,6 +89,19 @@ def _in_list_of_others(outline: Outline, element: Element) -> bool:
             ):
                 return True
     return False
+
+
+def _is_part_of_sentence(outline: Outline, element: Element, text: str) -> bool:
+    """Whether a text node runs on into stressed words, or is a piece of a paragraph."""
+    node = next((node for node in element.children if isinstance(node, Text) and node.data == text), None)
+    sides = (node.previous_sibling, node.next_sibling) if node is not None else ()
+    beside = [side for side in sides if isinstance(side, Element) and outline.mass.get(side)]
+    if any(side.tag in IN_SENTENCE and not side.text.rstrip().endswith(":") for side in beside):
+        return True
+    is_split = (
+        bool(beside) or sum(isinstance(node, Text) and len(node.data.strip()) > 30 for node in element.children) > 1
+    )
+    return len(text) > 60 and element.tag == "p" and is_split
 
 
 def _amid_words(element: Element) -> bool:
