@@ -4,7 +4,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gluecrawl.mapping.candidates import Ask, Field, Labels
-from gluecrawl.mapping.vocabulary import IN_MARKUP, Concept, concepts, meanings_of, other_senses, synonyms, word_list
+from gluecrawl.mapping.vocabulary import (
+    IN_MARKUP,
+    Concept,
+    concepts,
+    meanings_of,
+    named_concepts,
+    other_senses,
+    synonyms,
+    word_list,
+)
 from gluecrawl.mapping.words import same_word, stems
 
 KIN = 0.5  # what a label for a related concept is worth
@@ -89,6 +98,8 @@ def _wording(ask: Ask, label: str) -> float:
     # With a concept, other words are the vocabulary's business: "subtitle" holds "title", and is something else.
     if ask.concept and not ask.qualifiers and (extra or not _may_mean(ask.concept, label, ask)):
         return 0.0
+    if extra and ask.concept is None and any(_shortens(word, other) for word in ask.words for other in found):
+        return 0.0
     return 1.05 if not extra else 0.75 if extra < 3 else 0.45
 
 
@@ -101,7 +112,9 @@ def _has(word: str, label: str) -> bool:
     found = stems(label)
     if not label.startswith(IN_MARKUP) and any(_shortens(word, other) for other in found):
         return True
-    return any(same_word(form, other) for other in (*found, "".join(found[:2])) for form in synonyms(word))
+    # A word of the vocabulary is no compound: a "discount" is not a count.
+    parts = [other for other in (*found, "".join(found[:2])) if not (other.endswith(word) and named_concepts((other,)))]
+    return word in found or any(same_word(form, other) for other in parts for form in synonyms(word))
 
 
 def _shortens(word: str, short: str) -> bool:

@@ -7,13 +7,13 @@ from statistics import fmean
 from urllib.parse import unquote
 
 from gluecrawl.mapping.candidates import Field, weighted
-from gluecrawl.mapping.shapes import MONEY, compiled
+from gluecrawl.mapping.shapes import CURRENCY, MONEY, compiled
 from gluecrawl.mapping.vocabulary import concepts, meanings_of, word_list
 from gluecrawl.mapping.words import squeezed, stems
 from gluecrawl.pages.page import Page
 
 NEAR = 12  # elements apart
-ONE_AMOUNT = re.compile(r"\D*\d[\d.,'’ ]*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+)\D*")
+ONE_AMOUNT = rf"(?:{CURRENCY})? ?\d[\d.,'’ ]*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+) ?(?:{CURRENCY})?\W?"
 
 
 def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> list[Field]:
@@ -53,9 +53,8 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     longest = max((field.length for field in plain), default=1)
     has_heading = any(field.trait("heading") or field.trait("linked") for field in plain)
     for field in plain:
-        is_first = (
-            not single and field.trait("place") <= start and bool(field.trait("place") or not field.locator.pattern)
-        )
+        is_cut_from_all = bool(field.locator.pattern and field.trait("composite"))  # so its place is unknown
+        is_first = not single and field.trait("place") <= start and not is_cut_from_all
         field.traits |= {"first": is_first, "lead": is_first and not has_heading, "longest": field.length / longest}
     return fields
 
@@ -64,7 +63,7 @@ def _mark_split_amounts(texts: list[Field]) -> None:
     """An amount whose cents have an element of their own is one value, and neither piece of it is one."""
     for whole in texts:
         is_split = whole.trait("composite") and not whole.locator.pattern and whole.share({"money", "number"}) > 0.8
-        if not is_split or fmean(bool(ONE_AMOUNT.fullmatch(value)) for value in whole.filled) < 0.7:
+        if not is_split or fmean(bool(compiled(ONE_AMOUNT).fullmatch(value)) for value in whole.filled) < 0.7:
             continue
         whole.traits["composite"] = 0.0
         for piece in texts:
@@ -74,7 +73,7 @@ def _mark_split_amounts(texts: list[Field]) -> None:
                 for inner, part, outer, amount in rows
                 if inner is not None and outer is not None and part and amount
             ]
-            if short and fmean(short) > 0.6:
+            if short and fmean(short) > 0.6 and piece.share({"digits"}):
                 piece.traits["fragment"] = 3.0
 
 
