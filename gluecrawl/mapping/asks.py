@@ -24,8 +24,8 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
     senses = other_senses(used or words)
     counted = next((sense for sense in senses if "count" in sense.fits), None)
     is_count = bool(COUNT.fullmatch(phrase or " ".join(words)))
-    if counted and (is_count or name.endswith("s")):  # "threads" is how many
-        concept, used, senses = counted, used or words, []
+    if is_count or name.endswith("s"):  # "threads" is how many
+        concept, used, senses = counted or concept, used or (words if counted else ()), []
     if concept and is_count and concept.fits.isdisjoint({"count"} if concept.vague else {"count", "number", "digits"}):
         concept = None  # "how many places" is no place
     if type == "url" and (concept is None or concept.role not in ("link", "image")):
@@ -33,6 +33,7 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
     telling = tuple(word for word in words if word not in word_list("small") | word_list("counting")) or words
     idle = {*used, *subject}.union(*map(word_list, ("general", "harmless", "making", "records", "unspecific")))
     idle |= set(words[words.index("per") :]) if "per" in words else set()  # the unit of "price per night"
+    idle |= {word for word in words if concept and _concept((word,))[0] is concept}  # "poster image"
     narrowing = tuple(word for word in telling if word not in idle)
     ask = Ask(
         name,

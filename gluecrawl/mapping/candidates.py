@@ -174,7 +174,7 @@ class Ask:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The concepts that its other words, and the goal's subject, name."""
-        return frozenset(key for word in (*self.qualifiers, *self.subject) for key in meanings_of(word))
+        return frozenset(key for word in (*self.words, *self.subject) for key in meanings_of(word))
 
     @cached_property
     def contrary(self) -> frozenset[str]:
@@ -199,6 +199,7 @@ class Context:
     single: bool
     english: bool
     words: frozenset[str] = frozenset()  # stems of the first record's short values
+    asked: frozenset[str] = frozenset()  # the concepts of all the wanted columns
 
 
 @dataclass

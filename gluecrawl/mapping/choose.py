@@ -33,6 +33,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
     context = replace(context, topic=context.topic | named)
     _mark_title(records, context)
     asks = goal.asks + (suggest_asks(records, context, goal) if goal.open_ended else [])
+    context = replace(context, asked=frozenset(ask.concept.key for ask in asks if ask.concept))
     picks = {ask.name: pick for ask in asks if ask.example and (pick := pinned(ask, records, context))}
     scored = [(score(ask, field, context), ask, field) for ask in asks if not ask.example for field in records.fields]
     scored = sorted((entry for entry in scored if entry[0] >= ACCEPTED), key=lambda entry: -entry[0])
@@ -52,7 +53,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
             picks[ask.name].doubt = _doubt(ask, picks[ask.name], rivals, context)
             if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
                 _widen(picks[ask.name], rivals)
-                _fill_gaps(records, picks[ask.name], rivals)
+                _fill_gaps(records, ask, picks[ask.name], rivals)
     if goal.open_ended:
         asks = [ask for ask in asks if ask.name in picks or ask.example]
     return Choice(records, asks, picks, context, goal.open_ended)
@@ -171,7 +172,7 @@ def _widen(pick: Pick, rivals: list[Pick]) -> None:
             return
 
 
-def _fill_gaps(records: RecordSet, pick: Pick, rivals: list[Pick]) -> None:
+def _fill_gaps(records: RecordSet, ask: Ask, pick: Pick, rivals: list[Pick]) -> None:
     """Records styled differently (a lead story, an item on sale) hold the value in a place of their own."""
     field = pick.field
     if field.locator.fallback or not field.filled:
@@ -181,7 +182,11 @@ def _fill_gaps(records: RecordSet, pick: Pick, rivals: list[Pick]) -> None:
         complements = not any(a and b for a, b in zip(field.values, other.values, strict=True))
         is_as_clean = not other.trait("part") and other.trait("composite") <= field.trait("composite")
         replaces_higher = field.trait("lower") and other.trait("higher") and other.fill > field.fill
-        if is_sale or replaces_higher or (complements and is_as_clean):
+        # "Sale price" labels only what is on sale, where the other field has every price.
+        extends = ask.words == ("price",) and other.fill > field.fill and other.share({"money"}) == 1
+        extends &= not other.trait("struck") and not other.trait("mixed")
+        extends &= all(a == b for a, b in zip(field.values, other.values, strict=True) if a)
+        if is_sale or replaces_higher or extends or (complements and is_as_clean):
             first, second = (other, field) if is_sale else (field, other)
             locator = structs.replace(first.locator, fallback=second.locator)
             elements = [a or b for a, b in zip(first.elements, second.elements, strict=False)]

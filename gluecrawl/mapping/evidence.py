@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gluecrawl.mapping.candidates import Ask, Context, Field
 from gluecrawl.mapping.naming import Naming, naming
-from gluecrawl.mapping.vocabulary import IN_MARKUP, Concept, meanings_of, synonyms, word_list
+from gluecrawl.mapping.vocabulary import IN_MARKUP, Concept, concepts, meanings_of, synonyms, word_list
 from gluecrawl.mapping.words import same_word, stems
 
 ACCEPTED = 0.35  # under this, the site is taken to lack the column
@@ -13,6 +13,7 @@ WRONG_KIND = -9.0
 
 LABEL = 0.9
 OWN_WORD = 0.02  # settles which of two title columns gets which field
+OWN_CAPTION = 0.14  # the very name, where another caption has a synonym
 ASIDE_WORD = 0.35
 PROVING_SHAPE = 0.6
 TYPICAL_VALUE = 0.65
@@ -22,7 +23,7 @@ SHIFTING = -1.5  # a position that holds something else in some records
 OTHER_MEANING = -0.5
 OTHER_CAPTION = -0.06
 CONTRARY_WORD = -0.5
-FIRM_CONTRARY_WORD = -0.3  # on top, in a caption such as "Last post by"
+FIRM_CONTRARY_WORD = -0.5  # on top, in a caption such as "Last post by"
 FORMER_PRICE = -1.1
 WORD_FOR_WORD = -0.4  # values that suit the concept come first
 QUALIFIER = 0.5
@@ -31,6 +32,7 @@ UNMET_QUALIFIER = -0.12
 UNKNOWN_QUALIFIER = -1.3  # the word is nowhere on the page
 SAME_IN_EVERY_ROW = -0.4
 NAME_BESIDE_TITLE = 0.4
+PERSON = 0.55
 AMONG_A_WHOLE_PAGE = -0.07  # the more candidates, the likelier a chance match
 SELECTOR_COST = -0.005
 
@@ -87,6 +89,7 @@ OWN_TRAITS = {
     "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5, "extra": -0.8},
     "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5, "amounts": -0.5},
     "category": {"shared": 0.5},
+    "rank": {"counting": 0.55},
     "website": {"external": 0.6},
     "address": {"composite": 0.6},
     "date_time": {"composite": 0.5},
@@ -149,10 +152,11 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
             (field.typical(concept) > 0 and not field.trait("linked"))
             or (field.share(concept.proves) > 0 and not context.single)
         )
+        shaped &= len(field.filled) < 8 or concept is None or concept.alike or "date" in concept.fits
         excused = shaped or named.label > (0.75 if context.single else 0.45 if concept and concept.alike else 0.6)
         yield "constant", SAME_IN_EVERY_ROW * (2 if field.trait("shared") else 0.3 if excused else 1)
     if concept is not None:
-        yield "rival", OTHER_MEANING * max(0.0, named.rival - 0.85 * named.label)
+        yield "rival", OTHER_MEANING * max(0.0, named.rival - 0.85 * named.label) * (1 - field.typical(concept))
         yield (
             "against",
             CONTRARY_WORD * named.contrary * (_price_doubt(field, context) if concept.key == "price" else 1),
@@ -162,15 +166,22 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
             yield "former", FORMER_PRICE * _is_former(field)
         yield "other caption", OTHER_CAPTION * named.is_captioned_otherwise * (field.kind == "text")
         yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
-        yield "own word", OWN_WORD * named.has_own_word * (concept.role == "title")
+        yield (
+            "own word",
+            OWN_WORD * named.has_own_word * (concept.role == "title") + OWN_CAPTION * _is_captioned(ask, field),
+        )
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
         yield from _role(concept, field, named)
 
 
 def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:
     """A name of one word is taken against its concept only where a list's own header or caption spells it."""
+    return len(ask.words) > 1 or (not context.single and _is_captioned(ask, field))
+
+
+def _is_captioned(ask: Ask, field: Field) -> bool:
     firm = (text for text, weight in field.labels.items() if weight == 1 and not text.startswith(IN_MARKUP))
-    return len(ask.words) > 1 or (not context.single and ask.words in map(stems, firm))
+    return field.kind == "text" and ask.words in map(stems, firm)
 
 
 def _price_doubt(field: Field, context: Context) -> float:
@@ -220,10 +231,14 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
         yield "shifting", SHIFTING * (1 - field.share(concept.proves))
     if "date" in concept.fits:
         yield "impure", -0.18 * field.share({"labelled date"})
+    if "date" in concept.proves and concept.key != "date_time" and "time" in context.asked:
+        yield "impure", -0.3 * field.share({"moment"})  # the hour has a column of its own
     if concept.role == "text" and concept.fits <= {"short", "name", "words"}:
         yield "impure", -0.3 * field.share({"dated"}) * bool(concept.fits)
     if "name" in concept.fits:
         yield "name", 0.08 * field.share({"name"}) + 0.03 * field.trait("linked")
+        if concept.key == "author" and not named.label and not context.single:
+            yield "person", PERSON * field.typical(concepts()["person"])
         if not named.label and not concept.about.isdisjoint(context.topic):
             yield "beside", NAME_BESIDE_TITLE * field.share({"name"}) ** 0.5 * field.trait("beside")
 
@@ -240,6 +255,7 @@ def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
             -0.7 * max(0.0, 0.8 - field.share({"words"}))
             - 0.4 * (field.length > 180)
             - 0.2 * field.trait("stopped")
+            - 0.2 * field.share({"street"}) * bool(field.locator.pattern)
             + 0.18 * min(1.0, field.length / 30),
         )
     elif concept.role == "link":

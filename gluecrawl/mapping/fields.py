@@ -15,7 +15,7 @@ from gluecrawl.extraction.selectors import element_behind, is_xpath
 from gluecrawl.mapping.attributes import Attribute, completes, link_words, propose_attributes
 from gluecrawl.mapping.candidates import Field, Labels, RecordSet, commonest, spread, weighted
 from gluecrawl.mapping.labels import address_hints, hints_of, labels_of, usual
-from gluecrawl.mapping.markup import look, styling
+from gluecrawl.mapping.markup import look, role, styling
 from gluecrawl.mapping.merging import merge_equal
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.parts import Part, propose_parts, without_affixes
@@ -23,6 +23,7 @@ from gluecrawl.mapping.paths import Trial
 from gluecrawl.mapping.plurals import are_lists
 from gluecrawl.mapping.shapes import compiled
 from gluecrawl.mapping.traits import STRUCK, traits_of
+from gluecrawl.mapping.trimming import trimmings
 
 Matches = list[list[Any]]  # for each sample record, what a selector found
 WHOLE_CELL = re.compile(r":scope > :nth-child\(\d+\)")
@@ -112,6 +113,9 @@ class FieldFinder:
             "positional": bool(re.search(r"(?:nth-of-type\(\d+\)|\[\d+\])$", trial.selector)) and not trial.label,
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
         }
+        if traits["positional"]:  # where a record lacks the value, a position finds its neighbour
+            roles = [role(element) for element in elements if element is not None]
+            traits["mixed"] = max(traits["mixed"], min(1.0, 1.5 * (1 - commonest(roles or [""])[1])))
         field = Field(locator, values, "text", usual(list(labels)), traits, elements, trial.cost, usual(list(hints)))
         if are_lists(matches):
             field.plural = locator
@@ -178,23 +182,13 @@ class FieldFinder:
             yield found
 
     def _trimmed(self, base: Field, elements: list[Element]) -> Iterator[Field]:
-        """The text without a struck price, or without a "read more" that ends it in each record."""
-        changes: list[dict[str, Any]] = (
-            [{"without": STRUCK}] if any(e.select_one(STRUCK) is not None for e in elements) else []
-        )
-        tails = [
-            text
-            for element in elements
-            for last in element.select("a, button")[-1:]
-            if (text := last.text.strip()) in self.captions
-        ]
-        if base.length > 50 and 2 * len(tails) > len(elements):
-            changes.append({"pattern": rf"^(.*?)\s*(?:{re.escape(commonest(tails)[0])})?$"})
-        for change in changes:
+        for change in trimmings(base, elements, self.captions):
             locator = structs.replace(base.locator, **change)
             traits = base.traits | {"composite": max(0.0, base.trait("composite") - 0.35), "uneven": 0.0}
-            yield replace(base, locator=locator, values=self.records.read(locator), traits=traits, cost=base.cost + 1)
-            base.traits["padded"] = 1.0
+            values = self.records.read(locator)
+            if change.get("without") == STRUCK or sum(map(bool, values)) == len(base.filled):
+                yield replace(base, locator=locator, values=values, traits=traits, cost=base.cost + 1)
+                base.traits["padded"] = 1.0
 
     def _attribute(self, trial: Trial, shown: Field, matches: Matches, attribute: Attribute) -> Iterator[Field]:
         name = attribute.name

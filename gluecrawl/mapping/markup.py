@@ -172,6 +172,12 @@ def look(element: Element) -> str:
     return _look(element.tag, element.attr("class") or "")
 
 
+def role(element: Element) -> tuple[str, ...]:
+    """Finer than `look`: every telling class, of the element and of its first child."""
+    parts = (element, *children(element)[:1])
+    return tuple(name for part in parts for name in _class_names(part.attr("class") or "") if "--" not in name)
+
+
 def styling(element: Element) -> tuple[str, ...]:
     """The classes of an element that has only presentational ones: then they are all that tells its part."""
     classes = (element.attr("class") or "").split()

@@ -126,7 +126,7 @@ def _is_idle(word: str, ask: Ask) -> bool:
     return (
         word in word_list("filler")
         or word in (*ask.subject, "name")
-        or (word == "count" and (ask.concept is None or "count" in ask.concept.fits))
+        or (word in ("count", "number") and (ask.concept is None or "count" in ask.concept.fits))
     )
 
 

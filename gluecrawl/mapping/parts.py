@@ -24,6 +24,7 @@ NEXT_LABEL = r"\s(?:[A-Z][^\W\d]*(?: [a-z]+){1,2}|[^\W\d]+(?:-\d\d)?)\.? ?[:：]
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
+SCORE = r"(?<![\d.,])(\d(?:[.,]\d\d?)?) (?:avg\.? |average )rating"
 POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
@@ -33,6 +34,9 @@ FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
     "time": rf"((?:{TIME})(?:\s?(?:[-–—]|to)\s?(?:{TIME}))?)",
     "area": f"({MEASURES['area']})",
+    "duration": r"(?i)(?<![\w:])((?:\d+ ?(?:h|hrs?|std\.?) ?)?\d+ ?min(?:s|ute[ns])?\b\.?)(?! ago)",
+    "distance": f"({MEASURES['distance']})",
+    "certificate": r"\b(FSK ?\d+|PG-13|NC-17|TV-(?:14|MA|PG))\b",
     "percent": f"({MEASURES['percent']})",
     "email": f"({EMAIL})",
     "phone": rf"(?<![\w.,/-])({PHONE})",
@@ -103,6 +107,8 @@ def _parts_of(text: str, known: tuple[str, ...]) -> tuple[Part, ...]:
     if re.match(LEADING_CODE, text):  # BIO 210. Genetics. 4 Credits.
         name = rf"^(?:{LEADING_CODE.replace('(', '(?:', 1)})?(.+?)(?:{CLOSING_COUNT}|$)"
         parts += [Part(f"^{LEADING_CODE}", "code", True), Part(name, None, True, True)]
+    if re.match(r"(?i:with|w/) [A-Z]", text) and len(text) < 120:
+        parts.append(Part(r"^(?i:with|w/) (.+)", "support act", True, True, 0.8))
     if re.match(r"(?:at|@) [A-Z]", text):
         parts.append(Part(r"^(?:at|@) (.+)", None, True, True))
     return tuple(parts)
@@ -180,10 +186,17 @@ def _byline(text: str) -> Iterator[Part]:
 def _measured(text: str) -> Iterator[Part]:
     """Counts, as in "12 comments". A measure such as "3 kg" keeps its unit."""
     closing = re.search(CLOSING_COUNT, text)
-    for match in WITH_UNIT.finditer(text if len(text) < 120 and "date" not in shapes_of(text) else ""):
+    is_date = "date" in shapes_of(text) and "(" not in text
+    for match in WITH_UNIT.finditer(text if len(text) < 120 and not is_date else ""):
         unit = match[1]
         words = unit if meanings_of(unit).keys() & {"year", "time", "date", "duration"} else unit + match[2]
-        known = meanings_of(unit) or (len(text) < 40 and len(unit) > 3) or (closing and closing.start() < match.start())
+        is_aside = f"({match[0]})" in text
+        known = (
+            is_aside
+            or meanings_of(unit)
+            or (len(text) < 40 and len(unit) > 3)
+            or (closing and closing.start() < match.start())
+        )
         if (
             known
             and not re.match(r"\s?[:：]", text[match.end(1) :])
@@ -201,6 +214,8 @@ def _shaped(text: str) -> Iterator[Part]:
     if compiled(RATED).search(text) and re.match(r"\d[.,]", text):
         yield Part(RATED, "rating", True)
         yield Part(RATED_BY, "review count", True)
+    if (score := compiled(SCORE).search(text)) and score[1] != text:
+        yield Part(SCORE, "rating", True)
     if (address := compiled(POSTAL_ADDRESS).search(text)) and address[1] != text:
         yield Part(POSTAL_ADDRESS, is_whole_value=True)
     date = date_form(text)

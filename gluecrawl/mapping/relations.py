@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import permutations
+from itertools import pairwise, permutations
 from statistics import fmean
 from urllib.parse import unquote
 
@@ -13,7 +13,7 @@ from gluecrawl.mapping.words import squeezed, stems
 from gluecrawl.pages.page import Page
 
 NEAR = 12  # elements apart
-ONE_AMOUNT = rf"(?:{CURRENCY})? ?\d[\d.,'’ ]*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+) ?(?:{CURRENCY})?\W?"
+ONE_AMOUNT = rf"(?:{CURRENCY})? ?\d+(?:[.,'’ ]\d{{3}})*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+) ?(?:{CURRENCY})?\W?"
 
 
 def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> list[Field]:
@@ -42,9 +42,14 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     for field in texts:
         if field.trait("composite") and field.share({"moment"}) > 0.8 and not field.share({"labelled date"}):
             field.traits["composite"] *= 0.2  # a day and its hour are one value
-        if field.length > 20:
+        if not single and len(field.filled) > 3 and field.share({"count"}) == 1:
+            numbers = [int(_digits(value)[:9] or 0) for value in field.filled]
+            field.traits["counting"] = numbers[0] < 2 < numbers[-1] and fmean(a < b for a, b in pairwise(numbers)) > 0.9
+        if field.length > 14:
             field.traits["stopped"] = fmean(bool(re.search(r"[a-z]{3}\.$", value)) for value in field.filled)
-            field.traits.setdefault("cut", 0.5 * fmean(value.endswith(("...", "…")) for value in field.filled))
+            field.traits.setdefault(
+                "cut", 0.5 * fmean(value.endswith(("...", "…", " et al.")) for value in field.filled)
+            )
     images = [field for field in fields if field.kind == "image" and field.variety > 0.5 and field.fill > 0.5]
     if images:
         min(images, key=lambda field: field.trait("place")).traits["first"] = 1.0

@@ -17,6 +17,7 @@ HEADING_RANKS = {"h1": 1.0, "h2": 0.95, "h3": 0.9, "h4": 0.8, "h5": 0.7, "h6": 0
 IN_SENTENCE = frozenset({"b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr", "code"})
 PROSE = frozenset({"p", "ul", "ol", "blockquote", "pre", "h2", "h3", "h4"})
 COMPOSITE = (0.0, 0.35, 0.55, 0.75, 0.9, 1.0)  # by the number of values held
+HIGHLIGHT = re.compile(r"match|highlight|hilite|\bh[il]t?\b|keyword|search.?(?:term|word)", re.IGNORECASE)
 BUTTON = re.compile(r"\bbtn\b|button")
 
 
@@ -91,12 +92,19 @@ def _in_list_of_others(outline: Outline, element: Element) -> bool:
     return False
 
 
+def is_stressed(element: Element) -> bool:
+    """Whether it only sets off words in a sentence, as a search result does those that were sought."""
+    return element.tag in IN_SENTENCE or (
+        element.tag in ("span", "font") and bool(HIGHLIGHT.search(element.attr("class") or ""))
+    )
+
+
 def _is_part_of_sentence(outline: Outline, element: Element, text: str) -> bool:
     """Whether a text node runs on into stressed words, or is a piece of a paragraph."""
     node = next((node for node in element.children if isinstance(node, Text) and node.data == text), None)
     sides = (node.previous_sibling, node.next_sibling) if node is not None else ()
     beside = [side for side in sides if isinstance(side, Element) and outline.mass.get(side)]
-    if any(side.tag in IN_SENTENCE and not side.text.rstrip().endswith(":") for side in beside):
+    if any(is_stressed(side) and not side.text.rstrip().endswith(":") for side in beside):
         return True
     is_split = (
         bool(beside) or sum(isinstance(node, Text) and len(node.data.strip()) > 30 for node in element.children) > 1
@@ -139,7 +147,7 @@ def _separate_values(outline: Outline, element: Element) -> int:
             kid
             for kid in kids
             if not (
-                (kid.tag in IN_SENTENCE and not _ends_line(kid) and not kid.text.rstrip().endswith(":"))
+                (is_stressed(kid) and not _ends_line(kid) and not kid.text.rstrip().endswith(":"))
                 or (own > 50 and kid.tag in ("a", "span"))
                 or (kid.tag == "span" and _amid_words(kid))
             )

@@ -49,7 +49,9 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     elif type == "array" and not field.plural and field.kind == "text":
         column.split = next((mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)), None)
     if key == "price" and field.elements and not field.trait("struck"):
-        column.without = STRUCK  # the samples may have had no sale on
+        column.without = ", ".join(
+            dict.fromkeys(filter(None, (column.without, STRUCK)))
+        )  # the samples may have had no sale on
     if not field.filled:
         column.doubt = EMPTY_SO_FAR
     return column

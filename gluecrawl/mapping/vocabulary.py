@@ -204,8 +204,9 @@ def _known_parts(words: Phrase, in_markup: bool) -> list[_Part]:
         if word.isdigit() or (word in word_list("filler") and (not keys or position < len(scanned))):
             continue  # the first word of "post-title" is no concept
         if in_markup and word in word_list("presentational"):
-            is_head = position == len(scanned) and word not in word_list("filler") and _only_say_whose(words[:-1])
-            parts.append(_Part(phrase, keys if len(scanned) == 1 or is_head else [], 0.8))
+            is_head = position == len(scanned) and word not in word_list("filler")
+            is_alone = len(scanned) == 1 or (is_head and _only_say_whose(words[:-1]))
+            parts.append(_Part(phrase, keys if is_alone or is_head else [], 0.8 if is_alone else 0.4))
         else:
             parts.append(_Part(phrase, keys or _in_compound(phrase[0]), 1.0 if keys else 0.85))
     return parts

@@ -1,0 +1,59 @@
+"""Proposes what to leave out of a text: a struck price, a badge, a footnote's mark, a closing "read more"."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from turbohtml import Element
+
+from gluecrawl.mapping.candidates import Field, commonest
+from gluecrawl.mapping.markup import children, named_steps
+from gluecrawl.mapping.shapes import MONEY, compiled
+from gluecrawl.mapping.traits import STRUCK, is_stressed
+
+LONGEST_BADGE = 60
+
+
+def trimmings(field: Field, elements: list[Element], captions: set[str]) -> Iterator[dict[str, Any]]:
+    """Changes to the field's locator."""
+    if any(element.select_one(STRUCK) is not None for element in elements):
+        yield {"without": STRUCK}
+    elif badges := _badges(elements):
+        yield {"without": ", ".join(badges)}
+    tails = [
+        text
+        for element in elements
+        for last in element.select("a, button")[-1:]
+        if (text := last.text.strip()) in captions
+    ]
+    if field.length > 50 and 2 * len(tails) > len(elements):
+        yield {"pattern": rf"^(.*?)\s*(?:{re.escape(commonest(tails)[0])})?$"}
+
+
+def _badges(elements: list[Element]) -> list[str]:
+    """CSS for what only some of the elements add to their text, and that says the same each time or is an aside."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    for element in elements if len(elements) > 3 else ():
+        while len(inner := children(element)) == 1 and inner[0].text.strip() == element.text.strip():
+            element = inner[0]
+        for kid in inner if len(inner) < 4 else ():
+            text = kid.text.strip()
+            if (
+                kid.tag == "sup"
+                and re.fullmatch(r"[\d*†]", text)
+                and compiled(MONEY).fullmatch(element.text.strip()[:-1].strip())
+            ):
+                texts["sup"].append(text)
+            elif text and not is_stressed(kid) and (steps := named_steps(kid)) and steps[0].cost < 4:
+                texts[steps[0].css].append(text)
+    return [
+        css for css, found in texts.items() if css == "sup" or (len(found) < 0.6 * len(elements) and _is_badge(found))
+    ]
+
+
+def _is_badge(texts: list[str]) -> bool:
+    is_aside = all(text[0] == "(" and len(text) < LONGEST_BADGE for text in texts)
+    return len(texts) > 1 and (
+        is_aside or (len(set(texts)) == 1 and len(texts[0]) < 20 and texts[0].replace(" ", "").isalpha())
+    )
