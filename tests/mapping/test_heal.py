@@ -7,34 +7,13 @@ import pytest
 
 from gluecrawl import MappingError, Page
 from gluecrawl.columns import Wanted, parse_columns
-from gluecrawl.extraction import health
 from gluecrawl.mapping.heal import heal
 from gluecrawl.mapping.model import Usage
 from gluecrawl.mapping.site import map_site
+from tests.support.healing import HOME, SavedSite, items, run
 from tests.support.listings import name_of, price_of
 
-HOME = "http://shop.test/"
 NUMBERS = range(1, 9)
-
-
-class SavedSite:
-    max_depth, can_render = 2, False
-
-    def __init__(self, pages):
-        self.pages = {HOME + path: body for path, body in pages.items()}
-        self.start = Page(HOME, self.pages[HOME])
-
-    def get(self, fetches, *, render=False):
-        return [Page(f.url, self.pages[f.url]) if f.url in self.pages else None for f in fetches]
-
-    def in_scope(self, url):
-        return url.startswith(HOME)
-
-
-def run(config, page, history):
-    listing = config.read_listing(page)
-    tally = health.observe_listing(config, page, listing)
-    return listing.rows, tally, health.judge(config, tally, history, allow_empty=False, complete=True)
 
 
 def healed_rows(columns, before, after, path="", known=True):
@@ -130,10 +109,6 @@ def test_a_slider_of_known_rows_cannot_stand_in_for_the_list():
     without_prices = cards('<div class="item"><h3>{name}</h3><p class="note">Ask us</p></div>')
     with pytest.raises(MappingError):
         healed_rows("name,price:number", {"": PLAIN}, {"": f"<header>{slides}</header>{without_prices}"})
-
-
-def items(template, numbers):
-    return "".join(template.format(n=n, name=name_of(n), price=price_of(n)) for n in numbers)
 
 
 ITEM = '<li class="item"><h3>{name}</h3><p class="price">£{price:.2f}</p></li>'

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Element
 
-from gluecrawl.extraction.health import emptiness, markup
+from gluecrawl.extraction.health import emptiness, inspection
 from gluecrawl.extraction.health.strays import unit_of
-from gluecrawl.extraction.health.tally import FEW_ROWS, FIRST_VALUES, ColumnTally, Tally
+from gluecrawl.extraction.health.tally import FEW_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config, Detail, Listing
 
-_LONGEST_VALUE = 120
 _SEVERAL = 5
 
 
@@ -37,7 +36,7 @@ def observe_listing(config: "Config", page: Page, listing: "Listing") -> Tally:
             if tally.columns[column.name].filled < len(rows):
                 lacking.append([at for at, cell in enumerate(cells) if cell is None])
     if config.data is None:
-        markup.inspect_rows(config, page, tally, lacking)
+        inspection.inspect_rows(config, page, tally, lacking)
         if listing.next is None or len(rows) <= FEW_ROWS:
             _observe_surroundings(config, page, tally)
     return tally
@@ -48,7 +47,7 @@ def observe_detail(config: "Config", page: Page, detail: "Detail") -> Tally:
     counts = {c.name: _count([detail.cells[c.name]], detail.unparsed.get(c.name, [])) for c in columns}
     tally = Tally(columns=counts, details=1, blank_details=int(not any(count.filled for count in counts.values())))
     if page.json is None and (root := page.document.select_one(":root")) is not None:
-        markup.inspect_cells(columns, page, {root: 1}, tally)
+        inspection.inspect_cells(columns, page, [root], [root], tally)
     return tally
 
 
@@ -57,14 +56,14 @@ def _count(cells: list[Any], unparsed: list[str]) -> ColumnTally:
     values = [cell for cell in cells[:FIRST_VALUES] if cell is not None]
     if values and not isinstance(values[0], int | float):
         texts = values if isinstance(values[0], str) else map(", ".join, values)
-        values = [text[:_LONGEST_VALUE] for text in texts]
+        values = [text[:LONGEST_VALUE] for text in texts]
     return ColumnTally(
         len(cells),
         filled,
         len(unparsed),
         (len(cells), filled, len(unparsed)),
         int(not filled and len(cells) >= _SEVERAL),
-        [text[:_LONGEST_VALUE] for text in unparsed[:3]],
+        [text[:LONGEST_VALUE] for text in unparsed[:3]],
         values,
     )
 

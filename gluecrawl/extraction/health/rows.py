@@ -37,6 +37,8 @@ def _intruders(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
     new_header_row = _has_header_row(config, tally) and not any(_has_header_row(config, run) for run in history)
     if new_header_row or (tally.excludes_nothing and len(new_gaps) > 1):
         yield "no longer leaves out the headings or adverts among the rows"
+    if tally.selector != history[0].selector and tally.scattered and not any(run.scattered for run in history):
+        yield "finds items in unlike parts of the page, where the rows stood together"
 
 
 def _has_header_row(config: "Config", run: Tally) -> bool:
@@ -49,8 +51,7 @@ def _elsewhere(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iter
         return
     if tally.denials == tally.pages and not any(run.denials for run in history):
         yield "finds items outside the list, on a page that says that nothing was found"
-    just_healed = tally.selector != history[0].selector
-    if just_healed and _first_page(tally) < 0.4 * min(map(_first_page, history)):
+    if tally.selector != history[0].selector and _first_page(tally) < 0.4 * min(map(_first_page, history)):
         yield "finds far fewer rows than the list had, in another part of the page"
 
 

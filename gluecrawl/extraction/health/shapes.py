@@ -24,6 +24,17 @@ def kind(value: Any) -> str:
     return "words" if letters else "numbers" if any(map(str.isdigit, value)) else "signs"
 
 
+def are_amounts(values: Sequence[Any]) -> bool:
+    """Whether these are mostly typed numbers, or prices as text."""
+    return 2 * sum(not isinstance(value, str) or kind(value) == "prices" for value in values) > len(values)
+
+
+def are_figures(values: Sequence[Any]) -> bool:
+    """Whether these are mostly short values with digits, such as prices, counts and ages, which change by the day."""
+    texts = [str(value) for value in values if kind(value) != "addresses"]
+    return 2 * sum(len(text) < 30 and any(map(str.isdigit, text)) for text in texts) > len(values)
+
+
 def _features(value: Any) -> tuple[str, ...]:
     if not isinstance(value, str):
         return f"size {round(2 * math.log10(abs(value) + 1))}", f"whole {value == int(value)}"
@@ -68,8 +79,16 @@ def scale_change(values: Sequence[Any], others: Sequence[Any]) -> float:
     return max(ratio, 1 / ratio) if max(ratio, 1 / ratio) > 5 * spread else 1.0
 
 
+def shared_words(values: Sequence[Any]) -> set[str]:
+    """The words, such as a unit or a label, that several different values all have."""
+    return set.intersection(*map(words, values)) if len(set(values)) > 2 else set()
+
+
+def words(value: Any) -> set[str]:
+    return set(re.findall(r"[^\W\d]+", str(value)))
+
+
 def differ(values: Sequence[Any], others: Sequence[Any]) -> bool:
     """Whether values are plainly of another sort: unlike, or without a word such as a unit that all the others had."""
-    words = [set(re.findall(r"[^\W\d]+", str(value))) for value in others]
-    shared = set.intersection(*words) if len(set(others)) > 2 else set()
+    shared = shared_words(others)
     return likeness(values, others) < 0.45 or (bool(shared) and not any(word in str(values) for word in shared))

@@ -1,6 +1,7 @@
 """Items among the rows that the row selector should have found, as when only some were restyled."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from gluecrawl.extraction.health.tally import ALWAYS
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Config
 
-_ADVERT_NAME = re.compile(r"(?<![a-z\d])ads?(?![a-z\d])|advert|sponsor|promo|banner|placeholder|skeleton|header", re.I)
+_ADVERT_NAME = re.compile(r"(?<![a-z\d])ads?(?![a-z\d])|advert|sponsor|promo|banner|placeholder|skeleton|header")
 _NAMED_CSS = re.compile(r"(\w*(?:\.[\w-]+|\[[^\]]+\])[^:]*)(?:::.*)?")
 
 
@@ -25,13 +26,20 @@ def unit_of(record: Element) -> Element:
     return record
 
 
+def box_of(elements: Sequence[Element]) -> Element | None:
+    """The nearest element that holds all of these, which are in the page's order."""
+    above_last = set(elements[-1].ancestors)
+    return next((node for node in elements[0].ancestors if node in above_last and isinstance(node, Element)), None)
+
+
 def strays(config: "Config", records: list[Element]) -> list[Element]:
     found = _built_alike(records) or _holding_cells(config, records)
-    return [item for item in found if not _is_advert(item)]
+    # A word that the rows have too, as in a list of classified "ads", does not mark an advert.
+    return [item for item in found if _advert_words(item) <= _advert_words(unit_of(records[0]))]
 
 
-def _is_advert(item: Element) -> bool:
-    return bool(_ADVERT_NAME.search(f"{item.attr('class')} {item.attr('id')} {item.text.strip()[:12]}"))
+def _advert_words(item: Element) -> set[str]:
+    return set(_ADVERT_NAME.findall(f"{item.attr('class')} {item.attr('id')} {item.text.strip()[:12]}".lower()))
 
 
 def _built_alike(records: list[Element]) -> list[Element]:
@@ -44,8 +52,10 @@ def _built_alike(records: list[Element]) -> list[Element]:
         return []
     taken = {sibling for sibling in siblings if sibling in known or not known.isdisjoint(sibling.select("*"))}
     builds = {_build(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
-    others = (sibling for sibling in siblings if sibling not in taken and sibling.text.strip())
-    return [sibling for sibling in others if len(build := _build(sibling)) > 1 and build in builds]
+    others = (s for s in siblings if s not in taken and (s.text.strip() or not unit.text.strip()))
+    found = [sibling for sibling in others if (build := _build(sibling)) and build in builds]
+    # One item with a single part may well be a "more" link.
+    return found if len(found) > 1 else [sibling for sibling in found if len(_build(sibling)) > 1]
 
 
 def _build(element: Element) -> tuple[str, ...]:
@@ -56,9 +66,8 @@ def _holding_cells(config: "Config", records: list[Element]) -> list[Element]:
     """Elements within the list that are no rows, yet hold what the columns' named selectors stand for."""
     usual = (column for column in config.columns if column.source == "listing" and column.fill >= ALWAYS)
     named = list({match[1]: None for column in usual if (match := _NAMED_CSS.fullmatch(column.selector or ""))})[:3]
-    above_last = set(records[-1].ancestors)
-    whole = next((node for node in records[0].ancestors if node in above_last), None)
-    if not named or not isinstance(whole, Element) or whole.tag in ("body", "html"):
+    whole = box_of(records)
+    if not named or whole is None or whole.tag in ("body", "html"):
         return []
     known, children, cells = set(records), whole.select(":scope > *"), whole.select(named[0])
     if known.issuperset(children) or max(len(children), len(cells)) <= len(records):

@@ -6,10 +6,12 @@ from msgspec import Struct
 
 ALWAYS = 0.9  # a column that is filled less often than this is optional
 FEW_ROWS = 3
+FIRST_ROWS = 4
 FIRST_VALUES = 30
+LONGEST_VALUE = 120
 _MOST_VALUES = 60
 _MOST_NAMES = 12
-_MOST_PARTS = 150
+MOST_PARTS = 300
 
 
 def _union(mine: list[str], others: list[str], most: int = _MOST_NAMES) -> None:
@@ -31,7 +33,9 @@ class ColumnTally(Struct, omit_defaults=True):
     currencies: list[str] = []
     struck: list[str] = []  # the marks of those that are struck out, or of such parts within them
     matches: int = 0  # the most that the selector found in one row
-    rivalled: int = 0  # rows where the selector also finds another value
+    fewest: int = 0  # and the fewest, where it found any
+    followers: dict[str, str] = {}  # for each mark, that of the element after it
+    rivalled: int = 0  # inspected rows where the selector also finds another value
 
     def add(self, other: "ColumnTally") -> None:
         self.first = self.first if self.cells else other.first
@@ -41,6 +45,9 @@ class ColumnTally(Struct, omit_defaults=True):
         self.unparsed += other.unparsed
         self.blank_pages += other.blank_pages
         self.matches = max(self.matches, other.matches)
+        self.fewest = min(self.fewest or other.fewest, other.fewest or self.fewest)
+        if len(self.followers) < _MOST_NAMES:
+            self.followers = other.followers | self.followers
         self.rivalled += other.rivalled
         if len(self.values) < _MOST_VALUES:
             self.values += other.values[: max(FIRST_VALUES - len(self.values), 1)]
@@ -59,10 +66,12 @@ class Tally(Struct, omit_defaults=True):
     details: int = 0
     blank_details: int = 0
     strays: int = 0  # elements built like the rows, and beside them, that the row selector missed
+    blanks: int = 0  # what the row selector found, but no column did
     excludes_nothing: bool = False  # some row lacks a cell, while the row selector's :not() has no effect
     parts: dict[str, str] = {}  # the tag and classes of each kind of element in the rows, with one of its texts
     pieces: list[str] = []  # every text in the first few rows
     places: list[str] = []  # the tags and classes of what holds the rows
+    scattered: bool = False  # a page's first and last rows stand under different chains of tags
     headline: str | None = None  # of the first page with rows
     # Pages where the pager ended:
     ends: int = 0
@@ -92,6 +101,7 @@ class Tally(Struct, omit_defaults=True):
         self.details += other.details
         self.blank_details += other.blank_details
         self.strays += other.strays
+        self.blanks += other.blanks
         self.ends += other.ends
         self.denials += other.denials
         self.empty_pages += other.empty_pages
@@ -99,6 +109,7 @@ class Tally(Struct, omit_defaults=True):
         self.final_pages += other.final_pages
         self.most_rows = max(self.most_rows, other.most_rows)
         self.most_pages = max(self.most_pages, other.most_pages)
+        self.scattered |= other.scattered
         self.excludes_nothing |= other.excludes_nothing
         self.headline = other.headline if self.headline is None else self.headline
         self.pieces = self.pieces or other.pieces
@@ -106,10 +117,10 @@ class Tally(Struct, omit_defaults=True):
         self.hinted = self.hinted or other.hinted
         if not self.unexplained:
             self.unexplained, self.unexplained_headline = other.unexplained, other.unexplained_headline
-        if len(self.parts) < _MOST_PARTS:
+        if len(self.parts) < MOST_PARTS:
             self.parts = other.parts | self.parts
-        _union(self.other_lists, other.other_lists, _MOST_PARTS)
-        _union(self.unread_lists, other.unread_lists, _MOST_PARTS)
+        _union(self.other_lists, other.other_lists, MOST_PARTS)
+        _union(self.unread_lists, other.unread_lists, MOST_PARTS)
         _union(self.places, other.places)
         for name, column in other.columns.items():
             if name not in self.columns:

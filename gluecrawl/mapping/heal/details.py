@@ -2,16 +2,17 @@
 
 from collections.abc import Collection
 
-from msgspec import structs
-
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.cells import Locator
+from gluecrawl.extraction.config import page_record
 from gluecrawl.mapping.candidates import Choice
 from gluecrawl.mapping.choose import context_of, main_link
-from gluecrawl.mapping.heal.columns import Matcher
+from gluecrawl.mapping.heal.cell_checks import Record, check_cells
+from gluecrawl.mapping.heal.columns import find_columns
 from gluecrawl.mapping.heal.known import Known
 from gluecrawl.mapping.heal.listing import Found
-from gluecrawl.mapping.heal.readings import read
+from gluecrawl.mapping.heal.matches import Evidence
+from gluecrawl.mapping.heal.readings import read, with_columns
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_single
 from gluecrawl.mapping.sampling import Site
@@ -45,14 +46,17 @@ def find_details(found: Found, known: Known, site: Site, suspects: Collection[st
         records = propose_single(outlines)
         working = [c.name for c in columns if (reading := read(c, records)) and None not in reading.cells]
         trusted = [name for name in working if name not in suspects and link == config.detail_link]
-        matcher = Matcher(records, context_of(records, outlines[0].topic, True), known, [pairs[url] for url in pages])
+        evidence = Evidence(records, context_of(records, outlines[0].topic, True), known, [pairs[url] for url in pages])
         try:
-            matched = matcher.match(columns, trusted, suspects)
+            matched = find_columns(columns, evidence, trusted, suspects)
+            healed = with_columns(config, matched)
+            tried = [Record(p, page_record(p), healed.read_detail(p).cells, pairs[url]) for url, p in pages.items()]
+            for column in columns:
+                check_cells(column, matched[column.name], tried, known)
         except MappingError as refusal:
             error = refusal
             continue
-        config.columns = [structs.replace(matched.get(column.name, column)) for column in config.columns]
-        config.detail_link = link
+        config.columns, config.detail_link = healed.columns, link
         return list(pages.values())
     raise error
 

@@ -3,17 +3,24 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from msgspec import structs
 from turbohtml import Element
 
 from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
-from gluecrawl.extraction.health.markup import STRUCK_NAME, found_by, is_struck, mark
-from gluecrawl.extraction.selectors import element_behind
+from gluecrawl.extraction.health.markup import (
+    STRUCK_NAME,
+    Source,
+    is_struck,
+    mark,
+    names_old_value,
+    sources,
+    struck_parts,
+)
 from gluecrawl.extraction.values import converter
 from gluecrawl.mapping.candidates import RecordSet
+from gluecrawl.mapping.heal.known import USUALLY_FILLED, Known
 from gluecrawl.mapping.shapes import MONEY
 from gluecrawl.mapping.traits import STRUCK
 
@@ -21,8 +28,11 @@ _LAST_AMOUNT = r"([$£€¥₹] ?\d[\d.,]*|\d[\d.,]* ?[$£€])\D*$"
 _DEEPEST_CUT = 0.1  # a far lower amount beside a price is a unit price or a rate
 
 
-def is_amount(column: Column, values: list[Any]) -> bool:
-    return column.type == "number" or 2 * sum(shapes.kind(value) == "prices" for value in values) > len(values)
+def is_current_amount(column: Column, known: Known) -> bool:
+    """Whether a column holds prices or the like, and not the old prices that some rows show."""
+    is_optional = column.fill < USUALLY_FILLED and any(row.get(column.name) is not None for row in known.rows)
+    is_amount = column.type == "number" or shapes.are_amounts(known.values(column))
+    return is_amount and not (is_optional or names_old_value(column))
 
 
 def struck_css(records: RecordSet) -> str:
@@ -49,28 +59,18 @@ def current_variants(column: Column, struck: str) -> Iterator[Column]:
         yield structs.replace(column, pattern=_LAST_AMOUNT)
 
 
-def _cells(column: Column, records: RecordSet, texts: list[Any]) -> Iterator[tuple[str, Element]]:
-    """Each text that was read, and the element that holds it."""
-    rows = (row for sample in records.samples for _, row in found_by(column, sample.reader, sample.records))
-    for text, row in zip(texts, rows, strict=True):
-        holders = [element for element in map(element_behind, row) if element is not None] if text else []
-        if holders:
-            yield text, next((element for element in holders if text in " ".join(element.text.split())), holders[0])
+def _read(column: Column, records: RecordSet) -> Iterator[Source]:
+    return (row[0] for sample in records.samples for row in sources(column, sample.reader, sample.records) if row)
 
 
-def reads_struck(column: Column, records: RecordSet, texts: list[Any]) -> bool:
-    whole = not (column.selector or "").endswith(("::text", "text()"))
-    return any(
-        is_struck(part) and re.search(r"\d", part.text) and not (column.without and part.closest(column.without))
-        for _, element in _cells(column, records, texts)
-        for part in (element, *(element.select("*")[:8] if whole else ()))
-    )
+def reads_struck(column: Column, records: RecordSet) -> bool:
+    return any(map(struck_parts, _read(column, records)))
 
 
-def precedes_lower_price(column: Column, records: RecordSet, texts: list[Any]) -> bool:
+def precedes_lower_price(column: Column, records: RecordSet) -> bool:
     """Whether in some row a lower price follows the one that is read, in its element or in one like it."""
     number = converter("number", column.format)
-    for text, element in _cells(column, records, texts):
+    for text, element, _ in _read(column, records):
         after = " ".join(element.text.split()).partition(text)[2]
         twin = next((node for node in element.next_siblings if node.text.strip()), None)
         if isinstance(twin, Element) and element.tag != "td" and _are_alike(element, twin) and not is_struck(twin):

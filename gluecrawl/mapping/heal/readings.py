@@ -1,6 +1,6 @@
 """The ways in which a column could be read from changed records, each with the cells that it gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from msgspec import structs
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.cells import Locator
-from gluecrawl.extraction.config import Column, column_texts
+from gluecrawl.extraction.config import Column, Config, column_texts
 from gluecrawl.extraction.values import converter, split_items
 from gluecrawl.mapping.candidates import Field, RecordSet
 from gluecrawl.mapping.formats import learn_format
@@ -26,6 +26,10 @@ class Reading:
     cells: list[Any]
     field: Field | None  # None for the column as it was
 
+    @property
+    def filled(self) -> list[Any]:
+        return [cell for cell in self.cells if cell is not None]
+
 
 def locator_of(column: Locator) -> Locator:
     return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
@@ -33,6 +37,11 @@ def locator_of(column: Locator) -> Locator:
 
 def relocated(column: Column, locator: Locator, **changes: Any) -> Column:
     return structs.replace(column, **(structs.asdict(locator_of(locator)) | changes))
+
+
+def with_columns(config: Config, columns: Mapping[str, Column]) -> Config:
+    """A copy that can be changed without changing the original."""
+    return structs.replace(config, columns=[structs.replace(columns.get(c.name, c)) for c in config.columns])
 
 
 def readings(column: Column, records: RecordSet, current_amount: bool, trusted: bool) -> Iterator[Reading]:
@@ -44,8 +53,7 @@ def readings(column: Column, records: RecordSet, current_amount: bool, trusted: 
         for variant in _variants(column, field, without):
             reading = read(variant, records, field)
             if reading and (
-                (trusted and variant is column)
-                or not (current_amount and prices.reads_struck(variant, records, reading.texts))
+                (trusted and variant is column) or not (current_amount and prices.reads_struck(variant, records))
             ):
                 yield reading
 

@@ -6,8 +6,8 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import Column, Config
 from gluecrawl.extraction.health import shapes
 from gluecrawl.mapping.candidates import RecordSet
-from gluecrawl.mapping.heal.columns import USUALLY_FILLED, last_tag
-from gluecrawl.mapping.heal.known import Known
+from gluecrawl.mapping.heal.known import ADVICE, USUALLY_FILLED, Known
+from gluecrawl.mapping.heal.matches import last_tag
 from gluecrawl.mapping.heal.readings import readings
 
 LESSER = 0.6  # of another list's quality
@@ -26,9 +26,7 @@ def require_no_rival(config: Config, known: Known, own: RecordSet, sets: list[Re
         least = 1 / LESSER if recognised else LESSER if has_old_tag else _AS_GOOD
         rivals = other.quality >= least * own.quality and _are_apart(own, other)
         if rivals and all(_could_hold(other, column, known) for column in usual):
-            raise MappingError(
-                f"Both {own.selector!r} and {other.selector!r} could be the listing. Use --example or remap."
-            )
+            raise MappingError(f"Both {own.selector!r} and {other.selector!r} could be the listing. {ADVICE}")
 
 
 def _tag(records: RecordSet) -> str:
@@ -45,7 +43,6 @@ def _are_apart(records: RecordSet, others: RecordSet) -> bool:
 def _could_hold(records: RecordSet, column: Column, known: Known) -> bool:
     before = known.values(column)
     for reading in readings(column, records, current_amount=False, trusted=False):
-        filled = [cell for cell in reading.cells if cell is not None]
-        if 2 * len(filled) > len(reading.cells) and shapes.likeness(filled, before) >= _ALIKE:
+        if 2 * len(reading.filled) > len(reading.cells) and shapes.likeness(reading.filled, before) >= _ALIKE:
             return True
     return False

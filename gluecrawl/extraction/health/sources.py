@@ -1,0 +1,69 @@
+"""Cells that look right, but come from another element than they did."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gluecrawl.extraction.health import shapes
+from gluecrawl.extraction.health.markup import goes_by_place, names_old_value
+from gluecrawl.extraction.health.tally import FIRST_ROWS, ColumnTally, Tally
+from gluecrawl.extraction.health.usual import Usual, typed_values
+
+if TYPE_CHECKING:
+    from gluecrawl.extraction.config import Column
+
+
+def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    same_values = shapes.overlap(now.values, usual.values) >= 0.5 or shapes.overlap(usual.values, now.values) >= 0.5
+    struck = {mark for run in usual.runs for mark in run.struck}
+    # A column that has read values, and never a struck one, is not meant to. Otherwise its name or values tell.
+    may_be_meant = bool(struck or not usual.marks) and (same_values or names_old_value(column))
+    if not (struck.issuperset(now.struck) or may_be_meant):
+        yield "now reads a struck-out value"
+    alike = [run for run in usual.runs if run.selector == now.selector]
+    newly_rivalled = now.rivalled and alike and not any(run.rivalled for run in alike)
+    if newly_rivalled and (shapes.are_amounts(usual.values) or not usual.marks.issuperset(now.marks)):
+        yield "now finds several values in a row, where there was one"
+    signs = {sign for run in usual.runs for sign in run.currencies}
+    if same_values or not signs:
+        return
+    if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies):
+        yield f"is now in {now.currencies[0]}, where it was in {min(signs)}"
+    if alike and all(run.currencies for run in alike) and now.marks and not now.currencies:
+        yield f"now holds plain numbers, where it held amounts in {min(signs)}"
+
+
+def preceded(now: ColumnTally, usual: Usual, same_rows: bool) -> Iterator[str]:
+    """A label that is put before the value in some rows takes its place there."""
+    for mark, follower in now.followers.items() if usual.parts and usual.kept(now) < 1 else ():
+        if follower in usual.marks and mark not in usual.marks and not usual.knows(mark):
+            yield f"now reads the new {mark!r}, which stands before {follower!r}"
+    before = usual.runs[0].values if usual.runs else []
+    if same_rows and len(before) > 5 and shapes.variety(before) > 0.9 and not shapes.are_figures(before):
+        for value, count in Counter(now.values).most_common(1):
+            if count > max(2, len(now.values) / 5) and value not in before:
+                yield f"now holds {value!r} in {count} rows that each had a value of their own"
+
+
+def displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
+    """The selector still finds something, but the value that it stood for is elsewhere in the row, or gone."""
+    if not usual.runs or not now.values or usual.kept(now) >= 0.7:
+        return
+    counts = {run.matches for run in usual.runs if run.selector == now.selector}
+    recounted = counts and now.matches not in counts and max(now.matches, *counts) > 1
+    if recounted and (same_rows or shapes.differ(now.values, usual.values)):
+        yield f"now finds {now.matches} values in a row, not {max(counts)}, and the first is like {now.values[0]!r}"
+    if shapes.overlap(now.values, usual.values) >= 0.5:
+        return
+    if now.marks and usual.marks and usual.marks.isdisjoint(now.marks):
+        if usual.parts.issuperset(now.marks):
+            yield f"now reads {now.marks[0]!r}, which held something else"
+        elif counts and not column.header and not usual.marks.isdisjoint(tally.parts):
+            yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"
+    before = set(usual.runs[0].values[:FIRST_ROWS])
+    # Under a header, only words count: yesterday's number may rightly stand in a column such as "previous".
+    by_place = goes_by_place(column) or (column.header and set(map(shapes.kind, before)) == {"words"})
+    if by_place and len(before) > 2 and before.isdisjoint(now.values[:FIRST_ROWS]):
+        still_shown = before.intersection(typed_values(column, tally.pieces))
+        if len(still_shown) > 2:
+            yield f"no longer reads values such as {min(still_shown)!r}, which are still in the rows"
