@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.breakages CORPUS [--seeds N] [--verbose]
 
-CORPUS holds listings.jsonl, whose cases have a goal, columns and gzipped pages.
+CORPUS holds listings.jsonl, whose cases have a goal, columns, and gzipped pages with their labelled rows.
 """
 
 import argparse
@@ -84,8 +84,7 @@ def difference(rows, right):
     )
 
 
-def trials(case, pages, seeds):
-    config = map_pages(pages[:1], goal=case["goal"], columns=case["columns"])
+def trials(case, config, pages, seeds):
     for other in filter(config.rows, pages[1:]):  # on a page of another template, an alarm is right
         yield "another real page", *alarm(config, other, pages[0])
     for seed in range(seeds):
@@ -124,7 +123,7 @@ def main():
     parser.add_argument("--only", help="the cases whose id holds this")
     parser.add_argument("--verbose", action="store_true")
     arguments = parser.parse_args()
-    counts = defaultdict(Counter)
+    counts, mismapped = defaultdict(Counter), Counter()
     for line in (arguments.corpus / "listings.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
         if (arguments.only or "") not in case["id"]:
@@ -132,21 +131,24 @@ def main():
         saved = [(page["url"], (arguments.corpus / page["file"]).read_bytes()) for page in case["pages"]]
         try:
             pages = [Page(url, gzip.decompress(body).decode()) for url, body in saved]
-            for name, result, why in trials(case, pages, arguments.seeds):
+            config = map_pages(pages[:1], goal=case["goal"], columns=case["columns"])
+            is_mismapped = len(config.rows(pages[0])) != len(case["pages"][0]["rows"])
+            for name, result, why in trials(case, config, pages, arguments.seeds):
                 counts[name][result] += 1
+                mismapped[result] += is_mismapped
                 is_right = result in ("unaffected", "healed") or (result == "stale" and name in names(LOSSES))
                 if arguments.verbose and not is_right:
-                    print(f"{case['id'][:20]:20} {name:22} {result}: {why[:260]}")
+                    print(f"{case['id'][:20]:20}{' *'[is_mismapped]} {name:22} {result}: {why[:260]}")
         except MappingError as error:
             print(f"{case['id']} could not be mapped: {error}")
-    report(counts)
+    report(counts, mismapped)
 
 
 def names(changes):
     return [change.__name__ for change in changes]
 
 
-def report(counts):
+def report(counts, mismapped):
     print(f"{'':24}", *(f"{name:>11}" for name in OUTCOMES))
     for name, results in sorted(counts.items()):
         print(f"{name:24}", *(f"{results[result]:11}" for result in OUTCOMES))
@@ -157,6 +159,8 @@ def report(counts):
     print(f"silently wrong: {sum(results['WRONG'] for results in counts.values())}")
     print(f"healed: {broken['healed']} of {affected} ({broken['healed'] / max(affected, 1):.1%})")
     print(f"false alarms: {harmless['false alarm']} of {harmless.total()}")
+    faults = f"{mismapped['WRONG']} wrong, {mismapped['false alarm']} false alarms"
+    print(f"of these, where the first mapping had not the labelled number of rows (*): {faults}")
 
 
 if __name__ == "__main__":

@@ -69,6 +69,18 @@ def rename_column(subject: Subject) -> None:
     _rename(subject, subject.column(lambda element: element.attr("class")))
 
 
+def rename_some_cells(subject: Subject) -> None:
+    _rename(subject, subject.column(lambda element: element.attr("class") and element not in subject.records)[1::3])
+
+
+def insert_label(subject: Subject) -> None:
+    """A new element of the same tag, before a value. A selector that goes by place then reads that."""
+    for element in subject.column(lambda e: e.tag in ("div", "p", "span") and e not in subject.records)[::2]:
+        label = Element(element.tag, {"class": "flag"})
+        label.text = "Staff pick"
+        element.insert_before(label)
+
+
 def rehash_classes(subject: Subject) -> None:
     _rename(subject, [e for e in subject.page.document.select("[class]") if "rating" not in (e.attr("class") or "")])
 
@@ -144,18 +156,46 @@ def recommend_instead(subject: Subject) -> None:
 
 
 def new_prices(subject: Subject) -> None:
+    """A site changes each copy of a price in the row, such as the one in a link's tooltip."""
     for element in subject.column(_is_price):
+        old = element.text.strip()
         for node in _texts(element):
             node.data = re.sub(r"[1-9]", lambda _: str(subject.rng.randint(1, 9)), node.data)
+        record = next((node for node in element.ancestors if node in subject.records), element)
+        for node in (node for node in _texts(record) if element not in node.ancestors):
+            node.data = node.data.replace(old, element.text.strip())
+        for part in record.select("*"):
+            for name in [name for name in part.attrs if old in (part.attr(name) or "")]:
+                part.attrs[name] = part.attr(name).replace(old, element.text.strip())
 
 
 def _remove(subject: Subject, records: list[Element]) -> None:
     """With the siblings that belong to each, where a row is a run of them."""
     all_records = set(subject.records)
+    _remove_twins(subject, records)
     for record in records:
         run = takewhile(lambda node: node not in all_records, record.next_siblings) if _are_runs(subject) else ()
         for node in [record, *run]:
             node.extract()
+
+
+def _remove_twins(subject: Subject, records: list[Element]) -> None:
+    """Some pages hold the whole list twice, as a grid and as lines. A row that goes, goes from both."""
+    links = [{a.attr("href") for a in record.select("a[href]")} for record in subject.records]
+    owners = {href: at for at, own in enumerate(links) for href in own if sum(href in other for other in links) == 1}
+    taken = {node for record in subject.records for node in (record, *record.ancestors, *record.select("a"))}
+
+    def owned(node: Element) -> set[int]:
+        return {owners[href] for a in node.select("a[href]") if (href := a.attr("href")) in owners}
+
+    twins = {}
+    for link in subject.page.document.select("a[href]"):
+        if link not in taken and link.attr("href") in owners:
+            holders = takewhile(lambda node: node not in taken and len(owned(node)) == 1, link.ancestors)
+            twins[[link, *holders][-1]] = subject.records[owners[link.attr("href")]]
+    if len(set(twins.values())) == len(subject.records) and not _are_runs(subject):
+        for twin in (twin for twin, record in twins.items() if record in records):
+            twin.extract()
 
 
 def _are_runs(subject: Subject) -> bool:
@@ -214,7 +254,7 @@ def drop_optional_field(subject: Subject) -> None:
 # The data stays on the page, so the right rows are those from before.
 BREAKAGES = (
     *(rename_rows, rename_some_rows, rename_column, rehash_classes, redesign),
-    *(insert_old_price, strike_inside_price, swap_table_columns),
+    *(insert_old_price, strike_inside_price, swap_table_columns, rename_some_cells, insert_label),
 )
 LOSSES = (remove_column, recommend_instead)
 HARMLESS = (new_prices, new_rows, fewer_rows, reorder_rows, add_classes, add_badge_and_banner, drop_optional_field)
