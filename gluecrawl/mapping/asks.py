@@ -72,7 +72,9 @@ def _other_readings(ask: Ask, words: Phrase, used: Phrase) -> Iterator[Ask]:
         yield replace(ask, concept=concepts()["title"], qualifiers=())
     head = _concept(words[-1:])[0]
     if len(used) > 1 and head and head is not concept and head.role == "text":  # "last post date" is a date
-        yield replace(ask, concept=head, qualifiers=words[:1], is_strict=True)
+        yield replace(
+            ask, concept=concepts()["date"] if head.key == "time" else head, qualifiers=words[:1], is_strict=True
+        )
     if words[-1:] and words[-1] in word_list("documents") and ask.type in (None, "text"):  # "agenda", "minutes PDF"
         narrowest = tuple(word for word in words if word in word_list("documents"))[:1]
         yield replace(ask, concept=concepts()["url"], qualifiers=narrowest, is_strict=True)

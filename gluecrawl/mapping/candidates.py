@@ -183,6 +183,8 @@ class Ask:
         against = self.concept.against if self.concept else frozenset()
         if self.concept and "date" in self.concept.proves and not word_list("happenings").isdisjoint(self.subject):
             against |= word_list("making")
+        elif self.concept and "date" in self.concept.proves and not word_list("making").isdisjoint(self.words):
+            against |= {"start"}
         return frozenset(word for word in against if not any(same_word(word, own) for own in said))
 
     @property

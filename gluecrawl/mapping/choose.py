@@ -16,7 +16,7 @@ from gluecrawl.mapping.vocabulary import concepts, word_list
 from gluecrawl.mapping.words import squeezed, stems
 
 CLOSE_CALL = 0.04
-FAR = 500  # elements from the title
+FAR = 300  # elements from the title
 
 
 def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Context:
@@ -184,7 +184,7 @@ def _fill_gaps(records: RecordSet, ask: Ask, pick: Pick, rivals: list[Pick]) -> 
         replaces_higher = field.trait("lower") and other.trait("higher") and other.fill > field.fill
         # "Sale price" labels only what is on sale, where the other field has every price.
         extends = ask.words == ("price",) and other.fill > field.fill and other.share({"money"}) == 1
-        extends &= not other.trait("struck") and not other.trait("mixed")
+        extends &= not any(map(other.trait, ("struck", "mixed", "higher")))
         extends &= all(a == b for a, b in zip(field.values, other.values, strict=True) if a)
         if is_sale or replaces_higher or extends or (complements and is_as_clean):
             first, second = (other, field) if is_sale else (field, other)

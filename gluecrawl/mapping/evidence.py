@@ -17,6 +17,7 @@ OWN_CAPTION = 0.14  # the very name, where another caption has a synonym
 ASIDE_WORD = 0.35
 PROVING_SHAPE = 0.6
 TYPICAL_VALUE = 0.65
+SHAPED_PART = 0.09  # a part that is plainly such a value is nearly as good as a whole
 FITTING_SHAPE = 0.08
 WRONG_SHAPE = -0.95
 SHIFTING = -1.5  # a position that holds something else in some records
@@ -43,7 +44,7 @@ TRAITS = {
     "fragment": -0.35,
     "hidden": -0.15,
     "aside": -0.3,
-    "far": -0.15,
+    "far": -0.2,
     "elsewhere": -0.6,
     "restyled": -0.3,
     "uneven": -0.12,
@@ -94,6 +95,9 @@ OWN_TRAITS = {
     "address": {"composite": 0.6},
     "date_time": {"composite": 0.5},
 }
+# Factors for those weights where the page is one record: its title is in the page's title, and links nowhere.
+ON_ITS_OWN_PAGE = {("title", "echoed"): 1.6, ("title", "linked"): -0.3, ("text", "higher"): 0.5}
+RARE_SHAPES = frozenset({"economy", "engine", "isbn13", "certificate", "version", "power"})
 
 Evidence = Iterator[tuple[str, float]]
 
@@ -171,7 +175,7 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
             OWN_WORD * named.has_own_word * (concept.role == "title") + OWN_CAPTION * _is_captioned(ask, field),
         )
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
-        yield from _role(concept, field, named)
+        yield from _role(concept, field, named, context.single)
 
 
 def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:
@@ -221,7 +225,9 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
     elif concept.about and concept.about.isdisjoint(context.topic):
         proven = max(proven / 2, field.share({"pay"} & concept.proves))  # an amount is a salary only among jobs
     # A whole page has many values of any shape, so there a shape says less.
-    yield "shape", min(0.75, PROVING_SHAPE * proven + TYPICAL_VALUE * typical) * (0.85 if context.single else 1)
+    is_common = context.single and concept.proves.isdisjoint(RARE_SHAPES)
+    yield "shape", min(0.75, PROVING_SHAPE * proven + TYPICAL_VALUE * typical) * (0.85 if is_common else 1)
+    yield "shaped part", SHAPED_PART * field.trait("part") * (max(proven, typical) > 0.9) * context.single
     if concept.fits and concept.role != "title":
         fitting = min(1.0, field.share(concept.fits) + typical)
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
@@ -231,8 +237,8 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
         yield "shifting", SHIFTING * (1 - field.share(concept.proves))
     if "date" in concept.fits:
         yield "impure", -0.18 * field.share({"labelled date"})
-    if "date" in concept.proves and concept.key != "date_time" and "time" in context.asked:
-        yield "impure", -0.3 * field.share({"moment"})  # the hour has a column of its own
+    if "date" in concept.fits and concept.key not in ("date_time", "time"):  # the hour may have a column of its own
+        yield "with its hour", (-0.3 if "time" in context.asked else 0.03) * field.share({"moment"})
     if concept.role == "text" and concept.fits <= {"short", "name", "words"}:
         yield "impure", -0.3 * field.share({"dated"}) * bool(concept.fits)
     if "name" in concept.fits:
@@ -243,10 +249,11 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
             yield "beside", NAME_BESIDE_TITLE * field.share({"name"}) ** 0.5 * field.trait("beside")
 
 
-def _role(concept: Concept, field: Field, named: Naming) -> Evidence:
+def _role(concept: Concept, field: Field, named: Naming, single: bool) -> Evidence:
     for name, weight in (OWN_TRAITS.get(concept.key) or OWN_TRAITS.get(concept.role, {})).items():
         if amount := field.trait(name):
-            yield f"own {name}", weight * amount
+            is_reweighed = single and not (name == "linked" and field.trait("heading"))
+            yield f"own {name}", weight * amount * (ON_ITS_OWN_PAGE.get((concept.role, name), 1) if is_reweighed else 1)
     if concept.role == "title":
         variety = max(field.variety, field.trait("addressed"))
         yield "varied", 0.25 * variety**2 - 0.6 * (variety < 0.15)

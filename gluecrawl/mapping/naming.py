@@ -47,6 +47,8 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
     kin = max((field.meanings.get(key, 0.0) for key in concept.kin), default=0.0)
     if concept.about and concept.about.isdisjoint(topic):  # "by" names a brand in a shop, but not in a forum
         kin *= 0.4
+    if concept.key == "title" and concepts()["salary"].about.isdisjoint(topic):  # "Position" is only a job's title
+        kin = 0.0
     label = max(label, field.meanings.get(concept.key, 0.0), KIN * kin, _of_subject(ask, concept, field))
     return Naming(
         label,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gluecrawl.mapping.inline_labels import LONGEST_TEXT, MARKS, is_lead_in, labels_in, long_labels
 from gluecrawl.mapping.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
-from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms, word_list
+from gluecrawl.mapping.vocabulary import concepts, is_term, meanings_of, number_forms, word_list
 from gluecrawl.mapping.words import stems
 
 MOST_PARTS = 40
@@ -36,11 +36,23 @@ FOUND_BY_SHAPE = {
     "area": f"({MEASURES['area']})",
     "duration": r"(?i)(?<![\w:])((?:\d+ ?(?:h|hrs?|std\.?) ?)?\d+ ?min(?:s|ute[ns])?\b\.?)(?! ago)",
     "distance": f"({MEASURES['distance']})",
-    "certificate": r"\b(FSK ?\d+|PG-13|NC-17|TV-(?:14|MA|PG))\b",
+    "certificate": r"\b(FSK ?\d+|PG-13|NC-17|TV-(?:14|MA|PG)|(?<=Rated )(?:PG|G|R)|^(?:PG|G|R)(?=,| \|))\b",
+    "isbn13": r"(?<!\d)(97[89](?:[- ]?\d){10})",
+    "weight": r"(\d[\d.,]* ?(?:kg|lbs?|pounds)\b)",
+    "height": r"(?<![\d-])([5-7](?:-|' ?| ft\.? )1?\d(?:\"| in)?)(?=[,/ ]+\d{3} ?(?:lb|pound))",
     "percent": f"({MEASURES['percent']})",
     "email": f"({EMAIL})",
     "phone": rf"(?<![\w.,/-])({PHONE})",
     "year": r"(?:^|[(, ])((?:1[89]|20)\d\d)(?:[),.]| [-–|·]|$)(?!\d)",
+}
+# Among like items in any order, the one with this sign in it is the value.
+TOLD_BY_SIGN = {
+    "economy": r"\b(?:mpg|MPG)\b",
+    "engine": r"\d\.\d[ -]?(?:L|[Ll]it(?:er|re))\b",
+    "phone": r"\d{3}\W{1,2}\d{3}\W\d{4}",
+    "site": r"^https?://|^www\.",
+    "weight": r"\d ?(?:kg|lbs?)\b",
+    "area": r"\d ?(?:m²|sq\.? ?ft)",
 }
 
 
@@ -109,6 +121,8 @@ def _parts_of(text: str, known: tuple[str, ...]) -> tuple[Part, ...]:
         parts += [Part(f"^{LEADING_CODE}", "code", True), Part(name, None, True, True)]
     if re.match(r"(?i:with|w/) [A-Z]", text) and len(text) < 120:
         parts.append(Part(r"^(?i:with|w/) (.+)", "support act", True, True, 0.8))
+    if len(text.split()) > 2 and stems(text.split()[0]) in concepts()["brand"].values:  # Canon EOS 90D
+        parts.append(Part(r"^(\S+) "))
     if re.match(r"(?:at|@) [A-Z]", text):
         parts.append(Part(r"^(?:at|@) (.+)", None, True, True))
     return tuple(parts)
@@ -176,11 +190,15 @@ def _byline(text: str) -> Iterator[Part]:
         label = verb
     else:
         label = "by"
-    # In the middle of a sentence, as in "harmed by Antibiotics", it may be no byline.
-    is_in_sentence = label == "by" and byline[1] == "by" and len(before) > 2 and before[-1].isalpha()
-    is_in_sentence &= word_list("making").isdisjoint(stems(verb))
-    pattern = rf"\b{_escaped(label[:-2])}{byline[1]} {NAME_IN_BYLINE}"
-    yield Part(pattern, label, True, byline.start() > 24, 0.5 if is_in_sentence else 1.0)
+    lead, firmness = _escaped(label[:-2]), 1.0
+    if label == "by" and byline[1] == "by":  # in a sentence, as in "harmed by Antibiotics", it may be no byline
+        if not word_list("making").isdisjoint(stems(verb)):
+            lead = f"{_escaped(before[-1])} "
+        elif before and re.search(r"[a-z]$", before[-1]):
+            firmness = 0.5
+        else:
+            lead = "(?<![a-z] )"
+    yield Part(rf"\b{lead}{byline[1]} {NAME_IN_BYLINE}", label, True, byline.start() > 24, firmness)
 
 
 def _measured(text: str) -> Iterator[Part]:
@@ -229,6 +247,9 @@ def _shaped(text: str) -> Iterator[Part]:
         match = compiled(pattern).search(text)
         if match and match[1] != text and shape in shapes_of(match[1]):
             yield Part(pattern)
+    for shape, sign in TOLD_BY_SIGN.items():
+        if shape in shapes_of(text) and compiled(sign).search(text):
+            yield Part(f"^(.*(?:{sign}).*)$", is_whole_value=True)
 
 
 def _separated(text: str) -> Iterator[Part]:

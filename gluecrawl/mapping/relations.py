@@ -20,6 +20,9 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     links = [field for field in fields if field.kind == "link" and field.filled]
     texts = [field for field in fields if field.kind == "text" and field.filled]
     _mark_links(links, pages[0].url)
+    for field in texts:
+        if all(value.startswith(("http://", "https://")) for value in field.filled):
+            field.traits["external"] = _share_external(field, pages[0].url)
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
     _mark_split_amounts(texts)
     _mark_rating_counts(texts)
@@ -135,8 +138,13 @@ def _mark_links(links: list[Field], page_url: str) -> None:
         ]
         link.traits["repeated"] = max(link.trait("repeated"), fmean(count > 1 for count in counts))
         link.traits["anchor"] = fmean(bool(re.search(r"#(?![/!])", value)) for value in link.filled)
-        hosts = [tuple(_host(value)) for value in link.filled]
-        link.traits["external"] = fmean(host != tuple(_host(page_url)) for host in hosts) * len(set(hosts)) / len(hosts)
+        link.traits["external"] = _share_external(link, page_url)
+
+
+def _share_external(field: Field, page_url: str) -> float:
+    """Low too where all lead to one other site."""
+    hosts = [tuple(_host(value)) for value in field.filled]
+    return fmean(host != tuple(_host(page_url)) for host in hosts) * len(set(hosts)) / len(hosts)
 
 
 def _echoes(links: list[Field], texts: list[Field]) -> list[list[str]]:

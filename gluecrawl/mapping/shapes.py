@@ -31,7 +31,7 @@ AGO = (
     r"|\d+ \w+\.? (?:назад|тому|geleden|fa|temu|önce|siden|lalu|trước"
     r"|sedan|atrás)|\d+\s?\w{1,3}前"
 )
-PHONE = r"\+?(?:\(\d{1,5}\)\d{2,4}|\(?\d{1,5}\)?)(?:[ ./-]{1,3}\(?\d{1,8}\)?){1,6}(?<=\d\d)(?!\d)"
+PHONE = r"\+?(?:\(\d{1,5}\)\d{2,4}|\(?0?\d{1,4}\)?)(?:[ ./-]{1,3}\(?\d{1,8}\)?){1,6}(?<=\d\d)(?!\d)"
 EMAIL = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 
 # Shapes that a value has when the match is most of it.
@@ -56,8 +56,8 @@ MEASURES = {
         r"|sterne?|étoiles?))|[★☆⭐]{2,}|[★⭐] ?\d(?:[.,]\d\d?)?|\d(?:[.,]\d\d?)? ?[★⭐]"
     ),
     "email": EMAIL,
-    "economy": r"(?i:\d+\s?(?:mpg|city|hwy|l/100\s?km))",
-    "engine": r"\d\.\d\s?(?:L|[Ll]it(?:er|re))\b.{0,30}|\d+\s?(?:cc|cyl\w*)\b",
+    "economy": r"(?i:[\d/ -]*\d\s?(?:mpg|city|hwy|highway|l/100\s?km)(?: mpg)?)",
+    "engine": r"\d\.\d[ -]?(?:L|[Ll]it(?:er|re))\b.{0,30}|\d+\s?(?:cc|cyl\w*)\b",
 }
 # Shapes of the whole value.
 WHOLES = {
@@ -128,7 +128,7 @@ def shapes_of(value: str) -> frozenset[str]:
         short
         and compiled(PHONE).fullmatch(value)
         and 7 <= len(re.findall(r"\d", value)) <= 15
-        and ("number" not in shapes or value[0] in "+0")
+        and ("number" not in shapes or value[0] in "+0" or re.search(r"\D\d{4}$", value))
         and (value[0] in "+0(" or len(re.findall(r"\d+", value)) > 2)
     ):
         shapes.add("phone")

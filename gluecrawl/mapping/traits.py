@@ -1,16 +1,15 @@
 """Structural evidence about a value: where it stands in its record, and whether it is one whole value."""
 
 import re
-from itertools import islice, pairwise
 from statistics import fmean
 from typing import Any
 
 from turbohtml import Element, Text
 
 from gluecrawl.extraction.selectors import element_behind
-from gluecrawl.mapping.markup import look
+from gluecrawl.mapping.others import is_about_another
 from gluecrawl.mapping.outline import Outline
-from gluecrawl.mapping.vocabulary import is_term, meanings_of
+from gluecrawl.mapping.vocabulary import meanings_of
 
 STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
 HEADING_RANKS = {"h1": 1.0, "h2": 0.95, "h3": 0.9, "h4": 0.8, "h5": 0.7, "h6": 0.6, "dt": 0.5, "th": 0.5}
@@ -61,35 +60,13 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     traits["hidden"] = element in outline.hidden and record not in outline.hidden
     traits["small"] = element.tag == "img" and bool(re.fullmatch(r"[1-3]?\d(?:px)?", element.attr("width") or ""))
     traits["aside"] = element in outline.aside and record not in outline.mass
-    traits["elsewhere"] = record not in outline.mass and _in_list_of_others(outline, element)
+    traits["elsewhere"] = record not in outline.mass and is_about_another(outline, element)
     if isinstance(match, str):
         traits["fragment"] = _is_part_of_sentence(outline, element, match)
     else:
         traits["fragment"] = (element.tag in IN_SENTENCE or element.tag == "span") and _amid_words(element)
         traits["composite"] = COMPOSITE[min(_separate_values(outline, element), len(COMPOSITE)) - 1]
     return traits
-
-
-def _in_list_of_others(outline: Outline, element: Element) -> bool:
-    """On a record's own page: whether the element is in one of several like cards that each link elsewhere."""
-    own = look(element)
-    for card, holder in islice(pairwise(element.ancestors), 6):
-        if not isinstance(card, Element) or not isinstance(holder, Element) or outline.pieces.get(card, 99) > 25:
-            return False
-        link = "a[href] img" if own == element.tag else "a[href]"
-        opening = next(card.stripped_strings, "")
-        is_labelled = opening.endswith(":") or (is_term(opening) and card.select_one("a[href] img") is None)
-        if outline.pieces[card] > 1 and card.select_one(link) is not None and not is_labelled:
-            others = [
-                other
-                for other in outline.kids.get(holder, [])[:12]
-                if look(other) == look(card) and other.select_one(link)
-            ]
-            if sum(any(look(part) == own for part in other.select("*")[:80]) for other in others) > (
-                1 if card.select_one("a img") else 2
-            ):
-                return True
-    return False
 
 
 def is_stressed(element: Element) -> bool:
