@@ -92,7 +92,9 @@ def test_http_mode_says_that_the_page_needs_a_browser(cli, site):
 
 
 @pytest.mark.parametrize(
-    "control, code", [(MORE, CLICK), ('<button id="go">Next</button>', TURN)], ids=["more", "next"]
+    "control, code",
+    [(MORE, CLICK), ('<button id="go">Next</button>', TURN), ('<button id="go">Tuo vielä</button>', CLICK)],
+    ids=["more", "next", "unknown words"],
 )
 def test_a_first_page_in_plain_html_is_not_taken_for_the_whole_list(cli, site, control, code):
     shop(site, control, code, pages=4)

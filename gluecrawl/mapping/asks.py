@@ -75,6 +75,8 @@ def _other_readings(ask: Ask, words: Phrase, used: Phrase) -> Iterator[Ask]:
         yield replace(
             ask, concept=concepts()["date"] if head.key == "time" else head, qualifiers=words[:1], is_strict=True
         )
+    if concept and concept.narrows:
+        yield replace(ask, concept=concepts()[concept.narrows[0]], qualifiers=(concept.narrows[1],), is_strict=True)
     if words[-1:] and words[-1] in word_list("documents") and ask.type in (None, "text"):  # "agenda", "minutes PDF"
         narrowest = tuple(word for word in words if word in word_list("documents"))[:1]
         yield replace(ask, concept=concepts()["url"], qualifiers=narrowest, is_strict=True)

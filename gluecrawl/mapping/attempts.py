@@ -1,12 +1,15 @@
 """Tries one choice of records on a live site: in a browser if need be, on its second page, and on detail pages."""
 
 from dataclasses import dataclass
+from itertools import islice
+
+from turbohtml import Element
 
 from gluecrawl.columns import Row
 from gluecrawl.extraction.config import Config
 from gluecrawl.extraction.counts import read_count
 from gluecrawl.extraction.paging.onward import onward_evidence
-from gluecrawl.mapping.candidates import Choice
+from gluecrawl.mapping.candidates import Choice, RecordSet
 from gluecrawl.mapping.choose_records import worth
 from gluecrawl.mapping.details import Details, add_details
 from gluecrawl.mapping.mapper import Mapper
@@ -65,7 +68,19 @@ def _scripts_may_add(page: Page, choice: Choice | None) -> bool:
         bool(onward_evidence(page))
         or (claim.rows or 0) > choice.records.count
         or page.document.select_one(ENDLESS) is not None
+        or _has_lone_button(choice.records)
     )
+
+
+def _has_lone_button(records: RecordSet) -> bool:
+    """One button right under the list may load more, in words that we do not know."""
+    last = records.samples[0].records[-1]
+    for level in islice((last, *last.ancestors), 3) if isinstance(last, Element) else ():
+        below = next((node for node in level.next_siblings if node.text.strip()), None)
+        if below is not None:
+            buttons = [below, *below.select("button")] if isinstance(below, Element) else []
+            return [e.text.strip() for e in buttons if e.matches("button:not(form *)")] == [below.text.strip()]
+    return False
 
 
 def _gives_more(rendered: Choice, plain: Choice | None) -> bool:

@@ -179,7 +179,7 @@ class Ask:
     @cached_property
     def contrary(self) -> frozenset[str]:
         """Words in a label that say that it is for something else."""
-        said = {form for word in (*self.subject, *self.words) for form in synonyms(word)}
+        said = {form for word in (*self.subject, *self.words, *self.qualifiers) for form in synonyms(word)}
         against = self.concept.against if self.concept else frozenset()
         if self.concept and "date" in self.concept.proves and not word_list("happenings").isdisjoint(self.subject):
             against |= word_list("making")

@@ -1,6 +1,7 @@
 """Picks the record set: the one that is the best list, and the best answer to what was asked."""
 
 from statistics import fmean
+from typing import Literal
 
 from gluecrawl.mapping.candidates import Choice, RecordSet
 from gluecrawl.mapping.choose import choose_fields, context_of
@@ -11,22 +12,47 @@ from gluecrawl.mapping.words import stems
 USUAL_COLUMNS = 4  # what a goal that lists none is taken to want
 BEST_MATCH = 1.0  # more evidence than this does not make a record set better
 NAMED_AS_ASKED = 1.2  # "review" in the markup of a list, when reviews are wanted
+CLOSE_RIVAL = 0.93
 # What it takes to displace a likelier set.
 CLEAR_GAIN = 1.07
-GAIN_TO_LOSE_RECORDS = 1.35
-GAIN_TO_MEND = 0.9  # by adding records, or by dropping what is not one
+# And where one set holds the other, by what the wider one adds. Losing a record is the worst mistake.
+Added = Literal["siblings", "records", "strays"]
+GAINS_TO_WIDEN: dict[Added, float] = {"siblings": 0.65, "records": 0.97, "strays": 1.35}
+GAINS_TO_NARROW: dict[Added, float] = {"siblings": 1.55, "records": 1.35, "strays": 0.87}
 
 
 def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bool) -> Choice | None:
     """The best choice in any of the sets, which come likeliest first."""
-    best = None
+    best, tried = None, []
     for records in sets:
         if best and not _may_displace(records, best):
             continue
         choice = choose_fields(records, goal, context_of(records, topic, english))
         if worth(choice) > (worth(best) * _gain_needed(choice, best) if best else 0.0):
             best = choice
+        tried.append(choice)
+    if best:
+        _doubt_if_rivalled(best, tried)
     return best
+
+
+def _doubt_if_rivalled(best: Choice, tried: list[Choice]) -> None:
+    """Only the user knows which of two like lists on one page is meant."""
+    name = next(ask.name for ask in best.asks if ask.name in best.picks)
+    pick = best.picks[name]
+    for other in tried:
+        values = other.picks[name].field.filled if name in other.picks else []
+        is_close = worth(other) > CLOSE_RIVAL * worth(best) and len(other.picks) >= len(best.picks)
+        if is_close and values and _is_apart(other.records, best.records):
+            pick.doubt = f"another list on the page fits as well, the one with {values[0][:60]!r}"
+            return
+
+
+def _is_apart(records: RecordSet, other: RecordSet) -> bool:
+    if records.data is not None or other.data is not None:
+        return False
+    rows = records.samples[0].records
+    return all(row.closest(other.selector) is None and row.select_one(other.selector) is None for row in rows)
 
 
 def worth(choice: Choice) -> float:
@@ -56,14 +82,15 @@ def _may_displace(records: RecordSet, held: Choice) -> bool:
     if is_answered and records.quality < 0.25 * held.records.quality:
         return False
     is_nested = _is_within(records, held.records) or _is_within(held.records, records)
-    return _standing(records, held) * BEST_MATCH > worth(held) * (GAIN_TO_MEND if is_nested else CLEAR_GAIN)
+    least_gain = GAINS_TO_WIDEN["siblings"] if is_nested else CLOSE_RIVAL
+    return _standing(records, held) * BEST_MATCH > worth(held) * least_gain
 
 
 def _gain_needed(choice: Choice, held: Choice) -> float:
     if _is_within(choice.records, held.records):
-        return GAIN_TO_LOSE_RECORDS if _adds_records(held, choice.records) else GAIN_TO_MEND
+        return GAINS_TO_NARROW[_added(held, choice.records)]
     if _is_within(held.records, choice.records):
-        return GAIN_TO_MEND + 0.07 if _adds_records(choice, held.records) else GAIN_TO_LOSE_RECORDS
+        return GAINS_TO_WIDEN[_added(choice, held.records)]
     return CLEAR_GAIN
 
 
@@ -72,20 +99,19 @@ def _is_within(records: RecordSet, other: RecordSet) -> bool:
     return is_html and all(row.matches(other.selector) for row in records.samples[0].records)
 
 
-def _adds_records(wider: Choice, narrower: RecordSet) -> bool:
-    """Whether the rows that only the wider set has are records too: as full as the rest, or at home among them."""
-    rows = wider.records.samples[0].records
-    fullness = (
-        {
-            row: fmean(bool(pick.field.values[number]) for pick in wider.picks.values())
-            for number, row in enumerate(rows)
-        }
-        if wider.picks
-        else {}
-    )
-    shared = [row for row in fullness if row.matches(narrower.selector)]
-    added = [row for row in fullness if row not in shared]
+def _added(wider: Choice, narrower: RecordSet) -> Added:
+    """What the rows are that only the wider set has, judged by how full they are and where they stand."""
+    rows, fields = wider.records.samples[0].records, [pick.field for pick in wider.picks.values()]
+    if not fields:
+        return "strays"
+    fullness = {row: fmean(bool(field.values[number]) for field in fields) for number, row in enumerate(rows)}
+    shared = [row for row in rows if row.matches(narrower.selector)]
+    added = [row for row in rows if row not in shared]
     if not shared or not added:
-        return bool(fullness)
-    usual, homes = fmean(fullness[row] for row in shared), {look(row.parent) for row in shared}
-    return fmean(fullness[row] >= usual * (0.45 if look(row.parent) in homes else 0.8) for row in added) > 0.5
+        return "records"
+    usual, homes = fmean(fullness[row] for row in shared), {row.parent for row in shared}
+    if all(row.parent in homes and fullness[row] >= 0.75 * usual for row in added):
+        return "siblings"
+    looks = set(map(look, homes))
+    full = fmean(fullness[row] >= usual * (0.45 if look(row.parent) in looks else 0.8) for row in added)
+    return "records" if full > 0.5 else "strays"

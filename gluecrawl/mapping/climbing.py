@@ -42,8 +42,11 @@ def climbed(outline: Outline) -> Iterator[tuple[Element, Step]]:
 def _takes_its_siblings(outline: Outline, row: Element, test: str) -> bool:
     """A link that only some records have, such as "page 2" of a long thread, does not mark the records."""
     siblings = outline.kids[row.parent] if isinstance(row.parent, Element) else []
-    alike = [other for other in siblings if look(other) == look(row) and outline.pieces[other] > 1]
-    return sum(other.matches(test) for other in alike) >= 0.8 * len(alike)
+    others = [other for other in siblings if look(other) == look(row) and not other.matches(test)]
+    return not any(
+        3 * outline.mass[other] > outline.mass[row] or any(outline.mass.get(link, 0) > 3 for link in other.select("a"))
+        for other in others
+    )
 
 
 def _upwards(element: Element, count: int) -> list[Element]:

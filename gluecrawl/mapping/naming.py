@@ -179,7 +179,7 @@ def _rival(ask: Ask, concept: Concept, field: Field) -> float:
         (
             weight * (0.5 if concepts()[key].vague else 1)
             for key, weight in field.firm_meanings.items()
-            if competes(concepts()[key])
+            if weight > 0.3 and competes(concepts()[key])
         ),
         default=0.0,
     )

@@ -239,10 +239,11 @@ def _shaped(text: str) -> Iterator[Part]:
     date = date_form(text)
     if date and date[1] != text:
         verb = re.match(r"([A-Z][a-z]+ed) by ", text)  # "Published by Tor, May 4, 2010" also says what the date is
-        yield Part(rf"(?<![\d.])({date[0]})", verb[1] if verb and is_term(verb[1]) else None)
-        timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |- )?(?:{TIME}))?)"
+        label = verb[1] if verb and is_term(verb[1]) else None
+        yield Part(rf"(?<![\d.])({date[0]})", label)
+        timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |a las |в |@ |- )?(?:{TIME}))?)"
         if (match := compiled(timed).search(text)) and match[1] != date[1]:
-            yield Part(timed)
+            yield Part(timed, label)
     for shape, pattern in FOUND_BY_SHAPE.items():
         match = compiled(pattern).search(text)
         if match and match[1] != text and shape in shapes_of(match[1]):

@@ -105,6 +105,7 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
         [(o, run_of(row, head) if head else [row]) for o, row in spread(rows, TEMPLATE_RECORDS)]
     )
     trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], _select(outlines[0], records.selector))]
+    trials.append(Trial("ancestor::a[1]", "ancestor::a[1]", 1.5))  # a link around the whole record
     trials += [Trial(selector, selector, 3.0) for selector in (loose_text_selectors(head) if head else ())]
     fields = FieldFinder(records, outlines, captions).find(trials)
     return relate(label_by_headers(outlines[0], records.samples[0].records, fields), records.pages)

@@ -6,7 +6,7 @@ from itertools import islice, pairwise, takewhile
 from turbohtml import Element, Text
 
 from gluecrawl.mapping.markup import Path, Step, look, named_steps, tag_step
-from gluecrawl.mapping.outline import UNREAD, Outline
+from gluecrawl.mapping.outline import HEADINGS, UNREAD, Outline
 
 LONGEST_RUN = 14
 
@@ -27,8 +27,9 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         starts = sorted({position[head] for head in heads})
         if 2 * len(heads) > len(kids) + 1 or 2 * sum(outline.pieces[head] > 0 for head in heads) <= len(heads):
             continue
-        # What alternates with an earlier head is the rest of its run.
-        if any(earlier != starts and abs(len(earlier) - len(starts)) <= len(starts) // 5 for earlier in taken):
+        # What alternates with an earlier head is the rest of its run, unless some records lack that head.
+        alternates = any(other != starts and abs(len(other) - len(starts)) <= len(starts) // 5 for other in taken)
+        if alternates and not (heads[0].tag in HEADINGS and len(starts) > max(map(len, taken))):
             continue
         runs = [kids[start:end][: LONGEST_RUN + 1] for start, end in zip(starts, [*starts[1:], len(kids)], strict=True)]
         tails = [sum(outline.mass[kid] for kid in run[1:]) + len(_loose_text(run[0])) for run in runs]

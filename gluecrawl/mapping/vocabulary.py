@@ -29,6 +29,10 @@ class Concept:
         return str(self.entry.get("role", "text"))
 
     @property
+    def narrows(self) -> list[str]:
+        return str(self.entry.get("narrows", "")).split()
+
+    @property
     def type(self) -> str | None:
         return self.entry.get("type")
 

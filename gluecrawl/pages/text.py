@@ -17,6 +17,7 @@ _SKIPPED_TAGS = UNSEEN_TAGS | {"noscript"}
 
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _RAISED_SUFFIX = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª]|tm|sm|mc|md", re.I)
+_CENTS_CLASS = re.compile(r"(?<![a-z])cents?\b|decimal|fraction", re.I)
 _EXPONENT_START = re.compile(r"[-+−–(]?\w")
 _ONE_TERM = re.compile(r"[-+−–]?[\w.,]+|\(.*\)")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*(?P<mark>[.,])?\Z")
@@ -41,12 +42,18 @@ def _collect(element: Element, parts: list[str]) -> None:
                 before = after = " "
             elif tag in ("sup", "sub"):
                 before, after = script_marks(child)
+            elif tag == "span" and parts and parts[-1][-1:].isdigit() and _is_cents(child):
+                before, after = script_marks(child)  # raised by a style sheet
             else:
                 _collect(child, parts)
                 continue
             parts.append(before)
             _collect(child, parts)
             parts.append(after)
+
+
+def _is_cents(element: Element) -> bool:
+    return _CENTS_CLASS.search(element.attr("class") or "") is not None and len(element.text.strip()) == 2
 
 
 def is_hidden(element: Element) -> bool:

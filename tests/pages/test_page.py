@@ -50,6 +50,7 @@ def test_metadata():
         ("10<sup>2</sup> m", "10^2 m"),
         ("10<sup>23</sup>", "10^23"),
         ("169.<sup>99</sup>", "169.99"),
+        ('<span>$</span><span>1,335</span><span class="amount__cents">24</span>', "$1,335.24"),
         ("<span>$149</span><sup>99</sup>", "$149.99"),
         ("1.299<sup>99</sup> €", "1.299,99 €"),
         ("$1.50<sup>12</sup>", "$1.50^12"),
