@@ -90,7 +90,7 @@ def test_an_optional_column_of_rows_without_a_wrapper_is_watched():
 
 
 def test_rows_that_lose_their_only_cell_are_noticed():
-    after = listing(item(), odd=item('<b class="new">New</b>').replace('"name"', '"title"'))
+    after = listing(item(), odd=item().replace('"name"', '"title"'))
     assert_never_wrong(config_of(price=None), listing(item()), after)
 
 
@@ -106,6 +106,26 @@ def test_a_label_before_a_value_is_not_read_for_it(label):
     after = listing(item(about.format("")), odd=item(about.format(label)), every=3)
     config = config_of(about='.//h4[. = "About"]/following-sibling::p[1]')
     assert_never_wrong(config, listing(item(about.format(""))), after)
+
+
+def test_a_column_that_goes_by_place_is_noticed_when_some_rows_shift():
+    facts = "<div>{}<p>Aisle {{n}}0</p><p>{{n}}0 litres</p></div>"
+    after = listing(item(facts.format("")), odd=item(facts.format("<p>Top {n}</p>")))
+    assert_never_wrong(config_of(size="div > p:nth-of-type(2)"), listing(item(facts.format(""))), after)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("<i>Reply {n} on Monday</i>", "<i>Reply {n} on Friday</i><i>Reply {n} on Monday</i>"),
+        ("<i>Member {n}</i> began by Member {n}", "<i>Visitor {n}</i> began by Member {n}"),
+        ("<i>£{n}0.00</i>", "<i>Sold out</i> <del>£{n}0.00</del>"),
+    ],
+    ids=["the latest of several", "a value that the row had twice", "sold out"],
+)
+def test_a_value_that_moves_on_in_its_row_raises_no_alarm(before, after):
+    config, today = config_of(latest="i"), listing(item(before), odd=item(after))
+    assert night(config, listing(item(before)), today) == (rows_of(config, today), False)
 
 
 @pytest.mark.parametrize(

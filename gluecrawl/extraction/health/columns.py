@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gluecrawl.extraction.health import gaps, shapes, sources, values
+from gluecrawl.extraction.health import gaps, shapes, shifts, sources, values
 from gluecrawl.extraction.health.tally import Tally
 from gluecrawl.extraction.health.usual import Usual
 
@@ -17,6 +17,7 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
     usual = {column.name: Usual(column, history) for column in columns}
     telling = [name for name in usual if shapes.variety(tally.columns[name].values) > 0.8]
     same_rows = any(usual[name].kept(tally.columns[name]) > 0.9 for name in telling)
+    pairs = shifts.pair_rows(tally, history[0]) if history else {}
     found = {}
     for column in columns:
         now, before = tally.columns[column.name], usual[column.name]
@@ -25,7 +26,8 @@ def column_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> di
             *gaps.renamed(column, now, before, tally, same_rows),
             *sources.misread(column, now, before),
             *sources.displaced(column, now, before, tally, same_rows),
-            *sources.preceded(now, before, same_rows),
+            *sources.preceded(now, before),
+            *(shifts.shifted(column, tally, history[0], pairs) if pairs else ()),
             *values.changed(column, now, before),
             *values.swapped(column.name, tally, usual),
         )

@@ -50,7 +50,8 @@ def renamed(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same
     # Where the selector found several in every row, it reads the next one in place of one that is renamed.
     fewer = now.selector == last.selector and now.fewest < min(run.fewest for run in usual.runs)
     slipped = fewer and usual.kept(now) < 1
-    for part, text in tally.parts.items() if lost or slipped or thinned else ():
+    parts = tally.parts if slipped or not now.filled else now.stand_ins
+    for part, text in parts.items() if lost or thinned or slipped else ():
         if part in now.marks or usual.knows(part) or not (value := _value_in(column, text)):
             continue
         # An optional column may be restyled in some rows only: its very values are then elsewhere.

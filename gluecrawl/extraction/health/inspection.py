@@ -1,50 +1,43 @@
 """Looks at the elements behind the rows and cells, for changes that leave plausible but wrong values."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
-from gluecrawl.extraction.health import shapes
-from gluecrawl.extraction.health.markup import Source, goes_by_place, is_struck, mark, run_tails, sources, struck_parts
-from gluecrawl.extraction.health.strays import strays, unit_of
-from gluecrawl.extraction.health.tally import FIRST_ROWS, LONGEST_VALUE, MOST_PARTS, ColumnTally, Tally
+from gluecrawl.extraction.health.builds import Builds
+from gluecrawl.extraction.health.markup import Source, is_struck, mark, sources, struck_parts
+from gluecrawl.extraction.health.strays import build_of, strays, unit_of
+from gluecrawl.extraction.health.tally import FIRST_ROWS, ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.cells import Locator, Reader
     from gluecrawl.extraction.config import Column, Config
 
-_MOST_EXAMPLES = 24
 _CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
 _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(r"[$£€¥₹₽₩₺]|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 
 
-def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: list[list[int]]) -> None:
+def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: dict[str, list[int]]) -> None:
     """`lacking` has, for each column with gaps, the places of the rows that lack it."""
     records = config.records(page)
     rows = records if len(records) == tally.rows else config.row_records(page)  # a record with no cell is no row
-    tails = run_tails(config, records)
-    sizes = {record: len(record.select("*")) + len(tails.get(record, ())) for record in records}
-
-    def examples(among: Iterable[Element]) -> list[Element]:
-        """Records with as many elements are taken to be built alike, so one of each size stands for the rest."""
-        return list({sizes[record]: record for record in among}.values())[:_MOST_EXAMPLES]
-
+    builds = Builds(config, records)
     columns = [column for column in config.columns if column.name in tally.columns]
-    typical = examples(records)
-    inspect_cells(columns, page, records, typical, tally)
-    gappy = [row for places in lacking for row in examples(rows[at] for at in places)]
-    tally.blanks = len(records) - len(rows)
-    gappy += examples(filterfalse(set(rows).__contains__, records)) if tally.blanks else []
-    shown = [node for record in dict.fromkeys([*gappy, *typical]) for node in (record, *tails.get(record, ()))]
-    tally.parts = dict(islice(_parts(shown).items(), MOST_PARTS))
-    if any(column.header or goes_by_place(column) for column in columns):
-        pieces = (text for record in records[:FIRST_ROWS] for text in islice(record.stripped_strings, 30))
-        tally.pieces = [text[:LONGEST_VALUE] for text in pieces]
+    inspect_cells(columns, page, rows, builds.examples(rows), tally)
+    blanks = _blanks(records, rows) if rows is not records else []
+    tally.blanks, tally.parts = len(blanks), builds.parts(records)
+    for name in tally.columns if blanks else lacking:
+        gappy = [*(rows[at] for at in lacking.get(name, ())), *blanks]
+        elsewhere = builds.parts(filterfalse(set(gappy).__contains__, rows))
+        own = builds.parts(gappy)
+        tally.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
+        tally.parts |= own
+    tally.texts = list(map(builds.text, rows[:FIRST_ROWS]))
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
     tally.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     tally.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
@@ -53,21 +46,13 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: list[list[
         tally.excludes_nothing = len(page.document.select(wider)) == len(records)
 
 
+def _blanks(records: list[Element], rows: list[Element]) -> list[Element]:
+    usual = set(map(build_of, rows))
+    return [record for record in filterfalse(set(rows).__contains__, records) if build_of(record) in usual]
+
+
 def _chain(record: Element) -> list[str]:
     return [node.tag for node in record.ancestors if isinstance(node, Element)]
-
-
-def _parts(records: Iterable[Element]) -> dict[str, str]:
-    parts: dict[str, str] = {}
-    for record in records:
-        for element in (record, *record.select("[class]")):
-            if (name := mark(element)) not in parts:
-                text = (
-                    " ".join(element.text[: 10 * LONGEST_VALUE].split()) or element.attr("src") or element.attr("href")
-                )
-                if text:
-                    parts[name] = text[:LONGEST_VALUE]
-    return parts
 
 
 def inspect_cells(
@@ -80,10 +65,15 @@ def inspect_cells(
         if column.data or column.type == "array" or column.join is not None:
             continue
         counts, rows = tally.columns[column.name], typical
-        if len(records) > len(typical) and shapes.are_amounts(counts.values[:3]):  # one row's second price matters
+        if len(records) > len(typical) and counts.values and _is_amount(column, counts.values[0]):
+            # One row's second price matters, whatever the row's size.
             rows = list(dict.fromkeys([*typical, *_crowded(column, reader, records)]))
         for found in filter(None, sources(column, reader, rows)):
             _inspect_cell(column, found, counts)
+
+
+def _is_amount(column: "Column", text: str) -> bool:
+    return column.type == "number" or (column.type == "text" and len(text) <= 60 and bool(_AMOUNT.search(text)))
 
 
 def _crowded(locator: "Locator", reader: "Reader", records: list[Element]) -> list[Element]:
@@ -101,7 +91,7 @@ def _inspect_cell(column: "Column", found: list[Source], tally: ColumnTally) -> 
             tally.followers[name] = mark(follower)
     tally.fewest = min(tally.fewest or len(found), len(found))
     rivals = [other.element for other in others if other.text != read.text]
-    if column.type != "number" and (column.type != "text" or len(read.text) > 60 or not _AMOUNT.search(read.text)):
+    if not _is_amount(column, read.text):
         nested = {read.element, *read.element.ancestors}
         tally.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
         return

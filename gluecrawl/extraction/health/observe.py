@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from gluecrawl.extraction.health import emptiness, inspection
 from gluecrawl.extraction.health.strays import unit_of
-from gluecrawl.extraction.health.tally import FEW_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnTally, Tally
+from gluecrawl.extraction.health.tally import FEW_ROWS, FIRST_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnTally, Tally
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
@@ -28,13 +28,15 @@ def observe_listing(config: "Config", page: Page, listing: "Listing") -> Tally:
     tally.pages, tally.rows, tally.headline = 1, len(rows), _headline(page)
     tally.selector = config.row_selector
     tally.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
-    lacking = []
+    lacking = {}
     for column in config.columns:
         if column.source == "listing" and column.selector:
             cells = list(map(itemgetter(column.name), rows))
             tally.columns[column.name] = _count(cells, listing.unparsed.get(column.name, []))
+            if column.type in ("text", "url", "number"):
+                tally.columns[column.name].first_cells = _shortened(cells[:FIRST_ROWS])
             if tally.columns[column.name].filled < len(rows):
-                lacking.append([at for at, cell in enumerate(cells) if cell is None])
+                lacking[column.name] = [at for at, cell in enumerate(cells) if cell is None]
     if config.data is None:
         inspection.inspect_rows(config, page, tally, lacking)
         if listing.next is None or len(rows) <= FEW_ROWS:
@@ -66,6 +68,10 @@ def _count(cells: list[Any], unparsed: list[str]) -> ColumnTally:
         [text[:LONGEST_VALUE] for text in unparsed[:3]],
         values,
     )
+
+
+def _shortened(cells: list[Any]) -> list[Any]:
+    return [cell[:LONGEST_VALUE] if isinstance(cell, str) else cell for cell in cells]
 
 
 def _headline(page: Page) -> str:

@@ -1,13 +1,12 @@
 """Cells that look right, but come from another element than they did."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gluecrawl.extraction.health import shapes
-from gluecrawl.extraction.health.markup import goes_by_place, names_old_value
-from gluecrawl.extraction.health.tally import FIRST_ROWS, ColumnTally, Tally
-from gluecrawl.extraction.health.usual import Usual, typed_values
+from gluecrawl.extraction.health.markup import names_old_value
+from gluecrawl.extraction.health.tally import ColumnTally, Tally
+from gluecrawl.extraction.health.usual import Usual
 
 if TYPE_CHECKING:
     from gluecrawl.extraction.config import Column
@@ -33,16 +32,11 @@ def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         yield f"now holds plain numbers, where it held amounts in {min(signs)}"
 
 
-def preceded(now: ColumnTally, usual: Usual, same_rows: bool) -> Iterator[str]:
+def preceded(now: ColumnTally, usual: Usual) -> Iterator[str]:
     """A label that is put before the value in some rows takes its place there."""
     for mark, follower in now.followers.items() if usual.parts and usual.kept(now) < 1 else ():
         if follower in usual.marks and mark not in usual.marks and not usual.knows(mark):
             yield f"now reads the new {mark!r}, which stands before {follower!r}"
-    before = usual.runs[0].values if usual.runs else []
-    if same_rows and len(before) > 5 and shapes.variety(before) > 0.9 and not shapes.are_figures(before):
-        for value, count in Counter(now.values).most_common(1):
-            if count > max(2, len(now.values) / 5) and value not in before:
-                yield f"now holds {value!r} in {count} rows that each had a value of their own"
 
 
 def displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
@@ -60,10 +54,3 @@ def displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, sa
             yield f"now reads {now.marks[0]!r}, which held something else"
         elif counts and not column.header and not usual.marks.isdisjoint(tally.parts):
             yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"
-    before = set(usual.runs[0].values[:FIRST_ROWS])
-    # Under a header, only words count: yesterday's number may rightly stand in a column such as "previous".
-    by_place = goes_by_place(column) or (column.header and set(map(shapes.kind, before)) == {"words"})
-    if by_place and len(before) > 2 and before.isdisjoint(now.values[:FIRST_ROWS]):
-        still_shown = before.intersection(typed_values(column, tally.pieces))
-        if len(still_shown) > 2:
-            yield f"no longer reads values such as {min(still_shown)!r}, which are still in the rows"

@@ -51,14 +51,14 @@ def _built_alike(records: list[Element]) -> list[Element]:
     if known.issuperset(siblings) or (len(siblings) == len(records) and unit not in known):
         return []
     taken = {sibling for sibling in siblings if sibling in known or not known.isdisjoint(sibling.select("*"))}
-    builds = {_build(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
+    builds = {build_of(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
     others = (s for s in siblings if s not in taken and (s.text.strip() or not unit.text.strip()))
-    found = [sibling for sibling in others if (build := _build(sibling)) and build in builds]
+    found = [sibling for sibling in others if (build := build_of(sibling)) and build in builds]
     # One item with a single part may well be a "more" link.
-    return found if len(found) > 1 else [sibling for sibling in found if len(_build(sibling)) > 1]
+    return found if len(found) > 1 else [sibling for sibling in found if len(build_of(sibling)) > 1]
 
 
-def _build(element: Element) -> tuple[str, ...]:
+def build_of(element: Element) -> tuple[str, ...]:
     return tuple(part.tag for part in element.select("*"))
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 ALWAYS = 0.9  # a column that is filled less often than this is optional
 FEW_ROWS = 3
-FIRST_ROWS = 4
+FIRST_ROWS = 12
 FIRST_VALUES = 30
 LONGEST_VALUE = 120
 _MOST_VALUES = 60
@@ -19,6 +19,11 @@ def _union(mine: list[str], others: list[str], most: int = _MOST_NAMES) -> None:
         mine += [other for other in others if other not in mine][: max(most - len(mine), 0)]
 
 
+def _merge(mine: dict[str, str], others: dict[str, str], most: int) -> None:
+    if len(mine) < most and not others.keys() <= mine.keys():
+        mine |= others | mine
+
+
 class ColumnTally(Struct, omit_defaults=True):
     cells: int = 0
     filled: int = 0  # the page had text for it, whether or not that parsed
@@ -27,6 +32,7 @@ class ColumnTally(Struct, omit_defaults=True):
     blank_pages: int = 0  # pages of several rows without one value
     unparsed_samples: list[str] = []
     values: list[Any] = []  # from the first rows, then one from each later page
+    first_cells: list[Any] = []  # those of the first rows, with their gaps
     # About the elements that were read:
     selector: str | None = None
     marks: list[str] = []  # their tags and classes
@@ -35,10 +41,12 @@ class ColumnTally(Struct, omit_defaults=True):
     matches: int = 0  # the most that the selector found in one row
     fewest: int = 0  # and the fewest, where it found any
     followers: dict[str, str] = {}  # for each mark, that of the element after it
+    stand_ins: dict[str, str] = {}  # the parts that only rows without this cell have
     rivalled: int = 0  # inspected rows where the selector also finds another value
 
     def add(self, other: "ColumnTally") -> None:
         self.first = self.first if self.cells else other.first
+        self.first_cells = self.first_cells or other.first_cells
         self.selector = self.selector or other.selector
         self.cells += other.cells
         self.filled += other.filled
@@ -46,8 +54,8 @@ class ColumnTally(Struct, omit_defaults=True):
         self.blank_pages += other.blank_pages
         self.matches = max(self.matches, other.matches)
         self.fewest = min(self.fewest or other.fewest, other.fewest or self.fewest)
-        if len(self.followers) < _MOST_NAMES:
-            self.followers = other.followers | self.followers
+        _merge(self.followers, other.followers, _MOST_NAMES)
+        _merge(self.stand_ins, other.stand_ins, MOST_PARTS)
         self.rivalled += other.rivalled
         if len(self.values) < _MOST_VALUES:
             self.values += other.values[: max(FIRST_VALUES - len(self.values), 1)]
@@ -66,10 +74,10 @@ class Tally(Struct, omit_defaults=True):
     details: int = 0
     blank_details: int = 0
     strays: int = 0  # elements built like the rows, and beside them, that the row selector missed
-    blanks: int = 0  # what the row selector found, but no column did
+    blanks: int = 0  # records built like a row, in which no column found anything
     excludes_nothing: bool = False  # some row lacks a cell, while the row selector's :not() has no effect
     parts: dict[str, str] = {}  # the tag and classes of each kind of element in the rows, with one of its texts
-    pieces: list[str] = []  # every text in the first few rows
+    texts: list[str] = []  # what each of the first rows shows
     places: list[str] = []  # the tags and classes of what holds the rows
     scattered: bool = False  # a page's first and last rows stand under different chains of tags
     headline: str | None = None  # of the first page with rows
@@ -112,13 +120,12 @@ class Tally(Struct, omit_defaults=True):
         self.scattered |= other.scattered
         self.excludes_nothing |= other.excludes_nothing
         self.headline = other.headline if self.headline is None else self.headline
-        self.pieces = self.pieces or other.pieces
+        self.texts = self.texts or other.texts
         self.unfollowed = self.unfollowed or other.unfollowed
         self.hinted = self.hinted or other.hinted
         if not self.unexplained:
             self.unexplained, self.unexplained_headline = other.unexplained, other.unexplained_headline
-        if len(self.parts) < MOST_PARTS:
-            self.parts = other.parts | self.parts
+        _merge(self.parts, other.parts, MOST_PARTS)
         _union(self.other_lists, other.other_lists, MOST_PARTS)
         _union(self.unread_lists, other.unread_lists, MOST_PARTS)
         _union(self.places, other.places)

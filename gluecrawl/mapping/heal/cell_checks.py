@@ -58,8 +58,8 @@ def _lost(column: Column, records: Sequence[Record], known: Known) -> Iterator[s
 
 
 def _gained(column: Column, records: Sequence[Record], known: Known) -> Iterator[str]:
-    """A selector that fills the few known gaps is wider than the old one. Only figures come and go so."""
-    if known.fill(column) >= USUALLY_FILLED and not shapes.are_figures(known.values(column)):
+    """A selector that fills the few known gaps is wider than the old one. Only prices and counts come and go so."""
+    if known.fill(column) >= USUALLY_FILLED and not shapes.are_amounts(known.values(column)):
         for record in records:
             if record.before and record.before.get(column.name) is None and (cell := record.now[column.name]):
                 yield f"would now hold {str(cell)[:60]!r} in a row that had no such value"
