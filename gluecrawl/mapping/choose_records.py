@@ -12,6 +12,7 @@ from gluecrawl.mapping.words import stems
 USUAL_COLUMNS = 4  # what a goal that lists none is taken to want
 BEST_MATCH = 1.0  # more evidence than this does not make a record set better
 NAMED_AS_ASKED = 1.2  # "review" in the markup of a list, when reviews are wanted
+MOST_WORK = 12_000  # elements in the sets that are looked into, which bounds the time that a page takes
 CLOSE_RIVAL = 0.93
 # What it takes to displace a likelier set.
 CLEAR_GAIN = 1.07
@@ -23,10 +24,11 @@ GAINS_TO_NARROW: dict[Added, float] = {"siblings": 1.55, "records": 1.35, "stray
 
 def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bool) -> Choice | None:
     """The best choice in any of the sets, which come likeliest first."""
-    best, tried = None, []
+    best, tried, work = None, [], 0
     for records in sets:
-        if best and not _may_displace(records, best):
+        if best and (work + _size(records) > MOST_WORK or not _may_displace(records, best)):
             continue
+        work += _size(records)
         choice = choose_fields(records, goal, context_of(records, topic, english))
         if worth(choice) > (worth(best) * _gain_needed(choice, best) if best else 0.0):
             best = choice
@@ -81,9 +83,19 @@ def _may_displace(records: RecordSet, held: Choice) -> bool:
     is_answered = 2 * len(held.picks) > len(held.asks) and not any(ask.example for ask in held.asks)
     if is_answered and records.quality < 0.25 * held.records.quality:
         return False
-    is_nested = _is_within(records, held.records) or _is_within(held.records, records)
-    least_gain = GAINS_TO_WIDEN["siblings"] if is_nested else CLOSE_RIVAL
-    return _standing(records, held) * BEST_MATCH > worth(held) * least_gain
+    return _standing(records, held) * BEST_MATCH > worth(held) * _least_gain(records, held.records)
+
+
+def _least_gain(records: RecordSet, held: RecordSet) -> float:
+    if _is_within(held, records):
+        return min(GAINS_TO_WIDEN.values())
+    if _is_within(records, held):
+        return min(GAINS_TO_NARROW.values())
+    return CLOSE_RIVAL if _is_apart(records, held) else CLEAR_GAIN
+
+
+def _size(records: RecordSet) -> int:
+    return 0 if records.data is not None else sum(len(row.select("*")) + 1 for row in records.samples[0].records)
 
 
 def _gain_needed(choice: Choice, held: Choice) -> float:

@@ -1,6 +1,7 @@
 """Weighs the evidence that a candidate field is a wanted column. Every weight is in this file."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from gluecrawl.mapping.candidates import Ask, Context, Field
 from gluecrawl.mapping.naming import Naming, naming
@@ -201,6 +202,7 @@ def _is_former(field: Field) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def _unmet(ask: Ask, context: Context) -> float:
     """In "notice type" the first word only says what the records are. In "member price" it asks for another price."""
     concept, words = ask.concept, {form for word in ask.qualifiers for form in synonyms(word)}

@@ -37,6 +37,7 @@ def same_word(wanted: str, found: str) -> bool:
     return _root(wanted) == _root(found)
 
 
+@lru_cache(maxsize=16384)
 def _root(word: str) -> str:
     return re.sub(r"(?<=\w{3})(?:ation|ance|ing|ed|e)$", "", word)
 
