@@ -49,7 +49,7 @@ def renamed(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same
     lost |= tally.blanks > usual.blanks * tally.pages  # a row that loses its every cell is no row
     # Where the selector found several in every row, it reads the next one in place of one that is renamed.
     fewer = now.selector == last.selector and now.fewest < min(run.fewest for run in usual.runs)
-    slipped = fewer and usual.kept(now) < 1
+    slipped = fewer and same_rows and usual.kept(now) < 1
     parts = tally.parts if slipped or not now.filled else now.stand_ins
     for part, text in parts.items() if lost or thinned or slipped else ():
         if part in now.marks or usual.knows(part) or not (value := _value_in(column, text)):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gluecrawl.extraction.cells import Locator, Reader
     from gluecrawl.extraction.config import Column, Config
 
+_FIRST_TAGS = 4
 _CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
 _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(r"[$£€¥₹₽₩₺]|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
@@ -47,8 +48,11 @@ def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: dict[str, 
 
 
 def _blanks(records: list[Element], rows: list[Element]) -> list[Element]:
-    usual = set(map(build_of, rows))
-    return [record for record in filterfalse(set(rows).__contains__, records) if build_of(record) in usual]
+    """The records that gave no cell, though they begin with the same tags as a row."""
+    usual = {build_of(row)[:_FIRST_TAGS] for row in rows}
+    return [
+        record for record in filterfalse(set(rows).__contains__, records) if build_of(record)[:_FIRST_TAGS] in usual
+    ]
 
 
 def _chain(record: Element) -> list[str]:

@@ -35,7 +35,8 @@ def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
 def preceded(now: ColumnTally, usual: Usual) -> Iterator[str]:
     """A label that is put before the value in some rows takes its place there."""
     for mark, follower in now.followers.items() if usual.parts and usual.kept(now) < 1 else ():
-        if follower in usual.marks and mark not in usual.marks and not usual.knows(mark):
+        is_new = mark not in usual.marks and not usual.knows(mark)
+        if is_new and follower in usual.marks and set(mark.split(".")[1:]).isdisjoint(follower.split(".")[1:]):
             yield f"now reads the new {mark!r}, which stands before {follower!r}"
 
 
