@@ -18,7 +18,7 @@ COUNT = re.compile(r"(?:how many|number of|num|count of|no of) .*|.* count")
 def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType | None = None) -> Ask:
     """`phrase` is how the goal puts it, which can explain a name that the vocabulary lacks."""
     words, said = stems(name), stems(column_name(phrase))
-    concept, used = _concept(words)
+    concept, used = _concept(tuple(word for word in words if word != "the"))
     if concept is None and (set(said) & set(words) or len(said) == 1) and not set(words) <= set(subject):
         concept, used = _concept(said)[0], words
     senses = other_senses(used or words)
@@ -42,6 +42,7 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
         telling,
         qualifiers=narrowing if concept else (),
         asides=tuple(word for word in telling if concept and word not in (*used, *narrowing)),
+        is_count=is_count,
         type=type,
         subject=subject,
         cues=tuple(word for word in stems(phrase or name) if word not in word_list("small") | {"link", "url"}),
@@ -73,7 +74,10 @@ def _other_readings(ask: Ask, words: Phrase, used: Phrase) -> Iterator[Ask]:
     head = _concept(words[-1:])[0]
     if len(used) > 1 and head and head is not concept and head.role == "text":  # "last post date" is a date
         yield replace(
-            ask, concept=concepts()["date"] if head.key == "time" else head, qualifiers=words[:1], is_strict=True
+            ask,
+            concept=concepts()["date"] if head.key == "time" and concept and "date" in concept.fits else head,
+            qualifiers=words[:1],
+            is_strict=True,
         )
     if concept and concept.narrows:
         yield replace(ask, concept=concepts()[concept.narrows[0]], qualifiers=(concept.narrows[1],), is_strict=True)

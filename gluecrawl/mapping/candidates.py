@@ -157,6 +157,7 @@ class Ask:
     example: str | None = None
     subject: tuple[str, ...] = ()  # stems: what each row is
     cues: tuple[str, ...] = ()  # stems that the goal used for a link: "view" and "agenda"
+    is_count: bool = False  # the name asks how many
     is_literal: bool = False  # only a label with all of its words will do
     is_strict: bool = False  # only a field that has its qualifiers will do
     others: tuple["Ask", ...] = ()  # what else the name may mean

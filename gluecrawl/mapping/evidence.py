@@ -147,6 +147,8 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
         return
     if ask.type in ("number", "date") and "rating" not in field.meanings:
         yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date", "stars"}))
+    if ask.is_count and concept is None:
+        yield "type", WRONG_SHAPE * (1 - field.share({"count", "quantity"}) + field.share({"percent"}))
     if ask.is_literal:  # its concept says that the value is no paragraph
         yield "literal", WORD_FOR_WORD * (len(ask.words) == 1)
         yield "fit", WRONG_SHAPE * field.share({"prose"}) * (field.length > 150)

@@ -190,9 +190,10 @@ def _contrary(ask: Ask, concept: Concept, field: Field, label: float) -> float:
     if field.trait("titled") > 0.9:  # "Comments" may link to the same page as the title
         return 0.0
     words = ask.contrary
+    own_label = {field.filled[0].partition(":")[0]: 1.0} if field.share({"labelled date"}) > 0.5 else {}
     found = [
         weight * (1.0 if concept.key in meanings_of(text) or field.kind != "text" else 0.0 if label > 0.95 else 0.7)
-        for text, weight in field.labels.items()
+        for text, weight in (field.labels | own_label).items()
         if words and not words.isdisjoint(stems(text))
     ]
     return max(found, default=0.0)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gluecrawl.columns import MAX_NAME_LENGTH
-from gluecrawl.mapping.vocabulary import named_concepts, word_list
+from gluecrawl.mapping.vocabulary import named_concepts, other_senses, word_list
 from gluecrawl.mapping.words import stems
 
 OPENING = re.compile(
@@ -20,7 +20,7 @@ ON_THE_SITE = re.compile(
 EACH = r"(?:each|every|all(?: of)?(?: the)?)"
 # Each gives `subject` and `fields`. The first that fits is taken.
 SENTENCES = (
-    rf"(?:for|from|of) {EACH} (?P<subject>[^,:]+?)(?:[,:]| get| give me| list| extract) (?P<fields>.+)",
+    rf"(?:for|from|of) {EACH} (?P<subject>[^,:]+?)(?:[,:]| get| give me| list| extract| i (?:want|need|would like)) (?P<fields>.+)",
     r"(?:each|every|the) (?P<subject>[^,]+?)(?:'s|s') (?P<fields>.+)",
     rf"(?P<fields>[^:]+,[^:]+) (?:of|for|from) {EACH} (?P<subject>[^,]+)",
     r"(?P<subject>[^:(]+?)(?:,? (?:along |together )?(?:with|including|mit|avec|con) |: | - )(?P<fields>.+)",
@@ -65,6 +65,9 @@ CANNOT_DO = {
     ),
     "rewrite values": (rf"(?:and )?(?:translated?|converted?|summari[sz]ed?)\b{CLAUSE}",),
 }
+SHARED_NOUN = re.compile(
+    r"(?:^|(?<=, )|(?<=and |its |the )|(?<=their ))(\w+) and (\w+) (count|date|time|link|pdf|score|team)s\b"
+)
 NARROWED_SUBJECT = re.compile(r"\b(?:in.stock|on sale|only\b.*|(?<=s )(?:in|by|near|about|without|written|located) .+)")
 QUESTIONS = {
     r"who(?:'s| is| are)? (?:hiring|employ\w+).*": "company",
@@ -149,11 +152,23 @@ def _is_column(phrase: str) -> bool:
 
 def _phrases(text: str) -> list[str]:
     text = re.sub(r"\b(?:date|day) (?:and|&) time\b", "date time", text)
+    text = SHARED_NOUN.sub(_with_own_nouns, text)
     parts = (
         DETERMINERS.sub("", part.strip())
         for part in re.split(r"[,;](?![^(]*\))|\s(?:and|&|plus|as well as|und|et|y)\s", text)
     )
     return [part for part in parts if not word_list("unspecific").issuperset(stems(part)) and not part.endswith(" too")]
+
+
+def _with_own_nouns(match: re.Match[str]) -> str:
+    """In "thread and post counts" both are counts. In "title and view counts" only one is."""
+    first, second, noun = match.groups()
+    named = [concept for _, concept in named_concepts(stems(first))]
+    if noun == "count":
+        is_shared = any("count" in concept.fits for concept in (*named, *other_senses(stems(first))))
+    else:
+        is_shared = all(concept.key in ("start_date", "end_date") for concept in named)
+    return f"{first} {noun} and {second} {noun}" if is_shared else match[0]
 
 
 def column_name(phrase: str) -> str:

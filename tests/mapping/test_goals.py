@@ -28,6 +28,10 @@ JOBS = page(
         ("names and prices", "name price"),
         ("who is hiring and what it pays", "company salary"),
         ("events (name, date and time, venue)", "name date_time venue"),
+        ("forums with name, thread and post counts", "name thread_count post_count"),
+        ("videos with name, title and view counts", "name title view_counts"),
+        ("each event's name, start and end dates, please", "name start_date end_date"),
+        ("For each flat I want the title and price", "title price"),
         ("all the jobs", ""),
     ],
 )
