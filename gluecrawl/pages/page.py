@@ -7,6 +7,7 @@ from typing import Any
 
 import turbohtml
 
+from gluecrawl.errors import UsageError
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.render import to_markdown, to_text
 from gluecrawl.pages.shells import is_shell
@@ -27,6 +28,8 @@ class Page:
         rendered: bool = False,
         json_calls: Sequence["Page"] = (),
     ) -> None:
+        if not isinstance(html, str):
+            raise UsageError(f"A Page takes its HTML as str, not {type(html).__name__}. Decode it first.")
         self.url = url
         self.html = html
         self.request = request or Fetch(url)

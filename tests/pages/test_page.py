@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gluecrawl import Page
+from gluecrawl import Page, UsageError
 from gluecrawl.pages.images import image_address
 from gluecrawl.pages.pdf import pdf_text
 from gluecrawl.pages.text import inline_text
@@ -123,3 +123,8 @@ def test_pdf_text():
         pdf_text(pdf(b""))
     with pytest.raises(ValueError, match="damaged"):
         pdf_text(b"%PDF-1.4 oops")
+
+
+def test_bytes_are_refused_with_the_next_step():
+    with pytest.raises(UsageError, match="Decode it"):
+        Page(URL, b"<p>Hello</p>")
