@@ -13,7 +13,9 @@ from gluecrawl.mapping.vocabulary import meanings_of
 TEXT_ATTRIBUTES = frozenset({"title", "datetime", "content", "aria-label"})
 LINK_ATTRIBUTE = re.compile(r"data-(?:\w+-)?(?:href|url|link|permalink)")
 IMAGE_ATTRIBUTE = re.compile(r"poster|data-(?:bg|background|background-image|image|img|src|thumb|thumbnail)(?:-url)?")
-RATING_CLASS = r"(?i)(?:stars?|rating|rated?)[\s_-]*(\d+(?:[.,]\d)?|zero|one|two|three|four|five)\b"
+RATING_CLASS = (
+    r"(?i)(?:stars?|rating|rated?)[\s_-]*((?:\d+(?:[.,]\d|[_-]5)?|zero|one|two|three|four|five)(?:[_-]half)?)\b"
+)
 BACKGROUND = r"""url\(\s*['"]?([^'")]+)"""
 
 

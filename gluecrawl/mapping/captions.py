@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from turbohtml import Element, Node, Text
 
 from gluecrawl.mapping.caption_rows import LONGEST_CAPTION, cells_of, heads_one_row, is_bold
-from gluecrawl.mapping.markup import literal, look, tag_step
+from gluecrawl.mapping.markup import literal, look, named_steps, tag_step
 from gluecrawl.mapping.outline import HEADINGS, Outline
 from gluecrawl.mapping.paths import Trial
 from gluecrawl.mapping.vocabulary import is_term, meanings_of, number_forms
@@ -208,19 +208,21 @@ def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
     spellings = " or ".join(f"normalize-space() = {literal(form)}" for form in number_forms(_spelling(node)))
     after = f".//{test}[{spellings}]/following-sibling::"
     between = list(takewhile(lambda sibling: sibling is not value, node.next_siblings))
+    # Where a record lacks the value, the next caption follows, and the selector must stop there.
+    stop = _next_caption_test(node, [*between, value] if value.parent is node.parent else [value])
     if isinstance(value, Element) and value.tag in BLOCKS:
-        spacers = sum(sibling.matches(value.tag) for sibling in between) if value.parent is node.parent else 0
-        xpath = f"{after}{value.tag}[{spacers + 1}]"
+        position = 1 + (sum(sibling.matches(value.tag) for sibling in between) if value.parent is node.parent else 0)
+        bounded = f"*[self::{value.tag} or self::{stop}][{position}][not(self::{stop})]"
+        xpath = after + (bounded if stop else f"{value.tag}[{position}]")
     else:  # it may be a link on one page and plain text on the next
         marks = {mark for sibling in between if isinstance(sibling, Text | Element) for mark in sibling.text}
         marks = (marks if value.parent is node.parent else set()) | (set(value.text[:1]) & set(COLONS))
         ignored = "".join(sorted(marks - set(XML_SPACE)))
         shown = f'translate(., {literal(ignored)}, "")' if ignored else ""
         xpath = f"{after}node()[not(self::comment())][normalize-space({shown})][1]"
-        # Where the value is empty, the next caption follows.
-        if isinstance(node, Element) and not value.matches(test):
-            xpath += f"[not(self::{test})]"
-        elif label.endswith(":"):
+        if stop:
+            xpath += f"[not(self::{stop})]"
+        if stop != test and label.endswith(":"):
             xpath += NO_CAPTION
     yield Trial(xpath, xpath, 1.1, label=label)
     if outline.pieces.get(value, 0) > 1:
@@ -230,6 +232,12 @@ def _value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
     )
     if value.matches("a") and is_last_caption and outline.pieces.get(node.parent, 99) < 20:
         yield Trial(f"{after}a", f"{after}a", 1.6, label=label)
+
+
+def _next_caption_test(caption: Node, up_to_value: list[Node]) -> str | None:
+    """XPath for elements like the caption, if neither its value nor anything before that is one."""
+    steps = (tag_step(caption.tag), *named_steps(caption)) if isinstance(caption, Element) else ()
+    return next((step.xpath for step in steps if not any(node.matches(step.css) for node in up_to_value)), None)
 
 
 def under_headers(outline: Outline) -> Iterator[Trial]:

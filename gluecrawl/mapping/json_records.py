@@ -17,10 +17,9 @@ from gluecrawl.pages.page import Page
 
 JSON_LD = Data('script[type="application/ld+json"]')
 ASSIGNMENT = re.compile(r"[\w$.]{3,60}(?:\[['\"]\w+['\"]\])?\s?=\s?(?=[{\[]\s*[\"'{\[\w])")
-NOT_RECORDS = frozenset(
-    {"BreadcrumbList", "WebSite", "SiteNavigationElement", "ImageObject", "SearchAction", "WebPage"}
-)
+NOT_RECORDS = frozenset({"BreadcrumbList", "WebSite", "SiteNavigationElement", "ImageObject", "SearchAction"})
 IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)\b", re.IGNORECASE)
+TYPE_KEYS = ("@type", "__typename")
 DEEPEST = 12
 MOST_FIELDS = 250
 
@@ -102,12 +101,18 @@ def _lists(value: Any, path: str, depth: int, *, flat: bool = False) -> Iterator
         items = [inner for item in value for inner in (item if flat and isinstance(item, list) else [item])]
         objects = [item for item in items if isinstance(item, dict) and not _is_furniture(item)]
         if objects or (items and isinstance(items[0], list)):
-            yield from _by_type(objects, every) or [every if objects else f"{path.removeprefix('@')}[*]"]
+            typed = _by_type(objects, every)
+            # A list of its own may hold other types on a later page. A pool of all the page's objects needs the test.
+            is_pool = flat or path.endswith('"@graph"') or re.search(r"[\[*]", path.removeprefix("[]"))
+            if typed and (is_pool or len(typed) > 1 or not all(map(_has_type, items))):
+                yield from typed
+            else:
+                yield every if objects else f"{path.removeprefix('@')}[*]"
         # Breadcrumbs keep their items under the same key as a list of products does.
         for kind in dict.fromkeys(item["@type"] for item in items if isinstance(item, dict) and _is_furniture(item)):
             every += f" | [?\"@type\" != '{kind}']" * kind.endswith("List")
         for item in spread(objects, 6):
-            yield from (inner for inner in _lists(item, every, depth + 1))
+            yield from _lists(item, every, depth + 1)
     elif isinstance(value, dict):
         objects = [item for item in value.values() if isinstance(item, dict)]
         keyed_by_id = len(objects) > 2 and 2 * sum(bool(re.search(r"\d", key)) for key in value) > len(value)
@@ -120,12 +125,16 @@ def _lists(value: Any, path: str, depth: int, *, flat: bool = False) -> Iterator
 
 
 def _is_furniture(item: dict[str, Any]) -> bool:
-    return isinstance(item.get("@type"), str) and item["@type"] in NOT_RECORDS - {"WebPage"}
+    return isinstance(item.get("@type"), str) and item["@type"] in NOT_RECORDS
+
+
+def _has_type(item: Any) -> bool:
+    return isinstance(item, dict) and not _is_furniture(item) and any(key in item for key in TYPE_KEYS)
 
 
 def _by_type(objects: list[dict[str, Any]], every: str) -> list[str]:
     """One selector for each type, where objects say what they are."""
-    for key in ("@type", "__typename"):
+    for key in TYPE_KEYS:
         types = dict.fromkeys(item[key] for item in objects if isinstance(item.get(key), str) and item[key].isalnum())
         if types:
             # Kinds of one thing stay together: MusicEvent and Event.

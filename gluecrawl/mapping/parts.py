@@ -13,7 +13,9 @@ from gluecrawl.mapping.vocabulary import concepts, is_term, meanings_of, number_
 from gluecrawl.mapping.words import stems
 
 MOST_PARTS = 40
-AMOUNT = r"\d[\d.,]*[kKM]?"
+# Patterns are replayed on texts of any length, so a repeat that is tried at every position has a bound.
+AMOUNT = r"\d[\d.,'’]{0,24}[kKM]?"
+SPACED_AMOUNT = rf"(?:\d{{1,3}}(?: \d{{3}}){{1,4}}|{AMOUNT})"  # 1 250
 DATE_WORDS = (
     r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?,? )?"
     r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.? )?\d"
@@ -23,7 +25,7 @@ NAME_IN_BYLINE = rf"(.+?)(?= (?:on|in|at|am|le|el|op|[-–—»|·•/])\s|\s?[,
 NEXT_LABEL = r"\s(?:[A-Z][^\W\d]*(?: [a-z]+){1,2}|[^\W\d]+(?:-\d\d)?)\.? ?[:：]"
 WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
 RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
-RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({AMOUNT})[^()]*\)$"
+RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({SPACED_AMOUNT})[^()]*\)$"
 SCORE = r"(?<![\d.,])(\d(?:[.,]\d\d?)?) (?:avg\.? |average )rating"
 POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
@@ -38,7 +40,7 @@ FOUND_BY_SHAPE = {
     "distance": f"({MEASURES['distance']})",
     "certificate": r"\b(FSK ?\d+|PG-13|NC-17|TV-(?:14|MA|PG)|(?<=Rated )(?:PG|G|R)|^(?:PG|G|R)(?=,| \|))\b",
     "isbn13": r"(?<!\d)(97[89](?:[- ]?\d){10})",
-    "weight": r"(\d[\d.,]* ?(?:kg|lbs?|pounds)\b)",
+    "weight": r"(\d[\d.,]{0,12} ?(?:kg|lbs?|pounds)\b)",
     "height": r"(?<![\d-])([5-7](?:-|' ?| ft\.? )1?\d(?:\"| in)?)(?=[,/ ]+\d{3} ?(?:lb|pound))",
     "percent": f"({MEASURES['percent']})",
     "email": f"({EMAIL})",
@@ -83,16 +85,14 @@ def propose_parts(texts: list[list[str]]) -> list[Part]:
 def without_affixes(titles: list[str]) -> Part | None:
     """For page titles: the part between the words that they all start and end with."""
     words = [title.split() for title in set(titles)]
-    start = " ".join(_shared_start(words))
+    # Titles that all begin with "The" do so by chance.
+    start = re.sub(r"(?i)(?:^| )(?:the|an?)$", "", " ".join(_shared_start(words)))
     end = " ".join(_shared_start([title[::-1] for title in words])[::-1])
     if len(words) < 2 or not (start or end):
         return None
-    return Part(
-        rf"^(?:{_escaped(start)})?\s*(.+?)\s*(?:{_escaped(end)})?$".replace("(?:)?\\s*", "").replace("\\s*(?:)?", ""),
-        None,
-        True,
-        True,
-    )
+    before = f"(?:{_escaped(start)} )?" if start else ""
+    after = f"(?: {_escaped(end)})?" if end else ""
+    return Part(f"^{before}(.+?){after}$", is_whole_value=True, is_open=True)
 
 
 def _shared_start(titles: list[list[str]]) -> list[str]:
@@ -109,7 +109,10 @@ def _parts_of(text: str, known: tuple[str, ...]) -> tuple[Part, ...]:
     if trimmed := re.fullmatch(r"(?!-\d)[:：|·•»,–—-]\s*[\w$£€(].*|.*\w\s*[:：|·•»,–—-]|\([^()]+\)", text):
         parts.append(
             Part(
-                r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]*$", None, True, True
+                r"^\((.+)\)$" if trimmed[0][0] == "(" else r"^[\s:：|·•»,–—-]*(.*?)[\s:：|·•»,–—-]{0,6}$",
+                None,
+                True,
+                True,
             )
         )
     if re.fullmatch(BRACKETED, text):
@@ -142,13 +145,13 @@ def _labelled(text: str, known: tuple[str, ...]) -> Iterator[Part]:
                 first, second = map(str.strip, label.split("/"))
                 yield Part(rf"^{spelling}\s?[:：](.*?)/", first, True)
                 yield Part(rf"^{spelling}\s?[:：].*?/(.*)", second, True)
-            value = "(.+?)[ /,;]*$" if text.endswith(("/", ",", ";")) and "://" not in text else "(.+)"
+            value = "(.+?)[ /,;]{0,6}$" if text.endswith(("/", ",", ";")) and "://" not in text else "(.+)"
             yield Part(rf"^{spelling}\s?[:：]\s*{value}", label, True, True)
         else:
             ends = sorted({*known, following} if following and " " in following else known)
             known_end = "".join(f"{_escaped(end)} ?[:：]|" for end in ends if end != label)
             yield Part(
-                rf"(?<!\w){spelling}\s?[:：](.*?)[\s,–—/-]*(?:[{MARKS}]|{known_end}{NEXT_LABEL}|$)",
+                rf"(?<!\w){spelling}\s?[:：](.*?)[\s,–—/-]{{0,6}}(?:[{MARKS}]|{known_end}{NEXT_LABEL}|$)",
                 label,
                 True,
                 len(labels) == 1,
@@ -223,9 +226,13 @@ def _measured(text: str) -> Iterator[Part]:
         ):
             stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)  # one comment, two comments
             label = " ".join(stems(words)) + (" count" if unit.lower() != "rating" and words == unit else "")
-            yield Part(rf"(?<![\w.,])({AMOUNT})\+?\s?{_escaped(stem)}", label, True)
+            # After another figure, as in "4.5 120 reviews", a space does not group thousands.
+            before = text[: match.start()]
+            is_grouped = re.search(r"(?<![\w.,])\d{1,3} $", before) and re.match(r"\d{3}\b", match[0])
+            amount = AMOUNT if re.search(r"\d $", before) and not is_grouped else SPACED_AMOUNT
+            yield Part(rf"(?<![\w.,])({amount})\+?\s?{_escaped(stem)}", label, True)
     if counted := re.fullmatch(rf"{AMOUNT}\+? ((?:[^\W\d][\w-]* ){{1,3}}[a-z]{{3,}}s)", text):  # 228 cleaning tasks
-        yield Part(rf"^({AMOUNT})\+? .*{counted[1].split()[-1][:-1]}", f"{counted[1].split()[-1]} count", True)
+        yield Part(rf"^({SPACED_AMOUNT})\+? .*{counted[1].split()[-1][:-1]}", f"{counted[1].split()[-1]} count", True)
 
 
 def _shaped(text: str) -> Iterator[Part]:

@@ -15,6 +15,8 @@ from gluecrawl.mapping.markup import Step, look, named_steps, tag_step
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.runs import run_heads, run_of
 from gluecrawl.mapping.strays import excluding, find_strays
+from gluecrawl.mapping.vocabulary import meanings_of, word_list
+from gluecrawl.mapping.words import stems
 
 SEEDS = 30
 NEVER_RECORDS = frozenset({"br", "hr", "b", "i", "em", "strong", "option", "input", "label", "button", "th", "source"})
@@ -40,10 +42,9 @@ def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outlin
             tried.add((selector, is_run))
             rows = outline.page.document.select(selector)
             group = _without_strays(outline, Group(selector, rows, cost, step if is_run else None), keep_adverts)
-            if (
-                re.fullmatch(r"[\w >]+", selector)
-                and len({look(row.parent) for row in rows if isinstance(row.parent, Element)}) > 1
-            ):
+            group.cost += _narrowness(step)
+            is_unnamed = re.fullmatch(r"[\w >]+", selector)
+            if is_unnamed and len({look(row.parent) for row in rows if isinstance(row.parent, Element)}) > 1:
                 continue  # "ul > li" also finds lists that have nothing to do with this one
             group.cost += 20 * sum(other.page.document.select_one(selector) is None for other in others)
             key = is_run, tuple(group.rows)
@@ -116,6 +117,17 @@ def _selectors(outline: Outline, parent: Element, step: Step) -> Iterator[tuple[
         tail, depth = f" > {own}{tail}", depth + 1
         holder = holder.parent if holder is not outline.body and isinstance(holder.parent, Element) else None
     yield f"{parent.css_path()} > {step.css}", step.cost + 12
+
+
+def _narrowness(step: Step) -> float:
+    """In class="item in-stock", "item" says what every record is, and "in-stock" only what this page's are like."""
+    if not (name := re.fullmatch(r"\w+\.([\w-]+)", step.css)) or not (words := stems(name[1])):
+        return 0.0
+    kinds = word_list("records") | word_list("boxes")
+    rest = [word for word in words if word not in kinds]
+    if meanings_of(" ".join(rest)).keys() - {"title"} or not word_list("badges").isdisjoint(rest):
+        return 0.25
+    return -0.25 if words[-1] in kinds else 0.0
 
 
 def _without_strays(outline: Outline, group: Group, keep_adverts: bool) -> Group:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from gluecrawl.mapping.vocabulary import word_list
 from gluecrawl.mapping.words import stems
 
-NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b))*(?<![.,])"
+NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b)){0,30}(?<![.,])"
 CURRENCY = (
     r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪₫฿₴₦₱￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL"
     r"|MXN|ZAR|AED"
