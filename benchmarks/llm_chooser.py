@@ -21,13 +21,13 @@ from msgspec import structs
 
 from gluecrawl import MappingError, Page, map_pages
 from gluecrawl.columns import Wanted, WantedColumn
-from gluecrawl.mapping import model
-from gluecrawl.mapping.candidates import Pick
-from gluecrawl.mapping.goals import read_goal
-from gluecrawl.mapping.llm_checks import decoy_for
-from gluecrawl.mapping.llm_prompts import SYSTEM, fields_question, shortlist
+from gluecrawl.mapping.choosing.choice import Pick
+from gluecrawl.mapping.goal.goals import read_goal
 from gluecrawl.mapping.mapper import Mapper
-from gluecrawl.mapping.verify import draft_column, draft_config
+from gluecrawl.mapping.model.checks import decoy_for
+from gluecrawl.mapping.model.client import Usage, configured_model, import_litellm
+from gluecrawl.mapping.model.prompts import SYSTEM, fields_question, shortlist
+from gluecrawl.mapping.verifying.verify import draft_column, draft_config
 
 RIGHT = 0.9  # a field is the right one if its cells reach this F1 against the labels
 DETAIL_SAMPLES = 3
@@ -56,12 +56,12 @@ def field_f1(scorer, choice, ask, field, case, pages):
 
 
 def measure_prompts(scorer, cases, single, verbose):
-    count_tokens = model.import_litellm().token_counter
+    count_tokens = import_litellm().token_counter
     sizes, schemas, columns, proposed, shown = [], [], 0, 0, 0
     for case, pages in cases:
         pages = pages[: DETAIL_SAMPLES if single else 1]
         wanted = Wanted(goal=case.get("goal"), columns=tuple(map(WantedColumn, case["columns"])))
-        mapper = Mapper(read_goal(wanted), model.Usage())
+        mapper = Mapper(read_goal(wanted), Usage())
         choice = mapper.single(pages) if single else mapper.listing(pages)
         columns += len(case["columns"])
         if choice is None:
@@ -101,7 +101,7 @@ def mapped(scorer, case, pages, absent, usage):
 
 
 def measure_model(scorer, cases):
-    usage, results = model.Usage(), []
+    usage, results = Usage(), []
     for number, (case, pages) in enumerate(cases):
         absent = ABSENT_COLUMNS[number % len(ABSENT_COLUMNS)]
         with patch.dict(os.environ, GLUECRAWL_MODEL=""):
@@ -112,7 +112,7 @@ def measure_model(scorer, cases):
         print("  {:32} built-in {:.3f} model {:.3f} guessed {} set aside {} {:.0f} s".format(case["id"], *results[-1]))
     built_in, scores, guessed, set_aside, seconds = zip(*results, strict=True)
     print(
-        f"{model.configured_model()}: {len(results)} listings, score {fmean(scores):.3f} "
+        f"{configured_model()}: {len(results)} listings, score {fmean(scores):.3f} "
         f"(built-in {fmean(built_in):.3f}), absent column filled {sum(guessed)}, model set aside {sum(set_aside)}, "
         f"median {median(seconds):.0f} s, {usage}"
     )
@@ -126,7 +126,7 @@ def main():
     parser.add_argument("--verbose", action="store_true", help="list the columns whose field is not shown")
     args = parser.parse_args()
     scorer = runpy.run_path(str(args.scorer or args.corpus.parent / "score.py"))
-    if model.configured_model():
+    if configured_model():
         measure_model(scorer, read_cases(args.corpus, "listings", args.first))
         return
     for name in ("listings", "details"):

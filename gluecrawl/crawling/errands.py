@@ -8,7 +8,7 @@ from gluecrawl.crawling.snapshot import save_snapshot
 from gluecrawl.extraction.config import Config, dump_config, load_config
 from gluecrawl.jobs import Job
 from gluecrawl.mapping import corrections
-from gluecrawl.mapping.site import first_listing, map_site, repin, verify_config
+from gluecrawl.mapping.live.site import first_listing, map_site, repin, verify_config
 from gluecrawl.options import Filters, Options
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
@@ -68,7 +68,7 @@ def snapshot(site: LiveSite) -> list[str]:
 
 
 def follow_instructions(site: LiveSite) -> list[str]:
-    from gluecrawl.mapping.instructions import path_filters
+    from gluecrawl.mapping.instructions.filters import path_filters
 
     session = site.session
     instructions = session.options.instructions or ""

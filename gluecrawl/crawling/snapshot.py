@@ -12,11 +12,11 @@ from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extraction.cells import Reader
 from gluecrawl.extraction.config import WHOLE_PAGE, Config
-from gluecrawl.mapping.choose import main_link
-from gluecrawl.mapping.goals import Goal
+from gluecrawl.mapping.choosing.columns import main_link
+from gluecrawl.mapping.goal.goals import Goal
+from gluecrawl.mapping.live.sampling import fetch_pages
+from gluecrawl.mapping.live.site import first_listing
 from gluecrawl.mapping.mapper import Mapper
-from gluecrawl.mapping.sampling import fetch_pages
-from gluecrawl.mapping.site import first_listing
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.inert import FileKind, file_name, localise_css, make_inert
 from gluecrawl.pages.page import Page

@@ -1,6 +1,5 @@
-"""What is proposed (record sets and their fields), what is asked for, and what is chosen."""
+"""What is proposed: record sets, and their candidate fields."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,16 +8,15 @@ from typing import Any, Literal
 
 from turbohtml import Element
 
-from gluecrawl.columns import ColumnType
 from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.embedded import Data
-from gluecrawl.mapping.shapes import shapes_of
-from gluecrawl.mapping.vocabulary import Concept, holds_value, meanings_of, synonyms, word_list
-from gluecrawl.mapping.words import same_word
+from gluecrawl.mapping.language.meanings import meanings_of
+from gluecrawl.mapping.language.shapes import shapes_of
+from gluecrawl.mapping.language.vocabulary import Concept, holds_value
+from gluecrawl.mapping.tallies import Labels, spread, strongest, weighted
 from gluecrawl.pages.page import Page
 
 Kind = Literal["text", "link", "image"]
-Labels = dict[str, float]  # words that the page puts on a value -> how firmly, from 0 to 1
 SHAPE_SAMPLES = 16
 
 
@@ -30,7 +28,7 @@ class Field:
     values: list[str | None]
     kind: Kind = "text"
     labels: Labels = field(default_factory=dict)
-    traits: dict[str, float] = field(default_factory=dict)  # structural evidence, named as in evidence.py
+    traits: dict[str, float] = field(default_factory=dict)  # structural evidence, named as in choosing/evidence.py
     elements: list[Element | None] = field(default_factory=list)
     cost: float = 0.0  # how likely the selector is to break in a redesign
     hints: Labels = field(default_factory=dict)  # like labels, but they may be about a neighbour
@@ -141,107 +139,3 @@ class RecordSet:
     def read(self, locator: Locator, *, every: bool = False) -> list[Any]:
         """The locator's text in each sample record."""
         return [text for sample in self.samples for text in sample.reader.texts(locator, sample.records, every=every)]
-
-
-@dataclass(frozen=True, eq=False)
-class Ask:
-    """A wanted column."""
-
-    name: str
-    phrase: str  # how the goal puts it, or the name in plain words
-    concept: Concept | None
-    words: tuple[str, ...]  # the name's stems
-    qualifiers: tuple[str, ...]  # the stems that narrow the concept: "agenda" in "agenda link"
-    asides: tuple[str, ...] = ()  # stems that a label need not have, though it may: "show" in "show time"
-    type: ColumnType | None = None  # None: infer it
-    example: str | None = None
-    subject: tuple[str, ...] = ()  # stems: what each row is
-    cues: tuple[str, ...] = ()  # stems that the goal used for a link: "view" and "agenda"
-    is_count: bool = False  # the name asks how many
-    is_literal: bool = False  # only a label with all of its words will do
-    is_strict: bool = False  # only a field that has its qualifiers will do
-    others: tuple["Ask", ...] = ()  # what else the name may mean
-
-    @property
-    def readings(self) -> tuple["Ask", ...]:
-        return self, *self.others
-
-    @cached_property
-    def kinds(self) -> tuple[Kind, ...]:
-        if self.concept is None or self.concept.role not in ("link", "image"):
-            return ("text", "link") if self.concept and self.concept.key == "website" else ("text",)
-        return ("link",) if self.concept.role == "link" else ("image",)
-
-    @cached_property
-    def mentioned(self) -> frozenset[str]:
-        """The concepts that its other words, and the goal's subject, name."""
-        return frozenset(key for word in (*self.words, *self.subject) for key in meanings_of(word))
-
-    @cached_property
-    def contrary(self) -> frozenset[str]:
-        """Words in a label that say that it is for something else."""
-        said = {form for word in (*self.subject, *self.words, *self.qualifiers) for form in synonyms(word)}
-        against = self.concept.against if self.concept else frozenset()
-        if self.concept and "date" in self.concept.proves and not word_list("happenings").isdisjoint(self.subject):
-            against |= word_list("making")
-        elif self.concept and "date" in self.concept.proves and not word_list("making").isdisjoint(self.words):
-            against |= {"start"}
-        return frozenset(word for word in against if not any(same_word(word, own) for own in said))
-
-    @property
-    def wants_several(self) -> bool:
-        return self.type == "array" or (self.concept is not None and self.concept.type == "array")
-
-
-@dataclass(frozen=True)
-class Context:
-    """What is known beyond the field itself."""
-
-    topic: frozenset[str]  # stems from the goal's subject, and the page's address and headings
-    labels: frozenset[str]  # stems of every label in the record set
-    single: bool
-    english: bool
-    words: frozenset[str] = frozenset()  # stems of the first record's short values
-    asked: frozenset[str] = frozenset()  # the concepts of all the wanted columns
-
-
-@dataclass
-class Pick:
-    field: Field
-    score: float
-    doubt: str | None = None
-
-
-@dataclass
-class Choice:
-    records: RecordSet
-    asks: list[Ask]
-    picks: dict[str, Pick]  # by column name; a column that was not found is absent
-    context: Context
-    open_ended: bool = False  # the mapper picked the columns
-
-
-def spread(items: list[Any], limit: int) -> list[Any]:
-    """At most `limit` items, from all over the list."""
-    if len(items) <= limit:
-        return items
-    return [items[round(step * (len(items) - 1) / (limit - 1))] for step in range(limit)]
-
-
-def commonest(items: list[Any]) -> tuple[Any, float]:
-    """The most frequent item and its share."""
-    item, count = Counter(items).most_common(1)[0]
-    return item, count / len(items)
-
-
-def weighted(labels: Labels, factor: float) -> Labels:
-    return {label: weight * factor for label, weight in labels.items()}
-
-
-def strongest(*several: Labels) -> Labels:
-    merged: Labels = {}
-    for labels in several:
-        for label, weight in labels.items():
-            if weight > merged.get(label, 0.0):
-                merged[label] = weight
-    return merged

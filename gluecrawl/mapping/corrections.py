@@ -12,11 +12,11 @@ from gluecrawl.extraction.config import Column, Config
 from gluecrawl.extraction.paging import Pager, next_fetch
 from gluecrawl.extraction.paging.controls import CONTROLS, ancestors, control_fetch, hints, label
 from gluecrawl.extraction.paging.rules import NextLink, PageNumbers
-from gluecrawl.mapping.formats import learn_format
+from gluecrawl.mapping.live.sampling import Site, fetch_pages
 from gluecrawl.mapping.pagination import propose_pagers
 from gluecrawl.mapping.pagination.anchors import selectors
-from gluecrawl.mapping.sampling import Site, fetch_pages
-from gluecrawl.mapping.verify import LIST_SEPARATORS
+from gluecrawl.mapping.verifying.formats import learn_format
+from gluecrawl.mapping.verifying.verify import LIST_SEPARATORS
 from gluecrawl.pages.page import Page
 
 ADDRESS = re.compile(r"https?://|\.{0,2}/")

@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 from gluecrawl.columns import Columns, DateOrder, Wanted, parse_columns
 from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extraction.config import Config
-from gluecrawl.mapping.candidates import Choice, RecordSet
-from gluecrawl.mapping.choose import choose_fields, context_of
-from gluecrawl.mapping.choose_records import choose
-from gluecrawl.mapping.goals import Goal, read_goal
-from gluecrawl.mapping.llm import ModelChooser
-from gluecrawl.mapping.model import Usage, configured_model
+from gluecrawl.mapping.candidates import RecordSet
+from gluecrawl.mapping.choosing.choice import Choice
+from gluecrawl.mapping.choosing.columns import choose_fields, context_of
+from gluecrawl.mapping.choosing.lists import choose
+from gluecrawl.mapping.choosing.refusals import is_furniture, lacking, no_records
+from gluecrawl.mapping.choosing.single_records import is_one_record, is_plainly_a_list
+from gluecrawl.mapping.goal.goals import Goal, read_goal
+from gluecrawl.mapping.language.vocabulary import concepts
+from gluecrawl.mapping.model.chooser import ModelChooser
+from gluecrawl.mapping.model.client import Usage, configured_model
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.pagination import find_count, propose_pagers
 from gluecrawl.mapping.propose import propose_for, propose_listings, propose_single
-from gluecrawl.mapping.refusals import is_furniture, lacking, no_records
-from gluecrawl.mapping.single_records import is_one_record, is_plainly_a_list
-from gluecrawl.mapping.verify import draft_config, measure
-from gluecrawl.mapping.vocabulary import concepts
+from gluecrawl.mapping.verifying.verify import draft_config, measure
 from gluecrawl.pages.page import Page
 
 LEAST_QUALITY = 0.07  # under this, the best list on the page is a menu

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from gluecrawl.mapping.vocabulary import IN_MARKUP, meanings_of
-from gluecrawl.mapping.words import stems
+from gluecrawl.mapping.language.meanings import IN_MARKUP, meanings_of
+from gluecrawl.mapping.language.words import stems
 
 NAMING_ATTRIBUTES = (
     "itemprop",

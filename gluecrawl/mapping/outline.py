@@ -7,8 +7,8 @@ from typing import Any
 from turbohtml import Element, Text
 
 from gluecrawl.extraction.cells import Reader
-from gluecrawl.mapping.vocabulary import word_list
-from gluecrawl.mapping.words import stems
+from gluecrawl.mapping.language.vocabulary import word_list
+from gluecrawl.mapping.language.words import stems
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
 

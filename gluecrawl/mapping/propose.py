@@ -7,19 +7,22 @@ from turbohtml import Element
 from gluecrawl.extraction.config import WHOLE_PAGE, Config, page_record
 from gluecrawl.extraction.embedded import Data
 from gluecrawl.extraction.selectors import compile_selector
-from gluecrawl.mapping.candidates import Field, RecordSet, Sample, spread
-from gluecrawl.mapping.captions import find_captions, under_headers
-from gluecrawl.mapping.fields import FieldFinder
-from gluecrawl.mapping.headers import label_by_headers
-from gluecrawl.mapping.json_records import json_fields, page_json_fields, propose_json
+from gluecrawl.mapping.candidates import Field, RecordSet, Sample
+from gluecrawl.mapping.fields.captions.finding import find_captions
+from gluecrawl.mapping.fields.captions.paths import under_headers
+from gluecrawl.mapping.fields.captions.signposts import signposted
+from gluecrawl.mapping.fields.finder import FieldFinder
+from gluecrawl.mapping.fields.json_fields import json_fields, page_json_fields
+from gluecrawl.mapping.fields.merging import merge_equal
+from gluecrawl.mapping.fields.paths import PathWriter, Trial, group_headings
+from gluecrawl.mapping.fields.relations import relate
 from gluecrawl.mapping.markup import Step, literal
-from gluecrawl.mapping.merging import merge_equal
 from gluecrawl.mapping.outline import Outline
-from gluecrawl.mapping.paths import PathWriter, Trial, group_headings
-from gluecrawl.mapping.records import propose_groups
-from gluecrawl.mapping.relations import relate
-from gluecrawl.mapping.runs import loose_text_selectors, run_of
-from gluecrawl.mapping.signposts import signposted
+from gluecrawl.mapping.records.groups import propose_groups
+from gluecrawl.mapping.records.headers import label_by_headers
+from gluecrawl.mapping.records.json_records import propose_json
+from gluecrawl.mapping.records.runs import loose_text_selectors, run_of
+from gluecrawl.mapping.tallies import spread
 
 MOST_SETS = 14
 MOST_JSON_SETS = 3

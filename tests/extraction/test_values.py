@@ -9,7 +9,7 @@ import pytest
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.values import converter, split_items
-from gluecrawl.mapping.formats import infer_type, learn_format
+from gluecrawl.mapping.verifying.formats import infer_type, learn_format
 
 
 def read(type, samples, language=None, order=None, then=None):
@@ -189,7 +189,7 @@ def test_inferred_type(samples, type):
 
 def test_month_names_need_no_dateparser():
     code = (
-        "import sys; from gluecrawl.mapping.formats import *;"
+        "import sys; from gluecrawl.mapping.verifying.formats import *;"
         "read = converter('date', learn_format('d', 'date', ['5 mai 2024'], 'fr'));"
         "print(read('6 août 2024'), 'dateparser' in sys.modules)"
     )

@@ -56,5 +56,5 @@ def configured_mock(monkeypatch):
     with closing(MockModel()) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        monkeypatch.setattr("gluecrawl.mapping.model.PAUSES_S", (0, 0, 0))
+        monkeypatch.setattr("gluecrawl.mapping.model.client.PAUSES_S", (0, 0, 0))
         yield server

@@ -2,7 +2,7 @@ import pytest
 
 from gluecrawl import MappingError, Page, UsageError, map_pages
 from gluecrawl.columns import Wanted
-from gluecrawl.mapping.goals import read_goal
+from gluecrawl.mapping.goal.goals import read_goal
 from tests.mapping.shapes_of_pages import CITIES, LAYOUTS, NAMES, PEOPLE, PRICES, card, each, page
 
 JOBS = page(

@@ -8,8 +8,8 @@ import pytest
 from gluecrawl import MappingError, Page
 from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.mapping.heal import heal
-from gluecrawl.mapping.model import Usage
-from gluecrawl.mapping.site import map_site
+from gluecrawl.mapping.live.site import map_site
+from gluecrawl.mapping.model.client import Usage
 from tests.support.healing import HOME, SavedSite, items, run
 from tests.support.listings import name_of, price_of
 

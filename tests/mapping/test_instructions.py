@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from gluecrawl.mapping.instructions import path_filters
+from gluecrawl.mapping.instructions.filters import path_filters
 from gluecrawl.pages.page import Page
 from tests.mapping.mock_model import INPUT_TOKENS, configured_mock
 

@@ -8,7 +8,7 @@ from gluecrawl import map_pages
 from gluecrawl.extraction.cells import Locator, Reader
 from gluecrawl.extraction.config import dump_config, load_config
 from gluecrawl.extraction.selectors import is_xpath
-from gluecrawl.mapping.words import squeezed
+from gluecrawl.mapping.language.words import squeezed
 from tests.mapping.shapes_of_pages import LAYOUTS, NAMES, PEOPLE, PRICES, each, page
 
 

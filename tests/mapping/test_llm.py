@@ -10,7 +10,7 @@ import pytest
 
 from gluecrawl import Page, map_pages
 from gluecrawl.extraction.config import dump_config, load_config
-from gluecrawl.mapping.model import Usage
+from gluecrawl.mapping.model.client import Usage
 from tests.mapping.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, SILENCE, configured_mock
 from tests.support.site import html
 

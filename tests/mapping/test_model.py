@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from gluecrawl.errors import MissingExtraError, UsageError
-from gluecrawl.mapping.model import ModelError, Usage, ask, configured_model
+from gluecrawl.mapping.model.client import ModelError, Usage, ask, configured_model
 from tests.mapping.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, SILENCE, configured_mock
 
 SCHEMA = {
@@ -125,7 +125,7 @@ def loopback_only(event, arguments):
         if arguments[0] != "127.0.0.1":
             raise OSError("refused")
 sys.addaudithook(loopback_only)
-from gluecrawl.mapping.model import Usage, ask
+from gluecrawl.mapping.model.client import Usage, ask
 print("litellm" in sys.modules)
 ask("Pick.", "Which?", {SCHEMA!r}, Usage())
 print("FROM_ENV_FILE" in os.environ, hosts)

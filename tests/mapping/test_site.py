@@ -7,8 +7,8 @@ import pytest
 from gluecrawl import MappingError, Page
 from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.extraction.config import dump_config, load_config
-from gluecrawl.mapping.model import Usage
-from gluecrawl.mapping.site import map_site, repin, verify_config
+from gluecrawl.mapping.live.site import map_site, repin, verify_config
+from gluecrawl.mapping.model.client import Usage
 from gluecrawl.pages.fetch import Fetch
 from tests.mapping.shapes_of_pages import CITIES, NAMES, OBJECTS, PEOPLE, PRICES, N, card, each, page
 

@@ -10,7 +10,7 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.values import converter
-from gluecrawl.mapping.evidence import ACCEPTED, SURE
+from gluecrawl.mapping.choosing.evidence import ACCEPTED, SURE
 from gluecrawl.mapping.heal.known import ADVICE, USUALLY_FILLED
 from gluecrawl.mapping.heal.matches import AGREES, Evidence, Match, are_names
 from gluecrawl.mapping.heal.readings import locator_of, read

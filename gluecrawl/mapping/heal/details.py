@@ -5,17 +5,17 @@ from collections.abc import Collection
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.cells import Locator
 from gluecrawl.extraction.config import page_record
-from gluecrawl.mapping.candidates import Choice
-from gluecrawl.mapping.choose import context_of, main_link
+from gluecrawl.mapping.choosing.choice import Choice
+from gluecrawl.mapping.choosing.columns import context_of, main_link
 from gluecrawl.mapping.heal.cell_checks import Record, check_cells
 from gluecrawl.mapping.heal.columns import find_columns
 from gluecrawl.mapping.heal.known import Known
 from gluecrawl.mapping.heal.listing import Found
 from gluecrawl.mapping.heal.matches import Evidence
 from gluecrawl.mapping.heal.readings import read, with_columns
+from gluecrawl.mapping.live.sampling import Site
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_single
-from gluecrawl.mapping.sampling import Site
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 

@@ -7,7 +7,7 @@ from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extraction.config import Column, Config
 from gluecrawl.mapping.candidates import RecordSet
-from gluecrawl.mapping.choose import context_of
+from gluecrawl.mapping.choosing.columns import context_of
 from gluecrawl.mapping.heal.cell_checks import check_cells
 from gluecrawl.mapping.heal.columns import find_columns
 from gluecrawl.mapping.heal.known import Known

@@ -10,10 +10,10 @@ from gluecrawl.mapping.candidates import RecordSet
 from gluecrawl.mapping.heal.known import Known, Places
 from gluecrawl.mapping.heal.places import old_boxes, renamed, widened
 from gluecrawl.mapping.heal.rivals import LESSER
+from gluecrawl.mapping.language.vocabulary import word_list
+from gluecrawl.mapping.language.words import stems
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.propose import propose_for, propose_single
-from gluecrawl.mapping.vocabulary import word_list
-from gluecrawl.mapping.words import stems
 
 _NEARLY_BEST = 0.9
 _FEW = 0.35  # of the known rows

@@ -10,9 +10,10 @@ from gluecrawl.columns import Row
 from gluecrawl.extraction.config import Column
 from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.markup import goes_by_place
-from gluecrawl.mapping.asks import make_ask
-from gluecrawl.mapping.candidates import Context, RecordSet
-from gluecrawl.mapping.evidence import score
+from gluecrawl.mapping.candidates import RecordSet
+from gluecrawl.mapping.choosing.choice import Context
+from gluecrawl.mapping.choosing.evidence import score
+from gluecrawl.mapping.goal.names import make_ask
 from gluecrawl.mapping.heal.known import Known, comparable
 from gluecrawl.mapping.heal.prices import is_current_amount, precedes_lower_price
 from gluecrawl.mapping.heal.readings import Reading, readings

@@ -20,9 +20,9 @@ from gluecrawl.extraction.health.markup import (
 )
 from gluecrawl.extraction.values import converter
 from gluecrawl.mapping.candidates import RecordSet
+from gluecrawl.mapping.fields.traits import STRUCK
 from gluecrawl.mapping.heal.known import USUALLY_FILLED, Known
-from gluecrawl.mapping.shapes import MONEY
-from gluecrawl.mapping.traits import STRUCK
+from gluecrawl.mapping.language.shapes import MONEY
 
 _LAST_AMOUNT = r"([$£€¥₹] ?\d[\d.,]*|\d[\d.,]* ?[$£€])\D*$"
 _DEEPEST_CUT = 0.1  # a far lower amount beside a price is a unit price or a rate

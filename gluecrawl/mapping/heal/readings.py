@@ -12,9 +12,9 @@ from gluecrawl.extraction.cells import Locator
 from gluecrawl.extraction.config import Column, Config, column_texts
 from gluecrawl.extraction.values import converter, split_items
 from gluecrawl.mapping.candidates import Field, RecordSet
-from gluecrawl.mapping.formats import learn_format
 from gluecrawl.mapping.heal import prices
-from gluecrawl.mapping.verify import LIST_SEPARATORS
+from gluecrawl.mapping.verifying.formats import learn_format
+from gluecrawl.mapping.verifying.verify import LIST_SEPARATORS
 
 _MOST_UNPARSED = 0.3
 

@@ -9,7 +9,7 @@ from gluecrawl.extraction.health.strays import box_of
 from gluecrawl.mapping.heal.cell_checks import Record
 from gluecrawl.mapping.heal.known import ADVICE, Known, comparable
 from gluecrawl.mapping.heal.places import old_boxes
-from gluecrawl.mapping.strays import excluding
+from gluecrawl.mapping.records.strays import excluding
 from gluecrawl.pages.page import Page
 
 

@@ -12,14 +12,14 @@ from gluecrawl.extraction.config import WHOLE_PAGE, Config
 from gluecrawl.extraction.counts import Claim, read_count
 from gluecrawl.extraction.paging import next_fetch
 from gluecrawl.extraction.paging.rules import BestGuess, Counter
-from gluecrawl.mapping.discovery import MOST_CALLS, MOST_EXPLORED, explore
 from gluecrawl.mapping.heal.details import find_details
 from gluecrawl.mapping.heal.known import Known
 from gluecrawl.mapping.heal.listing import find_listing
 from gluecrawl.mapping.heal.readings import locator_of
+from gluecrawl.mapping.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
+from gluecrawl.mapping.live.sampling import Site, fetch_pages, second_page
 from gluecrawl.mapping.pagination import find_count, propose_pagers
-from gluecrawl.mapping.sampling import Site, fetch_pages, second_page
-from gluecrawl.mapping.verify import measure
+from gluecrawl.mapping.verifying.verify import measure
 from gluecrawl.pages.page import Page
 
 _USUAL_PAGE = 10  # rows, for asking a pager the way before the rows are found

@@ -1,0 +1,1 @@
+"""The built-in chooser: which records, and which field for each column."""

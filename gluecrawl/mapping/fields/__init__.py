@@ -1,0 +1,1 @@
+"""Proposes the fields of a record set, and gathers the evidence on each."""

@@ -1,0 +1,1 @@
+"""Values that the page names: "Publisher:", an icon, a header above."""

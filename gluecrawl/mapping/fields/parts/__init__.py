@@ -1,0 +1,1 @@
+"""Values that are only a part of a text."""

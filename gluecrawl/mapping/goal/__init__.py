@@ -1,0 +1,1 @@
+"""Reads what the user asked for into wanted columns."""

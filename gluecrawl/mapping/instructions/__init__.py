@@ -1,0 +1,1 @@
+"""Turns a crawl's instructions into path filters."""

@@ -1,0 +1,1 @@
+"""What words and values mean, whichever page or goal they are in."""

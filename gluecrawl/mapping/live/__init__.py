@@ -1,0 +1,1 @@
+"""Maps a live site, through a fetcher that the caller gives."""

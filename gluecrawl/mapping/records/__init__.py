@@ -1,0 +1,1 @@
+"""Proposes a page's records, in its HTML or its JSON."""
