@@ -41,6 +41,11 @@ STATE = re.compile(
     r"|(?:tag|category|status|format|product_cat|product_tag)-.*|(?:in|outof)stock|(?:.*[-_])?(?:row|bg|line)_?[\dab]",
     re.IGNORECASE,
 )
+PAGE_NUMBER = re.compile(r"(?:.*[-_])?paged?[-_]?\d+", re.IGNORECASE)
+# Says what an element holds, but only while the record is in stock or on sale.
+FOR_NOW = re.compile(
+    r"(?:^|[-_])(?:(?:in|out[-_]?of)[-_]?stock|(?:un)?available|sale|reduced)(?:$|[-_])", re.IGNORECASE
+)
 GENERATED = re.compile(
     r"^(?:css|sc|jsx|svelte|emotion|astro|jss|mui)-|^_|[a-zA-Z]\d+[a-zA-Z]|\d{3}"
     r"|[A-Z]{2}[a-z]?[A-Z]?[a-z]{0,2}$|[a-z][A-Z][a-z]?[A-Z]|^[a-zA-Z]{1,2}[A-Z][a-z]{0,2}$|\d[a-zA-Z]{2}"
@@ -127,12 +132,15 @@ def _module_stem(name: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def class_cost(name: str) -> float:
-    if STATE.fullmatch(name) and not (meanings_of(name).keys() - {"status", "category", "tags", "format"}):
+    is_state = STATE.fullmatch(name) and not (meanings_of(name).keys() - {"status", "category", "tags", "format"})
+    if is_state or PAGE_NUMBER.fullmatch(name):
         return 9.0
     if GENERATED.search(name) and not (meanings_of(name) and len(name) > 6 and not re.search(r"\d{3}", name)):
         return 6.0
     if LOOKS.fullmatch(name):
         return 3.0
+    if FOR_NOW.search(name):
+        return 1.3
     return 1.0 if meanings_of(name) else 1.2
 
 

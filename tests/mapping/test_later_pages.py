@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gluecrawl import Page, map_pages
-from tests.mapping.shapes_of_pages import CITIES, NAMES, PEOPLE, PRICES, URL, N, each, page
+from tests.mapping.shapes_of_pages import CITIES, NAMES, PEOPLE, PRICES, URL, N, card, each, page
 
 
 def listing(classes=lambda i: "item", name=lambda i: NAMES[i], price=lambda i: PRICES[i], extra=lambda i: ""):
@@ -105,3 +105,23 @@ def test_page_titles_that_begin_alike_by_chance_stay_whole(name):
 
     samples = [record(title) for title in ("The Hobbit", "The Long Road", "The Sea Wolf")]
     assert replayed(samples, record(name), "name", one_row_per_page=True) == [name]
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "later"),
+    [
+        ("availability", ("in-stock availability", "In stock"), ("out-of-stock availability", "Out of stock")),
+        ("availability", ("available stock", "In stock"), ("gone stock", "Out of stock")),
+        ("price", ("sale-price price", "$5.00"), ("price", "$9.00")),
+    ],
+)
+def test_a_value_is_not_found_by_the_class_of_its_present_state(column, first, later):
+    def showing(classes, text):
+        return page(each(lambda i: f'<article><h3>{NAMES[i]}</h3><span class="{classes}">{text}</span></article>'))
+
+    assert replayed([showing(*first)], showing(*later), column) == [later[1]] * 6
+
+
+def test_rows_are_not_found_by_the_number_of_their_page():
+    first, second = (page(f'<ul class="page-{number}">{each(card)}</ul>') for number in (1, 2))
+    assert replayed([first], second, "name") == NAMES
