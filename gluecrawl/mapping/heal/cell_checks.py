@@ -17,9 +17,9 @@ from gluecrawl.extraction.health import shapes
 from gluecrawl.extraction.health.markup import mark, sources
 from gluecrawl.extraction.health.usual import typed_values
 from gluecrawl.extraction.values import converter
-from gluecrawl.mapping.tallies import commonest
 from gluecrawl.mapping.heal.known import ADVICE, USUALLY_FILLED, Known, comparable
 from gluecrawl.mapping.heal.prices import is_current_amount
+from gluecrawl.mapping.tallies import commonest
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
 
