@@ -126,7 +126,8 @@ def _read_any(text: str, decimal: str | None, usual: str, millions: bool) -> Dec
     plain = _plain(numeral, mark)
     if plain is None or len(plain) > _MOST_DIGITS or _POWER.match(after):
         raise ValueError(f"{text!r} is not written like the column's other numbers")
-    value = (Decimal(plain) + _fraction(after.lstrip()[:1])).scaleb(exponent)
+    # "4-half" is how a class name gives four and a half stars.
+    value = (Decimal(plain) + _fraction("½" if after in ("-half", "_half") else after.lstrip()[:1])).scaleb(exponent)
     in_brackets = text[0] == "(" and text[-1] == ")" and money and not re.search(r"[^\W\d]{4}|/", text)
     return -value if in_brackets or _MINUS.search(before) else value
 

@@ -96,6 +96,9 @@ def test_half_a_star_in_a_class_is_not_rounded_down():
     first = listing(extra=lambda i: f'<i class="stars stars-{i % 5 + 1}"></i>')
     later = listing(extra=lambda i: '<i class="stars stars-4-5"></i>')
     assert map_pages([first], columns="name,rating:number").read_listing(later).unparsed == {"rating": ["4-5"] * 6}
+    assert (
+        replayed([first], listing(extra=lambda i: '<i class="stars stars-4-half"></i>'), "rating:number") == [4.5] * 6
+    )
 
 
 @pytest.mark.parametrize("name", ["Theory of Colours", "The Waves"])
