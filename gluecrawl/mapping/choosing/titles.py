@@ -9,6 +9,7 @@ from gluecrawl.mapping.choosing.overlap import overlap
 from gluecrawl.mapping.goal.names import make_ask
 
 FAR = 300  # elements from the title
+JUST_UNDER = 5
 
 
 def mark_title(records: RecordSet, context: Context) -> None:
@@ -19,6 +20,8 @@ def mark_title(records: RecordSet, context: Context) -> None:
         return
     if records.single:
         _mark_distances(records.fields, title)
+        under = [field for field in records.fields if 0 < field.trait("place") - title.trait("place") <= JUST_UNDER]
+        _mark_beside(under if title.trait("place") else [], title)
     else:
         _mark_beside(records.fields, title)
         _mark_title_links(records, title)

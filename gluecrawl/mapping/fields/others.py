@@ -25,11 +25,16 @@ def _in_box(outline: Outline, element: Element) -> bool:
         if not isinstance(box, Element) or outline.pieces.get(box, 99) > LARGEST_BOX or box.select_one("h1"):
             return False
         opening = next(box.stripped_strings, "")
-        is_headed = outline.pieces[box] > 2 and len(opening) < 40 and not word_list("others").isdisjoint(stems(opening))
+        is_headed = outline.pieces[box] > 2 and len(opening) < 40 and _names_others(stems(opening))
         names = stems(f"{box.attr('class') or ''} {box.attr('id') or ''}")
         if is_headed or any(name in ("ad", "ads", "advert", "related") or name.startswith("spon") for name in names):
             return True
     return False
+
+
+def _names_others(words: tuple[str, ...]) -> bool:
+    """Joined, for "Top sellers" and "Read next"."""
+    return not word_list("others").isdisjoint((*words, "".join(words[:2])))
 
 
 def _in_column(outline: Outline, element: Element) -> bool:
