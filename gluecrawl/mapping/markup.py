@@ -133,7 +133,7 @@ def _module_stem(name: str) -> str | None:
 @lru_cache(maxsize=8192)
 def class_cost(name: str) -> float:
     is_state = STATE.fullmatch(name) and not (meanings_of(name).keys() - {"status", "category", "tags", "format"})
-    if is_state or PAGE_NUMBER.fullmatch(name):
+    if is_state or PAGE_NUMBER.fullmatch(name) or name.startswith("has-"):
         return 9.0
     if GENERATED.search(name) and not (meanings_of(name) and len(name) > 6 and not re.search(r"\d{3}", name)):
         return 6.0

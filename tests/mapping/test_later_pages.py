@@ -31,11 +31,17 @@ def replayed(samples, later, column, **options):
         ("thing brand-acme", "thing brand-zed"),
         ("sale product", "product"),
         ("promoted job", "job"),
+        ("has-thumbnail", ""),
         ("result author-ann", "result author-bob"),
     ],
 )
 def test_a_class_that_all_sample_rows_happen_to_have_drops_no_row(first, later):
     assert replayed([listing(lambda i: first)], listing(lambda i: later if i < 3 else first), "name") == NAMES
+
+
+def test_a_post_about_adverts_is_no_advert():
+    posts = listing(lambda i: "post tag-ad-networks" if i == 2 else "post")
+    assert replayed([posts], posts, "name") == NAMES
 
 
 @pytest.mark.parametrize("key", ["__typename", "@type"])

@@ -14,15 +14,19 @@ TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :n
 
 
 def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> list[Element]:
-    adverts = {
-        row for row in rows if not keep_adverts and not word_list("advert").isdisjoint(stems(row.attr("class") or ""))
-    }
+    adverts = {row for row in rows if not keep_adverts and _is_advert(row)}
     are_few = 2 * len(adverts) < len(rows)  # where most are "ads", they are the records: classified advertisements
     strays = (adverts if are_few else set()) | _unlike_the_rest(outline, rows)
     strays |= _banners(outline, rows)
     boxed = {row for row in rows if row.parent in outline.aside}
     strays |= boxed if 2 * len(boxed) < len(rows) else set()
     return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
+
+
+def _is_advert(row: Element) -> bool:
+    """A post whose class is "tag-ad-networks" is only about adverts."""
+    names = [name for name in (row.attr("class") or "").split() if not name.startswith(("tag-", "category-"))]
+    return not word_list("advert").isdisjoint(stems(" ".join(names)))
 
 
 def _unlike_the_rest(outline: Outline, rows: list[Element]) -> set[Element]:
