@@ -8,11 +8,12 @@ from pathlib import Path
 
 from starlette.testclient import TestClient
 
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs import describe
 from gluecrawl.server.dashboard import create_dashboard
 from gluecrawl.server.service import Service
 from gluecrawl.store import items, jobs, runs
-from gluecrawl.store.database import Database, to_json
+from gluecrawl.store.database import Database
 
 COLUMNS = [("name", "text"), ("price", "number"), ("rating", "number"), ("sku", "text"), ("url", "url")]
 WORDS = ("Moss", "Slate", "Amber", "Plum", "Crème", "mug", "bowl", "jug", "vase", "plate")
@@ -36,7 +37,7 @@ def fill(db: Database, count: int) -> runs.Run:
     def row(n: int) -> str:
         name, price = " ".join(chance.sample(WORDS, 3)), chance.randrange(10**5) / 100
         cells = (name, price, n % 5, f"K-{n:07}", f"https://shop.example/products/{n}")
-        return to_json({column: cell for (column, _), cell in zip(COLUMNS, cells, strict=True)})
+        return json_text({column: cell for (column, _), cell in zip(COLUMNS, cells, strict=True)})
 
     with db.transaction():
         for first in range(0, count, 10_000):

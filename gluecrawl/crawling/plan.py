@@ -13,13 +13,14 @@ from gluecrawl.crawling.reading import Reader, digest
 from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Role, Task
 from gluecrawl.crawling.visitor import LED_AWAY, home_of
 from gluecrawl.environment import page_cap
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs import Job
 from gluecrawl.options import DEFAULT_MAX_PAGES, Options
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.scope import Scope, host_of
 from gluecrawl.pages.walls import LOGIN_WALL, is_login_address
 from gluecrawl.store import readings
-from gluecrawl.store.database import Database, to_json
+from gluecrawl.store.database import Database
 from gluecrawl.store.frontier import Frontier, VisitState
 from gluecrawl.store.runs import Run
 
@@ -94,7 +95,7 @@ class Plan(ABC):
         self.db.execute(
             "UPDATE runs SET item_count = ?, page_count = ?, detail_count = ?, lost_count = ?, progress = ? "
             "WHERE number = ?",
-            (run.item_count, run.page_count, run.detail_count, run.lost_count, to_json(self.progress), run.number),
+            (run.item_count, run.page_count, run.detail_count, run.lost_count, json_text(self.progress), run.number),
         )
 
     def comparable_run(self) -> Run | None:
@@ -132,7 +133,7 @@ class Plan(ABC):
         return visit._replace(outcome=replace(outcome, url=url)) if outcome.lost else visit
 
     def _add(self, task: Task, parent: int | None = None) -> int:
-        return self.frontier.add(self.key(task), task.role, to_json(task), parent)
+        return self.frontier.add(self.key(task), task.role, json_text(task), parent)
 
     def _is_new(self, visit: Visit) -> bool:
         """Claim the page's address, or the one where it landed."""

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from gluecrawl.mapping.language.meanings import IN_MARKUP, meanings_of
 from gluecrawl.mapping.language.words import stems
@@ -194,6 +194,11 @@ def styling(element: Element) -> tuple[str, ...]:
 
 def children(element: Element) -> list[Element]:
     return [child for child in element.children if isinstance(child, Element)]
+
+
+def text_node(element: Element, text: str) -> Text | None:
+    """The child behind a text that a selector found."""
+    return next((node for node in element.children if isinstance(node, Text) and node.data == text), None)
 
 
 def literal(text: str) -> str:

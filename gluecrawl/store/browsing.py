@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from gluecrawl.store.database import Database, id_range, to_json
+from gluecrawl.exports.data import json_text
+from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import Run
 
 JSON_SIGNS = frozenset('"\\{}[]:,')
@@ -20,7 +21,7 @@ def places(
     sql = "SELECT id - :first FROM items WHERE id BETWEEN :first AND :last"
     if search:
         operator, pattern = ("LIKE {} ESCAPE '\\'", _like) if search.isascii() else ("GLOB {}", _glob)
-        values |= {"in_json": pattern(to_json(search)[1:-1]), "in_value": pattern(search)}
+        values |= {"in_json": pattern(json_text(search)[1:-1]), "in_value": pattern(search)}
         sql += f" AND data {operator.format(':in_json')}"
         if _may_match_structure(run, search):  # parsing costs several times as much as scanning
             sql += f" AND EXISTS (SELECT 1 FROM json_tree(data) WHERE atom {operator.format(':in_value')})"

@@ -14,6 +14,7 @@ from weakref import WeakSet
 import msgspec
 
 from gluecrawl.errors import GluecrawlError
+from gluecrawl.exports.data import json_text
 from gluecrawl.store import locks
 
 SCHEMA_VERSION = 1
@@ -85,7 +86,7 @@ def close_main_connections() -> None:
 
 
 def _cells(values: dict[str, Any]) -> list[Any]:
-    return [v if v is None or isinstance(v, str | int | float | bytes) else to_json(v) for v in values.values()]
+    return [v if v is None or isinstance(v, str | int | float | bytes) else json_text(v) for v in values.values()]
 
 
 @cache
@@ -98,10 +99,6 @@ def _structured_fields(record: type[msgspec.Struct]) -> frozenset[str]:
         return any(map(structured, getattr(annotation, "__args__", ())))
 
     return frozenset(field.name for field in msgspec.structs.fields(record) if structured(field.type))
-
-
-def to_json(value: Any) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def now() -> str:

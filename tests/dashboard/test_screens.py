@@ -6,10 +6,11 @@ import re
 
 import turbohtml
 
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs import describe
 from gluecrawl.server.dashboard.tree import MOST_BRANCHES, outline
 from gluecrawl.store import browsing, items, jobs, keys, lifecycle, runs, schedules
-from gluecrawl.store.database import connect, to_json
+from gluecrawl.store.database import connect
 from tests.dashboard.helpers import Client
 from tests.support.commands import wait_until
 from tests.support.listings import catalogue, name_of, price_of
@@ -93,7 +94,7 @@ def test_search_and_sort_agree_with_plain_python():
     job = jobs.create(db, *describe("scrape", ["http://shop.example/"], "names"))
     run = runs.create(db, job, job.options)
     run.columns = [(name, "text") for name in names]
-    items.stage(db, run, 0, list(map(to_json, rows)))
+    items.stage(db, run, 0, list(map(json_text, rows)))
     for search in ["name", "null", *(word()[:2] for _ in range(300))]:
         holding = [n for n, row in enumerate(rows) if any(search.lower() in (v or "").lower() for v in row.values())]
         assert list(browsing.places(db, run, search)) == holding, search

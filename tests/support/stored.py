@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs import describe
 from gluecrawl.store import items, jobs, lifecycle, runs
-from gluecrawl.store.database import connect, timestamp, to_json
+from gluecrawl.store.database import connect, timestamp
 from gluecrawl.store.frontier import Frontier
 
 
@@ -35,7 +36,7 @@ def store_run(db, job, rows, verdict="ok", days_ago=0, options=None, **types):
         visit = frontier.add("127.0.0.1:9/", "listing", "{}")
         frontier.settle(visit, "read", job.target.urls[0], 200, None)
         run.page_count = 1
-        items.stage(db, run, visit, [to_json(row) for row in rows])
+        items.stage(db, run, visit, [json_text(row) for row in rows])
         runs.update(db, run, columns=columns, item_count=len(rows), page_count=1)
         lifecycle.finish(db, job, run, verdict, runs.RAN_OUT, None if verdict == "ok" else "It went badly.")
         runs.update(db, run, started_at=ago(days=days_ago), finished_at=ago(days=days_ago))

@@ -32,3 +32,7 @@ class Choice:
     picks: dict[str, Pick]  # by column name; a column that was not found is absent
     context: Context
     open_ended: bool = False  # the mapper picked the columns
+
+    @property
+    def has_most_columns(self) -> bool:
+        return 2 * len(self.picks) > len(self.asks)

@@ -158,30 +158,40 @@ def _support(ask: Ask, field: Field, context: Context) -> Evidence:
     if named.is_the_caption:
         yield "caption", -1.0
     elif len(field.filled) > 1 and field.variety == 0 and not field.trait("addressed"):
-        shaped = concept is not None and (
-            (field.typical(concept) > 0 and not field.trait("linked"))
-            or (field.share(concept.proves) > 0 and not context.single)
-        )
-        shaped &= len(field.filled) < 8 or concept is None or concept.alike or "date" in concept.fits
-        excused = shaped or named.label > (0.75 if context.single else 0.45 if concept and concept.alike else 0.6)
-        yield "constant", SAME_IN_EVERY_ROW * (2 if field.trait("shared") else 0.3 if excused else 1)
+        yield "constant", _sameness(concept, field, context, named)
     if concept is not None:
-        yield "rival", OTHER_MEANING * max(0.0, named.rival - 0.85 * named.label) * (1 - field.typical(concept))
-        yield (
-            "against",
-            CONTRARY_WORD * named.contrary * (_price_doubt(field, context) if concept.key == "price" else 1),
-        )
-        yield "firmly against", FIRM_CONTRARY_WORD * (named.contrary >= 0.9 and concept.key != "price")
-        if concept.key == "price":
-            yield "former", FORMER_PRICE * _is_former(field)
-        yield "other caption", OTHER_CAPTION * named.is_captioned_otherwise * (field.kind == "text")
-        yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
-        yield (
-            "own word",
-            OWN_WORD * named.has_own_word * (concept.role == "title") + OWN_CAPTION * _is_captioned(ask, field),
-        )
+        yield from _wording(ask, concept, field, context, named)
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
         yield from _role(concept, field, named, context.single)
+
+
+def _sameness(concept: Concept | None, field: Field, context: Context, named: Naming) -> float:
+    """What it costs a field to have one value in every record."""
+    shaped = concept is not None and (
+        (field.typical(concept) > 0 and not field.trait("linked"))
+        or (field.share(concept.proves) > 0 and not context.single)
+    )
+    shaped &= len(field.filled) < 8 or concept is None or concept.alike or "date" in concept.fits
+    excused = shaped or named.label > (0.75 if context.single else 0.45 if concept and concept.alike else 0.6)
+    return SAME_IN_EVERY_ROW * (2 if field.trait("shared") else 0.3 if excused else 1)
+
+
+def _wording(ask: Ask, concept: Concept, field: Field, context: Context, named: Naming) -> Evidence:
+    """What the labels say besides naming the concept."""
+    yield "rival", OTHER_MEANING * max(0.0, named.rival - 0.85 * named.label) * (1 - field.typical(concept))
+    yield (
+        "against",
+        CONTRARY_WORD * named.contrary * (_price_doubt(field, context) if concept.key == "price" else 1),
+    )
+    yield "firmly against", FIRM_CONTRARY_WORD * (named.contrary >= 0.9 and concept.key != "price")
+    if concept.key == "price":
+        yield "former", FORMER_PRICE * _is_former(field)
+    yield "other caption", OTHER_CAPTION * named.is_captioned_otherwise * (field.kind == "text")
+    yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
+    yield (
+        "own word",
+        OWN_WORD * named.has_own_word * (concept.role == "title") + OWN_CAPTION * _is_captioned(ask, field),
+    )
 
 
 def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:

@@ -27,9 +27,10 @@ def choose(sets: list[RecordSet], goal: Goal, topic: frozenset[str], english: bo
     """The best choice in any of the sets, which come likeliest first."""
     best, tried, work = None, [], 0
     for records in sets:
-        if best and (work + _size(records) > MOST_WORK or not _may_displace(records, best)):
+        size = _size(records)
+        if best and (work + size > MOST_WORK or not _may_displace(records, best)):
             continue
-        work += _size(records)
+        work += size
         choice = choose_fields(records, goal, context_of(records, topic, english))
         if worth(choice) > (worth(best) * _gain_needed(choice, best) if best else 0.0):
             best = choice
@@ -81,7 +82,7 @@ def _standing(records: RecordSet, choice: Choice) -> float:
 
 def _may_displace(records: RecordSet, held: Choice) -> bool:
     """Finding fields is slow, so a set that cannot win is not looked into."""
-    is_answered = 2 * len(held.picks) > len(held.asks) and not any(ask.example for ask in held.asks)
+    is_answered = held.has_most_columns and not any(ask.example for ask in held.asks)
     if is_answered and records.quality < 0.25 * held.records.quality:
         return False
     return _standing(records, held) * BEST_MATCH > worth(held) * _least_gain(records, held.records)

@@ -24,12 +24,12 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
     """Whether it is not worth reading the page as one record at all."""
     records = listing.records
     if records.data is not None and records.data.script is None:
-        return records.selector in ("[]", "[*]") or (records.count > 1 and 2 * len(listing.picks) > len(listing.asks))
-    if goal.wants_related and 2 * len(listing.picks) > len(listing.asks):
+        return records.selector in ("[]", "[*]") or (records.count > 1 and listing.has_most_columns)
+    if goal.wants_related and listing.has_most_columns:
         return True
     # "The reviews" on a product's page are its list. "The products" there may only be the related ones.
     is_other_kind = goal.says_many and word_list("records").isdisjoint(goal.subject[-1:])
-    if is_other_kind and is_named_as_asked(records, listing) and 2 * len(listing.picks) > len(listing.asks):
+    if is_other_kind and is_named_as_asked(records, listing) and listing.has_most_columns:
         return True
     if declares_a_thing(records.pages[0]):
         return False
@@ -41,7 +41,7 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
         )
     if goal.says_many and records.quality >= FAIR_QUALITY and len(listing.picks) == len(listing.asks):
         return True
-    return records.quality >= CLEAR_QUALITY and records.count > FEW and 2 * len(listing.picks) > len(listing.asks)
+    return records.quality >= CLEAR_QUALITY and records.count > FEW and listing.has_most_columns
 
 
 def is_one_record(single: Choice, listing: Choice | None, goal: Goal) -> bool:

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node
 
 from gluecrawl.extraction.selectors import element_behind
 from gluecrawl.mapping.fields.captions.neighbours import COLONS, introduces, neighbour, short_text
 from gluecrawl.mapping.language.meanings import IN_MARKUP, is_term, meanings_of
-from gluecrawl.mapping.markup import names_of
+from gluecrawl.mapping.markup import names_of, text_node
 from gluecrawl.mapping.outline import Outline
 from gluecrawl.mapping.tallies import Labels, strongest, weighted
 
@@ -71,8 +71,8 @@ def hints_of(outline: Outline, match: Any, record: Element, captions: set[str]) 
 
 
 def _node(match: Any, element: Element) -> Node:
-    texts = (node for node in element.children if isinstance(node, Text) and node.data == match)
-    return element if match is element else next(texts, element)
+    node = None if match is element else text_node(element, match)
+    return element if node is None else node
 
 
 def _icon_names(icon: Element) -> Labels:

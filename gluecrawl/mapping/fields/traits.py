@@ -9,6 +9,7 @@ from turbohtml import Element, Text
 from gluecrawl.extraction.selectors import element_behind
 from gluecrawl.mapping.fields.others import is_about_another
 from gluecrawl.mapping.language.meanings import meanings_of
+from gluecrawl.mapping.markup import text_node
 from gluecrawl.mapping.outline import Outline
 
 STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
@@ -78,7 +79,7 @@ def is_stressed(element: Element) -> bool:
 
 def _is_part_of_sentence(outline: Outline, element: Element, text: str) -> bool:
     """Whether a text node runs on into stressed words, or is a piece of a paragraph."""
-    node = next((node for node in element.children if isinstance(node, Text) and node.data == text), None)
+    node = text_node(element, text)
     sides = (node.previous_sibling, node.next_sibling) if node is not None else ()
     beside = [side for side in sides if isinstance(side, Element) and outline.mass.get(side)]
     if any(is_stressed(side) and not side.text.rstrip().endswith(":") for side in beside):

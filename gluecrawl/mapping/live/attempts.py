@@ -44,7 +44,7 @@ def start_choice(mapper: Mapper, start: Page, site: Site) -> tuple[Page, Choice 
     choice = mapper.listing_or_single([start])
     if start.rendered or start.json is not None:
         return start, choice
-    in_data = choice is not None and choice.records.data is not None and 2 * len(choice.picks) > len(choice.asks)
+    in_data = choice is not None and choice.records.data is not None and choice.has_most_columns
     is_shell = start.needs_browser and not in_data
     if is_shell and not site.can_render:
         raise no_records(start)

@@ -50,7 +50,7 @@ def find_listing(mapper: Mapper, start: Page, own: Choice | None, site: Site) ->
         if (
             choice is None
             or (choice.open_ended and not choice.records.has_figures)
-            or 2 * len(choice.picks) <= len(choice.asks)
+            or not choice.has_most_columns
             or (own and len(choice.picks) <= len(own.picks))
         ):
             continue

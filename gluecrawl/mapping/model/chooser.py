@@ -41,7 +41,7 @@ class ModelChooser:
         if self.failure:
             return choice
         try:
-            if choice is None or 2 * len(choice.picks) <= len(choice.asks):
+            if choice is None or not choice.has_most_columns:
                 other = self._other_records(choice, list(islice(rivals, MOST_LISTS)))
                 if other and worth(other := self._with_fields(other)) > (worth(choice) if choice else 0.0):
                     return other
