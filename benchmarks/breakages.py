@@ -23,9 +23,8 @@ from benchmarks.breakages_changes import (
     new_prices,
     new_rows,
 )
-from gluecrawl import MappingError, Page, map_pages
-from gluecrawl.extraction import health
-from gluecrawl.mapping.heal import heal
+from gluecrawl import MappingError, Page, health, map_pages
+from gluecrawl.mapper.heal import heal
 
 OUTCOMES = ("unaffected", "healed", "stale", "WRONG", "false alarm")
 

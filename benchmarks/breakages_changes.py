@@ -9,7 +9,7 @@ from typing import Any
 
 from turbohtml import Element, Text
 
-from gluecrawl.extraction.config import Config
+from gluecrawl.extract.config import Config
 from gluecrawl.pages.page import Page
 
 Cells = dict[str, list[Element]]

@@ -21,13 +21,13 @@ from msgspec import structs
 
 from gluecrawl import MappingError, Page, map_pages
 from gluecrawl.columns import Wanted, WantedColumn
-from gluecrawl.mapping.choosing.choice import Pick
-from gluecrawl.mapping.goal.goals import read_goal
-from gluecrawl.mapping.mapper import Mapper
-from gluecrawl.mapping.model.checks import decoy_for
-from gluecrawl.mapping.model.client import Usage, configured_model, import_litellm
-from gluecrawl.mapping.model.prompts import SYSTEM, fields_question, shortlist
-from gluecrawl.mapping.verifying.verify import draft_column, draft_config
+from gluecrawl.mapper.choosing.choice import Pick
+from gluecrawl.mapper.goal.goals import read_goal
+from gluecrawl.mapper.mapper import Mapper
+from gluecrawl.mapper.model.checks import decoy_for
+from gluecrawl.mapper.model.client import Usage, configured_model, import_litellm
+from gluecrawl.mapper.model.prompts import SYSTEM, fields_question, shortlist
+from gluecrawl.mapper.verifying.verify import draft_column, draft_config
 
 RIGHT = 0.9  # a field is the right one if its cells reach this F1 against the labels
 DETAIL_SAMPLES = 3

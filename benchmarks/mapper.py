@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from gluecrawl import MappingError, Page, map_pages
-from gluecrawl.mapping.goal.names import make_ask
+from gluecrawl.mapper.goal.names import make_ask
 
 
 def is_removable(column):

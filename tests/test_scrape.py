@@ -38,7 +38,7 @@ def test_a_replay_imports_no_mapper_model_or_browser(cli, site):
         "import sys, gluecrawl.cli as c; assert c.dispatch(['run', 'shop', '-o', 'x.csv']) == 0; print(*sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=cli.folder, capture_output=True, text=True, check=True)
-    assert not {"gluecrawl.mapping", "litellm", "playwright", "dateparser"} & set(done.stdout.split())
+    assert not {"gluecrawl.mapper", "litellm", "playwright", "dateparser"} & set(done.stdout.split())
 
 
 def test_detail_pages_are_joined_in_the_sites_order(site):

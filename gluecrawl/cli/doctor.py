@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 from gluecrawl.environment import page_cap
 from gluecrawl.errors import GluecrawlError, MissingExtraError
-from gluecrawl.mapping.model.client import Usage, ask, configured_model
+from gluecrawl.mapper.model.client import Usage, ask, configured_model
 from gluecrawl.store.database import connect, explain
 from gluecrawl.wording import counted, printable
 

@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 from gluecrawl.cli import running
 from gluecrawl.cli.display import say
 from gluecrawl.errors import UsageError
-from gluecrawl.extraction.config import load_config
+from gluecrawl.extract.config import load_config
 from gluecrawl.orders import Errand
 from gluecrawl.store import configs, jobs
 from gluecrawl.store.database import connect

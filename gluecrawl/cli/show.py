@@ -42,7 +42,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def print_config(db: Database, job: Job, version: int | None = None) -> None:
-    from gluecrawl.extraction.config import load_config
+    from gluecrawl.extract.config import load_config
 
     stored = configs.get(db, job, version)
     config = load_config(stored.config)

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from gluecrawl.columns import ColumnType, DateOrder, Wanted
 from gluecrawl.crawling.live_site import LiveSite
 from gluecrawl.crawling.snapshot import save_snapshot
-from gluecrawl.extraction.config import Config, dump_config, load_config
+from gluecrawl.extract.config import Config, dump_config, load_config
 from gluecrawl.jobs import Job
-from gluecrawl.mapping import corrections
-from gluecrawl.mapping.live.site import first_listing, map_site, repin, verify_config
+from gluecrawl.mapper import corrections
+from gluecrawl.mapper.live.site import first_listing, map_site, repin, verify_config
 from gluecrawl.options import Filters, Options
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
@@ -68,7 +68,7 @@ def snapshot(site: LiveSite) -> list[str]:
 
 
 def follow_instructions(site: LiveSite) -> list[str]:
-    from gluecrawl.mapping.instructions.filters import path_filters
+    from gluecrawl.mapper.instructions.filters import path_filters
 
     session = site.session
     instructions = session.options.instructions or ""

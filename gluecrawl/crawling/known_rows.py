@@ -3,7 +3,7 @@
 import msgspec
 
 from gluecrawl.columns import Row
-from gluecrawl.extraction.config import Column, Config, load_config
+from gluecrawl.extract.config import Column, Config, load_config
 from gluecrawl.jobs import Job
 from gluecrawl.store import configs, items, runs, snapshots
 from gluecrawl.store.database import Database

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 
 from gluecrawl import __version__
 from gluecrawl.crawling.unread import Unread
-from gluecrawl.extraction.health import Tally
+from gluecrawl.health import Tally
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from w3lib.encoding import html_to_unicode
 
+from gluecrawl import health
 from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Sample, Task
-from gluecrawl.extraction import health
 from gluecrawl.options import Options
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.walls import LOGIN_WALL, Wall, is_login_address
 
 if TYPE_CHECKING:
-    from gluecrawl.extraction.config import Config
+    from gluecrawl.extract.config import Config
 
 PDF = "application/pdf"
 METADATA = ("title", "description", "language")
@@ -38,7 +38,7 @@ class Reader:
 
     @cached_property
     def config(self) -> "Config":
-        from gluecrawl.extraction.config import load_config
+        from gluecrawl.extract.config import load_config
 
         return load_config(self.brief.config or "")
 

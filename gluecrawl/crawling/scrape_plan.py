@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gluecrawl.crawling.plan import Plan, Visit
 from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.tasks import Outcome, Reading, Role, Task
-from gluecrawl.extraction.paging import guesses_end, predict
+from gluecrawl.extract.paging import guesses_end, predict
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.scope import split
 from gluecrawl.pages.walls import LOGIN_WALL

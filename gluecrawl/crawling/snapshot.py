@@ -10,13 +10,13 @@ from w3lib.encoding import html_to_unicode
 from gluecrawl.crawling.live_site import LiveSite
 from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.errors import MappingError, UsageError
-from gluecrawl.extraction.cells import Reader
-from gluecrawl.extraction.config import WHOLE_PAGE, Config
-from gluecrawl.mapping.choosing.columns import main_link
-from gluecrawl.mapping.goal.goals import Goal
-from gluecrawl.mapping.live.sampling import fetch_pages
-from gluecrawl.mapping.live.site import first_listing
-from gluecrawl.mapping.mapper import Mapper
+from gluecrawl.extract.cells import Reader
+from gluecrawl.extract.config import WHOLE_PAGE, Config
+from gluecrawl.mapper.choosing.columns import main_link
+from gluecrawl.mapper.goal.goals import Goal
+from gluecrawl.mapper.live.sampling import fetch_pages
+from gluecrawl.mapper.live.site import first_listing
+from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.inert import FileKind, file_name, localise_css, make_inert
 from gluecrawl.pages.page import Page

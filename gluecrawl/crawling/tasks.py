@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from gluecrawl.extraction.health import Tally
+from gluecrawl.health import Tally
 from gluecrawl.jobs import Origin
 from gluecrawl.options import Options
 from gluecrawl.pages.fetch import Fetch

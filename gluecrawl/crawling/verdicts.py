@@ -3,10 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gluecrawl import health
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import Healing, load_progress
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.extraction import health
 from gluecrawl.store import configs, runs
 from gluecrawl.store.runs import DEPTH_LIMIT, PAGE_LIMIT, RAN_OUT, Verdict
 from gluecrawl.wording import counted

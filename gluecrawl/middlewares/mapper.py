@@ -67,8 +67,8 @@ class MapperMiddleware(Component):
         """Start the run afresh on a healed config. If there is none, the run goes no further and is stale."""
         from gluecrawl.crawling.known_rows import known_rows
         from gluecrawl.crawling.live_site import LiveSite
-        from gluecrawl.extraction.config import dump_config
-        from gluecrawl.mapping.heal import heal
+        from gluecrawl.extract.config import dump_config
+        from gluecrawl.mapper.heal import heal
 
         session = self.session
         session.stop_fetching()

@@ -1,7 +1,6 @@
 """A run's judging and healing on saved pages, with no server."""
 
-from gluecrawl import Page
-from gluecrawl.extraction import health
+from gluecrawl import Page, health
 from tests.support.listings import name_of, price_of
 
 HOME = "http://shop.test/"

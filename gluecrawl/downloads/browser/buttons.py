@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from gluecrawl.extraction.paging import words
+from gluecrawl.extract.paging import words
 
 WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 Kind = Literal["more", "next", "unknown"]

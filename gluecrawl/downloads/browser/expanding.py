@@ -13,7 +13,7 @@ from gluecrawl.downloads.browser.buttons import Button, Control, Kind, buttons
 from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.tabs import script
 from gluecrawl.downloads.browser.traffic import DATA, Call
-from gluecrawl.extraction.selectors import is_xpath
+from gluecrawl.extract.selectors import is_xpath
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.scope import split
 

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from turbohtml import Element
 
-from gluecrawl.extraction.config import Config, Source
-from gluecrawl.extraction.paging import next_fetch
-from gluecrawl.extraction.paging.controls import CONTROLS, ancestors, control_fetch
+from gluecrawl.extract.config import Config, Source
+from gluecrawl.extract.paging import next_fetch
+from gluecrawl.extract.paging.controls import CONTROLS, ancestors, control_fetch
 from gluecrawl.pages.images import image_address
 from gluecrawl.pages.inert import FileKind, file_name, make_inert
 from gluecrawl.pages.page import Page

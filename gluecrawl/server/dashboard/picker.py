@@ -6,9 +6,9 @@ from starlette.responses import HTMLResponse, Response
 
 from gluecrawl.columns import ColumnType, DateOrder, Row, WantedColumn, parse_columns
 from gluecrawl.errors import UnknownError, UsageError
-from gluecrawl.extraction.cells import Reader
-from gluecrawl.extraction.config import Config, Source, load_config
-from gluecrawl.extraction.paging import next_fetch
+from gluecrawl.extract.cells import Reader
+from gluecrawl.extract.config import Config, Source, load_config
+from gluecrawl.extract.paging import next_fetch
 from gluecrawl.jobs import Job
 from gluecrawl.orders import Errand
 from gluecrawl.pages.page import Page

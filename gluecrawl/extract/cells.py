@@ -1,0 +1,137 @@
+"""Reads one column's text out of records. The mapper's trials and every replay go through here."""
+
+import copy
+import html
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import jmespath
+import turbohtml
+from msgspec import Struct
+from turbohtml import Element
+
+from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.selectors import compile_selector
+from gluecrawl.extract.tables import Tables, header_key
+from gluecrawl.pages.images import image_address
+from gluecrawl.pages.page import Page
+from gluecrawl.pages.text import inline_text
+
+CELL_STEP = re.compile(r"(?::scope > :nth-child\(\d+\)|\./\*\[\d+\])")
+MARKUP = re.compile(r"</\w+>|<br\s*/?>")
+
+
+class Locator(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Where a value is, within a record."""
+
+    selector: str | None = None
+    header: str | None = None  # the selector's first step stands for the cell under this table header
+    without: str | None = None  # CSS for what is left out, such as a struck price
+    pattern: str | None = None  # a regular expression; its first group is the value
+    join: str | None = None  # all matches joined with this, instead of the first
+    link: bool = False  # the value is an address, to be made absolute
+    data: Data | None = None  # on a record's own page: the selector is JMESPath into this JSON
+    fallback: "Locator | None" = None  # tried where this one finds nothing
+
+
+class Reader:
+    """Reads from one page. A record is an element, the document, or a JSON value."""
+
+    def __init__(self, page: Page, text_of: Callable[[Element], str] = inline_text) -> None:
+        self.page = page
+        self.text_of = text_of
+        self.tables = Tables()
+
+    @cached_property
+    def load(self) -> Callable[[Data], Any]:
+        page = self.page
+        return lru_cache(maxsize=None)(lambda data: data.load(page))
+
+    def matches(self, locator: Locator, records: Sequence[Any]) -> list[list[Any]]:
+        """For each record, the elements, text nodes or JSON values that the locator selects."""
+        selector = locator.selector
+        if selector is None or not records:
+            return [[] for _ in records]
+        if _is_json(locator, records):
+            search = jmespath.compile(selector).search
+            return [_scalars(search(self.load(locator.data) if locator.data else record)) for record in records]
+        step = CELL_STEP.match(selector) if locator.header else None
+        if step and locator.header:
+            key = header_key(locator.header)
+            find = compile_selector((":scope" if selector[0] == ":" else ".") + selector[step.end() :]).find
+            cells = (table.cell(row, key) if (table := self.tables.around(row)) else None for row in records)
+            found = [[] if cell is None else find(cell) for cell in cells]
+        else:
+            found = list(map(compile_selector(selector).find, records))
+        if without := locator.without:
+            return [[m for m in row if isinstance(m, str) or m.closest(without) is None] for row in found]
+        return found
+
+    def texts(self, locator: Locator, records: Sequence[Any], *, every: bool = False) -> list[Any]:
+        """For each record, its text or None; with `every`, a list of the texts of all its matches, or None."""
+        cells = self.texts_of(locator, records, self.matches(locator, records), every=every)
+        if locator.fallback and None in cells:
+            others = self.texts(locator.fallback, records, every=every)
+            return [cell or other for cell, other in zip(cells, others, strict=True)]
+        return cells
+
+    def texts_of(
+        self, locator: Locator, records: Sequence[Any], matches: list[list[Any]], *, every: bool = False
+    ) -> list[Any]:
+        if not any(matches):
+            return [None] * len(matches)
+        text = self._text_function(locator, _is_json(locator, records))
+        if every:
+            return [list(filter(None, map(text, row))) or None for row in matches]
+        if locator.join is not None:
+            return [locator.join.join(filter(None, map(text, row))) or None for row in matches]
+        return [(text(row[0]) or next(filter(None, map(text, row[1:])), None)) if row else None for row in matches]
+
+    def _text_function(self, locator: Locator, is_json: bool) -> Callable[[Any], str | None]:
+        attribute = None if is_json else compile_selector(locator.selector or "").attribute
+        pattern = re.compile(locator.pattern) if locator.pattern else None
+        link = locator.link or (attribute in ("href", "src") and not pattern)
+        without, text_of, resolve = locator.without, self.text_of, self.page.resolve
+
+        def text(match: Any) -> str | None:
+            value: str | None
+            if is_json:
+                value = _json_text(match, link)
+            elif isinstance(match, str):
+                value = " ".join(match.split())
+            elif attribute == "src" and match.tag == "img":
+                value = image_address(match)
+            elif attribute:
+                value = match.attr(attribute)
+                value = " ".join(value.split()) if value and not link else value
+            elif without and match.select_one(without) is not None:
+                value = inline_text(copy.deepcopy(match).remove(without))
+            else:
+                value = text_of(match)
+            if value and pattern:
+                found = pattern.search(value)
+                value = (found[min(pattern.groups, 1)] or "").strip() if found else None
+            return resolve(value) if value and link else value
+
+        return text
+
+
+def _is_json(locator: Locator, records: Sequence[Any]) -> bool:
+    return locator.data is not None or not isinstance(records[0], turbohtml.Node)
+
+
+def _scalars(value: Any) -> list[Any]:
+    values = value if isinstance(value, list) else [value]
+    return [value for value in values if isinstance(value, str | int | float)]
+
+
+def _json_text(value: str | float, link: bool) -> str:
+    if not isinstance(value, str):
+        return str(value).lower()
+    if link:
+        return value
+    return (
+        inline_text(turbohtml.parse_fragment(value)) if MARKUP.search(value) else " ".join(html.unescape(value).split())
+    )

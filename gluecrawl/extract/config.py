@@ -1,0 +1,224 @@
+"""The mapper config: plain JSON that says how to read a site's rows, and its replay on a page."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
+from typing import Any, Literal
+
+import jmespath
+import msgspec
+from msgspec import Struct
+from turbohtml import Element
+
+from gluecrawl.columns import ColumnType, Row
+from gluecrawl.errors import UsageError
+from gluecrawl.extract.cells import Locator, Reader
+from gluecrawl.extract.counts import Claim, Count, read_count
+from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.paging import Pager, next_fetch
+from gluecrawl.extract.selectors import compile_selector, element_behind
+from gluecrawl.extract.validity import check_locator
+from gluecrawl.extract.values import ValueFormat, converter, split_items
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+FORMAT = 1
+WHOLE_PAGE = ":root"  # the row selector of a page that is one record
+
+Source = Literal["listing", "detail"]
+Unparsed = dict[str, list[str]]
+
+
+class Column(Locator):
+    name: str
+    type: ColumnType
+    source: Source = "listing"
+    format: ValueFormat | None = None
+    split: str | None = None  # for an array: what separates its values within one text
+    exact: str | None = None  # an attribute that gives the typed value, where the text says "3 days ago"
+    fill: float = 0.0
+    samples: list[str] = []
+    doubt: str | None = None
+
+
+class Listing(Struct):
+    rows: list[Row]
+    detail_urls: list[str | None]
+    unparsed: Unparsed
+    next: Fetch | None
+    claim: Claim
+
+
+class Detail(Struct):
+    cells: Row
+    unparsed: Unparsed
+
+
+class Config(Struct, kw_only=True, forbid_unknown_fields=True):
+    format: int = FORMAT
+    row_selector: str
+    data: Data | None = None  # set where rows are JSON; their selectors are then JMESPath
+    columns: list[Column]
+    detail_link: Locator | None = None
+    pager: Pager | None = None
+    count: Count | None = None
+    endpoint: Fetch | None = None  # the JSON request that stands for the start URL
+    needs_browser: bool = False
+    follow_links: bool = False
+    notes: list[str] = []
+
+    @property
+    def missing(self) -> list[str]:
+        return [column.name for column in self.columns if column.selector is None]
+
+    def first_fetch(self, start_url: str) -> Fetch:
+        return self.endpoint or Fetch(start_url)
+
+    def records(self, page: Page) -> list[Any]:
+        """What the row selector finds: elements, or JSON objects."""
+        if self.row_selector == WHOLE_PAGE:
+            return [page_record(page)] if page.json is None else []
+        if self.data is None:
+            return [
+                found for found in compile_selector(self.row_selector).find(page.document) if type(found) is Element
+            ]
+        found = jmespath.search(self.row_selector, self.data.load(page))
+        return [record for record in (found if isinstance(found, list) else [found]) if isinstance(record, dict | list)]
+
+    def row_records(self, page: Page) -> list[Any]:
+        """The record behind each row."""
+        return self._read_rows(Reader(page), True, {})[1]
+
+    def rows(self, page: Page, raw: bool = False) -> list[Row]:
+        return self._read_rows(Reader(page), raw, {})[0]
+
+    def read_listing(self, page: Page) -> Listing:
+        reader = Reader(page)
+        unparsed: Unparsed = {}
+        rows, records = self._read_rows(reader, False, unparsed)
+        needs_details = any(column.source == "detail" and column.selector for column in self.columns)
+        return Listing(
+            rows=rows,
+            detail_urls=reader.texts(self.detail_link, records) if self.detail_link and needs_details else [],
+            unparsed=unparsed,
+            next=next_fetch(self.pager, page, len(rows)),
+            claim=read_count(self.count, page),
+        )
+
+    def read_detail(self, page: Page) -> Detail:
+        reader, root = Reader(page), [page_record(page)]
+        unparsed: Unparsed = {}
+        cells = {
+            column.name: _typed(column, column_texts(column, reader, root), page, unparsed)[0]
+            for column in self.columns
+            if column.source == "detail"
+        }
+        return Detail(cells, unparsed)
+
+    def elements(self, page: Page, source: Source = "listing") -> list[dict[str, list[Element]]]:
+        """For each row, the elements behind each of its cells. Cells read from JSON have none."""
+        reader = Reader(page)
+        records = self.row_records(page) if source == "listing" else [page_record(page)]
+        columns = [column for column in self.columns if column.source == source]
+        return [
+            {column.name: _elements(column, reader, record, column.type) for column in columns} for record in records
+        ]
+
+    def _read_rows(self, reader: Reader, raw: bool, unparsed: Unparsed) -> tuple[list[Row], list[Any]]:
+        """The rows, and the record behind each. A record with no cell at all (a spacer, an advert) is no row."""
+        records = self.records(reader.page)
+        blank = [None] * len(records)
+        texts = [column_texts(c, reader, records, raw) if c.source == "listing" else blank for c in self.columns]
+        links = [reader.texts(self.detail_link, records)] if self.detail_link and not any(map(any, texts)) else []
+        kept = list(map(any, zip(*texts, *links, strict=True)))
+        if not raw:
+            texts = [_typed(c, cells, reader.page, unparsed) for c, cells in zip(self.columns, texts, strict=True)]
+        names = [column.name for column in self.columns]
+        rows = [dict(zip(names, cells, strict=False)) for cells in zip(*texts, strict=True)]
+        return list(compress(rows, kept)), list(compress(records, kept))
+
+
+def page_record(page: Page) -> Any:
+    """The record that a page is as a whole."""
+    return page.json if page.json is not None else page.document.select_one(WHOLE_PAGE)
+
+
+def column_texts(column: Column, reader: Reader, records: Sequence[Any], raw: bool = False) -> list[Any]:
+    """The texts to be typed; with `raw`, those that the page shows."""
+    texts = reader.texts(column, records, every=column.type == "array")
+    if raw or not column.exact or column.type == "array":
+        return texts
+    elements = (element_behind(found[0]) if found else None for found in reader.matches(column, records))
+    return [
+        (element and exact_value(element, column.exact)) or text for element, text in zip(elements, texts, strict=True)
+    ]
+
+
+def exact_value(element: Element, attribute: str) -> str | None:
+    return next(filter(None, (part.attr(attribute) for part in (element, *element.select("*")))), None)
+
+
+def _typed(column: Column, texts: list[Any], page: Page, unparsed: Unparsed) -> list[Any]:
+    if column.type == "text":
+        return texts
+    if column.type == "array":
+        return [split_items(cell, column.split) if cell and column.split else cell for cell in texts]
+    convert = (
+        partial(_address, page) if column.type == "url" else converter(column.type, column.format or ValueFormat())
+    )
+    cells = []
+    for text in texts:
+        try:
+            cells.append(None if text is None else convert(text))
+        except ValueError:
+            unparsed.setdefault(column.name, []).append(text)
+            cells.append(None)
+    return cells
+
+
+def _address(page: Page, text: str) -> str:
+    address = text if text.startswith(("http://", "https://")) else page.resolve(text)
+    if address is None:
+        raise ValueError(text)
+    return address
+
+
+def _elements(locator: Locator, reader: Reader, record: Any, type: ColumnType) -> list[Element]:
+    matches = reader.matches(locator, [record])[0]
+    filled = [match for match in matches if reader.texts_of(locator, [record], [[match]])[0]]
+    if not filled and locator.fallback:
+        return _elements(locator.fallback, reader, record, type)
+    read = filled if type == "array" or locator.join is not None else filled[:1]
+    return [element for element in map(element_behind, read) if element is not None]
+
+
+def dump_config(config: Config) -> str:
+    return msgspec.json.format(msgspec.json.encode(config), indent=2).decode()
+
+
+def load_config(text: str) -> Config:
+    try:
+        config = msgspec.json.decode(text.removeprefix("\ufeff"), type=Config)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"The config cannot be read: {error}. Correct it, or map the job again.") from None
+    if config.format != FORMAT:
+        raise UsageError(
+            f"The config is in format {config.format}, and this version of Gluecrawl reads format {FORMAT}. "
+            "Upgrade Gluecrawl, or map the job again."
+        )
+    names = [column.name for column in config.columns]
+    if not names or len(set(names)) < len(names) or not all(names):
+        raise UsageError("The config needs at least one column, and each column needs a name of its own.")
+    if config.detail_link is None and any(c.source == "detail" and c.selector for c in config.columns):
+        raise UsageError('The config has columns from detail pages, but no "detail_link" that leads to them. Add one.')
+    in_json = config.data is not None
+    check_locator("the rows", Locator(selector=config.row_selector, data=config.data), in_json)
+    check_locator("the detail link", config.detail_link, in_json)
+    for column in config.columns:
+        check_locator(f"column {column.name!r}", column, in_json and column.source == "listing")
+    for figure in filter(None, (config.count.rows, config.count.pages) if config.count else ()):
+        check_locator("the count", Locator(selector=figure.selector, pattern=figure.pattern), figure.pattern is None)
+    for key in ("selector", "path", "more", "pages", "total"):
+        if isinstance(selector := getattr(config.pager, key, None), str):
+            check_locator("the pager", Locator(selector=selector), key != "selector")
+    return config

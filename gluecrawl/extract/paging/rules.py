@@ -1,0 +1,125 @@
+"""The kinds of pager that a config can hold, and how each finds the next request."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from gluecrawl.extract.counts import search_json
+from gluecrawl.extract.paging.addresses import parameters, with_parameter
+from gluecrawl.extract.paging.controls import control_fetch, hints, is_disabled, label, leads_back
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+
+class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="kind"):
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        raise NotImplementedError
+
+
+class NextLink(Rule, tag="link", frozen=True):
+    """A link or button. `label` tells it from others that the CSS selector matches."""
+
+    selector: str
+    label: str | None = None
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        for control in page.document.select(self.selector):
+            if (self.label is None or self.label in (label(control), *hints(control))) and not is_disabled(control):
+                return control_fetch(control, page)
+        return None
+
+
+class PageNumbers(Rule, tag="numbers", frozen=True):
+    """The number after the current one, in the element that the CSS selector matches."""
+
+    selector: str
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        from gluecrawl.extract.paging.numbered import read_numbers
+
+        for box in page.document.select(self.selector):
+            if (numbers := read_numbers(box, page)) and numbers.following:
+                return control_fetch(numbers.following, page)
+        return None
+
+
+class BestGuess(Rule, tag="auto", frozen=True):
+    """Weighs each page's controls afresh, for a pager that no selector describes."""
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        from gluecrawl.extract.paging.evidence import ways_forward
+
+        return next((way.fetch for way in ways_forward(page) if way.fetch), None)
+
+
+class JsonNext(Rule, tag="json", frozen=True):
+    """The value at a JMESPath: the next address or, with `parameter`, the cursor or number to send as that."""
+
+    path: str
+    parameter: str | None = None
+    more: str | None = None  # a JMESPath that is false on the last page
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        value = search_json(self.path, page)
+        if not value or not isinstance(value, str | int) or (self.more and not search_json(self.more, page)):
+            return None
+        if self.parameter:
+            return with_parameter(page.request, self.parameter, value) if row_count or self.more else None
+        url = page.resolve(str(value))
+        return Fetch(url, headers=page.request.headers) if url else None
+
+
+class Counter(Rule, tag="counter", frozen=True):
+    """A page number or an offset that we count up ourselves."""
+
+    parameter: str
+    first: int = 1  # its value on the first page, which may leave it out
+    offset: bool = False  # it counts rows, not pages
+    size: int | None = None  # the rows on a full page
+    more: str | None = None  # JMESPaths: false on the last page, the number of pages, the number of rows
+    pages: str | None = None
+    total: str | None = None
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        sent = str(parameters(page.request).get(self.parameter))
+        current = int(sent) if sent.isdecimal() else self.first
+        following = current + ((self.size or row_count) if self.offset else 1)
+        if not row_count or not self._goes_on(page, row_count, following - self.first):
+            return None
+        return with_parameter(page.request, self.parameter, following)
+
+    def _goes_on(self, page: Page, row_count: int, done: int) -> bool:
+        if page.json is None:
+            return unfollowed_pager(page)
+        if self.more:
+            return bool(search_json(self.more, page))
+        size = self.size or row_count
+        if self.pages and not self.offset and (pages := _whole(search_json(self.pages, page))):
+            return done < pages
+        if self.total and (total := _whole(search_json(self.total, page))):
+            return (done if self.offset else done * size) < total
+        return row_count >= size
+
+
+def _whole(value: Any) -> int | None:
+    return int(value) if str(value).isdecimal() else None
+
+
+Pager = NextLink | PageNumbers | BestGuess | JsonNext | Counter
+
+
+def next_fetch(pager: Pager | None, page: Page, row_count: int) -> Fetch | None:
+    fetch = pager.follow(page, row_count) if pager else None
+    return None if fetch is None or leads_back(fetch, page) else fetch
+
+
+def unfollowed_pager(page: Page) -> bool:
+    """Whether the page shows that more pages follow it."""
+    from gluecrawl.extract.paging.onward import onward_evidence
+
+    return onward_evidence(page) == "shown"
+
+
+def guesses_end(pager: Pager | None) -> bool:
+    """Whether the pager may ask for one page too many, so that a 404 there is the end and no loss."""
+    return isinstance(pager, Counter) and pager.size is not None and not (pager.more or pager.pages or pager.total)

@@ -1,8 +1,0 @@
-"""Whether a run's rows can be trusted: figures are gathered page by page, then judged against earlier runs."""
-
-from gluecrawl.extraction.health.emptiness import detail_lost_reason, lost_reason
-from gluecrawl.extraction.health.observe import observe_detail, observe_listing
-from gluecrawl.extraction.health.tally import Tally
-from gluecrawl.extraction.health.verdict import Findings, judge
-
-__all__ = ["Findings", "Tally", "detail_lost_reason", "judge", "lost_reason", "observe_detail", "observe_listing"]

@@ -1,0 +1,74 @@
+"""Cells that are empty or unread where they used not to be."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gluecrawl.health import shapes
+from gluecrawl.health.markup import reads_own_text
+from gluecrawl.health.tally import ALWAYS, ColumnTally, Tally
+from gluecrawl.health.usual import Usual, typed_values
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Column
+
+_UNLIKELY = 0.001
+
+
+def emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    # Far down a listing, rows may rightly differ from any seen so far. Only like is compared with like.
+    comparable = now.cells <= 2 * usual.cells
+    cells, filled, unparsed = (now.cells, now.filled, now.unparsed)
+    if not comparable and column.source == "listing":
+        cells, filled, unparsed = now.first
+    if not filled:
+        beyond_chance = (1 - usual.fill) ** cells < _UNLIKELY
+        if usual.fill >= 0.75 and beyond_chance:
+            yield f"is empty in all {cells} rows; it was filled in {usual.fill:.0%}"
+    elif usual.fill >= ALWAYS and (comparable or column.source == "listing"):
+        # In a listing, `renamed` sees a change to a few rows. For detail pages, the gaps are the only sign.
+        least = 0.8 if column.source == "detail" and usual.fill == 1 else 0.6
+        if filled <= least * usual.fill * cells and cells - filled >= 3:
+            yield f"is filled in only {filled} of {cells} rows; it was filled in {usual.fill:.0%}"
+        elif comparable and now.blank_pages and usual.fill > 0.99:
+            yield f"is empty on {now.blank_pages} of the pages; it was always filled"
+    # "Sold out" in place of a price is ordinary. Digits that cannot be read are a new way to write the value.
+    garbled = any(re.search(r"\d", sample) for sample in now.unparsed_samples)
+    allowed = usual.unparsed + (0.15 if garbled and usual.runs else 0.6)
+    if unparsed > allowed * filled and (unparsed > 1 or (filled == 1 and garbled)):
+        yield f"has {unparsed} of {filled} cells that are no {column.type}, such as {now.unparsed_samples[0]!r}"
+
+
+def renamed(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
+    """Empty cells alone may be an optional field's. Not so if a new kind of element holds just such a value."""
+    if not usual.runs or column.source != "listing":
+        return
+    last = usual.runs[0]
+    thinned = now.first[1] < last.first[1] and now.first[0] == last.first[0]
+    lost = now.filled < now.cells and (usual.fill == 1 or not now.filled or (thinned and same_rows))
+    lost |= tally.blanks > usual.blanks * tally.pages  # a row that loses its every cell is no row
+    # Where the selector found several in every row, it reads the next one in place of one that is renamed.
+    fewer = now.selector == last.selector and now.fewest < min(run.fewest for run in usual.runs)
+    slipped = fewer and same_rows and usual.kept(now) < 1
+    parts = tally.parts if slipped or not now.filled else now.stand_ins
+    for part, text in parts.items() if lost or thinned or slipped else ():
+        if part in now.marks or usual.knows(part) or not (value := _value_in(column, text)):
+            continue
+        # An optional column may be restyled in some rows only: its very values are then elsewhere.
+        is_known = len(value) > 2 and any(typed in usual.values for typed in typed_values(column, [value]))
+        if is_known or ((lost or slipped) and _could_be(column, part, value, usual)):
+            yield f"finds less than it did, while the new {part!r} holds {text!r}"
+
+
+def _value_in(column: "Column", text: str) -> str | None:
+    found = re.search(column.pattern or "(.+)", text)
+    return found and found[min(found.re.groups, 1)]
+
+
+def _could_be(column: "Column", part: str, value: str, usual: Usual) -> bool:
+    before = [*usual.values[:30], *column.samples]
+    likeness = max((shapes.likeness([value], [old]) for old in before), default=0.0)
+    if part.partition(".")[0] not in {mark.partition(".")[0] for mark in usual.marks}:
+        return likeness > 0.99 and len(value) > 2
+    # An attribute or a bare text node is not the element's text, so that says nothing against it.
+    return reads_own_text(column) or (likeness > 0.6 and shapes.kind(value) in map(shapes.kind, before))

@@ -1,0 +1,106 @@
+"""Looks at the elements behind the rows and cells, for changes that leave plausible but wrong values."""
+
+import re
+from collections.abc import Sequence
+from itertools import filterfalse, islice
+from typing import TYPE_CHECKING
+
+from turbohtml import Element
+
+from gluecrawl.health.builds import Builds
+from gluecrawl.health.markup import Source, is_struck, mark, sources, struck_parts
+from gluecrawl.health.strays import build_of, strays, unit_of
+from gluecrawl.health.tally import FIRST_ROWS, ColumnTally, Tally
+from gluecrawl.pages.page import Page
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.cells import Locator, Reader
+    from gluecrawl.extract.config import Column, Config
+
+_FIRST_TAGS = 4
+_CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
+_EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
+_AMOUNT = re.compile(r"[$£€¥₹₽₩₺]|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
+
+
+def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: dict[str, list[int]]) -> None:
+    """`lacking` has, for each column with gaps, the places of the rows that lack it."""
+    records = config.records(page)
+    rows = records if len(records) == tally.rows else config.row_records(page)  # a record with no cell is no row
+    builds = Builds(config, records)
+    columns = [column for column in config.columns if column.name in tally.columns]
+    inspect_cells(columns, page, rows, builds.examples(rows), tally)
+    blanks = _blanks(records, rows) if rows is not records else []
+    tally.blanks, tally.parts = len(blanks), builds.parts(records)
+    for name in tally.columns if blanks else lacking:
+        gappy = [*(rows[at] for at in lacking.get(name, ())), *blanks]
+        elsewhere = builds.parts(filterfalse(set(gappy).__contains__, rows))
+        own = builds.parts(gappy)
+        tally.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
+        tally.parts |= own
+    tally.texts = list(map(builds.text, rows[:FIRST_ROWS]))
+    holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
+    tally.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
+    tally.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
+    tally.strays = len(strays(config, rows))
+    if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
+        tally.excludes_nothing = len(page.document.select(wider)) == len(records)
+
+
+def _blanks(records: list[Element], rows: list[Element]) -> list[Element]:
+    """The records that gave no cell, though they begin with the same tags as a row."""
+    usual = {build_of(row)[:_FIRST_TAGS] for row in rows}
+    return [
+        record for record in filterfalse(set(rows).__contains__, records) if build_of(record)[:_FIRST_TAGS] in usual
+    ]
+
+
+def _chain(record: Element) -> list[str]:
+    return [node.tag for node in record.ancestors if isinstance(node, Element)]
+
+
+def inspect_cells(
+    columns: Sequence["Column"], page: Page, records: list[Element], typical: list[Element], tally: Tally
+) -> None:
+    from gluecrawl.extract.cells import Reader
+
+    reader = Reader(page)
+    for column in columns:
+        if column.data or column.type == "array" or column.join is not None:
+            continue
+        counts, rows = tally.columns[column.name], typical
+        if len(records) > len(typical) and counts.values and _is_amount(column, counts.values[0]):
+            # One row's second price matters, whatever the row's size.
+            rows = list(dict.fromkeys([*typical, *_crowded(column, reader, records)]))
+        for found in filter(None, sources(column, reader, rows)):
+            _inspect_cell(column, found, counts)
+
+
+def _is_amount(column: "Column", text: str) -> bool:
+    return column.type == "number" or (column.type == "text" and len(text) <= 60 and bool(_AMOUNT.search(text)))
+
+
+def _crowded(locator: "Locator", reader: "Reader", records: list[Element]) -> list[Element]:
+    """The records in which a locator has several matches."""
+    found = [record for record, row in zip(records, reader.matches(locator, records), strict=True) if len(row) > 1]
+    return found + (_crowded(locator.fallback, reader, records) if locator.fallback else [])
+
+
+def _inspect_cell(column: "Column", found: list[Source], tally: ColumnTally) -> None:
+    read, *others = found
+    tally.selector, tally.matches = column.selector, max(tally.matches, len(found))
+    if (name := mark(read.element)) not in tally.marks:
+        tally.marks.append(name)
+        if (follower := next((n for n in read.element.next_siblings if isinstance(n, Element)), None)) is not None:
+            tally.followers[name] = mark(follower)
+    tally.fewest = min(tally.fewest or len(found), len(found))
+    rivals = [other.element for other in others if other.text != read.text]
+    if not _is_amount(column, read.text):
+        nested = {read.element, *read.element.ancestors}
+        tally.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
+        return
+    tally.rivalled += not all(map(is_struck, rivals))
+    if column.type == "number":
+        signs = _CURRENCY_SIGN.findall(read.element.text)[:1]
+        tally.currencies += [sign for sign in signs if sign not in tally.currencies]
+    tally.struck += set(map(mark, struck_parts(read))).difference(tally.struck)

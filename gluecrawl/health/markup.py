@@ -1,0 +1,103 @@
+"""What elements and selectors say about the values that they hold."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from turbohtml import Element
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.cells import Locator, Reader
+    from gluecrawl.extract.config import Column, Config
+
+_MOST_MATCHES = 12
+_LONGEST_RUN = 30
+_STRUCK_TAGS = "del, s, strike, [style*=line-through]"
+STRUCK_NAME = re.compile(
+    r"(?<![a-z])(?:old|was|strike|struck|crossed|line-through|rrp|msrp|compare|previous|former|before)(?![a-z:])"
+    r"|(?:old|was|list|original|orig)[-_]?price|price[-_]*(?:old|was|list|original)",
+    re.I,
+)
+_OLD_PRICE_COLUMN = re.compile(
+    r"old|was|orig|list|regular|before|previous|rrp|msrp|mrp|strike|compare|\bdel\b|\bs\b", re.I
+)
+_OWN_TEXT = re.compile(r"::text$|::attr\(|/@[\w-]+$|text\(\)(?:\[[^\]]*\])*$")
+_DIGIT = re.compile(r"\d")
+
+
+class Source(NamedTuple):
+    """A text that a locator finds, and the element that holds it."""
+
+    text: str
+    element: Element
+    locator: "Locator"
+
+
+def sources(locator: "Locator", reader: "Reader", records: Sequence[Any]) -> list[list[Source]]:
+    """For each record, what replay reads and then what it passes over. JSON values have no source."""
+    from gluecrawl.extract.selectors import element_behind
+
+    matches = [row[:_MOST_MATCHES] for row in reader.matches(locator, records)]
+    texts = iter(reader.texts_of(locator, records, [[match] for row in matches for match in row]))
+    rows = ([(next(texts), element_behind(match)) for match in row] for row in matches)
+    found = [[Source(text, element, locator) for text, element in row if text and element is not None] for row in rows]
+    if locator.fallback is None or all(found):
+        return found
+    return [own or other for own, other in zip(found, sources(locator.fallback, reader, records), strict=True)]
+
+
+def run_tails(config: "Config", records: Sequence[Element]) -> dict[Element, list[Element]]:
+    """Where rows have no wrapper, the siblings that belong to each."""
+    if not any((column.selector or "").startswith("following-sibling") for column in config.columns):
+        return {}
+    heads, tails = set(records), {}
+    for head in records:
+        following = (node for node in head.next_siblings if isinstance(node, Element))
+        tails[head] = list(islice(takewhile(lambda node: node not in heads, following), _LONGEST_RUN))
+    return tails
+
+
+def mark(element: Element) -> str:
+    return ".".join([element.tag, *(element.attr("class") or "").split()])[:80]
+
+
+def goes_by_place(column: "Column") -> bool:
+    """Whether a column's selector rests on order alone, so that it reads on when values change places."""
+    return not (column.header or column.pattern or column.data) and _names_nothing(column.selector or "")
+
+
+@lru_cache(maxsize=256)
+def _names_nothing(selector: str) -> bool:
+    return bool(re.search(r":nth-|\[\d+\]", selector)) or not re.search(r"\w[.#\[]|^[.#\[]\w|@", selector)
+
+
+def names_old_value(column: "Column") -> bool:
+    return bool(_OLD_PRICE_COLUMN.search(f"{column.name} {column.selector}"))
+
+
+def reads_own_text(locator: "Locator") -> bool:
+    """Whether it reads an attribute or a bare text node, and so none of the inner elements."""
+    return bool(_OWN_TEXT.search(locator.selector or ""))
+
+
+def struck_parts(source: Source) -> list[Element]:
+    """The struck-out figures that a text is, or takes in."""
+    element, without = source.element, source.locator.without
+    inner = [] if reads_own_text(source.locator) else element.select("*")[:8]
+    kept = (part for part in inner if not (without and part.closest(without)))
+    return [part for part in (element, *kept) if is_struck(part) and _DIGIT.search(part.text)]
+
+
+def is_struck(element: Element) -> bool:
+    """Whether a value is shown as no longer valid, as an old price is."""
+    parent = element.parent
+    alone_in = parent if isinstance(parent, Element) and len(parent) == 1 else element
+    names = f"{element.attr('class') or ''} {alone_in.attr('class') or ''}"
+    return element.closest(_STRUCK_TAGS) is not None or _names_struck(names)
+
+
+@lru_cache(maxsize=1024)
+def _names_struck(names: str) -> bool:
+    return bool(STRUCK_NAME.search(names))

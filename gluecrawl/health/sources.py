@@ -1,0 +1,57 @@
+"""Cells that look right, but come from another element than they did."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gluecrawl.health import shapes
+from gluecrawl.health.markup import names_old_value
+from gluecrawl.health.tally import ColumnTally, Tally
+from gluecrawl.health.usual import Usual
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Column
+
+
+def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    same_values = shapes.overlap(now.values, usual.values) >= 0.5 or shapes.overlap(usual.values, now.values) >= 0.5
+    struck = {mark for run in usual.runs for mark in run.struck}
+    # A column that has read values, and never a struck one, is not meant to. Otherwise its name or values tell.
+    may_be_meant = bool(struck or not usual.marks) and (same_values or names_old_value(column))
+    if not (struck.issuperset(now.struck) or may_be_meant):
+        yield "now reads a struck-out value"
+    alike = [run for run in usual.runs if run.selector == now.selector]
+    newly_rivalled = now.rivalled and alike and not any(run.rivalled for run in alike)
+    if newly_rivalled and (shapes.are_amounts(usual.values) or not usual.marks.issuperset(now.marks)):
+        yield "now finds several values in a row, where there was one"
+    signs = {sign for run in usual.runs for sign in run.currencies}
+    if same_values or not signs:
+        return
+    if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies):
+        yield f"is now in {now.currencies[0]}, where it was in {min(signs)}"
+    if alike and all(run.currencies for run in alike) and now.marks and not now.currencies:
+        yield f"now holds plain numbers, where it held amounts in {min(signs)}"
+
+
+def preceded(now: ColumnTally, usual: Usual) -> Iterator[str]:
+    """A label that is put before the value in some rows takes its place there."""
+    for mark, follower in now.followers.items() if usual.parts and usual.kept(now) < 1 else ():
+        is_new = mark not in usual.marks and not usual.knows(mark)
+        if is_new and follower in usual.marks and set(mark.split(".")[1:]).isdisjoint(follower.split(".")[1:]):
+            yield f"now reads the new {mark!r}, which stands before {follower!r}"
+
+
+def displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
+    """The selector still finds something, but the value that it stood for is elsewhere in the row, or gone."""
+    if not usual.runs or not now.values or usual.kept(now) >= 0.7:
+        return
+    counts = {run.matches for run in usual.runs if run.selector == now.selector}
+    recounted = counts and now.matches not in counts and max(now.matches, *counts) > 1
+    if recounted and (same_rows or shapes.differ(now.values, usual.values)):
+        yield f"now finds {now.matches} values in a row, not {max(counts)}, and the first is like {now.values[0]!r}"
+    if shapes.overlap(now.values, usual.values) >= 0.5:
+        return
+    if now.marks and usual.marks and usual.marks.isdisjoint(now.marks):
+        if usual.parts.issuperset(now.marks):
+            yield f"now reads {now.marks[0]!r}, which held something else"
+        elif counts and not column.header and not usual.marks.isdisjoint(tally.parts):
+            yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"

@@ -1,0 +1,44 @@
+"""What is usual for a column: by earlier good runs or, before the first, by the config's samples."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from gluecrawl.health.tally import FIRST_VALUES, ColumnTally, Tally
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Column
+
+
+class Usual:
+    def __init__(self, column: "Column", history: Sequence[Tally]) -> None:
+        self.runs = [run.columns[column.name] for run in history if column.name in run.columns]
+        self.values = [value for run in self.runs[:3] for value in run.values] or typed_values(column, column.samples)
+        self.marks = {mark for run in self.runs for mark in run.marks}
+        figures = [(run.cells, run.filled, run.unparsed) for run in self.runs]
+        figures += [run.first for run in self.runs if column.source == "listing"]
+        self.fill = min((filled / cells for cells, filled, _ in figures if cells), default=column.fill)
+        self.unparsed = max((unparsed / filled for _, filled, unparsed in figures if filled), default=0.0)
+        self.parts = {part for run in history for part in run.parts}
+        self.blanks = max((run.blanks / run.pages for run in history), default=0.0)  # a page
+        self.cells = max((run.cells for run in self.runs), default=0)
+
+    def knows(self, part: str) -> bool:
+        """Whether the rows have had this kind of element, if with fewer classes."""
+        tag, *classes = part.split(".")
+        return any(".".join([tag, *classes[:count]]) in self.parts for count in range(bool(classes), len(classes) + 1))
+
+    def kept(self, now: ColumnTally) -> float:
+        """The share of the first rows whose value is what it was in the last run."""
+        pairs = list(zip(now.values[:FIRST_VALUES], self.runs[0].values, strict=False)) if self.runs else []
+        return sum(new == old for new, old in pairs) / len(pairs) if pairs else 0.0
+
+
+def typed_values(column: "Column", texts: Sequence[str]) -> list[Any]:
+    from gluecrawl.extract.values import converter
+
+    convert, values = converter(column.type, column.format), []
+    for text in texts:
+        with suppress(ValueError):
+            values.append(convert(text))
+    return values

@@ -1,0 +1,62 @@
+"""Cells whose values are of another sort than they were, or are another column's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gluecrawl.health import shapes
+from gluecrawl.health.tally import FIRST_VALUES, ColumnTally, Tally
+from gluecrawl.health.usual import Usual
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Column
+
+Values = Sequence[Any]
+
+
+def changed(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+    values, before = now.values, usual.values
+    if not values or not before or (not usual.runs and shapes.overlap(before, values) >= 0.5):
+        return
+    kinds, known = Counter(map(shapes.kind, values)), Counter(map(shapes.kind, before))
+    # "3 days ago" and "2024-03-05" are two ways to say when.
+    times = "dates" in {*kinds, *known} and all(re.search(r"\d|day|now|ago", str(v), re.I) for v in (*values, *before))
+    allowed = {*known, *(("dates", "words") if times and known.keys() <= {"dates", "words"} else ())}
+    strange = [value for value in values if shapes.kind(value) not in allowed]
+    if len(strange) >= max(0.6 * len(values), min(2, len(before))) and (len(known) == 1 or len(before) >= 10):
+        yield f"now holds {shapes.kind(strange[0])}, such as {strange[0]!r}, where it held {known.most_common(1)[0][0]}"
+    elif set(known) == {"prices"} and kinds["several prices"] > 0.15 * len(values) and usual.runs:
+        yield "now holds several prices in a cell, where there was one"
+    if column.type == "date" and len(set(values)) > 2:
+        turned = [f"{day[:5]}{day[8:10]}-{day[5:7]}{day[10:]}" for day in values]
+        if shapes.overlap(turned, before) >= shapes.overlap(values, before) + 0.5:
+            yield "now has day and month the other way round"
+    enough = 3 if set(known) == {"words"} and shapes.variety(before[:FIRST_VALUES]) == 1 else 5
+    if min(len(values), len(set(before))) >= enough and len(set(values)) == 1 and shapes.variety(before[:30]) > 0.7:
+        yield f"now holds {values[0]!r} in every row"
+    if (factor := shapes.scale_change(values, before)) >= 50 and usual.runs:
+        yield f"now holds numbers of another size, by a factor of {factor:.0f}"
+
+
+def swapped(name: str, tally: Tally, usual: dict[str, Usual]) -> Iterator[str]:
+    now, before = tally.columns[name].values, usual[name].values
+    for other_name, other in usual.items():
+        theirs = tally.columns[other_name].values
+        if other_name == name or min(len(now), len(before), len(other.values)) < 3:
+            continue
+        taken, given = (
+            _gain(shapes.overlap, now, before, other.values),
+            _gain(shapes.overlap, theirs, other.values, before),
+        )
+        left = len(set(now)) > 2 and shapes.overlap(theirs, other.values) < 0.5
+        # With new rows, all that shows is that each of the two columns now looks like the other did.
+        crossed = min(
+            _gain(shapes.likeness, now, before, other.values), _gain(shapes.likeness, theirs, other.values, before)
+        )
+        if (taken >= 0.5 and (left or given >= 0.5)) or crossed > 0.25:
+            yield f"now holds what column '{other_name}' held"
+
+
+def _gain(measure: Callable[[Values, Values], float], values: Values, own: Values, other: Values) -> float:
+    return measure(values, other) - measure(values, own)

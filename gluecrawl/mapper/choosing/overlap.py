@@ -1,0 +1,27 @@
+"""Tells whether two fields give the same value, so that no two columns take it."""
+
+from statistics import fmean
+
+from gluecrawl.mapper.candidates import Field
+
+
+def overlap(one: Field, other: Field) -> bool:
+    """A piece of the other's value counts too."""
+    if one is other or one.kind != other.kind:
+        return one is other
+    pairs = [(n, a, b) for n, (a, b) in enumerate(zip(one.values, other.values, strict=True)) if a and b][:12]
+
+    return bool(pairs) and fmean(_overlap_at(one, other, *pair) for pair in pairs) > 0.7
+
+
+def _overlap_at(one: Field, other: Field, position: int, a: str, b: str) -> bool:
+    if one.kind != "text" or not one.elements or not other.elements:
+        return a == b and (one.kind != "text" or len(a) > 8)
+    if one.locator.pattern and other.locator.pattern and a != b and min(len(a), len(b)) < 5:
+        return False  # two parts of one text: the 1 of "1 comment" is not that of "March 1"
+    if a == b and len(a) > 8 and one.variety > 0:
+        return True
+    first, second = one.elements[position], other.elements[position]
+    if first is None or second is None or (one.trait("bare") and other.trait("bare") and a != b):
+        return False
+    return (a in b or b in a) and (first is second or first in second.ancestors or second in first.ancestors)

@@ -1,0 +1,88 @@
+"""Tells what stands beside a node, and whether a caption introduces what follows it."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+from gluecrawl.mapper.fields.captions.rows import LONGEST_CAPTION, heads_one_row, is_bold
+from gluecrawl.mapper.outline import HEADINGS, Outline
+from gluecrawl.pages.text import BLOCK_TAGS
+
+COLONS = (":", "：")
+STYLED = frozenset({"label", "b", "strong", "dfn"}) | HEADINGS - {"h1"}
+ICON_TAGS = frozenset({"i", "svg", "img", "span", "em"})
+HAS_WORD = re.compile(r"\w")
+
+
+def short_text(outline: Outline, node: Node) -> str:
+    """Empty if the text is too long for a caption."""
+    if isinstance(node, Element):
+        return outline.text(node) if 0 < outline.mass.get(node, 0) <= LONGEST_CAPTION else ""
+    text = " ".join(node.text.split())
+    return text if len(text) <= LONGEST_CAPTION else ""
+
+
+def neighbour(outline: Outline, node: Node, record: Node, side: str, climbs: int = 3) -> Node | None:
+    """The nearest sibling on one side that shows something, or else that of a wrapper within the record."""
+    for sibling in islice(getattr(node, side), 8):
+        if isinstance(sibling, Text) and HAS_WORD.search(sibling.data):
+            return sibling
+        if isinstance(sibling, Element):
+            mass = outline.mass.get(sibling, 0)
+            is_icon_before = not mass and side == "previous_siblings" and sibling.tag in ICON_TAGS
+            if mass > 1 or (mass and HAS_WORD.search(sibling.text)) or (is_icon_before and not _after_caption(sibling)):
+                return sibling
+    parent = node.parent
+    if climbs and parent is not None and parent is not record and node is not record:
+        return neighbour(outline, parent, record, side, climbs - 1)
+    return None
+
+
+def _after_caption(icon: Element) -> bool:
+    return any(node.text.strip().endswith(COLONS) for node in islice(icon.previous_siblings, 2))
+
+
+def introduces(outline: Outline, caption: Node) -> bool:
+    """Whether a caption is about what follows it, rather than a unit of what came before, or a button."""
+    text = short_text(outline, caption)
+    if isinstance(caption, Element) and caption.tag == "td" and heads_one_row(outline, caption.parent):
+        return False
+    if text.endswith(COLONS) or has_colon_after(caption) or caption.matches("th, dt"):
+        return True
+    if isinstance(caption, Element) and caption.matches("a, button, :has(a, button, input)"):
+        return False
+    before = neighbour(outline, caption, caption, "previous_siblings")
+    if before is None or not before.text.strip():
+        return True
+    if isinstance(caption, Element):
+        return (
+            (caption.tag in STYLED and not isinstance(before, Text))
+            or is_bold_line(outline, caption)
+            or _starts_pair(outline, caption)
+        )
+    return not re.search(r"\d\W*$", before.text)
+
+
+def has_colon_after(node: Node) -> bool:
+    """As in <b>Engine</b>: V6."""
+    texts = (text for sibling in islice(node.next_siblings, 2) if (text := sibling.text.strip()))
+    return next(texts, "").startswith(COLONS)
+
+
+def is_bold_line(outline: Outline, node: Node) -> bool:
+    return is_bold(outline, node) and ends_line(node, "previous_siblings")
+
+
+def ends_line(node: Node, side: str) -> bool:
+    shown = (other for other in getattr(node, side) if isinstance(other, Element) or other.text.strip())
+    other = next(shown, None)
+    return other is None or (isinstance(other, Element) and other.tag in BLOCK_TAGS | {"br"})
+
+
+def _starts_pair(outline: Outline, cell: Element) -> bool:
+    """In a row of caption, value, caption, value."""
+    if not cell.matches("td:nth-child(odd):nth-last-child(even)") or not isinstance(cell.parent, Element):
+        return False
+    texts = [short_text(outline, other) for other in cell.parent.select(":scope > :nth-child(odd)")]
+    return all(text and not text[0].isdigit() for text in texts) and len(texts) < 4

@@ -1,0 +1,57 @@
+"""Many selectors find the same values. They become one field, with the sturdiest selector and the evidence of all."""
+
+from dataclasses import replace
+from typing import Any
+
+from gluecrawl.mapper.candidates import Field
+from gluecrawl.mapper.tallies import strongest
+
+# A merged field has one of these only if each of its sources has it.
+FLAWS = (
+    "mixed",
+    "restyled",
+    "composite",
+    "hidden",
+    "attribute",
+    "part",
+    "fragment",
+    "aside",
+    "shared",
+    "button",
+    "several",
+    "uneven",
+    "elsewhere",
+    "positional",
+)
+
+
+def merge_equal(fields: list[Field]) -> list[Field]:
+    alike: dict[tuple[Any, ...], list[Field]] = {}
+    for found in fields:
+        if found.filled or found.locator.header:
+            # Equal constants or small numbers in different places are a coincidence, not one field.
+            telling = len(set(found.filled)) > 2 or (found.length > 6 and found.variety > 0)
+            alike.setdefault((found.kind, None if telling else found.trait("place"), *found.values), []).append(found)
+    return [_merged(group) for group in alike.values()]
+
+
+def _merged(group: list[Field]) -> Field:
+    if len(group) == 1:
+        return group[0]
+    best = min(group, key=lambda found: found.cost + 4 * sum(map(found.trait, FLAWS)) - 3 * found.trait("several"))
+    traits = strongest(*(found.traits for found in group))
+    for name in traits.keys() & FLAWS:
+        traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
+    # A pattern can reach into another record's card from outside it.
+    if wholes := [found for found in group if not found.locator.pattern]:
+        traits["elsewhere"] = min(found.trait("elsewhere") for found in wholes)
+    traits |= {"place": best.trait("place"), "bare": best.trait("bare")}
+    plural = min(
+        (found for found in group if found.plural and found.cost < best.cost + 4),
+        key=lambda found: found.cost,
+        default=best,
+    ).plural
+    if best.kind == "link":
+        traits["repeated"] = len({found.trait("place") for found in group}) > 1
+    labels, hints = strongest(*(found.labels for found in group)), strongest(*(found.hints for found in group))
+    return replace(best, labels=labels, hints=hints, traits=traits, plural=plural)

@@ -1,0 +1,103 @@
+"""Parts of a text that their shape or unit marks: a price, a date, "12 comments"."""
+
+import re
+from collections.abc import Iterator
+
+from gluecrawl.mapper.fields.parts.part import Part, escaped
+from gluecrawl.mapper.language.meanings import is_term, meanings_of
+from gluecrawl.mapper.language.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
+from gluecrawl.mapper.language.words import stems
+
+# Patterns are replayed on texts of any length, so a repeat that is tried at every position has a bound.
+AMOUNT = r"\d[\d.,'’]{0,24}[kKM]?"
+SPACED_AMOUNT = rf"(?:\d{{1,3}}(?: \d{{3}}){{1,4}}|{AMOUNT})"  # 1 250
+WITH_UNIT = re.compile(rf"(?<![\w.,:/$£€-]){AMOUNT}\+?\s?([^\W\d_]{{2,16}})((?: [^\W\d_]+){{1,2}}$|)")
+RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
+RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({SPACED_AMOUNT})[^()]*\)$"
+SCORE = r"(?<![\d.,])(\d(?:[.,]\d\d?)?) (?:avg\.? |average )rating"
+POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
+CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
+FOUND_BY_SHAPE = {
+    "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
+    "time": rf"((?:{TIME})(?:\s?(?:[-–—]|to)\s?(?:{TIME}))?)",
+    "area": f"({MEASURES['area']})",
+    "duration": r"(?i)(?<![\w:])((?:\d+ ?(?:h|hrs?|std\.?) ?)?\d+ ?min(?:s|ute[ns])?\b\.?)(?! ago)",
+    "distance": f"({MEASURES['distance']})",
+    "certificate": r"\b(FSK ?\d+|PG-13|NC-17|TV-(?:14|MA|PG)|(?<=Rated )(?:PG|G|R)|^(?:PG|G|R)(?=,| \|))\b",
+    "isbn13": r"(?<!\d)(97[89](?:[- ]?\d){10})",
+    "weight": r"(\d[\d.,]{0,12} ?(?:kg|lbs?|pounds)\b)",
+    "height": r"(?<![\d-])([5-7](?:-|' ?| ft\.? )1?\d(?:\"| in)?)(?=[,/ ]+\d{3} ?(?:lb|pound))",
+    "percent": f"({MEASURES['percent']})",
+    "email": f"({EMAIL})",
+    "phone": rf"(?<![\w.,/-])({PHONE})",
+    "year": r"(?:^|[(, ])((?:1[89]|20)\d\d)(?:[),.]| [-–|·]|$)(?!\d)",
+}
+# Among like items in any order, the one with this sign in it is the value.
+TOLD_BY_SIGN = {
+    "economy": r"\b(?:mpg|MPG)\b",
+    "engine": r"\d\.\d[ -]?(?:L|[Ll]it(?:er|re))\b",
+    "phone": r"\d{3}\W{1,2}\d{3}\W\d{4}",
+    "site": r"^https?://|^www\.",
+    "weight": r"\d ?(?:kg|lbs?)\b",
+    "area": r"\d ?(?:m²|sq\.? ?ft)",
+}
+
+
+def counted_parts(text: str) -> Iterator[Part]:
+    """Counts, as in "12 comments". A measure such as "3 kg" keeps its unit."""
+    closing = re.search(CLOSING_COUNT, text)
+    is_date = "date" in shapes_of(text) and "(" not in text
+    for match in WITH_UNIT.finditer(text if len(text) < 120 and not is_date else ""):
+        unit = match[1]
+        words = unit if meanings_of(unit).keys() & {"year", "time", "date", "duration"} else unit + match[2]
+        is_aside = f"({match[0]})" in text
+        known = (
+            is_aside
+            or meanings_of(unit)
+            or (len(text) < 40 and len(unit) > 3)
+            or (closing and closing.start() < match.start())
+        )
+        if (
+            known
+            and not re.match(r"\s?[:：]", text[match.end(1) :])
+            and not compiled(AGO).match(text, match.start())
+            and shapes_of(match[0]).isdisjoint(MEASURES)
+        ):
+            stem = re.sub(r"(?<=\w{3})(?:ies|s|y)$", "", unit)  # one comment, two comments
+            label = " ".join(stems(words)) + (" count" if unit.lower() != "rating" and words == unit else "")
+            # After another figure, as in "4.5 120 reviews", a space does not group thousands.
+            before = text[: match.start()]
+            is_grouped = re.search(r"(?<![\w.,])\d{1,3} $", before) and re.match(r"\d{3}\b", match[0])
+            amount = AMOUNT if re.search(r"\d $", before) and not is_grouped else SPACED_AMOUNT
+            yield Part(rf"(?<![\w.,])({amount})\+?\s?{escaped(stem)}", label, is_whole_value=True)
+    if counted := re.fullmatch(rf"{AMOUNT}\+? ((?:[^\W\d][\w-]* ){{1,3}}[a-z]{{3,}}s)", text):  # 228 cleaning tasks
+        yield Part(
+            rf"^({SPACED_AMOUNT})\+? .*{counted[1].split()[-1][:-1]}",
+            f"{counted[1].split()[-1]} count",
+            is_whole_value=True,
+        )
+
+
+def shaped_parts(text: str) -> Iterator[Part]:
+    if compiled(RATED).search(text) and re.match(r"\d[.,]", text):
+        yield Part(RATED, "rating", is_whole_value=True)
+        yield Part(RATED_BY, "review count", is_whole_value=True)
+    if (score := compiled(SCORE).search(text)) and score[1] != text:
+        yield Part(SCORE, "rating", is_whole_value=True)
+    if (address := compiled(POSTAL_ADDRESS).search(text)) and address[1] != text:
+        yield Part(POSTAL_ADDRESS, is_whole_value=True)
+    date = date_form(text)
+    if date and date[1] != text:
+        verb = re.match(r"([A-Z][a-z]+ed) by ", text)  # "Published by Tor, May 4, 2010" also says what the date is
+        label = verb[1] if verb and is_term(verb[1]) else None
+        yield Part(rf"(?<![\d.])({date[0]})", label)
+        timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |a las |в |@ |- )?(?:{TIME}))?)"
+        if (match := compiled(timed).search(text)) and match[1] != date[1]:
+            yield Part(timed, label)
+    for shape, pattern in FOUND_BY_SHAPE.items():
+        match = compiled(pattern).search(text)
+        if match and match[1] != text and shape in shapes_of(match[1]):
+            yield Part(pattern)
+    for shape, sign in TOLD_BY_SIGN.items():
+        if shape in shapes_of(text) and compiled(sign).search(text):
+            yield Part(f"^(.*(?:{sign}).*)$", is_whole_value=True)

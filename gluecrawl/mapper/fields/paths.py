@@ -1,0 +1,159 @@
+"""Writes trial selectors for everything in a record. Which of them are any good is seen by running them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from gluecrawl.extract.tables import header_key
+from gluecrawl.mapper.markup import HERE, Path, Step, named_steps, tag_step
+from gluecrawl.mapper.outline import HEADINGS, Outline
+from gluecrawl.mapper.records.runs import sibling_paths
+from gluecrawl.mapper.tallies import spread
+
+MOST_POSITIONS = 12
+MOST_SECTIONS = 60
+MOST_TRIALS = 900
+DEEPEST = 40
+HEADING_LEVELS = 5
+MOST_HEADINGS = 20
+
+
+class Trial(NamedTuple):
+    selector: str
+    xpath: str  # the same in XPath, to build on
+    cost: float
+    header: str | None = None
+    label: str | None = None
+    shared: bool = False  # it lies outside the record: the heading of its group
+
+
+class Scope(NamedTuple):
+    """An element that belongs to the record, and the way to it."""
+
+    element: Element
+    path: Path
+    header: str | None = None
+
+
+class PathWriter:
+    def __init__(self, *, ids: bool = False, skip: Callable[[Outline, Element], bool] = lambda *_: False) -> None:
+        self.ids = ids
+        self.skip = skip
+        self.trials: dict[tuple[str, str | None], Trial] = {}
+        self._known: dict[tuple[object, ...], tuple[int, list[Path]]] = {}
+
+    def add_record(self, outline: Outline, row: Element, head: Step | None = None) -> None:
+        for scope in _scopes(outline, row, head):
+            self._add(scope, HERE, row)
+            self._walk(outline, scope, row)
+
+    def _walk(self, outline: Outline, scope: Scope, row: Element) -> None:
+        waiting: list[tuple[int, Element, object, list[Path]]] = [(0, scope.element, scope.path, [HERE])]
+        while waiting and len(self.trials) < MOST_TRIALS:
+            depth, parent, parent_key, parent_paths = waiting.pop()
+            kids = outline.kids.get(parent, []) if depth < DEEPEST else []
+            totals, seen, shown = Counter(kid.tag for kid in kids), Counter[str](), Counter[str]()
+            deeper = []
+            for kid in kids:
+                seen[kid.tag] += 1
+                if not _holds_something(outline, kid) or self.skip(outline, kid):
+                    continue
+                shown[kid.tag] += outline.pieces[kid] > 0
+                # On a whole page, other siblings are its sections.
+                is_item = kid.tag != "td" and (kid.tag in ("li", "a", "tr") or not self.ids)
+                if seen[kid.tag] > MOST_SECTIONS or (is_item and shown[kid.tag] > MOST_POSITIONS):
+                    continue
+                position = seen[kid.tag] if totals[kid.tag] > 1 else None
+                key = (
+                    parent_key,
+                    kid.tag,
+                    kid.attr("class"),
+                    position,
+                    self.ids and kid.attr("id"),
+                    kid.attr("itemprop"),
+                )
+                if key not in self._known:
+                    self._known[key] = len(self._known), self._paths(scope.element, kid, position, parent_paths)
+                    for path in self._known[key][1]:
+                        self._add(scope, path, row)
+                    if position == 1:  # all of its kind, for arrays and for values told apart by their labels
+                        self._add(scope, parent_paths[0].child(kid.tag, None), row)
+                deeper.append((depth + 1, kid, *self._known[key]))
+            waiting.extend(reversed(deeper))
+
+    def _paths(self, root: Element, element: Element, position: int | None, above: list[Path]) -> list[Path]:
+        """The few sturdiest paths whose first match is this element."""
+        names = [step for step in named_steps(element, ids=self.ids) if step.cost < 9][:3]
+        paths = [HERE.descendant(step) for step in (*names, tag_step(element.tag))]
+        paths += [
+            path.descendant(step) for path in above[:2] if path != HERE for step in names[:2] or [tag_step(element.tag)]
+        ]
+        fitting = [path for path in paths if root.select_one(path.css) is element]
+        placed = [path.child(element.tag, position) for path in above[:2]]
+        return sorted([*fitting, *placed], key=lambda path: path.cost)[: 2 if self.ids else 4]
+
+    def _add(self, scope: Scope, path: Path, row: Element) -> None:
+        xpath = scope.path.xpath + path.xpath[1:]
+        selector = scope.path.css + path.css.removeprefix(":scope") if scope.path.css else xpath
+        short = re.fullmatch(r":scope ([^>].*)", selector)
+        if short and not row.matches(re.split(r" (?![^\[]*\])", short[1])[0]):
+            selector = short[1]
+        trial = Trial(selector, xpath, scope.path.cost + path.cost, scope.header)
+        self.trials.setdefault((selector, scope.header), trial)
+
+
+def _holds_something(outline: Outline, element: Element) -> bool:
+    return bool(outline.pieces[element] or outline.kids[element] or len(element.attrs))
+
+
+def _scopes(outline: Outline, row: Element, head: Step | None) -> Iterator[Scope]:
+    table = outline.reader.tables.around(row) if row.tag == "tr" else None
+    cells = table.grid.get(row, []) if table else []
+    if table and table.headers and len(cells) >= len(table.headers) - 1:
+        for position, cell in enumerate(cells):
+            header = table.headers[position] if position < len(table.headers) else ""
+            findable = header_key(header) and table.positions[header_key(header)] == position
+            path = Path(f":scope > :nth-child({position + 1})", f"./*[{position + 1}]", 0.5 if findable else 2.5)
+            yield Scope(cell, path, header if findable else None)
+    else:
+        yield Scope(row, HERE)
+    if head:
+        yield from (Scope(sibling, path) for sibling, path in sibling_paths(row, head))
+
+
+def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:
+    """The headings that stand over groups of rows, and so hold a value of each row."""
+    members, tried = set(rows), set[str]()
+    for row in spread(rows, 8):
+        for depth, level in enumerate(islice((row, *row.ancestors), HEADING_LEVELS)):
+            before = (node for node in islice(level.previous_siblings, 400) if isinstance(node, Element))
+            for other in before if level in outline.mass and level is not outline.body else ():
+                step = (
+                    _heading_step(outline, other, row)
+                    if other not in members and 0 < outline.mass.get(other, 0) < 90
+                    else None
+                )
+                xpath = f"{'../' * depth}preceding-sibling::{step}[1]"
+                if step and xpath not in tried and len(tried) < MOST_HEADINGS:
+                    tried.add(xpath)
+                    if _is_over_groups(xpath, rows):
+                        yield Trial(xpath, xpath, 3.0 + depth, shared=True)
+
+
+def _is_over_groups(xpath: str, rows: list[Element]) -> bool:
+    """What comes once for each row, or only after the first, belongs to the row before."""
+    headings = [row.xpath_one(xpath) for row in rows[:200]]
+    return headings[0] is not None and len(set(headings)) <= 0.75 * len(headings)
+
+
+def _heading_step(outline: Outline, element: Element, row: Element) -> str | None:
+    if element.tag in HEADINGS or element.tag in ("caption", "dt", "summary", "legend", "header", "time"):
+        return element.tag
+    if element.tag == "tr" and len(outline.kids[element]) == 1:
+        return "tr[count(*) = 1]"
+    names = [step for step in named_steps(element) if step.cost < 2 and not row.matches(step.css)]
+    return names[0].xpath if names and outline.pieces[element] <= 3 else None

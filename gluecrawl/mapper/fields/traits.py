@@ -1,0 +1,140 @@
+"""Structural evidence about a value: where it stands in its record, and whether it is one whole value."""
+
+import re
+from statistics import fmean
+from typing import Any
+
+from turbohtml import Element, Text
+
+from gluecrawl.extract.selectors import element_behind
+from gluecrawl.mapper.fields.others import is_about_another
+from gluecrawl.mapper.language.meanings import meanings_of
+from gluecrawl.mapper.markup import text_node
+from gluecrawl.mapper.outline import Outline
+
+STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
+HEADING_RANKS = {"h1": 1.0, "h2": 0.95, "h3": 0.9, "h4": 0.8, "h5": 0.7, "h6": 0.6, "dt": 0.5, "th": 0.5}
+IN_SENTENCE = frozenset({"b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr", "code"})
+PROSE = frozenset({"p", "ul", "ol", "blockquote", "pre", "h2", "h3", "h4"})
+COMPOSITE = (0.0, 0.35, 0.55, 0.75, 0.9, 1.0)  # by the number of values held
+HIGHLIGHT = re.compile(r"match|highlight|hilite|\bh[il]t?\b|keyword|search.?(?:term|word)", re.IGNORECASE)
+BUTTON = re.compile(r"\bbtn\b|button")
+
+
+def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]:
+    element = element_behind(match)
+    if element is None or element not in outline.mass:
+        return {"place": 0.0, "hidden": 0.3 if element is not None and element.tag == "title" else 1.0}
+    wrapper = element
+    while (
+        wrapper is not record
+        and isinstance(wrapper.parent, Element)
+        and outline.mass.get(wrapper.parent) == outline.mass[element] > 0
+    ):
+        wrapper = wrapper.parent
+    traits = {"place": float(outline.place[wrapper] - outline.place.get(record, 0))}
+    inner = [
+        part
+        for part in element.select("h1, h2, h3, h4, h5, h6, a[href], b, strong")[:4]
+        if outline.mass.get(part) == outline.mass[element]
+    ]
+
+    def within(css: str) -> Element | None:
+        """The element of this kind that holds the value, inside the record."""
+        found = element.closest(css)
+        outside = (
+            found is not None and found is not record and outline.place.get(found, 0) < outline.place.get(record, 0)
+        )
+        return next((part for part in inner if part.matches(css)), None) if found is None or outside else found
+
+    def share_of(holder: Element) -> float:
+        size = len(match.strip()) if isinstance(match, str) else outline.mass[element]
+        return min(1.0, 1.5 * size / outline.mass[holder]) if outline.mass.get(holder) else 1.0
+
+    if heading := within(", ".join(HEADING_RANKS)):
+        traits["heading"] = HEADING_RANKS[heading.tag] * share_of(heading)
+    if link := within("a[href]"):
+        traits["linked"] = max(0.5, share_of(link))
+    traits["bold"] = within("b, strong") is not None
+    traits["struck"] = within(STRUCK) is not None
+    traits["button"] = within("button, label") is not None or bool(BUTTON.search(element.attr("class") or ""))
+    traits["hidden"] = element in outline.hidden and record not in outline.hidden
+    traits["small"] = element.tag == "img" and bool(re.fullmatch(r"[1-3]?\d(?:px)?", element.attr("width") or ""))
+    traits["aside"] = element in outline.aside and record not in outline.mass
+    traits["elsewhere"] = record not in outline.mass and is_about_another(outline, element)
+    if isinstance(match, str):
+        traits["fragment"] = _is_part_of_sentence(outline, element, match)
+    else:
+        traits["fragment"] = (element.tag in IN_SENTENCE or element.tag == "span") and _amid_words(element)
+        traits["composite"] = COMPOSITE[min(_separate_values(outline, element), len(COMPOSITE)) - 1]
+    return traits
+
+
+def is_stressed(element: Element) -> bool:
+    """Whether it only sets off words in a sentence, as a search result does those that were sought."""
+    return element.tag in IN_SENTENCE or (
+        element.tag in ("span", "font") and bool(HIGHLIGHT.search(element.attr("class") or ""))
+    )
+
+
+def _is_part_of_sentence(outline: Outline, element: Element, text: str) -> bool:
+    """Whether a text node runs on into stressed words, or is a piece of a paragraph."""
+    node = text_node(element, text)
+    sides = (node.previous_sibling, node.next_sibling) if node is not None else ()
+    beside = [side for side in sides if isinstance(side, Element) and outline.mass.get(side)]
+    if any(is_stressed(side) and not side.text.rstrip().endswith(":") for side in beside):
+        return True
+    is_split = (
+        bool(beside) or sum(isinstance(node, Text) and len(node.data.strip()) > 30 for node in element.children) > 1
+    )
+    return len(text) > 60 and element.tag == "p" and is_split
+
+
+def _amid_words(element: Element) -> bool:
+    """Whether a sentence runs into or out of the element, with no mark between."""
+    before, after = (
+        side.data if isinstance(side, Text) else "" for side in (element.previous_sibling, element.next_sibling)
+    )
+    if element.tag == "span" and (re.search(r"\d", element.text) or element.attr("class") or element.attr("itemprop")):
+        return False
+    if meanings_of(element.attr("class") or ""):
+        return False
+    touching = re.search(r"\w\s*$", before) or re.match(r"\s*\w", after)
+    return bool(touching) and len(f"{before} {after}".split()) > (2 if element.tag != "span" else 1)
+
+
+def _ends_line(element: Element) -> bool:
+    following = next((node for node in element.next_siblings if isinstance(node, Element) or node.text.strip()), None)
+    return isinstance(following, Element) and following.tag == "br"
+
+
+def _separate_values(outline: Outline, element: Element) -> int:
+    """How many values the element seems to hold. Words stressed or linked within a sentence are not separate."""
+    while len(kids := outline.kids[element]) == 1 and outline.mass[kids[0]] == outline.mass[element]:
+        element = kids[0]
+    kids = [
+        kid
+        for kid in outline.kids[element]
+        if outline.mass[kid] > 2 or (outline.mass[kid] and outline.text(kid).isdigit())
+    ]
+    if outline.pieces[element] > 40:
+        return 1 if kids and fmean(kid.tag == "p" for kid in kids) > 0.6 else 9
+    own = outline.mass[element] - sum(outline.mass[kid] for kid in outline.kids[element])
+    if own > 2:
+        kids = [
+            kid
+            for kid in kids
+            if not (
+                (is_stressed(kid) and not _ends_line(kid) and not kid.text.rstrip().endswith(":"))
+                or (own > 50 and kid.tag in ("a", "span"))
+                or (kid.tag == "span" and _amid_words(kid))
+            )
+        ]
+    elif (
+        len(kids) > 1
+        and kids[0].tag in ("p", "blockquote")
+        and outline.mass[element] > 40 * len(kids)
+        and all(kid.tag in PROSE and not kid.attr("class") for kid in kids)
+    ):
+        return 1
+    return max(1, (own > 2) + sum(_separate_values(outline, kid) for kid in kids))

@@ -1,0 +1,66 @@
+"""Reads a goal or a list of column names into the columns to look for."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from gluecrawl.columns import MAX_COLUMNS, Wanted
+from gluecrawl.errors import UsageError
+from gluecrawl.mapper.goal.ask import Ask
+from gluecrawl.mapper.goal.names import make_ask, told_apart
+from gluecrawl.mapper.goal.wording import column_name, take_apart
+from gluecrawl.mapper.language.vocabulary import Phrase, word_list
+from gluecrawl.mapper.language.words import stems
+
+LONGEST_GOAL = 2000
+ADVERTS_TOO = re.compile(r"(?<!no )(?<!not )(?<!without )(?<!excluding )\b(?:sponsored|promoted|ads|adverts)\b")
+
+
+@dataclass
+class Goal:
+    text: str = ""  # as it was typed
+    asks: list[Ask] = field(default_factory=list)
+    subject: Phrase = ()  # stems: what each row is
+    notes: list[str] = field(default_factory=list)
+    keep_adverts: bool = False
+    wants_related: bool = False  # "the related products"
+    says_many: bool = False  # "each product", "the jobs"
+    open_ended: bool = False  # no columns were listed, so the mapper picks them
+
+
+def read_goal(wanted: Wanted) -> Goal:
+    text = wanted.goal or ""
+    if len(text) > LONGEST_GOAL:
+        raise UsageError(f"A goal can be at most {LONGEST_GOAL} characters long. Name the columns with --columns.")
+    wording = take_apart(text)
+    subject = tuple(word for word in stems(wording.subject) if word not in word_list("small"))
+    if wanted.columns:
+        said = _phrases_for([column.name for column in wanted.columns], wording.phrases)
+        asks = [make_ask(c.name, subject, phrase, c.type) for c, phrase in zip(wanted.columns, said, strict=True)]
+    else:
+        named = {_singular_name(column_name(phrase)): phrase for phrase in wording.phrases[:MAX_COLUMNS]}
+        asks = [make_ask(name, subject, phrase) for name, phrase in named.items() if name]
+    asks = told_apart(asks)
+    pinned = [make_ask(name, subject) for name in wanted.examples if all(ask.name != name for ask in asks)]
+    return Goal(
+        text,
+        [replace(ask, example=wanted.examples.get(ask.name)) for ask in (*asks, *pinned)],
+        subject,
+        notes=[f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone],
+        keep_adverts=bool(ADVERTS_TOO.search(text.lower())),
+        wants_related=not word_list("related").isdisjoint(set(subject) - {"recently", "also", "trending"}),
+        says_many=bool(re.search(r"\b(?:each|every|all)\b", text.lower()) or re.search(r"[^s]s$", wording.subject)),
+        open_ended=not asks,
+    )
+
+
+def _phrases_for(names: list[str], phrases: list[str]) -> list[str]:
+    """How the goal puts each column. It may leave the first unsaid, as "the jobs with their pay" does."""
+    unsaid = len(names) - len(phrases)
+    shared = sum(not set(stems(name)).isdisjoint(stems(own)) for name, own in zip(names[1:], phrases, strict=False))
+    line_up = unsaid == 0 or (unsaid == 1 and 2 * shared >= len(phrases))
+    return [""] * unsaid + phrases if line_up else [""] * len(names)
+
+
+def _singular_name(name: str) -> str:
+    """A goal of "names and prices" gives each row one name and one price."""
+    return name[:-1] if name.endswith("s") and name[:-1] in word_list("one_a_row") else name

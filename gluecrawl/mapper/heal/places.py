@@ -1,0 +1,47 @@
+"""Row selectors made from the old one, for where a list has stayed in its place and its rows were renamed."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+
+from turbohtml import Element
+
+from gluecrawl.extract.config import Config
+from gluecrawl.extract.selectors import BRACKETED, is_xpath
+from gluecrawl.health.strays import strays
+from gluecrawl.mapper.markup import named_steps
+from gluecrawl.pages.page import Page
+
+_LAST_STEP = re.compile(rf"(?P<box>[^,]*[.#][^,]*?) (?P<child>> )?(?P<tag>[a-z][\w-]*)(?:{BRACKETED}|[^\s>+~,\[(])*")
+
+
+def _last_step(config: Config) -> re.Match[str] | None:
+    return None if config.data or is_xpath(config.row_selector) else _LAST_STEP.fullmatch(config.row_selector)
+
+
+def old_boxes(config: Config, page: Page) -> list[Element]:
+    """What the row selector finds without its last step, if that has a name."""
+    step = _last_step(config)
+    with suppress(ValueError):  # the last space was within brackets
+        return page.document.select(step["box"]) if step else []
+    return []
+
+
+def renamed(config: Config, page: Page) -> str | None:
+    """The old box's children by the name that most of them have now."""
+    step = _last_step(config)
+    if not (step and step["child"]):
+        return None
+    children = [child for box in old_boxes(config, page) for child in box.select(f":scope > {step['tag']}")]
+    names = Counter(name.css for child in children for name in named_steps(child) if name.cost < 9)
+    return next((f"{step['box']} > {css}" for css, n in names.most_common(1) if 2 * n > len(children) > 1), None)
+
+
+def widened(config: Config, rows: list[Element], page: Page) -> str | None:
+    """The config's rows and the like items that it misses, if a class tells just those."""
+    missed = strays(config, rows)
+    parts = [part for item in missed[:1] for part in (item, *item.select("*")[:3]) if part.tag == rows[0].tag]
+    steps = (step.css for part in parts for step in named_steps(part))
+    return next(
+        (f"{config.row_selector}, {css}" for css in steps if len(page.document.select(css)) == len(missed)), None
+    )

@@ -1,0 +1,86 @@
+"""Tells a current price from an old one that was put before it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec import structs
+from turbohtml import Element
+
+from gluecrawl.extract.config import Column
+from gluecrawl.extract.values import converter
+from gluecrawl.health import shapes
+from gluecrawl.health.markup import (
+    STRUCK_NAME,
+    Source,
+    is_struck,
+    mark,
+    names_old_value,
+    sources,
+    struck_parts,
+)
+from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.mapper.fields.traits import STRUCK
+from gluecrawl.mapper.heal.known import USUALLY_FILLED, Known
+from gluecrawl.mapper.language.shapes import MONEY
+
+_LAST_AMOUNT = r"([$£€¥₹] ?\d[\d.,]*|\d[\d.,]* ?[$£€])\D*$"
+_DEEPEST_CUT = 0.1  # a far lower amount beside a price is a unit price or a rate
+
+
+def is_current_amount(column: Column, known: Known) -> bool:
+    """Whether a column holds prices or the like, and not the old prices that some rows show."""
+    is_optional = column.fill < USUALLY_FILLED and any(row.get(column.name) is not None for row in known.rows)
+    is_amount = column.type == "number" or shapes.are_amounts(known.values(column))
+    return is_amount and not (is_optional or names_old_value(column))
+
+
+def struck_css(records: RecordSet) -> str:
+    """CSS for whatever marks a value as old in these records."""
+    classes = {
+        f".{name}": None
+        for sample in records.samples
+        for record in sample.records
+        for element in record.select("[class]")
+        for name in (element.attr("class") or "").split()
+        if STRUCK_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w-]*", name) and len(element.text.strip()) < 40
+    }
+    return ", ".join(dict.fromkeys([*STRUCK.split(", "), *classes]))
+
+
+def current_variants(column: Column, struck: str) -> Iterator[Column]:
+    """The column without what is struck out, and reading the later of two prices."""
+    fallback = column.fallback and structs.replace(column.fallback, without=struck)
+    column = structs.replace(column, without=struck, fallback=fallback)
+    yield column
+    if re.fullmatch(r"[\w.-]+", selector := column.selector or ""):
+        yield structs.replace(column, selector=f"{selector}:not(:has(~ {selector}))")
+    if column.pattern is None:
+        yield structs.replace(column, pattern=_LAST_AMOUNT)
+
+
+def _read(column: Column, records: RecordSet) -> Iterator[Source]:
+    return (row[0] for sample in records.samples for row in sources(column, sample.reader, sample.records) if row)
+
+
+def reads_struck(column: Column, records: RecordSet) -> bool:
+    return any(map(struck_parts, _read(column, records)))
+
+
+def precedes_lower_price(column: Column, records: RecordSet) -> bool:
+    """Whether in some row a lower price follows the one that is read, in its element or in one like it."""
+    number = converter("number", column.format)
+    for text, element, _ in _read(column, records):
+        after = " ".join(element.text.split()).partition(text)[2]
+        twin = next((node for node in element.next_siblings if node.text.strip()), None)
+        if isinstance(twin, Element) and element.tag != "td" and _are_alike(element, twin) and not is_struck(twin):
+            after += f" {twin.text}"
+        own, lower = re.search(MONEY, text), re.search(MONEY, after[:40])
+        with suppress(ValueError, ZeroDivisionError):
+            if lower and _DEEPEST_CUT < number(lower[0]) / number(own[0] if own else text) < 1:
+                return True
+    return False
+
+
+def _are_alike(element: Element, other: Element) -> bool:
+    return mark(element).startswith(mark(other)) or mark(other).startswith(mark(element))

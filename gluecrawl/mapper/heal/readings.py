@@ -1,0 +1,117 @@
+"""The ways in which a column could be read from changed records, each with the cells that it gives."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import structs
+
+from gluecrawl.errors import MappingError
+from gluecrawl.extract.cells import Locator
+from gluecrawl.extract.config import Column, Config, column_texts
+from gluecrawl.extract.values import converter, split_items
+from gluecrawl.mapper.candidates import Field, RecordSet
+from gluecrawl.mapper.heal import prices
+from gluecrawl.mapper.verifying.formats import learn_format
+from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS
+
+_MOST_UNPARSED = 0.3
+
+
+@dataclass
+class Reading:
+    column: Column
+    texts: list[Any]
+    cells: list[Any]
+    field: Field | None  # None for the column as it was
+
+    @property
+    def filled(self) -> list[Any]:
+        return [cell for cell in self.cells if cell is not None]
+
+
+def locator_of(column: Locator) -> Locator:
+    return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
+
+
+def relocated(column: Column, locator: Locator, **changes: Any) -> Column:
+    return structs.replace(column, **(structs.asdict(locator_of(locator)) | changes))
+
+
+def with_columns(config: Config, columns: Mapping[str, Column]) -> Config:
+    """A copy that can be changed without changing the original."""
+    return structs.replace(config, columns=[structs.replace(columns.get(c.name, c)) for c in config.columns])
+
+
+def readings(column: Column, records: RecordSet, current_amount: bool, trusted: bool) -> Iterator[Reading]:
+    """`current_amount` is for a price or the like, which must not be read from a struck-out value."""
+    without = prices.struck_css(records) if current_amount and records.data is None else None
+    for field in (None, *records.fields):
+        if field is not None and not _may_be(column, field):
+            continue
+        for variant in _variants(column, field, without):
+            reading = read(variant, records, field)
+            if reading and (
+                (trusted and variant is column) or not (current_amount and prices.reads_struck(variant, records))
+            ):
+                yield reading
+
+
+def read(column: Column, records: RecordSet, field: Field | None = None) -> Reading | None:
+    """None if the column's selector does not suit these records, or its texts are not of its type."""
+    try:
+        texts = [text for s in records.samples for text in column_texts(column, s.reader, s.records)]
+    except ValueError:  # CSS where the records are now JSON, or the other way round
+        return None
+    cells = _cells(column, texts)
+    if column.type in ("number", "date") and cells.count(None) > texts.count(None):
+        language = records.samples[0].reader.page.language
+        with suppress(MappingError):
+            format = learn_format(column.name, column.type, list(filter(None, texts)), language)
+            relearnt = structs.replace(column, format=format)
+            if (again := _cells(relearnt, texts)).count(None) < cells.count(None):
+                column, cells = relearnt, again
+    unparsed = cells.count(None) - texts.count(None)
+    return Reading(column, texts, cells, field) if unparsed <= _MOST_UNPARSED * len(texts) else None
+
+
+def _cells(column: Column, texts: list[Any]) -> list[Any]:
+    if column.type == "array":
+        items = (split_items(cell, column.split) if cell and column.split else cell for cell in texts)
+        return [", ".join(cell) if cell else None for cell in items]
+    convert, cells = converter(column.type, column.format), []
+    for text in texts:
+        try:
+            cells.append(None if text is None else convert(text))
+        except ValueError:
+            cells.append(None)
+    return cells
+
+
+def _may_be(column: Column, field: Field) -> bool:
+    if column.type in ("number", "date"):
+        return field.kind == "text" and field.length < 100
+    return field.kind != "text" or column.type != "url"
+
+
+def _variants(column: Column, field: Field | None, without: str | None) -> Iterator[Column]:
+    several = column.type == "array" or column.join is not None
+    if field is None:
+        base = column
+    else:
+        base = relocated(column, field.locator, doubt=None)
+        if several:
+            every = relocated(column, field.plural or field.locator, doubt=None, join=column.join)
+            marks = [mark for mark in LIST_SEPARATORS if any(mark in value for value in field.filled)]
+            yield from (structs.replace(every, split=mark) for mark in (*marks[:1], None) if column.type == "array")
+            yield from (every, base) if column.type != "array" else ()
+            return
+    if column.format and column.format.date_order in ("dmy", "mdy"):
+        turned = structs.replace(column.format, date_order="mdy" if column.format.date_order == "dmy" else "dmy")
+        yield from (base, structs.replace(base, format=turned))
+        return
+    if field is None or not without:
+        yield base
+    if without and base.data is None and (field is None or field.share({"digits"}) > 0.5):
+        yield from prices.current_variants(base, without)

@@ -1,0 +1,85 @@
+"""Holds a healed config's rows against the known ones: none may be dropped, and nothing else taken in."""
+
+from collections.abc import Sequence
+
+from gluecrawl.errors import MappingError
+from gluecrawl.extract.config import WHOLE_PAGE, Config
+from gluecrawl.health.markup import run_tails
+from gluecrawl.health.strays import box_of
+from gluecrawl.mapper.heal.cell_checks import Record
+from gluecrawl.mapper.heal.known import ADVICE, Known, comparable
+from gluecrawl.mapper.heal.places import old_boxes
+from gluecrawl.mapper.records.strays import excluding
+from gluecrawl.pages.page import Page
+
+
+def records_on(page: Page, config: Config, known: Known) -> list[Record]:
+    nodes = config.row_records(page)
+    tails = run_tails(config, nodes)
+    return [
+        Record(page, node, row, known.find(row), tails[node] if tails else ())
+        for node, row in zip(nodes, config.rows(page), strict=True)
+    ]
+
+
+def without_extras(config: Config, records: Sequence[Record]) -> str:
+    """CSS that leaves out what stands among the rows and lacks most of their cells, such as a heading or a pager."""
+    if config.data is not None or config.row_selector == WHOLE_PAGE:
+        return ""
+    extras = _extras(config, records)
+    unwanted = {record.node for record in extras}
+    wanted = [record.node for record in records if record.node not in unwanted]
+    return (extras and excluding(wanted, [record.node for record in extras])) or ""
+
+
+def _extras(config: Config, records: Sequence[Record]) -> list[Record]:
+    usual = [c for c in config.columns if c.source == "listing" and c.selector and c.fill > 0.95]
+    return [
+        record
+        for record in records
+        if not record.before and 2 * sum(record.now[c.name] in (None, c.header) for c in usual) > len(usual)
+    ]
+
+
+def check_rows(old: Config, healed: Config, records: Sequence[Record], known: Known) -> None:
+    """`records` are those of the first page."""
+    if not records:
+        raise MappingError("The page has no list any more.")
+    if extras := _extras(healed, records):
+        raise MappingError(f"{len(extras)} items among the rows lack most of the cells that every row had. {ADVICE}")
+    _require_all(healed, records, known)
+    if healed.data is None:
+        _require_one_place(old, records)
+
+
+def _require_all(config: Config, records: Sequence[Record], known: Known) -> None:
+    text = records[0].page.text.casefold() if config.data is None else ""
+    always = [c.name for c in config.columns if c.source == "listing" and all(row.get(c.name) for row in known.rows)]
+    for name, keys in known.keys.items():
+        cells = [comparable(record.now[name]) for record in records]
+        got = set(cells)
+        missing = (key for key, at in keys.items() if at < 2 * len(cells) and key not in got)
+        dropped = [key for key in missing if len(key) > 11 and key in text]
+        # One may have moved to a box such as "recently viewed", but not to a place between the rows.
+        is_many = len(dropped) > min(1, 0.1 * len(cells))
+        if (is_many or any(_is_between(key, records) for key in dropped)) and not got.isdisjoint(keys):
+            raise MappingError(f"Some rows that the page still shows, such as {dropped[0][:60]!r}, were not found.")
+        if name in always and None in got and len(got & keys.keys()) > len(cells) / 2:
+            raise MappingError(f"{cells.count(None)} items among the known rows have no '{name}', which every row had.")
+
+
+def _is_between(text: str, records: Sequence[Record]) -> bool:
+    box = box_of([record.node for record in records])
+    within = (node.text.casefold() for record in records for node in (record.node, *record.tail))
+    return box is not None and text in box.text.casefold() and not any(text in own for own in within)
+
+
+def _require_one_place(old: Config, records: Sequence[Record]) -> None:
+    """Where most rows stand with the known ones, or in the list's old box, the rest are another list of that look."""
+    recognised = [record.node for record in records if record.before]
+    boxes = (
+        {box_of(recognised)} if len(recognised) >= max(3, len(records) / 2) else set(old_boxes(old, records[0].page))
+    )
+    outside = [record for record in records if boxes.isdisjoint(record.node.ancestors)]
+    if outside and 2 * len(outside) <= len(records):
+        raise MappingError(f"{len(outside)} items like the rows stand apart from them. {ADVICE}")

@@ -1,0 +1,112 @@
+"""Heals a config against the live site, and says what changed."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+
+import msgspec
+from msgspec import Struct
+
+from gluecrawl.columns import Row, Wanted
+from gluecrawl.errors import MappingError
+from gluecrawl.extract.config import WHOLE_PAGE, Config
+from gluecrawl.extract.counts import Claim, read_count
+from gluecrawl.extract.paging import next_fetch
+from gluecrawl.extract.paging.rules import BestGuess, Counter
+from gluecrawl.mapper.heal.details import find_details
+from gluecrawl.mapper.heal.known import Known
+from gluecrawl.mapper.heal.listing import find_listing
+from gluecrawl.mapper.heal.readings import locator_of
+from gluecrawl.mapper.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
+from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapper.pagination import find_count, propose_pagers
+from gluecrawl.mapper.verifying.verify import measure
+from gluecrawl.pages.page import Page
+
+_USUAL_PAGE = 10  # rows, for asking a pager the way before the rows are found
+
+
+class Healed(Struct):
+    config: Config
+    changes: list[str]
+
+
+def heal(config: Config, known_rows: Sequence[Row], start: Page, site: Site, suspects: Collection[str] = ()) -> Healed:
+    """`suspects` are the columns that drifted. No model is asked: the known rows are better evidence."""
+    known, errors = Known(config.columns, known_rows), []
+    for page in _pages(config, start, site):
+        try:
+            healed = _heal_on(config, known, page, site, suspects)
+        except MappingError as error:
+            errors.append(error)
+            continue
+        healed.endpoint = page.request if config.endpoint and page.json is not None else None
+        healed.needs_browser = page.rendered
+        if changes := list(_changes(config, healed)):
+            return Healed(healed, changes)
+    if not errors and not suspects and config.pager and config.pager != BestGuess() and config.data is None:
+        # The first pages are as they were, so the pager's rule fails further on.
+        healed = msgspec.structs.replace(config, pager=BestGuess())
+        return Healed(healed, list(_changes(config, healed)))
+    raise errors[0] if errors else MappingError("Mapping again gives the same config. If the change is meant, remap.")
+
+
+def _pages(config: Config, start: Page, site: Site) -> Iterator[Page]:
+    """Where the listing may be now, beginning with where it was."""
+    if config.endpoint:
+        yield from filter(None, site.get([config.endpoint]))
+    if config.follow_links:
+        yield from islice(explore(start, (), site), MOST_EXPLORED)
+    if start.rendered or not config.needs_browser:
+        yield start
+    scripted = config.needs_browser or config.endpoint or start.document.select_one("script") is not None
+    if scripted and not start.rendered and site.can_render:
+        for rendered in filter(None, site.get([start.request], render=True)):
+            if config.endpoint:
+                yield from filter(None, site.get([call.request for call in rendered.json_calls[:MOST_CALLS]]))
+            yield rendered
+
+
+def _heal_on(config: Config, known: Known, page: Page, site: Site, suspects: Collection[str]) -> Config:
+    single = config.row_selector in (WHOLE_PAGE, "@")
+    pagers = [] if single else [config.pager, *propose_pagers(page, _USUAL_PAGE)]
+    following = [fetch for pager in pagers if (fetch := next_fetch(pager, page, _USUAL_PAGE))][:1]
+    pages = [page, *(second for second in fetch_pages(site, following, page) if not second.wall)]
+    found = find_listing(config, known, pages, suspects, paged=bool(following))
+    healed = found.config
+    details = find_details(found, known, site, suspects, page.rendered)
+    rows = healed.rows(page, raw=True)
+    if not single:
+        leads_on = any(row not in rows for second in pages[1:] for row in healed.rows(second, raw=True))
+        if not (leads_on and next_fetch(config.pager, page, len(rows))):
+            # If page 2 is lost just now, the run that follows is the test of a pager that the page shows.
+            shown = [pager for pager in pagers if next_fetch(pager, page, len(rows)) and not isinstance(pager, Counter)]
+            unproven = shown[0] if shown and len(pages) == 1 else config.pager
+            healed.pager = second_page(healed, page, site)[0] or unproven
+        if read_count(config.count, page) == Claim():
+            healed.count = find_count(page, len(rows))
+    before = {column.name: (column.fill, column.samples) for column in healed.columns}
+    measure(healed, pages, details, Wanted())
+    for column in healed.columns:
+        if not column.fill:  # an optional column that these pages happen to lack
+            column.fill, column.samples = before[column.name]
+    return healed
+
+
+def _changes(old: Config, new: Config) -> Iterator[str]:
+    if (old.row_selector, old.data) != (new.row_selector, new.data):
+        yield f"Rows are now {new.row_selector!r}, not {old.row_selector!r}."
+    for before, after in zip(old.columns, new.columns, strict=True):
+        if before.selector != after.selector:
+            yield f"Column '{after.name}' is now {after.selector!r}, not {before.selector!r}."
+        elif locator_of(before) != locator_of(after) or before.split != after.split:
+            yield f"Column '{after.name}' is now read as {msgspec.json.encode(locator_of(after)).decode()}."
+        if before.format != after.format:
+            yield f"Column '{after.name}' is now written like {after.samples[0]!r}."
+    if new.detail_link and old.detail_link != new.detail_link:
+        yield f"The link to each row's own page is now {new.detail_link.selector!r}."
+    if old.pager != new.pager:
+        yield f"The pager is now {msgspec.json.encode(new.pager).decode()}."
+    if old.endpoint != new.endpoint:
+        yield f"Rows now come from {new.endpoint.url if new.endpoint else 'the page itself'}."
+    if old.needs_browser != new.needs_browser:
+        yield "The page now needs a browser." if new.needs_browser else "The page no longer needs a browser."

@@ -1,0 +1,51 @@
+"""Fetches the few pages that a config is tried on before it is saved."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from gluecrawl.extract.config import Config
+from gluecrawl.extract.paging import Pager, next_fetch
+from gluecrawl.mapper.pagination import propose_pagers
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+MOST_PAGERS = 4
+
+
+class Site(Protocol):
+    """The mapper's view of a site. Its calls block."""
+
+    max_depth: int
+
+    @property
+    def can_render(self) -> bool: ...
+
+    def get(self, fetches: Sequence[Fetch], *, render: bool = False) -> list[Page | None]:
+        """None for a page that is lost or not allowed."""
+
+    def in_scope(self, url: str) -> bool: ...
+
+
+def fetch_pages(site: Site, fetches: Sequence[Fetch], like: Page) -> list[Page]:
+    """The pages that answer, rendered if `like` was."""
+    return [page for page in site.get(fetches, render=like.rendered) if page] if fetches else []
+
+
+def second_page(config: Config, first: Page, site: Site) -> tuple[Pager | None, Page | None]:
+    """The first proposed pager that leads to new rows, and that page.
+
+    A pager that the page itself shows is kept if its page is lost or unreadable, so that runs report the gap.
+    """
+    rows = config.rows(first, raw=True)
+    unproven: tuple[Pager | None, Page | None] = None, None
+    for pager in propose_pagers(first, len(rows))[:MOST_PAGERS]:
+        fetch = next_fetch(pager, first, len(rows))
+        if fetch is None:
+            continue
+        second = next(iter(fetch_pages(site, [fetch], first)), None)
+        following = config.rows(second, raw=True) if second else []
+        if any(row not in rows for row in following):
+            return pager, second
+        if not following and unproven[0] is None and fetch.url in first.links:
+            unproven = pager, second
+    return unproven

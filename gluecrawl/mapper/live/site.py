@@ -1,0 +1,137 @@
+"""Maps a live site on a job's first run: the start page, its second page, and some of its records' own pages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from msgspec import structs
+
+from gluecrawl.columns import Wanted, WantedColumn
+from gluecrawl.errors import MappingError
+from gluecrawl.extract.config import Config
+from gluecrawl.mapper.choosing.choice import Choice
+from gluecrawl.mapper.choosing.refusals import fields_found, is_furniture, lacking, no_records
+from gluecrawl.mapper.goal.goals import read_goal
+from gluecrawl.mapper.live.attempts import Attempt, start_choice, try_choice
+from gluecrawl.mapper.live.details import Details, add_details, detail_pages
+from gluecrawl.mapper.live.discovery import explore, find_endpoint, find_listing
+from gluecrawl.mapper.live.sampling import Site, fetch_pages
+from gluecrawl.mapper.mapper import Mapper
+from gluecrawl.mapper.model.client import Usage
+from gluecrawl.mapper.pagination import propose_pagers
+from gluecrawl.mapper.verifying.verify import EMPTY_SO_FAR, draft_config, measure
+from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.page import Page
+
+__all__ = ["Site", "first_listing", "map_site", "repin", "verify_config"]
+
+MOST_OTHER_STARTS = 3
+
+
+def map_site(start: Page, wanted: Wanted, site: Site, usage: Usage, other_starts: Sequence[str] = ()) -> Config:
+    mapper = Mapper(read_goal(wanted), usage)
+    page, choice = start_choice(mapper, start, site)
+    attempt = _try_start(mapper, page, choice, site, other_starts) if choice else None
+    if (attempt is None or attempt.is_poor) and (
+        found := find_listing(mapper, page, None if attempt and attempt.details.are_listings else choice, site)
+    ):
+        beyond = try_choice(mapper, *found, [], site)
+        if attempt is None or attempt.details.are_listings or len(beyond.config.missing) < len(attempt.config.missing):
+            attempt, beyond.config.follow_links = beyond, True
+    if attempt is None and (choice := mapper.reviewed(None, [page])):
+        attempt = try_choice(mapper, page, choice, [], site)
+    if attempt is None:
+        raise mapper.refusal(no_records(page))
+    return _finish(attempt, wanted, mapper)
+
+
+def _try_start(mapper: Mapper, page: Page, choice: Choice, site: Site, other_starts: Sequence[str]) -> Attempt:
+    """From the JSON behind a rendered page if that gives as much, since replays then need no browser."""
+    if not other_starts and (endpoint := find_endpoint(mapper, page, choice, site)):
+        attempt = try_choice(mapper, *endpoint, [], site)
+        attempt.config.endpoint = endpoint[0].request
+        is_whole = attempt.choice.records.count >= choice.records.count and not propose_pagers(
+            page, choice.records.count
+        )
+        if attempt.config.pager or is_whole:
+            return attempt
+    others = fetch_pages(site, [Fetch(url) for url in other_starts[:MOST_OTHER_STARTS]], page)
+    return try_choice(mapper, page, choice, others, site)
+
+
+def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
+    config, choices = attempt.config, (attempt.choice, attempt.details.choice)
+    if is_furniture(attempt.choice, config.missing):
+        raise mapper.refusal(no_records(attempt.listings[0]))
+    required = {column.name for column in wanted.columns if not column.optional} | wanted.examples.keys()
+    if refused := [name for name in config.missing if name in required]:
+        raise mapper.refusal(lacking(refused, wanted.examples, *choices))
+    config.notes = list(mapper.goal.notes)
+    if not wanted.columns and config.missing:
+        if not mapper.goal.open_ended:
+            left_out = " or ".join(f'"{ask.phrase}"' for ask in attempt.choice.asks if ask.name in config.missing)
+            config.notes.append(f"The site has no {left_out}, so that was left out. It has: {fields_found(*choices)}.")
+        config.columns = [column for column in config.columns if column.selector is not None]
+    measure(config, attempt.listings, attempt.details.pages, wanted, inferred=not wanted.columns)
+    return config
+
+
+def verify_config(config: Config, start: Page, site: Site) -> Config:
+    """An edited config with fresh fill rates and samples, if it works on the site."""
+    config = structs.replace(config, columns=[structs.replace(column) for column in config.columns])
+    page = first_listing(config, start, site)
+    following = config.read_listing(page).next
+    listings = [page, *fetch_pages(site, [following] if following else [], page)]
+    if following and len(listings) > 1 and not config.row_records(listings[1]):
+        raise MappingError(
+            f"The pager leads to {following.url}, where the row selector finds nothing. Correct one of them."
+        )
+    needs_details = any(column.source == "detail" and column.selector for column in config.columns)
+    details = detail_pages(config, config.detail_link, page, site) if config.detail_link and needs_details else []
+    if needs_details and not details:
+        raise MappingError("The detail link leads to no page that could be fetched. Correct it, or try again later.")
+    measure(config, listings, details, Wanted())
+    for column in config.columns:
+        if column.selector is not None and not column.fill and column.doubt != EMPTY_SO_FAR:
+            raise MappingError(
+                f"The selector for column '{column.name}' ({column.selector}) finds nothing on the sample pages. "
+                "Correct it, or remove the column."
+            )
+    return config
+
+
+def first_listing(config: Config, start: Page, site: Site) -> Page:
+    pages = [start]
+    if config.endpoint and start.request != config.endpoint:
+        pages = list(filter(None, site.get([config.endpoint])))
+    elif config.needs_browser and not start.rendered:
+        pages = list(filter(None, site.get([start.request], render=True)))
+    for page in chain(pages, explore(start, (), site) if config.follow_links else ()):
+        if config.row_records(page):
+            return page
+    raise MappingError(
+        f"The row selector ({config.row_selector}) and the columns find nothing on {start.url}. Correct them, or "
+        "map the job again."
+    )
+
+
+def repin(
+    config: Config, examples: dict[str, str], start: Page, site: Site, usage: Usage, on_detail: bool = False
+) -> Config:
+    """The config with these columns pointed at the example values, or added. All else is kept.
+
+    `on_detail`: the values were seen on a record's own page, so the listing must not answer.
+    """
+    page = first_listing(config, start, site)
+    kept = {column.name: column for column in config.columns}
+    named = tuple(WantedColumn(name, kept[name].type) for name in examples if name in kept)
+    mapper = Mapper(replace(read_goal(Wanted(columns=named, examples=examples)), open_ended=False), usage)
+    choice = mapper.within(config, page)
+    if on_detail and not choice.records.single:
+        choice.picks.clear()
+    pinned = structs.replace(config, columns=draft_config(choice).columns)
+    details = Details() if choice.records.single else add_details(mapper, pinned, choice, page, site)
+    if pinned.missing:
+        raise lacking(pinned.missing, examples, choice, details.choice)
+    columns = kept | {column.name: column for column in pinned.columns}
+    return verify_config(structs.replace(pinned, columns=list(columns.values())), page, site)

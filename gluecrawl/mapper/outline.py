@@ -1,0 +1,137 @@
+"""One pass over a page: how much text each element holds, and which parts are not its main content."""
+
+import re
+from functools import cached_property, lru_cache
+from typing import Any
+
+from turbohtml import Element, Text
+
+from gluecrawl.extract.cells import Reader
+from gluecrawl.mapper.language.vocabulary import word_list
+from gluecrawl.mapper.language.words import stems
+from gluecrawl.pages.page import Page
+from gluecrawl.pages.text import inline_text
+
+UNREAD = frozenset(
+    {"script", "style", "template", "noscript", "svg", "select", "textarea", "iframe", "head", "datalist"}
+)
+HIDDEN = (
+    '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open]), .sr-only, '
+    ".visually-hidden, .screen-reader-text, [class$=invisible]"
+)
+ASIDE = (
+    "nav, aside, footer, [role=navigation], [role=menu], [role=complementary], [role=contentinfo], "
+    "[role=banner], [role=dialog], body > header"
+)
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+class TextCache(dict[Element, str]):
+    def __missing__(self, element: Element) -> str:
+        text = self[element] = inline_text(element)
+        return text
+
+
+class Outline:
+    def __init__(self, page: Page, wants_related: bool = False) -> None:
+        self.page = page
+        self.wants_related = wants_related
+        self.text = TextCache().__getitem__
+        self.reader = Reader(page, self.text)
+        self.kids: dict[Element, list[Element]] = {}  # in document order
+        self.mass: dict[Any, int] = {}  # characters of text
+        self.pieces: dict[Any, int] = {}  # text nodes and images
+        self.place: dict[Element, int] = {}
+        self.body = page.document.select_one("body") or Element("body")
+        self._measure()
+
+    def _measure(self) -> None:
+        waiting = [self.body]
+        while waiting:
+            element = waiting.pop()
+            kids, mass, pieces = [], 0, int(element.tag == "img")
+            for node in element.children:
+                if isinstance(node, Text):
+                    size = len(node.data.strip())
+                    mass, pieces = mass + size, pieces + (size > 0)
+                elif isinstance(node, Element) and node.tag not in UNREAD:
+                    kids.append(node)
+            self.place[element] = len(self.kids)
+            self.kids[element], self.mass[element], self.pieces[element] = kids, mass, pieces
+            waiting.extend(reversed(kids))
+        for element, kids in reversed(self.kids.items()):
+            for kid in kids:
+                self.mass[element] += self.mass[kid]
+                self.pieces[element] += self.pieces[kid]
+
+    @cached_property
+    def hidden(self) -> set[Element]:
+        return self._with_descendants(set(self.body.select(HIDDEN)))
+
+    @cached_property
+    def aside(self) -> set[Element]:
+        """Menus, footers, filters and boxes of related things. Where those boxes are wanted, all else."""
+        if self.wants_related and (boxes := {element for element in self.kids if self._is_related(element)}):
+            holders = {above for box in boxes for above in box.ancestors}
+            return self.kids.keys() - holders - self._with_descendants(boxes)
+        whole = self.mass[self.body]
+        marked = set(self.body.select(ASIDE))
+        for element, kids in self.kids.items():
+            if (
+                len(kids)
+                and self.mass[element] < 0.6 * whole
+                and (self._named_aside(element) or self._headed_aside(kids))
+            ):
+                marked.add(element)
+        return self._with_descendants({element for element in marked if element.select_one("main") is None})
+
+    @cached_property
+    def main_content(self) -> int:
+        """The content outside menus and the like."""
+        outer = [element for element in self.aside if element.parent not in self.aside]
+        whole = self.content(self.body)
+        return max(whole // 4, whole - sum(map(self.content, outer)), 1)
+
+    def content(self, element: Element) -> int:
+        """Characters of text, with each text node or image counted as five more."""
+        return self.mass.get(element, 0) + 5 * self.pieces.get(element, 0)
+
+    def _is_related(self, element: Element) -> bool:
+        words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+        is_named = not words.isdisjoint(word_list("related"))
+        return self.pieces[element] > 3 and (is_named or self._headed_aside(self.kids[element]))
+
+    def _named_aside(self, element: Element) -> bool:
+        words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+        if words.isdisjoint(word_list("controls")):
+            return not words.isdisjoint(word_list("aside"))
+        # A restaurant's "menu" and a "filter-results" box are content. Real ones are mostly links or choices.
+        controls = sum(self.mass.get(control, 0) for control in element.select("a, label, button"))
+        return controls > 0.6 * self.mass[element] or not words.isdisjoint(word_list("aside"))
+
+    def _headed_aside(self, kids: list[Element]) -> bool:
+        return len(kids) > 1 and kids[0].tag in HEADINGS and self.mass[kids[0]] < 50 and self.is_aside_heading(kids[0])
+
+    def is_aside_heading(self, heading: Element) -> bool:
+        return heading.select_one("a") is None and not word_list("related").isdisjoint(stems(self.text(heading)))
+
+    def _with_descendants(self, marked: set[Element]) -> set[Element]:
+        for element, kids in self.kids.items():
+            if element in marked:
+                marked.update(kids)
+        return marked
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """The stems that say what the page is about."""
+        headings = [self.text(heading) for heading in self.page.document.select("title, h1")[:4]]
+        return frozenset(
+            stems(" ".join([self.page.url, *headings, *(e.text for e in self.page.document.select("title")[:1])]))
+        )
+
+
+@lru_cache(maxsize=8192)
+def _name_words(names: str) -> frozenset[str]:
+    # "has-sidebar" and "tag-menu" describe the main content.
+    plain = [name for name in names.split() if not re.search(r"(?:^|[-_])(?:has|with|no|tag|category)[-_]|[:\[]", name)]
+    return frozenset(stems(" ".join(plain)))

@@ -1,0 +1,144 @@
+"""Finds where a listing states its own size. A wrong total would mark good runs partial, so doubt gives none."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from gluecrawl.extract.counts import Count, Figure, read_count, spaced_text, whole_number
+from gluecrawl.extract.paging import json_hints, words
+from gluecrawl.extract.paging.addresses import positions
+from gluecrawl.extract.paging.controls import ancestors, names, outermost
+from gluecrawl.mapper.pagination.anchors import selectors
+from gluecrawl.pages.page import Page
+
+_N = r"\d{1,3}(?:[.,' ’]\d{3})+(?!\d)|\d+"
+_WHOLE = rf"(?<![\d.,$£€])({_N})(?![.,]?\d|\s?[%kKM]\b|\s?%)"
+_OF = r"(?:out of|of|von|sur|de|di|van|av|af|z|ze|из|з|от|από|dari|din|trên|من|از|מתוך|/)(?: (?:about|over|insgesamt))?"
+_FOUND = "results?|matches|hits|ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результат[а-я]*"
+_THINGS = (
+    "products|items|item\\(s\\)|jobs|listings|records|entries|books|properties|homes|vacancies|offers|ads|"
+    "produkte|artikel|"
+    "produits|articles|annonces|offres|productos|produtos|prodotti|articoli|producten|produktów|товар[а-я]*|sonuç|ürün"
+)
+_RANGE = re.compile(
+    rf"{_WHOLE} ?(?:[-–—~～]|to|bis|à|a|al|tot|по|до) ?{_WHOLE}\D{{0,20}}?(?<![^\W\d]){_OF} ?{_WHOLE}", re.I
+)
+_SHOWN = re.compile(rf"{_WHOLE}(?: [^\W\d]+)? {_OF} {_WHOLE}", re.I)
+_PAGE_OF = re.compile(rf"(?:{words.PAGE_WORD.pattern}):? ?{_WHOLE} ?(?:[页頁] ?)?{_OF} ?{_WHOLE}", re.I)
+_PAGES = re.compile(rf"[共全] ?{_WHOLE} ?(?:[页頁]|ページ)")
+_RESULTS = re.compile(
+    rf"{_WHOLE}\+? (?:[^\W\d]+ )?(?:{_FOUND})\b|{_WHOLE} (?:[^\W\d]+ ){{1,2}}(?:found|gefunden|trouvée?s|"
+    rf"encontrad[oa]s)\b"
+    rf"|\b(?:found|найдено|(?:total )?(?:{_FOUND}):|total (?:{_THINGS}):?) {_WHOLE}(?! ?[-–]| to )|"
+    rf"[共全总] ?{_WHOLE} ?[件条條个]"
+    rf"|{_WHOLE} ?件中",
+    re.I,
+)
+_ITEMS = re.compile(
+    rf"^\W*(?:showing |all |there are )*{_WHOLE} (?:{_THINGS})(?: in total| total| available)?\W*$", re.I
+)
+_NOT_A_TOTAL = re.compile(
+    r"per page|pro seite|par page|por página|/ ?page|\b(?:top|first|last|up to|over|show)\b", re.I
+)
+_MUTE = "script, style, select, a, label, button, template, [hidden]"
+_MOST_NUMBERS = 600
+_ASIDE = re.compile(r"cart|basket|\bbag\b|facet|sidebar|footer|wishlist|compare|carousel|slide|review|comment")
+
+
+class Statement(NamedTuple):
+    kind: str  # "rows" or "pages"
+    strength: int
+    total: int
+    element: Element
+    match: re.Match[str]
+    start: int = 1  # the first row or the page that is shown
+
+
+def find_count(page: Page, row_count: int) -> Count | None:
+    """None too for a page from the middle of a listing, as a run from there rightly gets fewer rows."""
+    if any((at or 0) > 1 for at in positions(page.url).values()):
+        return None
+    count = _json_count(page, row_count) if page.json is not None else _html_count(page, row_count)
+    return count if count.rows or count.pages else None
+
+
+def _json_count(page: Page, row_count: int) -> Count:
+    totals = json_hints.find_keys(page.json, json_hints.TOTAL_ROWS, int)
+    rows = [path for path, total in totals.items() if total > row_count or (total == row_count and "total" in path)]
+    pages = json_hints.find_keys(page.json, json_hints.TOTAL_PAGES, int)
+    return Count(*(Figure(next(iter(paths))) if paths else None for paths in (rows, pages)))
+
+
+def _html_count(page: Page, row_count: int) -> Count:
+    statements = [found for element in _short_blocks(page) for found in _statements(element, row_count)]
+    if any(statement.start > 1 for statement in statements):
+        return Count()
+    return Count(*(_figure([s for s in statements if s.kind == kind], page) for kind in ("rows", "pages")))
+
+
+def _short_blocks(page: Page) -> Iterator[Element]:
+    """The elements around each number that are short enough to be one statement, the innermost first."""
+    seen = set()
+    holders = page.document.xpath("//body//*[text()[translate(., '0123456789', '') != .]]")
+    shown = [
+        h for h in (holders if isinstance(holders, list) else ()) if isinstance(h, Element) and not h.closest(_MUTE)
+    ]
+    for holder in outermost(shown, _MOST_NUMBERS):
+        for element in () if _ASIDE.search(names(holder)) else (holder, *ancestors(holder, 2)):
+            if element in seen:
+                break
+            seen.add(element)
+            if len(element.text) > 2000:
+                break
+            yield element
+
+
+def _statements(element: Element, row_count: int) -> Iterator[Statement]:
+    text = spaced_text(element)
+    if len(text) > 160:
+        return
+
+    def numbers(match: re.Match[str]) -> list[int]:
+        return [whole_number(group) or 0 for group in match.groups() if group]
+
+    if match := _PAGE_OF.search(text) or _PAGES.search(text):
+        *current, total = numbers(match)
+        if (current or [1])[0] <= total and not _is_aside(element):
+            yield Statement("pages", 1, total, element, match, *current)
+    if match := _RANGE.search(text):
+        first, last, total = numbers(match)
+        # A range that is as long as the listing can only be about the listing. Adverts and pinned rows blur it.
+        if first <= last <= total and abs(last - first + 1 - row_count) <= row_count // 4:
+            yield Statement("rows", 3, total, element, match, first)
+    elif (match := _SHOWN.search(text)) and not _PAGE_OF.search(text) and numbers(match)[0] == row_count > 5:
+        if numbers(match)[1] >= row_count:
+            yield Statement("rows", 2, numbers(match)[1], element, match)
+    elif match := _RESULTS.search(text) or _ITEMS.search(text):
+        total = numbers(match)[0]
+        if total >= row_count and len(text) <= 100 and not _NOT_A_TOTAL.search(text) and not _is_aside(element):
+            yield Statement("rows", 1 if match.re is _RESULTS else 0, total, element, match)
+
+
+def _is_aside(element: Element) -> bool:
+    return bool(element.closest("aside, footer") or _ASIDE.search(names(element, *ancestors(element, 3))))
+
+
+def _figure(statements: list[Statement], page: Page) -> Figure | None:
+    most = max((statement.strength for statement in statements), default=0)
+    strongest = [statement for statement in statements if statement.strength == most]
+    if len({statement.total for statement in strongest}) != 1:
+        return None
+    best = strongest[0]
+    for selector in selectors(best.element):
+        figure = Figure(selector, _pattern(best.match))
+        if read_count(Count(figure), page).rows == best.total:
+            return figure
+    return None
+
+
+def _pattern(match: re.Match[str]) -> str:
+    """The statement's own words, with any numbers. The last number is the total."""
+    *before, last = [re.escape(part).replace("\\ ", " ") for part in re.split(_N, match[0])]
+    return r"\d[\d.,'’ ]*?".join(before) + r"(\d+(?:[.,'’ ]\d{3})*)" + last

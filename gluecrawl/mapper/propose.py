@@ -1,0 +1,152 @@
+"""Step one of mapping: the record sets that the pages could hold, each with its candidate fields."""
+
+from functools import partial
+
+from turbohtml import Element
+
+from gluecrawl.extract.config import WHOLE_PAGE, Config, page_record
+from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.selectors import compile_selector
+from gluecrawl.mapper.candidates import Field, RecordSet, Sample
+from gluecrawl.mapper.fields.captions.finding import find_captions
+from gluecrawl.mapper.fields.captions.paths import under_headers
+from gluecrawl.mapper.fields.captions.signposts import signposted
+from gluecrawl.mapper.fields.finder import FieldFinder
+from gluecrawl.mapper.fields.json_fields import json_fields, page_json_fields
+from gluecrawl.mapper.fields.merging import merge_equal
+from gluecrawl.mapper.fields.paths import PathWriter, Trial, group_headings
+from gluecrawl.mapper.fields.relations import relate
+from gluecrawl.mapper.markup import Step, literal
+from gluecrawl.mapper.outline import Outline
+from gluecrawl.mapper.records.groups import propose_groups
+from gluecrawl.mapper.records.headers import label_by_headers
+from gluecrawl.mapper.records.json_records import propose_json
+from gluecrawl.mapper.records.runs import loose_text_selectors, run_of
+from gluecrawl.mapper.tallies import spread
+
+MOST_SETS = 14
+MOST_JSON_SETS = 3
+SAMPLE_RECORDS = 40
+MOST_PINNED_RECORDS = 300
+TEMPLATE_RECORDS = 14  # those that selectors are written from
+JSON_BESIDE_HTML = 0.55  # embedded JSON often holds only some of what the page shows
+
+
+def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, thorough: bool = False) -> list[RecordSet]:
+    """The likeliest first. Records are found on the first page, and sampled on all.
+
+    `thorough` takes more sets and records, for finding a value that the user saw.
+    """
+    most_sets, size = (2 * MOST_SETS, MOST_PINNED_RECORDS) if thorough else (MOST_SETS, SAMPLE_RECORDS)
+    sets = []
+    if outlines[0].page.json is None:
+        for group in propose_groups(outlines[0], keep_adverts, outlines[1:])[:most_sets]:
+            found = [group.rows] + [_select(outline, group.selector) for outline in outlines[1:]]
+            # Replay skips a spacer, so it must not count as a record with gaps.
+            found = [
+                [row for row in rows if o.pieces[row] or group.head] for o, rows in zip(outlines, found, strict=True)
+            ]
+            samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
+            records = RecordSet(group.selector, samples, len(found[0]), group.quality)
+            records.find_fields = partial(_listing_fields, records, outlines, group.head)
+            sets.append(records)
+    for records in propose_json([outline.reader for outline in outlines], size)[:MOST_JSON_SETS]:
+        records.quality *= 1.0 if outlines[0].page.json is not None else JSON_BESIDE_HTML
+        records.find_fields = partial(_data_fields, records)
+        sets.append(records)
+    sets.sort(key=lambda records: -records.quality)
+    for number, records in enumerate(sets, 1):
+        records.id = f"r{number}"
+    return sets
+
+
+def propose_single(outlines: list[Outline]) -> RecordSet:
+    """Each page as one record."""
+    samples = [Sample(outline.reader, [page_record(outline.page)]) for outline in outlines]
+    is_json = outlines[0].page.json is not None
+    records = RecordSet(
+        "@" if is_json else WHOLE_PAGE, samples, 1, 1.0, Data() if is_json else None, single=True, id="r0"
+    )
+    records.find_fields = lambda: relate(
+        merge_equal(page_json_fields(records) + ([] if is_json else _page_fields(records, outlines))),
+        records.pages,
+        single=True,
+    )
+    return records
+
+
+def propose_for(config: Config, outline: Outline) -> RecordSet:
+    """The records that an existing config finds."""
+    if config.row_selector == WHOLE_PAGE:
+        return propose_single([outline])
+    rows = config.row_records(outline.page)
+    records = RecordSet(
+        config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
+    )
+    if config.data is not None:
+        records.find_fields = partial(_data_fields, records)
+    else:
+        runs = (group.head for group in propose_groups(outline, True) if group.head and rows[0] in group.rows)
+        records.find_fields = lambda: _listing_fields(records, [outline], next(runs, None))
+    return records
+
+
+def _data_fields(records: RecordSet) -> list[Field]:
+    return relate(json_fields(records), records.pages)
+
+
+def _select(outline: Outline, selector: str) -> list[Element]:
+    return [row for row in compile_selector(selector).find(outline.page.document) if row in outline.mass]
+
+
+def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | None) -> list[Field]:
+    rows = [(outline, row) for outline, sample in zip(outlines, records.samples, strict=True) for row in sample.records]
+    writer = PathWriter()
+    for outline, row in rows:
+        writer.add_record(outline, row, head)
+    captions, labelled = _by_captions(
+        [(o, run_of(row, head) if head else [row]) for o, row in spread(rows, TEMPLATE_RECORDS)]
+    )
+    trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], _select(outlines[0], records.selector))]
+    trials.append(Trial("ancestor::a[1]", "ancestor::a[1]", 1.5))  # a link around the whole record
+    trials += [Trial(selector, selector, 3.0) for selector in (loose_text_selectors(head) if head else ())]
+    fields = FieldFinder(records, outlines, captions).find(trials)
+    return relate(label_by_headers(outlines[0], records.samples[0].records, fields), records.pages)
+
+
+def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:
+    # What every sample page shows alike is the site's template, not the record.
+    shown = [{element.text for element, mass in outline.mass.items() if 0 < mass < 3000} for outline in outlines[:2]]
+    template = set.intersection(*shown) if len(outlines) > 1 else set()
+
+    def skip(outline: Outline, element: Element) -> bool:
+        if element.tag in ("nav", "footer") or (
+            element in outline.aside and outline.pieces[element] > 60 and element.select_one("h1") is None
+        ):
+            return True
+        return outline.pieces[element] > 3 and outline.mass[element] < 3000 and element.text in template
+
+    trials = [Trial("title", "//title", 4.0), Trial('link[rel="canonical"]', "", 1.0, label="url")]
+    for outline in outlines[:2]:
+        writer = PathWriter(ids=True, skip=skip)
+        writer.add_record(outline, outline.body)
+        trials += [_from_root(trial) for trial in writer.trials.values()]
+    trials += under_headers(outlines[0])
+    for meta in outlines[0].page.document.select("head meta[content]")[:60]:
+        for key in ("property", "name", "itemprop"):
+            if name := meta.attr(key):
+                xpath = f"//meta[@{key} = {literal(name)}]"
+                trials.append(Trial(xpath, xpath, 2.0))
+    captions, labelled = _by_captions([(outline, [outline.body]) for outline in outlines])
+    return FieldFinder(records, outlines, captions).find(list(dict.fromkeys([*trials, *labelled])))
+
+
+def _by_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str], list[Trial]]:
+    captions, trials = find_captions(records)
+    return captions, trials + signposted(records, captions)
+
+
+def _from_root(trial: Trial) -> Trial:
+    """A trial written from <body>, for a record that is the whole document."""
+    xpath = trial.xpath if trial.xpath.startswith(".//") else "./body" + trial.xpath[1:]
+    return trial._replace(selector=trial.selector.replace(":scope", "body", 1), xpath=xpath)

@@ -1,6 +1,0 @@
-"""Works out how a listing goes on, and where it states its totals."""
-
-from gluecrawl.mapping.pagination.propose import find_next_url, propose_pagers
-from gluecrawl.mapping.pagination.totals import find_count
-
-__all__ = ["find_count", "find_next_url", "propose_pagers"]

@@ -1,0 +1,233 @@
+import random
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from datetime import date, timedelta
+
+import pytest
+
+from gluecrawl.errors import MappingError
+from gluecrawl.extract.values import converter, split_items
+from gluecrawl.mapper.verifying.formats import infer_type, learn_format
+
+
+def read(type, samples, language=None, order=None, then=None):
+    convert = converter(type, learn_format("column", type, samples, language, order))
+    return [convert(text) for text in then or samples]
+
+
+NUMBERS = {
+    "$1,299.00": 1299, "1.299,00 €": 1299, "1.299,00 EUR": 1299, "1 299": 1299, "1\u202f299,5 zł": 1299.5,
+    "CHF 1'299.–": 1299, "₹1,23,456": 123456, "Rs. 499": 499, "£51.77": 51.77, "12,-": 12, "12€99": 12.99,
+    "$19^99": 19.99, "$19.^99": 19.99, "-5": -5, "−3.5%": -3.5, "-$4.20": -4.2, "$-4.20": -4.2, "($1,200)": -1200,
+    "(12)": 12, "($4.99/lb)": 4.99, "1.2k": 1200, "3M": 3_000_000, "$2.5bn": 2_500_000_000, "1,5 Mio. €": 1_500_000,
+    "1.2万": 12_000, "₹2.5 lakh": 250_000, "1.2m views": 1_200_000, "5 m": 5, "512 MB": 512, "15 mn": 15,
+    "€1.50 L": 1.5,
+    "₹45 L": 4_500_000, "$4.599": 4.599, "12 km": 12, "85 m²": 85,
+    "85 m^2": 85, "45%": 45, "4.5 out of 5 stars": 4.5, "4,5 von 5 Sternen": 4.5, "8.1/10": 8.1,
+    "star-rating Three": 3, "★★★★☆": 4, "1½": 1.5, ".5": 0.5, "0.125": 0.125, "0,125": 0.125, "١٢٣٫٥": 123.5,
+    "１，２９９円": 1299, "1e-05": 0.00001, "In stock (22 available)": 22, "$12.99 $12.99": 12.99,
+    "Mug - 4": 4, "900,484[1]": 900_484, "12.5 km [a][note 2]": 12.5, "Replies [12]": 12, "[7]": 7,
+    "Rp 15.000": 15_000, "1.299 €": 1299, "1,299": 1299, "12345678901234567890": 12345678901234567890,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "value"), NUMBERS.items())
+def test_number(text, value):
+    [got] = read("number", [text])
+    assert (got, type(got)) == (value, type(value))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["£10 - £20", "10-20", "£30 £25", "2 for $5", "Free", "", "one size", "10^2", "10²", "1.2.3", "2024-03-05",
+     "10:30", "3 x 3", "1/2", "555 1234", "nan", "inf", "1" * 400, "1" * 40, "$5. 10 left"],
+)  # fmt: skip
+def test_no_single_number_is_an_error(text):
+    with pytest.raises(ValueError):
+        converter("number")(text)
+
+
+@pytest.mark.parametrize(
+    ("samples", "language", "values"),
+    [
+        (["1.299", "12,50"], "en", [1299, 12.5]),
+        (["1,299", "12.50"], "de", [1299, 12.5]),
+        (["1.299", "899"], "en", [1299, 899]),
+        (["3.125", "2.871"], "en", [3.125, 2.871]),
+        (["1,799 €", "1,659 €"], "de", [1.799, 1.659]),
+        (["1.299", "2.450"], "de", [1299, 2450]),
+        (["1.299,00 €", "$1,299.00"], None, [1299, 1299]),
+        (["900k", "1.2m"], "en", [900_000, 1_200_000]),
+    ],
+)
+def test_marks_are_settled_by_the_whole_column(samples, language, values):
+    assert read("number", samples, language) == values
+
+
+def test_a_cell_against_the_columns_decimal_mark_is_an_error():
+    with pytest.raises(ValueError):
+        read("number", ["$12.50"], then=["12,50 €"])
+
+
+def test_written_numbers_read_back():
+    rng = random.Random(1)
+    for _ in range(300):
+        group, decimal = rng.choice([",.", ".,", " ,", "'.", "\xa0,"])
+        frame = rng.choice(["{}", "${}", "{} €", "EUR {}", "from {} kr per night"])
+        values = [rng.randrange(10 ** rng.randint(1, 10)) / 100 for _ in range(5)]
+        texts = [frame.format(f"{v:,.2f}".translate({ord(","): group, ord("."): decimal})) for v in values]
+        assert read("number", texts, rng.choice([None, "en", "de"])) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "value"),
+    [
+        ("2024-03-05", None, "2024-03-05"),
+        ("2024-03-05T10:00:00.000Z", None, "2024-03-05T10:00:00+00:00"),
+        ("2024/3/5", None, "2024-03-05"),
+        ("March 5th, 2024", None, "2024-03-05"),
+        ("Posted on Tue, 5 Mar 2024 by Ann", "en", "2024-03-05"),
+        ("Tue, 05 Mar 2024 14:30:00 +0100", None, "2024-03-05T14:30:00+01:00"),
+        ("Mar 5, 2024 at 2:30 PM", None, "2024-03-05T14:30:00"),
+        ("Mar 5, 2024 12:05 am", None, "2024-03-05T00:05:00"),
+        ("Mar 5, 2024, 7:00 - 9:00 pm", None, "2024-03-05"),
+        ("Mar 5, 2024, 10:00-12:00", None, "2024-03-05T10:00:00"),
+        ("5 March 2024 - 14:30", None, "2024-03-05T14:30:00"),
+        ("05-Mar-24", None, "2024-03-05"),
+        ("March 2024", None, "2024-03"),
+        ("5. März 2024", "de", "2024-03-05"),
+        ("5. März 2024", None, "2024-03-05"),
+        ("05.03.2024", None, "2024-03-05"),
+        ("05.03.2024 - 14:30 Uhr", "de", "2024-03-05T14:30:00"),
+        ("mar. 5 mars 2024", "fr", "2024-03-05"),
+        ("1er août 2024", "fr", "2024-08-01"),
+        ("5 de marzo de 2024", "es", "2024-03-05"),
+        ("5 марта 2024 г.", "ru", "2024-03-05"),
+        ("5 października 2024", "pl", "2024-10-05"),
+        ("5 listopada 2024", "hr", "2024-10-05"),
+        ("2024. március 5.", "hu", "2024-03-05"),
+        ("2024年3月5日", "ja", "2024-03-05"),
+        ("2024년 3월 5일", "ko", "2024-03-05"),
+        ("5 tháng 3, 2024", "vi", "2024-03-05"),
+        ("٥ مارس ٢٠٢٤", "ar", "2024-03-05"),
+        ("1709632800", None, "2024-03-05T10:00:00+00:00"),
+    ],
+)
+def test_date(text, language, value):
+    assert read("date", [text], language) == [value]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "days"),
+    [("3 days ago", None, 3), ("Posted 2w ago", "en", 14), ("Yesterday", None, 1), ("in 2 days", None, -2),
+     ("vor 3 Tagen", "de", 3), ("il y a 2 jours", "fr", 2), ("вчера", "ru", 1)],
+)  # fmt: skip
+def test_relative_date(text, language, days):
+    assert read("date", [text], language) == [(date.today() - timedelta(days)).isoformat()]
+
+
+def test_a_date_without_a_year_in_a_column_of_past_dates_is_past():
+    day = date.today() - timedelta(250)
+    assert read("date", ["Jan 5, 2020"], then=[f"{day:%b} {day.day}"]) == [day.isoformat()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["soon", "31/02/2024", "March 5-7, 2024", "5 March - 7 April 2024", "1/13/2024 to 2/14/2024", "30+ days ago",
+     "1402/05/12", "令和6年3月5日", "03/04/2024", "9" * 30 + " days ago", "Feb 31", "12", "March 99999999999999999999"],
+)  # fmt: skip
+def test_no_single_date_is_an_error(text):
+    with pytest.raises(ValueError):
+        converter("date")(text)
+
+
+@pytest.mark.parametrize(
+    ("samples", "language", "order", "first"),
+    [
+        (["03/04/2024", "25/04/2024"], "en-US", None, "2024-04-03"),
+        (["03/04/2024", "04/25/2024"], "fr", None, "2024-03-04"),
+        (["03/04/2024"], "fr", None, "2024-04-03"),
+        (["03/04/2024"], "en-GB", None, "2024-04-03"),
+        (["03/04/2024"], "en-US", None, "2024-03-04"),
+        (["03/04/2024"], "en-US", "dmy", "2024-04-03"),
+        (["24/03/04", "24/03/05"], "ja", None, "2024-03-04"),
+    ],
+)
+def test_day_and_month_order_is_settled_by_the_whole_column(samples, language, order, first):
+    assert read("date", samples, language, order)[0] == first
+
+
+@pytest.mark.parametrize("language", [None, "en"])
+def test_an_open_order_asks_for_the_option(language):
+    with pytest.raises(MappingError, match=r"'posted'.*--date-order"):
+        learn_format("posted", "date", ["03/04/2024", "05/06/2024"], language, None)
+
+
+@pytest.mark.parametrize(
+    ("samples", "type"),
+    [
+        (["£51.77", "£3"], "number"),
+        (["1.299,00 €"], "number"),
+        (["US$ 5", "12%"], "number"),
+        (["£10 - £20", "£5"], "text"),
+        (["02134", "10001"], "text"),
+        (["9780141036144"], "text"),
+        (["iPhone 15", "Pixel 8"], "text"),
+        (["5 March 2024", "6 May 2024"], "date"),
+        (["03/04/2024"], "date"),
+        (["Board meeting of 5 March 2024"], "text"),
+        (["Mar 5", "Mar 6"], "text"),
+        (["1.2.3", "1.10.20"], "text"),
+        ([], "text"),
+    ],
+)
+def test_inferred_type(samples, type):
+    assert infer_type(samples, "en") == type
+
+
+def test_month_names_need_no_dateparser():
+    code = (
+        "import sys; from gluecrawl.mapper.verifying.formats import *;"
+        "read = converter('date', learn_format('d', 'date', ['5 mai 2024'], 'fr'));"
+        "print(read('6 août 2024'), 'dateparser' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["2024-08-06", "False"]
+
+
+@pytest.mark.parametrize("type", ["number", "date"])
+def test_any_text_gives_a_value_or_a_value_error(type):
+    rng = random.Random(2)
+    pieces = [
+        *"0123456789",
+        *"0123456789 .,-/:'^()½²€$年月日k٣",
+        "2024",
+        "00",
+        " March ",
+        " days ago",
+        "pm",
+        "T",
+        "e9",
+        "in ",
+    ]
+    for _ in range(5000):
+        with suppress(ValueError):
+            value = converter(type)("".join(rng.choices(pieces, k=rng.randint(1, 10))))
+            assert isinstance(value, int | float) if type == "number" else re.match(r"\d{4}", value)
+
+
+def test_footnote_marks_leave_a_column_its_type():
+    assert infer_type(["900,484[1]", "12,000"], "en") == "number"
+    assert read("date", ["5 March 2024[12]", "2024-03-06[3]", "March 2024[4]"]) == [
+        "2024-03-05",
+        "2024-03-06",
+        "2024-03",
+    ]
+
+
+@pytest.mark.parametrize(
+    "items", [["Remote", "$81,000 - $106,000"], ["₹1,23,456", "12,50 €", "new"], ["36", "38", "40"], ["2023", "2024"]]
+)
+def test_an_array_is_not_split_inside_a_number(items):
+    assert split_items([",".join(items)], ",") == split_items([", ".join(items)], ",") == items

@@ -1,0 +1,156 @@
+import pytest
+
+from gluecrawl import MappingError, Page, UsageError, map_pages
+from gluecrawl.columns import Wanted
+from gluecrawl.mapper.goal.goals import read_goal
+from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PEOPLE, PRICES, card, each, page
+
+JOBS = page(
+    "<h1>Jobs</h1>"
+    + each(
+        lambda i: (
+            f'<div class="job"><h2><a href="/j/{i}">{NAMES[i]} Maker</a></h2><p>{PEOPLE[i]} Ltd</p>'
+            f"<p>{CITIES[i]}, UK</p><p>£3{i},000 a year</p></div>"
+        )
+    )
+)
+
+
+@pytest.mark.parametrize(
+    ("goal", "names"),
+    [
+        ("name, price and link of each product", "name price link"),
+        ("Get the laptops with name, original price and link.", "name original_price link"),
+        ("each book's title, price and UPC", "title price upc"),
+        ("For each product, give me the name, the price (in euros) and a link to it", "name price link"),
+        ("name and price of each product, and the SKU from its detail page", "name price sku"),
+        ("the books and their prices", "name price"),
+        ("names and prices", "name price"),
+        ("who is hiring and what it pays", "company salary"),
+        ("events (name, date and time, venue)", "name date_time venue"),
+        ("forums with name, thread and post counts", "name thread_count post_count"),
+        ("videos with name, title and view counts", "name title view_counts"),
+        ("each event's name, start and end dates, please", "name start_date end_date"),
+        ("For each flat I want the title and price", "title price"),
+        ("all the jobs", ""),
+    ],
+)
+def test_goal_names_its_columns(goal, names):
+    read = read_goal(Wanted(goal=goal))
+    assert ([ask.name for ask in read.asks], read.notes) == (names.split(), [])
+
+
+@pytest.mark.parametrize(
+    ("goal", "words"),
+    [
+        ("name and price of products under £20.50", "under £20.50"),
+        ("name and price of every product that is in stock", "that is in stock"),
+        ("products in Leeds with name and price", "in leeds"),
+        ("name and price, sorted by price", "sorted by price"),
+        ("name and price, and the sum of all prices", "sum of all"),
+        ("top 3 products with name and price", "top 3"),
+    ],
+)
+def test_what_a_config_cannot_do_is_said(goal, words):
+    listing = LAYOUTS["cards"].page
+    config = map_pages([listing], goal)
+    assert [list(row) for row in config.rows(listing)] == [["name", "price"]] * 6
+    assert len(config.notes) == 1 and f'"{words}" was not applied' in config.notes[0]
+
+
+def test_questions_find_values_that_have_no_label():
+    assert map_pages([JOBS], "who is hiring and what it pays").rows(JOBS)[1] == {
+        "company": "Tom Reed Ltd",
+        "salary": "£31,000 a year",
+    }
+
+
+def test_a_goal_with_no_columns_takes_what_the_records_have():
+    assert map_pages([JOBS], "all the jobs").rows(JOBS)[1] == {
+        "title": "Oak Tray Maker",
+        "company": "Tom Reed Ltd",
+        "location": "Lyon, UK",
+        "salary": "£31,000 a year",
+        "url": "http://shop.test/j/1",
+    }
+
+
+def test_a_goal_with_no_columns_takes_a_table_by_its_headers():
+    table = LAYOUTS["a table"].page
+    assert map_pages([table], "the table").rows(table)[1] == {
+        "city": "Lyon",
+        "goals_for": 41,
+        "ga": 9,
+        "coach": "Tom Reed",
+    }
+
+
+def test_types_are_inferred_from_a_goal():
+    listing = LAYOUTS["values in attributes"].page
+    config = map_pages([listing], "title, rating, date, SKU and picture")
+    assert [column.type for column in config.columns] == ["text", "number", "date", "text", "url"]
+
+
+def test_dates_that_read_both_ways_are_never_guessed():
+    listing = Page("http://shop.test/", each(lambda i: card(i, f"<time>0{i + 1}/02/2024</time>")))
+    with pytest.raises(MappingError, match="--date-order"):
+        map_pages([listing], columns="name,date:date")
+    assert map_pages([listing], columns="date:date", date_order="dmy").rows(listing)[0] == {"date": "2024-02-01"}
+    inferred = map_pages([listing], "name and date")
+    assert inferred.rows(listing)[0]["date"] == "01/02/2024" and "--date-order" in inferred.notes[0]
+
+
+LACKED = """isbn phone email rating author colour weight sku date location description image
+old_price shipping_cost member_price pdf_url warranty"""
+
+
+@pytest.mark.parametrize("layout", ["cards", "cards with no classes", "a table with a total", "framework state"])
+def test_a_column_that_the_site_lacks_is_never_filled(layout):
+    for name in LACKED.split():
+        assert map_pages([LAYOUTS[layout].page], columns=["name", name]).missing == [name]
+
+
+@pytest.mark.parametrize("goal", ["name and price of each product", "all the products", "title and link of each post"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "<h1>No results</h1><p>Try another search.</p>",
+        "<h1>About</h1>"
+        + each(lambda i: f"<h2>Chapter {NAMES[i]}</h2><p>{'We have made things for many years. ' * 4}</p>", range(3)),
+    ],
+)
+def test_a_page_with_no_records_is_refused(body, goal):
+    with pytest.raises(MappingError, match="No records"):
+        map_pages([page(body)], goal)
+
+
+def test_a_close_call_is_marked_as_doubtful():
+    listing = page(each(lambda i: card(i, f"<p>2024-03-1{i}</p><p>2025-04-2{i}</p>")))
+    name, date = map_pages([listing], columns="name,date").columns
+    assert name.doubt is None and "2025-04-20" in date.doubt
+
+
+@pytest.mark.parametrize(
+    ("example", "cells"),
+    [
+        ("Lyon", CITIES),
+        ("9.50", PRICES),
+        ("Mia Wong", PEOPLE),
+        ("/p/3", [f"http://shop.test/p/{i}" for i in range(6)]),
+    ],
+)
+def test_an_example_pins_a_column(example, cells):
+    listing = page(each(lambda i: card(i, f"<i>{CITIES[i]}</i><p>Thrown for us with {PEOPLE[i]}'s own hands</p>")))
+    config = map_pages([listing], columns="name,it", examples={"it": example})
+    assert [row["it"] for row in config.rows(listing)] == cells
+
+
+def test_an_example_that_is_not_on_the_page_is_refused():
+    with pytest.raises(MappingError, match=r"example for 'price'.*£1\.23.*title"):
+        map_pages([LAYOUTS["cards"].page], columns="name,price", examples={"price": "£1.23"})
+
+
+def test_an_endless_goal_is_refused():
+    with pytest.raises(UsageError, match="at most"):
+        read_goal(Wanted(goal="name, " * 1000))
