@@ -10,9 +10,11 @@ from typing import Any
 import jmespath
 import turbohtml
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 from turbohtml import Element
 
 from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.extract.selectors import compile_selector
 from gluecrawl.extract.tables import Tables, header_key
 from gluecrawl.pages.images import image_address
@@ -28,12 +30,23 @@ class Locator(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     selector: str | None = None
     header: str | None = None  # the selector's first step stands for the cell under this table header
+    counterpart: "Counterpart | None" = None  # the selector starts from there, not from the record
     without: str | None = None  # CSS for what is left out, such as a struck price
     pattern: str | None = None  # a regular expression; its first group is the value
     join: str | None = None  # all matches joined with this, instead of the first
     link: bool = False  # the value is an address, to be made absolute
     data: Data | None = None  # on a record's own page: the selector is JMESPath into this JSON
     fallback: "Locator | None" = None  # tried where this one finds nothing
+
+
+class Counterpart(Struct, frozen=True, forbid_unknown_fields=True):
+    """Pairs elements by their order: the Nth of `these` on the page goes on in the Nth of `those`.
+
+    That reads a table whose records are its columns, or one whose left and right halves are separate.
+    """
+
+    these: str
+    those: str
 
 
 class Reader:
@@ -43,6 +56,7 @@ class Reader:
         self.page = page
         self.text_of = text_of
         self.tables = Tables()
+        self._pairs: dict[Counterpart, dict[Any, Any]] = {}
 
     @cached_property
     def load(self) -> Callable[[Data], Any]:
@@ -57,6 +71,9 @@ class Reader:
         if _is_json(locator, records):
             search = jmespath.compile(selector).search
             return [_scalars(search(self.load(locator.data) if locator.data else record)) for record in records]
+        if locator.counterpart:
+            pairs, there = self._paired(locator.counterpart), replace(locator, counterpart=None)
+            return [self.matches(there, [pairs[record]])[0] if record in pairs else [] for record in records]
         step = CELL_STEP.match(selector) if locator.header else None
         if step and locator.header:
             key = header_key(locator.header)
@@ -68,6 +85,14 @@ class Reader:
         if without := locator.without:
             return [[m for m in row if isinstance(m, str) or m.closest(without) is None] for row in found]
         return found
+
+    def _paired(self, counterpart: Counterpart) -> dict[Any, Any]:
+        """Nothing if the two differ in number, since any pair might then be wrong."""
+        if counterpart not in self._pairs:
+            these, those = (compile_selector(each).find(self.page.document) for each in astuple(counterpart))
+            is_even = len(these) == len(those) and all(type(other) is Element for other in those)
+            self._pairs[counterpart] = dict(zip(these, those, strict=True)) if is_even else {}
+        return self._pairs[counterpart]
 
     def texts(self, locator: Locator, records: Sequence[Any], *, every: bool = False) -> list[Any]:
         """For each record, its text or None; with `every`, a list of the texts of all its matches, or None."""
@@ -91,7 +116,7 @@ class Reader:
 
     def _text_function(self, locator: Locator, is_json: bool) -> Callable[[Any], str | None]:
         attribute = None if is_json else compile_selector(locator.selector or "").attribute
-        pattern = re.compile(locator.pattern) if locator.pattern else None
+        pattern = compile_pattern(locator.pattern) if locator.pattern else None
         link = locator.link or (attribute in ("href", "src") and not pattern)
         without, text_of, resolve = locator.without, self.text_of, self.page.resolve
 
@@ -111,8 +136,7 @@ class Reader:
             else:
                 value = text_of(match)
             if value and pattern:
-                found = pattern.search(value)
-                value = (found[min(pattern.groups, 1)] or "").strip() if found else None
+                value = pattern(value)
             return resolve(value) if value and link else value
 
         return text

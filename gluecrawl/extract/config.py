@@ -16,13 +16,14 @@ from gluecrawl.extract.cells import Locator, Reader
 from gluecrawl.extract.counts import Claim, Count, read_count
 from gluecrawl.extract.embedded import Data
 from gluecrawl.extract.paging import Pager, next_fetch
+from gluecrawl.extract.sections import Section
 from gluecrawl.extract.selectors import compile_selector, element_behind
 from gluecrawl.extract.validity import check_locator
 from gluecrawl.extract.values import ValueFormat, converter, split_items
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
-FORMAT = 1
+FORMAT = 2
 WHOLE_PAGE = ":root"  # the row selector of a page that is one record
 
 Source = Literal["listing", "detail"]
@@ -57,6 +58,7 @@ class Detail(Struct):
 class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     format: int = FORMAT
     row_selector: str
+    section: Section | None = None  # only the rows under this heading count
     data: Data | None = None  # set where rows are JSON; their selectors are then JMESPath
     columns: list[Column]
     detail_link: Locator | None = None
@@ -66,6 +68,7 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     needs_browser: bool = False
     follow_links: bool = False
     notes: list[str] = []
+    doubts: list[str] = []  # empty when the mapping is sure
 
     @property
     def missing(self) -> list[str]:
@@ -79,9 +82,8 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
         if self.row_selector == WHOLE_PAGE:
             return [page_record(page)] if page.json is None else []
         if self.data is None:
-            return [
-                found for found in compile_selector(self.row_selector).find(page.document) if type(found) is Element
-            ]
+            rows = [row for row in compile_selector(self.row_selector).find(page.document) if type(row) is Element]
+            return self.section.keep(rows, page.document) if self.section else rows
         found = jmespath.search(self.row_selector, self.data.load(page))
         return [record for record in (found if isinstance(found, list) else [found]) if isinstance(record, dict | list)]
 
@@ -201,6 +203,8 @@ def load_config(text: str) -> Config:
         config = msgspec.json.decode(text.removeprefix("\ufeff"), type=Config)
     except (msgspec.DecodeError, RecursionError) as error:
         raise UsageError(f"The config cannot be read: {error}. Correct it, or map the job again.") from None
+    if config.format == 1:  # format 2 only adds keys
+        config.format = FORMAT
     if config.format != FORMAT:
         raise UsageError(
             f"The config is in format {config.format}, and this version of Gluecrawl reads format {FORMAT}. "
@@ -213,6 +217,7 @@ def load_config(text: str) -> Config:
         raise UsageError('The config has columns from detail pages, but no "detail_link" that leads to them. Add one.')
     in_json = config.data is not None
     check_locator("the rows", Locator(selector=config.row_selector, data=config.data), in_json)
+    check_locator("the section", Locator(selector=config.section.selector) if config.section else None, False)
     check_locator("the detail link", config.detail_link, in_json)
     for column in config.columns:
         check_locator(f"column {column.name!r}", column, in_json and column.source == "listing")

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 from turbohtml import Element
 
+from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.pages.page import Page
 
 
@@ -59,6 +60,6 @@ def _read(figure: Figure | None, page: Page) -> int | None:
         value = str(search_json(figure.selector, page))
         return whole_number(value) if value.isdecimal() else None
     for element in page.document.select(figure.selector):
-        if match := re.search(figure.pattern, spaced_text(element)[:500]):
-            return whole_number(match[match.re.groups])
+        if numeral := compile_pattern(figure.pattern, last=True)(spaced_text(element)[:500]):
+            return whole_number(numeral)
     return None

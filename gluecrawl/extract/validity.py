@@ -4,10 +4,12 @@ import re
 
 import jmespath
 from jmespath.functions import Functions
+from msgspec.structs import astuple
 from turbohtml import Element
 
 from gluecrawl.errors import UsageError
 from gluecrawl.extract.cells import Locator
+from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.extract.selectors import compile_selector, is_xpath
 
 QUOTED = re.compile(r"""(['"`]).*?\1""")
@@ -22,8 +24,11 @@ def check_locator(what: str, locator: Locator | None, in_json: bool) -> None:
         if locator.data and locator.data.script:
             _check_html(locator.data.script)
         Element("p").matches(locator.without or "*")
-        re.compile(locator.pattern or "")
-    except (ValueError, TypeError, re.error) as error:
+        for selector in astuple(locator.counterpart) if locator.counterpart else ():
+            _check_html(selector)
+        if locator.pattern:
+            compile_pattern(locator.pattern)
+    except (ValueError, TypeError) as error:
         reason = " ".join(str(error).split())
         raise UsageError(
             f"The selector or pattern for {what} is not valid ({locator.selector}): {reason}. Correct it."

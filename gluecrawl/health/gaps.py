@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.health import shapes
 from gluecrawl.health.markup import reads_own_text
 from gluecrawl.health.tally import ALWAYS, ColumnTally, Tally
@@ -61,8 +62,7 @@ def renamed(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same
 
 
 def _value_in(column: "Column", text: str) -> str | None:
-    found = re.search(column.pattern or "(.+)", text)
-    return found and found[min(found.re.groups, 1)]
+    return compile_pattern(column.pattern)(text) if column.pattern else text
 
 
 def _could_be(column: "Column", part: str, value: str, usual: Usual) -> bool:

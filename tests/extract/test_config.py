@@ -7,6 +7,7 @@ import pytest
 
 from gluecrawl import Page, UsageError
 from gluecrawl.extract.config import dump_config, load_config
+from gluecrawl.extract.patterns import SlowPatternError
 from gluecrawl.extract.selectors import compile_selector
 
 HTML = """<base href="/v2/"><div class="box"><ul>
@@ -127,7 +128,7 @@ def test_a_config_survives_saving():
         ({}, {"row_selector": "li["}, "the rows"),
         ({}, {"pager": {"kind": "link", "selector": "a["}}, "the pager"),
         ({}, {"count": {"rows": {"selector": "p", "pattern": "("}}}, "the count"),
-        ({}, {"format": 2}, "format 2"),
+        ({}, {"format": 3}, "format 3"),
     ],
 )
 def test_a_broken_config_names_its_fault(column, more, complaint):
@@ -138,3 +139,35 @@ def test_a_broken_config_names_its_fault(column, more, complaint):
 def test_replay_does_not_load_the_mapper():
     code = "import sys, gluecrawl.extract.config; sys.exit('gluecrawl.mapper' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def names(html, **more):
+    return [row["c0"] for row in config({"selector": "b"}, **more).rows(Page("http://shop.test/", html))]
+
+
+def items(*texts):
+    return "<ul>" + "".join(f"<li class=item><h2><b>{text}</b></h2></li>" for text in texts) + "</ul>"
+
+
+@pytest.mark.parametrize(("heading", "wanted"), [("sheds", ["a"]), ("Boats (7)", ["b", "c", "d"]), ("Cars", [])])
+def test_a_section_ends_at_the_next_heading_or_with_its_box(heading, wanted):
+    main = f"<h2>Sheds</h2>{items('a')}<h2>Boats (3)</h2>{items('b', 'c')}<h3>Small</h3>{items('d')}"
+    assert names(f"<main>{main}</main><aside>{items('e')}</aside>", section={"heading": heading}) == wanted
+
+
+@pytest.mark.parametrize(("cells", "prices"), [("<td>4<td>5", ["4", "5"]), ("<td colspan=2>4", [None, None])])
+def test_a_counterpart_is_paired_by_order_or_not_at_all(cells, prices):
+    page = Page("http://shop.test/", f"<table><tr><th>Model<td>A<td>B<tr><th>Price{cells}</table>")
+    models = "//tr[th = 'Model']/td"
+    price = {"selector": ".", "counterpart": {"these": models, "those": "//tr[th = 'Price']/td"}}
+    assert [row["c1"] for row in config({"selector": "."}, price, row_selector=models).rows(page)] == prices
+
+
+def test_a_pattern_that_runs_away_is_stopped():
+    slow = config({"selector": "b", "pattern": r"^((?:\w+\s?)+)(?<!\w)\1$"})
+    with pytest.raises(SlowPatternError, match="gluecrawl edit"):
+        slow.rows(Page("http://shop.test/", items("many short words " * 200 + "end")))
+
+
+def test_a_config_of_format_1_is_read_as_the_current_one():
+    assert json.loads(dump_config(config({"selector": "a"})))["format"] == 2
