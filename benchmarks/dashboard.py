@@ -9,7 +9,7 @@ from pathlib import Path
 from starlette.testclient import TestClient
 
 from gluecrawl.exports.data import json_text
-from gluecrawl.jobs import describe
+from gluecrawl.jobs.job import describe
 from gluecrawl.server.dashboard import create_dashboard
 from gluecrawl.server.service import Service
 from gluecrawl.store import items, jobs, runs

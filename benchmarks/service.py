@@ -18,7 +18,7 @@ from pathlib import Path
 import aiohttp
 from aiohttp import web
 
-from gluecrawl.jobs import describe
+from gluecrawl.jobs.job import describe
 from gluecrawl.store import items, jobs, lifecycle, runs
 from gluecrawl.store.frontier import Frontier
 from tests.support.commands import wait_until

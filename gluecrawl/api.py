@@ -12,12 +12,12 @@ import msgspec
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job, describe
-from gluecrawl.options import Kind, Options, parse_options
-from gluecrawl.orders import Order
-from gluecrawl.publishing import check_outputs, summary
+from gluecrawl.jobs.job import Job, describe
+from gluecrawl.jobs.options import Kind, Options, parse_options
+from gluecrawl.jobs.orders import Order
 from gluecrawl.store import items, jobs, runs, schedules
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import check_outputs, summary
 
 DatabasePath = str | os.PathLike[str] | None
 

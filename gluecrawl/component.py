@@ -5,8 +5,8 @@ from typing import Protocol, Self, cast
 from scrapy.crawler import Crawler
 
 from gluecrawl.crawling.session import Session
-from gluecrawl.orders import Order, Result
-from gluecrawl.publishing import Output
+from gluecrawl.jobs.orders import Order, Result
+from gluecrawl.store.publishing import Output
 
 
 class JobSpider(Protocol):

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from gluecrawl.environment import log_level
-from gluecrawl.orders import Order, Result
+from gluecrawl.jobs.orders import Order, Result
 
 if TYPE_CHECKING:
     from gluecrawl.crawling.session import Session

@@ -4,7 +4,6 @@ import os
 import re
 
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Origin
 
 REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
@@ -28,7 +27,7 @@ def page_cap() -> int | None:
     return whole_number("GLUECRAWL_MAX_PAGES")
 
 
-def reveal(text: str, origin: Origin) -> str:
+def reveal(text: str, origin: str) -> str:
     """Fill in each ${NAME}. A job that came through the API cannot read the environment: its text stays text."""
 
     def value(match: re.Match[str]) -> str:

@@ -11,10 +11,10 @@ import msgspec
 from gluecrawl.engine import Watcher, run_engine
 from gluecrawl.environment import log_level
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.orders import Order, Result, failure
-from gluecrawl.publishing import check_outputs, from_cache, outputs_of
+from gluecrawl.jobs.orders import Order, Result, failure
 from gluecrawl.store import jobs
 from gluecrawl.store.database import connect
+from gluecrawl.store.publishing import check_outputs, from_cache, outputs_of
 
 
 def run_here(order: Order, watch: Watcher | None = None) -> Result:

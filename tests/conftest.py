@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from gluecrawl.demo.shop import serve_shop
+from gluecrawl.cli.shop import serve_shop
 from tests.support.commands import Commands
 from tests.support.site import Site
 

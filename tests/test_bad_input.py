@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import describe
+from gluecrawl.jobs.job import describe
 from tests.support.listings import GOAL, catalogue
 from tests.support.site import Reply, html, links, redirect
 

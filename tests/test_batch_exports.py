@@ -11,9 +11,9 @@ import pytest
 from pyarrow import parquet
 
 from gluecrawl.errors import UsageError
-from gluecrawl.history import parse_since
 from gluecrawl.store import lifecycle
 from gluecrawl.store.database import timestamp
+from gluecrawl.store.history import parse_since
 from tests.support.commands import BIN
 from tests.support.site import html
 from tests.support.stored import db_fixture, make_job, store_run  # noqa: F401

@@ -7,12 +7,12 @@ import pytest
 import trustme
 from yarl import URL
 
-from gluecrawl.cluster.cookies import CookieBook, ReportingJar
-from gluecrawl.cluster.secrets import literal_secret
+from gluecrawl.downloads.cluster.cookies import CookieBook, ReportingJar
+from gluecrawl.downloads.cluster.secrets import literal_secret
 from gluecrawl.downloads.http import Jar
-from gluecrawl.jobs import describe
-from gluecrawl.options import parse_options
-from gluecrawl.orders import Order
+from gluecrawl.jobs.job import describe
+from gluecrawl.jobs.options import parse_options
+from gluecrawl.jobs.orders import Order
 from gluecrawl.runner import run_apart
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import connect

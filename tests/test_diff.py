@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
 from gluecrawl.store import runs
 from gluecrawl.store.diff import diff, has_changes
 from tests.support.listings import GOAL, catalogue, listing, name_of

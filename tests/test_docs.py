@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from gluecrawl.options import declared
+from gluecrawl.jobs.options import declared
 from tests.support.commands import BIN, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

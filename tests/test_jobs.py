@@ -6,8 +6,8 @@ import sqlite3
 import pytest
 
 from gluecrawl.errors import UsageError
-from gluecrawl.job_files import read_job_file
-from gluecrawl.options import Options, parse_options
+from gluecrawl.jobs.files import read_job_file
+from gluecrawl.jobs.options import Options, parse_options
 from tests.support.listings import GOAL, catalogue, name_of
 
 

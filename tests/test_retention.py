@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
 from gluecrawl.store import lifecycle, retention, runs
 from tests.support.site import html
 from tests.support.stored import db_fixture, make_job, store_run  # noqa: F401

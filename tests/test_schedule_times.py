@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gluecrawl.errors import UsageError
-from gluecrawl.schedules import Schedule, checked, parse_schedule
+from gluecrawl.jobs.schedules import Schedule, checked, parse_schedule
 
 # Changes at 2:00, at midnight, by half an hour, and none.
 ZONES = ["Europe/Berlin", "America/New_York", "America/Santiago", "America/Havana", "Australia/Lord_Howe", "UTC"]

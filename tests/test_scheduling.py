@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from gluecrawl.cli import due
-from gluecrawl.jobs import describe
-from gluecrawl.schedules import parse_schedule
+from gluecrawl.jobs.job import describe
+from gluecrawl.jobs.schedules import parse_schedule
 from gluecrawl.store import jobs, locks, runs, schedules
 from gluecrawl.store.database import now
 from tests.support.commands import wait_until

@@ -1,8 +1,8 @@
 import pytest
 
-from gluecrawl import network
-from gluecrawl.options import Options
-from gluecrawl.pages.scope import Scope
+from gluecrawl.downloads import network
+from gluecrawl.jobs.options import Options
+from gluecrawl.jobs.scope import Scope
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gluecrawl.cli import dispatch
 from gluecrawl.cli.display import say
-from gluecrawl.demo.shop import serve_shop
+from gluecrawl.cli.shop import serve_shop
 from gluecrawl.errors import UsageError
 
 GOAL = "name, price, rating, SKU and link of each product"

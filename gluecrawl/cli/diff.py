@@ -9,7 +9,7 @@ from typing import Any
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import say, short_time
 from gluecrawl.exports.data import json_text
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import connect
 from gluecrawl.store.diff import Change, Diff, diff

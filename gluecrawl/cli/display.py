@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import msgspec
 
-from gluecrawl.jobs import Job
-from gluecrawl.options import shown
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import shown
 from gluecrawl.wording import counted, printable
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from pathlib import Path
 from gluecrawl import runner
 from gluecrawl.cli.display import say
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.orders import INTERRUPTED, Order, Result
-from gluecrawl.publishing import report
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.orders import INTERRUPTED, Order, Result
 from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import report
 from gluecrawl.store.runs import Run
 
 AT_ONCE = 4  # should all be slow, the next tick starts the jobs that wait

@@ -13,7 +13,7 @@ from gluecrawl.cli import running
 from gluecrawl.cli.display import say
 from gluecrawl.errors import UsageError
 from gluecrawl.extract.config import load_config
-from gluecrawl.orders import Errand
+from gluecrawl.jobs.orders import Errand
 from gluecrawl.store import configs, jobs
 from gluecrawl.store.database import connect
 

@@ -6,17 +6,16 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from gluecrawl import history
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import say, short_time
 from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.write import Pages, Table, known_format, stream, usual_format, write_file, write_workbook
-from gluecrawl.jobs import Job
-from gluecrawl.options import Options, parse_options
-from gluecrawl.publishing import STDOUT, data_of, export_options
-from gluecrawl.store import jobs, runs
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Options, parse_options
+from gluecrawl.store import history, jobs, runs
 from gluecrawl.store.database import Database, connect, seconds_since
+from gluecrawl.store.publishing import STDOUT, data_of, export_options
 from gluecrawl.store.runs import EXIT_CODES, Run
 from gluecrawl.wording import counted, duration
 

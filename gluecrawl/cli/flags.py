@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from gluecrawl.options import Kind, Texts, declared
+from gluecrawl.jobs.options import Kind, Texts, declared
 
 PATTERN_LISTS = ("include", "exclude")  # one flag may take several patterns
 

@@ -4,7 +4,7 @@ import argparse
 
 from gluecrawl.cli.display import job_as_json, print_json, print_table, say, short_time
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import Database, connect
 

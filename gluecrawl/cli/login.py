@@ -15,7 +15,7 @@ from playwright.async_api import BrowserContext, Error, StorageState, async_play
 from gluecrawl.cli.display import say
 from gluecrawl.downloads.browser.launch import launch
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.url_list import clean_url
+from gluecrawl.jobs.url_list import clean_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 
 from gluecrawl.cli import flags, running, show
 from gluecrawl.errors import UsageError
-from gluecrawl.remapping import plan_remap
+from gluecrawl.jobs.remapping import plan_remap
 from gluecrawl.store import configs, jobs, schedules
 from gluecrawl.store.database import connect
 

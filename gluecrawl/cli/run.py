@@ -7,12 +7,12 @@ from gluecrawl.cli import flags, running
 from gluecrawl.cli.due import run_due, tell
 from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.options import parse_options
-from gluecrawl.orders import Order, failure
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import parse_options
+from gluecrawl.jobs.orders import Order, failure
+from gluecrawl.jobs.url_list import read_urls
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
-from gluecrawl.url_list import read_urls
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,12 +10,12 @@ from gluecrawl import runner
 from gluecrawl.cli.display import print_table, progress_bar, say
 from gluecrawl.cli.flags import given_options
 from gluecrawl.exports.write import known_format, stream, usual_format
-from gluecrawl.jobs import Job, describe
-from gluecrawl.options import Kind, Options
-from gluecrawl.orders import Errand, Order, Result
-from gluecrawl.publishing import STDOUT, check_outputs, data_of, export_options, report
+from gluecrawl.jobs.job import Job, describe
+from gluecrawl.jobs.options import Kind, Options
+from gluecrawl.jobs.orders import Errand, Order, Result
 from gluecrawl.store import items, jobs, runs
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import STDOUT, check_outputs, data_of, export_options, report
 from gluecrawl.store.runs import Run
 from gluecrawl.wording import counted
 
@@ -26,7 +26,7 @@ WIDEST_CELL = 80
 def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None = None) -> int:
     """A scrape or crawl as typed: its job is made, or found again."""
     if args.url_file:
-        from gluecrawl.url_list import read_urls
+        from gluecrawl.jobs.url_list import read_urls
 
         urls = [*urls, *read_urls(args.url_file)]
     preview = getattr(args, "preview", False)

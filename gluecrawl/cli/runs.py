@@ -6,7 +6,7 @@ import msgspec
 
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import print_json, print_table, say, short_time
-from gluecrawl.options import shown
+from gluecrawl.jobs.options import shown
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import connect
 from gluecrawl.store.runs import Run

@@ -14,12 +14,12 @@ from msgspec.structs import replace
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import print_json, print_table, say
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.options import parse_options
-from gluecrawl.publishing import STDOUT, check_outputs
-from gluecrawl.schedules import EXAMPLES, parse_schedule
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import parse_options
+from gluecrawl.jobs.schedules import EXAMPLES, parse_schedule
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import STDOUT, check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -37,7 +37,7 @@ def main(args: argparse.Namespace) -> int:
         raise UsageError(f"--workers must be from 0 to {MOST_WORKERS}, and --rate-factor from 0 to a million.")
     page_cap(), whole_number("GLUECRAWL_MAX_WEBHOOKS")  # a slip in these is the operator's to hear of, not a caller's
     if args.redis:
-        from gluecrawl.cluster.link import check_url
+        from gluecrawl.downloads.cluster.link import check_url
 
         check_url(args.redis)
     db = connect(args.db)

@@ -7,11 +7,11 @@ import msgspec
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import job_as_json, print_json, print_table, short_time
 from gluecrawl.exports.data import json_text
-from gluecrawl.jobs import Job
-from gluecrawl.options import shown
-from gluecrawl.publishing import summary
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import shown
 from gluecrawl.store import configs, items, jobs, runs
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import summary
 from gluecrawl.wording import counted, printable
 
 FAILURES_SHOWN = 10

@@ -24,7 +24,7 @@ def main(args: argparse.Namespace) -> int:
     level = log_level()
     logging.basicConfig(format="%(asctime)s %(message)s", level=level or "WARNING")
     logging.getLogger("scrapy").setLevel(level or "WARNING")
-    logging.getLogger("gluecrawl.cluster").setLevel(level or "INFO")
+    logging.getLogger("gluecrawl.downloads.cluster").setLevel(level or "INFO")
     crawler = process.create_crawler(GluecrawlSpider)
     process.crawl(crawler, redis=args.redis, **({"concurrency": args.concurrency} if args.concurrency else {}))
     gc.freeze()

@@ -3,8 +3,8 @@
 from gluecrawl.crawling.plan import Plan, Visit
 from gluecrawl.crawling.reading import page_record
 from gluecrawl.crawling.tasks import Reading, Task
+from gluecrawl.jobs.scope import split
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.scope import split
 from gluecrawl.store import items
 
 

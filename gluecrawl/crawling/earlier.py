@@ -5,7 +5,7 @@ from functools import cached_property
 import msgspec
 
 from gluecrawl.crawling.progress import Progress, load_progress
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import items, runs
 from gluecrawl.store.database import Database
 from gluecrawl.store.frontier import Frontier

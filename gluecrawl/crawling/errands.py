@@ -6,10 +6,10 @@ from gluecrawl.columns import ColumnType, DateOrder, Wanted
 from gluecrawl.crawling.live_site import LiveSite
 from gluecrawl.crawling.snapshot import save_snapshot
 from gluecrawl.extract.config import Config, dump_config, load_config
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Filters, Options
 from gluecrawl.mapper import corrections
 from gluecrawl.mapper.live.site import first_listing, map_site, repin, verify_config
-from gluecrawl.options import Filters, Options
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
 

@@ -4,7 +4,7 @@ import msgspec
 
 from gluecrawl.columns import Row
 from gluecrawl.extract.config import Column, Config, load_config
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import configs, items, runs, snapshots
 from gluecrawl.store.database import Database
 

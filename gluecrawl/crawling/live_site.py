@@ -13,10 +13,10 @@ from gluecrawl.crawling.session import Session
 from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.crawling.unread import Unread
 from gluecrawl.errors import MappingError, StartPageError
+from gluecrawl.jobs.scope import Scope, host_of
 from gluecrawl.mapper.model.client import Usage
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
-from gluecrawl.pages.scope import Scope, host_of
 
 STARTS_TO_TRY = 5
 Answer = TypeVar("Answer")

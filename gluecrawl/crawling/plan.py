@@ -14,10 +14,10 @@ from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Role, Task
 from gluecrawl.crawling.visitor import LED_AWAY, home_of
 from gluecrawl.environment import page_cap
 from gluecrawl.exports.data import json_text
-from gluecrawl.jobs import Job
-from gluecrawl.options import DEFAULT_MAX_PAGES, Options
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import DEFAULT_MAX_PAGES, Options
+from gluecrawl.jobs.scope import Scope, host_of
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.scope import Scope, host_of
 from gluecrawl.pages.walls import LOGIN_WALL, is_login_address
 from gluecrawl.store import readings
 from gluecrawl.store.database import Database

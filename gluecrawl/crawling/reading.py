@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from gluecrawl import health
 from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Sample, Task
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.walls import LOGIN_WALL, Wall, is_login_address
 

@@ -8,8 +8,8 @@ from gluecrawl.crawling.plan import Plan, Visit
 from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.tasks import Outcome, Reading, Role, Task
 from gluecrawl.extract.paging import guesses_end, predict
+from gluecrawl.jobs.scope import split
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.scope import split
 from gluecrawl.pages.walls import LOGIN_WALL
 from gluecrawl.store import items
 

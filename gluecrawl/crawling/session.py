@@ -15,7 +15,7 @@ from gluecrawl.crawling.tasks import Brief, Outcome, Task
 from gluecrawl.crawling.verdicts import Judgement, judge
 from gluecrawl.crawling.visitor import Visitor
 from gluecrawl.errors import UsageError
-from gluecrawl.orders import Order
+from gluecrawl.jobs.orders import Order
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.store import configs, jobs, lifecycle, runs
 from gluecrawl.store.database import Database

@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from gluecrawl.health import Tally
-from gluecrawl.jobs import Origin
-from gluecrawl.options import Options
+from gluecrawl.jobs.job import Origin
+from gluecrawl.jobs.options import Options
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.walls import Wall
 

@@ -12,9 +12,9 @@ from protego import Protego
 
 from gluecrawl.crawling.politeness import Host
 from gluecrawl.crawling.tasks import Outcome, Send, Task
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
+from gluecrawl.jobs.scope import host_of
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.scope import host_of
 
 MAX_REDIRECTS = 10
 MAX_TRIES = 12

@@ -6,7 +6,7 @@ from typing import Any
 import aiohttp
 from aiohttp.abc import ResolveResult
 
-from gluecrawl import network
+from gluecrawl.downloads import network
 
 
 def new_connector(guarded: bool) -> aiohttp.TCPConnector:

@@ -14,9 +14,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from yarl import URL
 
-from gluecrawl import network
 from gluecrawl.crawling.reading import PDF, is_readable
 from gluecrawl.crawling.visitor import home_of
+from gluecrawl.downloads import network
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.connector import PeerResponse, new_connector
 from gluecrawl.downloads.failures import DownloadFailure, too_large

@@ -7,7 +7,7 @@ from pathlib import Path
 from gluecrawl.errors import MissingExtraError, UsageError
 from gluecrawl.exports.data import Content, ExportOptions
 from gluecrawl.exports.files import is_stream
-from gluecrawl.options import Kind
+from gluecrawl.jobs.options import Kind
 
 Target = str | os.PathLike[str]  # only a str can keep a trailing slash
 

@@ -13,10 +13,10 @@ from msgspec import Meta, Struct
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job, describe
+from gluecrawl.jobs.job import Job, describe
+from gluecrawl.jobs.options import Kind, Options
+from gluecrawl.jobs.orders import Order, Result
 from gluecrawl.mcp.rows import portion
-from gluecrawl.options import Kind, Options
-from gluecrawl.orders import Order, Result
 from gluecrawl.server import rights
 from gluecrawl.server.forms import Form
 from gluecrawl.server.records import is_under_way, job_record, run_record

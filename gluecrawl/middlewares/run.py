@@ -11,11 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from twisted.python.failure import Failure
 
-from gluecrawl import orders
 from gluecrawl.component import Component
 from gluecrawl.crawling.session import Ending
 from gluecrawl.crawling.verdicts import Judgement, StaleError
 from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError
+from gluecrawl.jobs import orders
 from gluecrawl.store import lifecycle
 from gluecrawl.store.database import explain
 from gluecrawl.store.runs import EXIT_CODES

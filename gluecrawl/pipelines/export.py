@@ -2,7 +2,7 @@
 
 from gluecrawl.component import Component
 from gluecrawl.crawling.session import Batch, Ending
-from gluecrawl.publishing import publish
+from gluecrawl.store.publishing import publish
 
 
 class ExportPipeline(Component):

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from gluecrawl.errors import UsageError
-from gluecrawl.options import Kind, Options, declared
+from gluecrawl.jobs.options import Kind, Options, declared
 
 # Names that other crawlers' APIs have made familiar.
 SPELLINGS = {

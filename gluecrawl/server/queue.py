@@ -15,11 +15,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gluecrawl import runner
-from gluecrawl.cluster.secrets import literal_secret
+from gluecrawl.downloads.cluster.secrets import literal_secret
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.options import Options
-from gluecrawl.orders import Order, Result
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Options
+from gluecrawl.jobs.orders import Order, Result
 from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
 

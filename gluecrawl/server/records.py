@@ -5,9 +5,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from gluecrawl import jobs as model
 from gluecrawl.columns import ColumnType
-from gluecrawl.options import Kind
+from gluecrawl.jobs import job as model
+from gluecrawl.jobs.options import Kind
 from gluecrawl.server.rights import visible
 from gluecrawl.store import configs, runs, schedules, webhooks
 from gluecrawl.store.database import Database

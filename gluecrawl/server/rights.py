@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from gluecrawl.environment import page_cap
 from gluecrawl.errors import UnknownError, UsageError
-from gluecrawl.jobs import Job, refuse_local_options
-from gluecrawl.options import Options, declared, parse_options, shown
+from gluecrawl.jobs.job import Job, refuse_local_options
+from gluecrawl.jobs.options import Options, declared, parse_options, shown
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run

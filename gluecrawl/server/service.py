@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job, Origin, describe
-from gluecrawl.options import Kind, Options
-from gluecrawl.orders import Errand, Order
-from gluecrawl.remapping import plan_remap
-from gluecrawl.schedules import Schedule
+from gluecrawl.jobs.job import Job, Origin, describe
+from gluecrawl.jobs.options import Kind, Options
+from gluecrawl.jobs.orders import Errand, Order
+from gluecrawl.jobs.remapping import plan_remap
+from gluecrawl.jobs.schedules import Schedule
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.queue import RunQueue

@@ -7,11 +7,11 @@ from typing import Any
 from starlette.responses import StreamingResponse
 
 from gluecrawl.exports.write import MEDIA_TYPES, known_format, stream
-from gluecrawl.jobs import Job
-from gluecrawl.options import parse_options
-from gluecrawl.publishing import data_of, export_options
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import parse_options
 from gluecrawl.server.service import Service
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import data_of, export_options
 from gluecrawl.store.runs import Run
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import msgspec
 from yarl import URL
 
-from gluecrawl import network
+from gluecrawl.downloads import network
 from gluecrawl.environment import whole_number
 from gluecrawl.errors import UsageError
 from gluecrawl.server.errors import RefusalError

@@ -12,12 +12,12 @@ from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
 
 from gluecrawl.errors import UsageError
-from gluecrawl.options import Options, absolute, parse_options
-from gluecrawl.orders import Order
-from gluecrawl.publishing import Output, export_options, outputs_of
+from gluecrawl.jobs.options import Options, absolute, parse_options
+from gluecrawl.jobs.orders import Order
+from gluecrawl.jobs.url_list import read_urls
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import connect
-from gluecrawl.url_list import read_urls
+from gluecrawl.store.publishing import Output, export_options, outputs_of
 
 
 def adopt_settings(settings: BaseSettings) -> None:

@@ -14,15 +14,15 @@ from gluecrawl.crawling.session import Carrier, Session
 from gluecrawl.crawling.tasks import Brief
 from gluecrawl.downloads.sender import Sender
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.orders import Order, Result, failure
-from gluecrawl.publishing import Output, check_outputs, from_cache, outputs_of, report
+from gluecrawl.jobs.orders import Order, Result, failure
 from gluecrawl.settings import spider_settings
 from gluecrawl.spiders.arguments import adopt_settings, order_from_arguments
 from gluecrawl.store import jobs
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import Output, check_outputs, from_cache, outputs_of, report
 
 if TYPE_CHECKING:
-    from gluecrawl.cluster.worker import Worker
+    from gluecrawl.downloads.cluster.worker import Worker
 
 
 class GluecrawlSpider(Spider):
@@ -64,7 +64,7 @@ class GluecrawlSpider(Spider):
 
     def _carrier(self, brief: Brief) -> Carrier:
         if brief.options.redis:
-            from gluecrawl.cluster.carrier import RedisCarrier
+            from gluecrawl.downloads.cluster.carrier import RedisCarrier
 
             return RedisCarrier(brief.options.redis, brief)
         return Sender(self.crawler, brief, alone=True)
@@ -80,7 +80,7 @@ class GluecrawlSpider(Spider):
         self.result.exit_code = 0  # being stopped is how a worker ends
         adopt_settings(self.settings)
         try:
-            from gluecrawl.cluster.worker import hire
+            from gluecrawl.downloads.cluster.worker import hire
 
             self._worker = hire(self.crawler, self._arguments)
             await self._worker.work()

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import jobs
 from gluecrawl.store.database import Database, now
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from msgspec import Struct, json
 
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import runs
 from gluecrawl.store.database import Database, connect, id_range
 from gluecrawl.store.diff_pages import PageComparison

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct, json
 
-from gluecrawl.pages.scope import Scope
+from gluecrawl.jobs.scope import Scope
 from gluecrawl.store import items
 from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import PAGE_LIMIT, Run

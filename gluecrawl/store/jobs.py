@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from gluecrawl.errors import GluecrawlError, UnknownError, UsageError
-from gluecrawl.jobs import Job, Origin, Status, Target, check_name
-from gluecrawl.options import Options
+from gluecrawl.jobs.job import Job, Origin, Status, Target, check_name
+from gluecrawl.jobs.options import Options
 from gluecrawl.store import events, locks, runs, views
 from gluecrawl.store.database import Database, now
 
@@ -94,7 +94,7 @@ def reuse_or_create(
 
 
 def _from_file(db: Database, path: Path) -> Job:
-    from gluecrawl.job_files import read_job_file
+    from gluecrawl.jobs.files import read_job_file
 
     name, target, options = read_job_file(path)
     file = str(path.resolve())

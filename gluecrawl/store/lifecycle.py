@@ -11,8 +11,8 @@ import msgspec
 from gluecrawl import __version__
 from gluecrawl.environment import page_cap, reveal
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.jobs import Job
-from gluecrawl.options import Options, having
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Options, having
 from gluecrawl.store import events, jobs, locks, readings, runs, views
 from gluecrawl.store.database import Database, now, seconds_since
 from gluecrawl.store.frontier import Frontier

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gluecrawl.environment import whole_number
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import lifecycle, runs
 from gluecrawl.store.database import Database, seconds_since
 from gluecrawl.store.runs import Run

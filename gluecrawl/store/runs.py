@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from gluecrawl.columns import ColumnType
 from gluecrawl.errors import GluecrawlError, UnknownError
-from gluecrawl.jobs import Job
-from gluecrawl.options import Options
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Options
 from gluecrawl.store import locks
 from gluecrawl.store.database import Database, id_range, now
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.schedules import Schedule, checked
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.schedules import Schedule, checked
 from gluecrawl.store import jobs, lifecycle, locks, runs
 from gluecrawl.store.database import Database, now, timestamp
 from gluecrawl.store.runs import Run

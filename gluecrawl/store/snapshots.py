@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 from gluecrawl.store.database import Database, now

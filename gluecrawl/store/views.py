@@ -1,6 +1,6 @@
 """A SQL view for each job: its latest good run, with plain columns."""
 
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.store import runs
 from gluecrawl.store.database import Database, id_range
 

@@ -7,7 +7,7 @@ import re
 import turbohtml
 
 from gluecrawl.exports.data import json_text
-from gluecrawl.jobs import describe
+from gluecrawl.jobs.job import describe
 from gluecrawl.server.dashboard.tree import MOST_BRANCHES, outline
 from gluecrawl.store import browsing, items, jobs, keys, lifecycle, runs, schedules
 from gluecrawl.store.database import connect

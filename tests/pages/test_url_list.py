@@ -3,7 +3,7 @@ import io
 import pytest
 
 from gluecrawl.errors import UsageError
-from gluecrawl.url_list import clean_url, read_urls
+from gluecrawl.jobs.url_list import clean_url, read_urls
 
 A, B = "https://a.test/x", "https://b.test/map/@1,2;z"
 

@@ -4,7 +4,7 @@ import json
 import threading
 import time
 
-from gluecrawl.jobs import describe
+from gluecrawl.jobs.job import describe
 from gluecrawl.store import items, jobs, lifecycle, runs
 from tests.support.commands import wait_until
 from tests.support.listings import GOAL

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gluecrawl.exports.data import json_text
-from gluecrawl.jobs import describe
+from gluecrawl.jobs.job import describe
 from gluecrawl.store import items, jobs, lifecycle, runs
 from gluecrawl.store.database import connect, timestamp
 from gluecrawl.store.frontier import Frontier

@@ -14,8 +14,8 @@ from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.tabs import script
 from gluecrawl.downloads.browser.traffic import DATA, Call
 from gluecrawl.extract.selectors import is_xpath
+from gluecrawl.jobs.scope import split
 from gluecrawl.pages.page import Page
-from gluecrawl.pages.scope import split
 
 LAST_WAIT = 1.5  # seconds that a list with timers or sockets gets after it seems to have ended
 PAGING = re.compile(rb"page|offset|cursor|skip|start|after|limit", re.I)

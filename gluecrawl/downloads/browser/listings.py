@@ -6,10 +6,10 @@ from gluecrawl.crawling.reading import Reader
 from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.downloads.browser.expanding import Expansion
 from gluecrawl.downloads.browser.rendering import Rendering
-from gluecrawl.options import DEFAULT_MAX_PAGES
+from gluecrawl.jobs.options import DEFAULT_MAX_PAGES
+from gluecrawl.jobs.scope import split
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
-from gluecrawl.pages.scope import split
 
 MOST_SCREENS = 20_000
 

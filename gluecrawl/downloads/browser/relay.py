@@ -16,9 +16,9 @@ from gluecrawl.crawling.visitor import FIRST_BACK_OFF, Visitor, home_of
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.failures import DownloadFailure
 from gluecrawl.downloads.sender import header_texts
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
+from gluecrawl.jobs.scope import Scope
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.scope import Scope
 
 KEPT_BYTES = 64 * 2**20
 NOT_TO_KEEP = re.compile(rb"no-store|no-cache|max-age=0")

@@ -18,7 +18,7 @@ from gluecrawl.crawling.tasks import Cause
 from gluecrawl.downloads.browser.relay import Relay, fulfilment
 from gluecrawl.downloads.browser.sockets import relay_socket
 from gluecrawl.downloads.failures import DownloadFailure, too_large
-from gluecrawl.pages.scope import host_of, split
+from gluecrawl.jobs.scope import host_of, split
 
 ASSETS = ("Script", "Stylesheet")
 DATA = ("XHR", "Fetch")

@@ -10,7 +10,7 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from gluecrawl.jobs import Job
+from gluecrawl.jobs.job import Job
 from gluecrawl.server import rights
 from gluecrawl.server.dashboard.sessions import Sessions, User
 from gluecrawl.server.dashboard.templating import templates

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from gluecrawl.jobs import Job
-from gluecrawl.schedules import parse_schedule
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.schedules import parse_schedule
 from gluecrawl.server import rights
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.limits import NEW_RUNS

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from gluecrawl.options import Kind, declared
+from gluecrawl.jobs.options import Kind, declared
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.limits import NEW_JOBS
 

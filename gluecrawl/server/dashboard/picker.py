@@ -9,10 +9,10 @@ from gluecrawl.errors import UnknownError, UsageError
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import Config, Source, load_config
 from gluecrawl.extract.paging import next_fetch
-from gluecrawl.jobs import Job
-from gluecrawl.orders import Errand
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.orders import Errand
+from gluecrawl.jobs.remapping import plan_remap
 from gluecrawl.pages.page import Page
-from gluecrawl.remapping import plan_remap
 from gluecrawl.server.dashboard import guard, marking
 from gluecrawl.server.dashboard.calls import Call, view
 from gluecrawl.server.errors import RefusalError

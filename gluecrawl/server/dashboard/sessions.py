@@ -5,7 +5,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from gluecrawl.jobs import Job, Origin
+from gluecrawl.jobs.job import Job, Origin
 from gluecrawl.store import keys
 from gluecrawl.store.database import Database
 

@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from starlette.responses import Response
 
 from gluecrawl.exports.data import batches
-from gluecrawl.jobs import Job
-from gluecrawl.options import Positive
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Positive
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.service import Service

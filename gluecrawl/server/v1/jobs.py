@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from gluecrawl.columns import WantedColumn
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.options import Kind
-from gluecrawl.schedules import Schedule
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Kind
+from gluecrawl.jobs.schedules import Schedule
 from gluecrawl.server import records, rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.forms import Form

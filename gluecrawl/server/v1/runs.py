@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from starlette.responses import Response
 
 from gluecrawl.exports.data import batches
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
 from gluecrawl.server import records, rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.records import run_record, run_status

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
-from gluecrawl.cluster import link
-from gluecrawl.cluster.link import BEAT, GRACE, GROUP, Member
+from gluecrawl.downloads.cluster import link
+from gluecrawl.downloads.cluster.link import BEAT, GRACE, GROUP, Member
 
 MOST_STRAYS = 1000
 

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hpke import AEAD, KDF, KEM, Suite
 from msgspec import Struct
 
-from gluecrawl.cluster.cookies import SetCookie
 from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.downloads.cluster.cookies import SetCookie
 
 HPKE = Suite(KEM.X25519, KDF.HKDF_SHA256, AEAD.AES_256_GCM)
 NONCE_BYTES = 12

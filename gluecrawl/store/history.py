@@ -8,9 +8,9 @@ from datetime import datetime
 from gluecrawl.columns import ColumnType
 from gluecrawl.errors import UsageError
 from gluecrawl.exports.data import Pages, Table, as_table, decoded, json_text
-from gluecrawl.jobs import Job
-from gluecrawl.publishing import data_of
+from gluecrawl.jobs.job import Job
 from gluecrawl.store.database import Database, timestamp
+from gluecrawl.store.publishing import data_of
 from gluecrawl.store.runs import Run
 
 RUN_TIME = "_run_time"

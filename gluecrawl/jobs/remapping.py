@@ -6,9 +6,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Job
-from gluecrawl.options import Options, parse_options
-from gluecrawl.orders import Errand
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Options, parse_options
+from gluecrawl.jobs.orders import Errand
 
 
 def plan_remap(job: Job, values: Mapping[str, Any]) -> tuple[Options, Errand]:

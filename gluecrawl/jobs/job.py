@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from gluecrawl.columns import Columns, WantedColumn, parse_columns
 from gluecrawl.errors import UsageError
-from gluecrawl.options import Filters, Kind, Options, having, parse_options
-from gluecrawl.url_list import clean_url
+from gluecrawl.jobs.options import Filters, Kind, Options, having, parse_options
+from gluecrawl.jobs.url_list import clean_url
 
 # "api" stands for any caller that is not the local user: HTTP, the dashboard and MCP.
 Origin = Literal["local", "api"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from gluecrawl.errors import UsageError
-from gluecrawl.options import Filters, Options
+from gluecrawl.jobs.options import Filters, Options
 
 MAX_URL_LENGTH = 8000
 PATTERN_SECONDS = 0.5

@@ -8,9 +8,9 @@ import msgspec
 from w3lib.encoding import html_to_unicode
 
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Target, check_name, describe
-from gluecrawl.options import Kind, Options, absolute, declared
-from gluecrawl.url_list import read_urls
+from gluecrawl.jobs.job import Target, check_name, describe
+from gluecrawl.jobs.options import Kind, Options, absolute, declared
+from gluecrawl.jobs.url_list import read_urls
 
 MAX_BYTES = 10_000_000
 

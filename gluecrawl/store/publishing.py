@@ -7,9 +7,9 @@ import msgspec
 
 from gluecrawl.columns import ColumnType
 from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, partial_path, write_file
-from gluecrawl.jobs import Job
-from gluecrawl.options import Kind, Options
-from gluecrawl.orders import INTERRUPTED, Order, Result
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Kind, Options
+from gluecrawl.jobs.orders import INTERRUPTED, Order, Result
 from gluecrawl.store import cache, items, jobs, lifecycle, runs
 from gluecrawl.store.database import Database, seconds_since
 from gluecrawl.store.runs import Run, Verdict

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.options import Options
+from gluecrawl.jobs.options import Options
 
 INTERRUPTED = 130
 

@@ -8,14 +8,14 @@ from typing import Any
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from scrapy.crawler import Crawler
 
-from gluecrawl.cluster.cookies import ReportingJar
-from gluecrawl.cluster.link import BEAT, Link, RedisError, run_key
-from gluecrawl.cluster.messages import Parcel, Reply, Seal
 from gluecrawl.crawling.tasks import Brief, Outcome
 from gluecrawl.downloads import http
+from gluecrawl.downloads.cluster.cookies import ReportingJar
+from gluecrawl.downloads.cluster.link import BEAT, Link, RedisError, run_key
+from gluecrawl.downloads.cluster.messages import Parcel, Reply, Seal
 from gluecrawl.downloads.sender import Sender
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.orders import failure
+from gluecrawl.jobs.orders import failure
 
 logger = logging.getLogger(__name__)
 

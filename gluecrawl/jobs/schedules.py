@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from gluecrawl.errors import UsageError
-from gluecrawl.options import Positive
+from gluecrawl.jobs.options import Positive
 
 Interval = Literal["one-time", "minutes", "hours", "days", "weeks", "months"]
 WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")

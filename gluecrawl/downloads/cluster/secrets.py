@@ -2,8 +2,8 @@
 
 from gluecrawl.environment import REFERENCE
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs import Origin
-from gluecrawl.options import Options
+from gluecrawl.jobs.job import Origin
+from gluecrawl.jobs.options import Options
 
 PLAIN_HEADERS = ("accept", "cache-control", "content-type", "origin", "referer", "user-agent", "x-requested-with")
 AS_REFERENCE = {

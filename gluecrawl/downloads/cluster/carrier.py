@@ -4,15 +4,15 @@ import asyncio
 
 from msgspec.structs import replace
 
-from gluecrawl.cluster.cookies import CookieBook
-from gluecrawl.cluster.courier import Courier
-from gluecrawl.cluster.link import ANY_LANE, BROWSER_LANE
-from gluecrawl.cluster.secrets import refuse_literal_secret
 from gluecrawl.crawling.reading import Reader
 from gluecrawl.crawling.tasks import Brief, Outcome, Task
 from gluecrawl.downloads.browser.finding import INSTALL
+from gluecrawl.downloads.cluster.cookies import CookieBook
+from gluecrawl.downloads.cluster.courier import Courier
+from gluecrawl.downloads.cluster.link import ANY_LANE, BROWSER_LANE
+from gluecrawl.downloads.cluster.secrets import refuse_literal_secret
 from gluecrawl.errors import OutageError
-from gluecrawl.pages.scope import host_of
+from gluecrawl.jobs.scope import host_of
 
 
 class RedisCarrier:

@@ -9,10 +9,10 @@ from time import monotonic
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from scrapy.crawler import Crawler
 
-from gluecrawl.cluster.guests import Guest, RunGoneError
-from gluecrawl.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, Link, Member, run_key, stop
-from gluecrawl.cluster.streams import Entry, Streams
 from gluecrawl.downloads.browser.finding import find_browser
+from gluecrawl.downloads.cluster.guests import Guest, RunGoneError
+from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, Link, Member, run_key, stop
+from gluecrawl.downloads.cluster.streams import Entry, Streams
 from gluecrawl.errors import GluecrawlError, UsageError
 
 logger = logging.getLogger(__name__)

@@ -10,11 +10,11 @@ from typing import Any
 from uuid import uuid4
 
 from gluecrawl import __version__
-from gluecrawl.cluster import link
-from gluecrawl.cluster.cookies import CookieBook
-from gluecrawl.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, GROUP, Link, Member
-from gluecrawl.cluster.messages import Parcel, Reply, Seal
 from gluecrawl.crawling.tasks import Brief, Task
+from gluecrawl.downloads.cluster import link
+from gluecrawl.downloads.cluster.cookies import CookieBook
+from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, GROUP, Link, Member
+from gluecrawl.downloads.cluster.messages import Parcel, Reply, Seal
 from gluecrawl.errors import OutageError
 
 POSTED_PER_SLOT = 2  # one being fetched and one waiting, so that no worker idles while we write

@@ -19,7 +19,7 @@ def read_urls(source: str) -> list[str]:
     """The URLs in a text or CSV file ("-" is stdin), in order and each once."""
     from w3lib.encoding import html_to_unicode
 
-    from gluecrawl.url_table import url_cells
+    from gluecrawl.jobs.url_table import url_cells
 
     name = "standard input" if source == "-" else source
     try:

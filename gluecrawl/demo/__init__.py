@@ -1,1 +1,0 @@
-"""A small shop to try Gluecrawl on."""
