@@ -122,7 +122,9 @@ def score_single(case, pages, samples):
     for name in case["columns"]:
         labels = [page["values"].get(name) for page in case["pages"]]
         labels = [label and [*label, " ".join(label)] for label in labels]
-        scored = [number for number, label in enumerate(labels) if label is not None and (number >= samples or samples == 1)]
+        scored = [
+            number for number, label in enumerate(labels) if label is not None and (number >= samples or samples == 1)
+        ]
         wanted = [labels[number] for number in scored]
         scores[name] = float(not any(wanted))
         for field in fields:
@@ -152,15 +154,18 @@ def main():
         for case in cases(name, args.corpus):
             if is_set_aside(case) == args.set_aside and (not args.only or case["id"] in args.only):
                 pages = pages_of(case, args.corpus)
-                result = score_listing(case, pages) if name == "listings" else score_single(case, pages, SAMPLE_PAGES[name])
+                result = (
+                    score_listing(case, pages) if name == "listings" else score_single(case, pages, SAMPLE_PAGES[name])
+                )
                 results.append(result)
                 if args.verbose:
                     print(f"{name} {case['id']} {result[0]:.3f} {result[2]:.2f}s {result[1]}", flush=True)
         if results:
             scores, _, seconds, sets, fields = zip(*results, strict=True)
+            right = sum(score >= RIGHT for score in scores)
             print(
-                f"{name}: ceiling {fmean(scores):.3f}, {sum(score >= RIGHT for score in scores)} of {len(scores)} right; "
-                f"at the median {median(sets):.0f} lists and {median(fields):.0f} fields in the first; "
+                f"{name}: ceiling {fmean(scores):.3f}, {right} of {len(scores)} right;"
+                f" at the median {median(sets):.0f} lists and {median(fields):.0f} fields in the first; "
                 f"{median(seconds):.2f} s of CPU at the median, {max(seconds):.2f} s at worst"
             )
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import fmean
 from typing import Any, Literal
 
 from turbohtml import Element
 
 from gluecrawl.extract.cells import Locator, Reader
 from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.sections import Section
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.shapes import shapes_of
 from gluecrawl.mapper.language.vocabulary import Concept, holds_value
-from gluecrawl.mapper.tallies import Labels, spread, strongest, weighted
+from gluecrawl.mapper.tallies import Labels, mean, spread, strongest, weighted
 from gluecrawl.pages.page import Page
 
 Kind = Literal["text", "link", "image"]
@@ -79,13 +79,11 @@ class Field:
         """The share of values that are typical of the concept, such as "In stock"."""
         if not (concept.values or concept.endings) or not 0 < self.length < 60:
             return 0.0
-        return fmean(holds_value(concept, value) for value in spread(self.filled, 10))
+        return mean(holds_value(concept, value) for value in spread(self.filled, 10))
 
     def share(self, shapes: frozenset[str] | set[str]) -> float:
         """The share of values that have one of these shapes."""
-        return (
-            sum(not shapes.isdisjoint(own) for own in self.shapes) / len(self.shapes) if shapes and self.filled else 0.0
-        )
+        return mean([not shapes.isdisjoint(own) for own in self.shapes])
 
     def trait(self, name: str) -> float:
         return self.traits.get(name, 0.0)
@@ -108,6 +106,10 @@ class RecordSet:
     data: Data | None = None
     single: bool = False  # each page is one record
     find_fields: Callable[[], list[Field]] = list  # put off, because most sets are never looked into
+    section: Section | None = None  # only the rows under this heading count
+    heading: str = ""  # the text that stands over all the rows
+    rows: list[Any] = field(default_factory=list)  # the first page's records; of very many, the first and the last
+    traits: dict[str, float] = field(default_factory=dict)  # evidence about the list as a whole
     id: str = ""
 
     @cached_property

@@ -1,6 +1,7 @@
 """One pass over a page: how much text each element holds, and which parts are not its main content."""
 
 import re
+from collections import Counter
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -12,9 +13,7 @@ from gluecrawl.mapper.language.words import stems
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
 
-UNREAD = frozenset(
-    {"script", "style", "template", "noscript", "svg", "select", "textarea", "iframe", "head", "datalist"}
-)
+UNREAD = frozenset({"script", "style", "template", "svg", "select", "textarea", "iframe", "head", "datalist"})
 HIDDEN = (
     '[hidden], [style*="display:none"], [style*="display: none"], dialog:not([open]), .sr-only, '
     ".visually-hidden, .screen-reader-text, [class$=invisible]"
@@ -23,6 +22,8 @@ ASIDE = (
     "nav, aside, footer, [role=navigation], [role=menu], [role=complementary], [role=contentinfo], "
     "[role=banner], [role=dialog], body > header"
 )
+FIRST_KIDS, LAST_KIDS = 1000, 200  # of a longer run of children, only these are looked at
+LONGEST_NOTICE = 400  # a <noscript> with more text than this holds content, and not a plea for scripts
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -39,9 +40,10 @@ class Outline:
         self.text = TextCache().__getitem__
         self.reader = Reader(page, self.text)
         self.kids: dict[Element, list[Element]] = {}  # in document order
-        self.mass: dict[Any, int] = {}  # characters of text
-        self.pieces: dict[Any, int] = {}  # text nodes and images
+        self.mass: Counter[Any] = Counter()  # characters of text
+        self.pieces: Counter[Any] = Counter()  # text nodes and images
         self.place: dict[Element, int] = {}
+        self.is_sampled = False  # the middle of a very long list was left out
         self.body = page.document.select_one("body") or Element("body")
         self._measure()
 
@@ -50,11 +52,15 @@ class Outline:
         while waiting:
             element = waiting.pop()
             kids, mass, pieces = [], 0, int(element.tag == "img")
-            for node in element.children:
-                if isinstance(node, Text):
+            for node in element.children if len(element) < 3 * FIRST_KIDS else self._sampled(element):
+                if type(node) is Text:
                     size = len(node.data.strip())
                     mass, pieces = mass + size, pieces + (size > 0)
-                elif isinstance(node, Element) and node.tag not in UNREAD:
+                elif (
+                    type(node) is Element
+                    and (tag := node.tag) not in UNREAD
+                    and (tag != "noscript" or self._stands_in(node))
+                ):
                     kids.append(node)
             self.place[element] = len(self.kids)
             self.kids[element], self.mass[element], self.pieces[element] = kids, mass, pieces
@@ -63,6 +69,14 @@ class Outline:
             for kid in kids:
                 self.mass[element] += self.mass[kid]
                 self.pieces[element] += self.pieces[kid]
+
+    def _sampled(self, parent: Element) -> list[Any]:
+        self.is_sampled = True
+        nodes = parent.children
+        return [*nodes[: 2 * FIRST_KIDS], *nodes[-2 * LAST_KIDS :]]  # a line break may stand between each two
+
+    def _stands_in(self, noscript: Element) -> bool:
+        return not self.page.rendered and sum(map(len, noscript.text.split())) > LONGEST_NOTICE
 
     @cached_property
     def hidden(self) -> set[Element]:
@@ -94,7 +108,7 @@ class Outline:
 
     def content(self, element: Element) -> int:
         """Characters of text, with each text node or image counted as five more."""
-        return self.mass.get(element, 0) + 5 * self.pieces.get(element, 0)
+        return self.mass[element] + 5 * self.pieces[element]
 
     def _is_related(self, element: Element) -> bool:
         words = _name_words(f"{element.attr('class') or ''} {element.attr('id') or ''}")

@@ -47,7 +47,10 @@ def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, tho
                 [row for row in rows if o.pieces[row] or group.head] for o, rows in zip(outlines, found, strict=True)
             ]
             samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
-            records = RecordSet(group.selector, samples, len(found[0]), group.quality)
+            unseen = (
+                len(outlines[0].page.document.select(group.selector)) - len(group.rows) if outlines[0].is_sampled else 0
+            )
+            records = RecordSet(group.selector, samples, len(found[0]) + unseen, group.quality, rows=found[0])
             records.find_fields = partial(_listing_fields, records, outlines, group.head)
             sets.append(records)
     for records in propose_json([outline.reader for outline in outlines], size)[:MOST_JSON_SETS]:

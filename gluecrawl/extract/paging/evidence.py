@@ -60,6 +60,7 @@ WEIGHTS = {
 }
 ENOUGH = 4.0
 HINT = 3.0
+_MOST_CONTROLS = 6000
 _MOST_WAYS = 120
 _WORDED = {"says next", "says older", "says more"}
 _AGAINST = {"rel prev", "back or end", "other words", "in widget"}
@@ -85,7 +86,7 @@ def weigh(signs: set[str]) -> float:
 
 def ways_forward(page: Page, enough: float = ENOUGH) -> list[Way]:
     """The likely ways to the next page, best first."""
-    controls = page.document.select(CONTROLS)
+    controls = outermost(page.document.select(CONTROLS), _MOST_CONTROLS)
     rows = [numbers for box in number_boxes(controls) if (numbers := read_numbers(box, page))]
     following = {numbers.following: numbers for numbers in rows if numbers.following}
     ended = [numbers.box for numbers in rows if numbers.following is None]

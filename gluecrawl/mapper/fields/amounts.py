@@ -2,13 +2,13 @@
 
 import re
 from itertools import permutations
-from statistics import fmean
 
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.shapes import CURRENCY, MONEY, compiled
 from gluecrawl.mapper.language.vocabulary import concepts, word_list
 from gluecrawl.mapper.language.words import digits, squeezed, stems
+from gluecrawl.mapper.tallies import mean
 
 NEAR = 12  # elements apart
 ONE_AMOUNT = rf"(?:{CURRENCY})? ?\d+(?:[.,'’ ]\d{{3}})*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+) ?(?:{CURRENCY})?\W?"
@@ -25,7 +25,7 @@ def _mark_split_amounts(texts: list[Field]) -> None:
     """An amount whose cents have an element of their own is one value, and neither piece of it is one."""
     for whole in texts:
         is_split = whole.trait("composite") and not whole.locator.pattern and whole.share({"money", "number"}) > 0.8
-        if not is_split or fmean(bool(compiled(ONE_AMOUNT).fullmatch(value)) for value in whole.filled) < 0.7:
+        if not is_split or mean(bool(compiled(ONE_AMOUNT).fullmatch(value)) for value in whole.filled) < 0.7:
             continue
         whole.traits["composite"] = 0.0
         for piece in texts:
@@ -35,7 +35,7 @@ def _mark_split_amounts(texts: list[Field]) -> None:
                 for inner, part, outer, amount in rows
                 if inner is not None and outer is not None and part and amount
             ]
-            if short and fmean(short) > 0.6 and piece.share({"digits"}):
+            if short and mean(short) > 0.6 and piece.share({"digits"}):
                 piece.traits["fragment"] = 3.0
 
 
@@ -87,7 +87,7 @@ def _mark_prices(texts: list[Field]) -> None:
             for label, weight in low.labels.items()
             if weight > 0.75
         )
-        if near and pairs and not is_special and fmean(0.1 * a < b < a for a, b in pairs) > 0.8:
+        if near and pairs and not is_special and mean(0.1 * a < b < a for a, b in pairs) > 0.8:
             high.traits["higher"] = max(high.trait("higher"), len(pairs) / len(high.filled))
             if not high.trait("part") or low.trait("part"):
                 low.traits["lower"] = 1.0

@@ -77,7 +77,7 @@ def link_words(text: Field) -> Labels:
         word
         for value in text.filled
         if len(value) < 50 and "://" not in value
-        for word in {*re.findall(r"[^\W\d]{3,}", value), " ".join(value.split()[:2])}
+        for word in dict.fromkeys([*re.findall(r"[^\W\d]{3,}", value), " ".join(value.split()[:2])])
     )
     phrase = {text.filled[0]: 0.9} if text.filled and text.variety == 0 and text.length < 30 else {}
     return phrase | {

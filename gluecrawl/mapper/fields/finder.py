@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
-from statistics import fmean
 from typing import Any
 
 from msgspec import structs
@@ -25,7 +24,7 @@ from gluecrawl.mapper.fields.trimming import trimmings
 from gluecrawl.mapper.language.shapes import compiled
 from gluecrawl.mapper.markup import look, role, styling
 from gluecrawl.mapper.outline import Outline
-from gluecrawl.mapper.tallies import Labels, commonest, spread, weighted
+from gluecrawl.mapper.tallies import Labels, commonest, mean, spread, weighted
 
 Matches = list[list[Any]]  # for each sample record, what a selector found
 WHOLE_CELL = re.compile(r":scope > :nth-child\(\d+\)")
@@ -34,6 +33,11 @@ RARE_COST = 3.5
 LONGEST_VALUE = 20_000
 MOST_TEXT_NODES = 4
 TRAITS_OF_TEXT = ("composite", "fragment", "padded", "cut", "uneven", "caption")  # they say nothing of an attribute
+
+
+def _place(match: Any) -> Any:
+    """Equal texts in different elements are different matches."""
+    return match if type(match) is Element else (match, element_behind(match))
 
 
 class FieldFinder:
@@ -70,7 +74,7 @@ class FieldFinder:
     def _fields(self, trial: Trial) -> Iterator[Field]:
         locator = Locator(selector=trial.selector, header=trial.header)
         matches = self._matches(locator)
-        places = (tuple((match, element_behind(match)) for match in row[:30]) for row in matches)
+        places = (tuple(map(_place, row[:30])) for row in matches)
         # One record's quirk, found only by its position.
         is_quirk = not trial.label and trial.cost > RARE_COST and len(matches) > 8 and sum(map(bool, matches)) == 1
         if not any(matches) or is_quirk or not self._is_new(trial.label, *places):
@@ -104,14 +108,15 @@ class FieldFinder:
         sample = spread(first, EVIDENCE_SAMPLES)
         labels, hints, each = zip(*(self._evidence_at(*place) for place in sample), strict=True)
         elements = [element_behind(row[0]) if row else None for row in matches]
-        traits = {name: fmean(own.get(name, 0.0) for own in each) for name in {name for own in each for name in own}}
+        names = {name: None for own in each for name in own}
+        traits = {name: sum([own.get(name, 0.0) for own in each]) / len(each) for name in names}
         traits |= {
             "place": each[0]["place"],
             "composite": (traits.get("composite", 0.0) + max(own.get("composite", 0.0) for own in each)) / 2,
             "mixed": 1 - commonest([look(element) for element in elements if element is not None] or [""])[1],
             "restyled": 1 - commonest([styling(element) for element in elements if element is not None] or [""])[1],
-            "caption": fmean([f"{value}:" in self.captions for value in values if value] or [0]),
-            "several": fmean(len(row) > 1 for row in matches if row),
+            "caption": mean(f"{value}:" in self.captions for value in values if value),
+            "several": mean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
             "positional": bool(re.search(r"(?:nth-of-type\(\d+\)|\[\d+\])$", trial.selector)) and not trial.label,
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
@@ -150,9 +155,9 @@ class FieldFinder:
                 (match, text)
                 for match in row[:30]
                 if outline.pieces.get(match, 0) < 9
-                and (text := outline.reader.texts_of(base.locator, [record], [[match]])[0])
+                and (text := " ".join(match.split()) if isinstance(match, str) else outline.text(match))
             ]
-            for (outline, record), row in zip(self.rows, matches, strict=True)
+            for (outline, _), row in zip(self.rows, matches, strict=True)
         ]
         parts = propose_parts(spread([[text for _, text in row] for row in texts if row], 12))
         if trial.selector == "title":
@@ -160,7 +165,7 @@ class FieldFinder:
         for part in parts:
             search = compiled(part.pattern).search
             picked = [next(([match] for match, text in row if search(text)), []) for row in texts]
-            places = [(row[0], element_behind(row[0])) if row else None for row in picked]
+            places = [_place(row[0]) if row else None for row in picked]
             if not any(picked) or not self._is_new(part, *places):
                 continue
             locator = structs.replace(base.locator, pattern=part.pattern)

@@ -83,7 +83,9 @@ def _icon_names(icon: Element) -> Labels:
 def address_hints(addresses: list[str]) -> Labels:
     """The words that most of these addresses share: /author/, ?user=, .pdf."""
     paths = [re.sub(r"^(?:\w+:)?//[^/]*", "", address) for address in addresses]
-    counts = Counter(word for path in paths for word in set(re.findall(r"(?<![\w-])[A-Za-z]{3,30}(?![A-Za-z-])", path)))
+    counts = Counter(
+        word for path in paths for word in dict.fromkeys(re.findall(r"(?<![\w-])[A-Za-z]{3,30}(?![A-Za-z-])", path))
+    )
     return {f"{IN_MARKUP}{word}": 0.55 for word, count in counts.items() if count >= 0.8 * len(paths)}
 
 

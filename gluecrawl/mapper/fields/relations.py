@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from itertools import pairwise
-from statistics import fmean
 from urllib.parse import unquote
 
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.fields.amounts import relate_amounts
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.words import digits, squeezed
-from gluecrawl.mapper.tallies import weighted
+from gluecrawl.mapper.tallies import mean, weighted
 from gluecrawl.pages.page import Page
 
 
@@ -37,10 +36,10 @@ def _mark_values(field: Field, pages: list[Page], single: bool) -> None:
         field.traits["composite"] *= 0.2  # a day and its hour are one value
     if not single and len(field.filled) > 3 and field.share({"count"}) == 1:
         numbers = [int(digits(value)[:9] or 0) for value in field.filled]
-        field.traits["counting"] = numbers[0] < 2 < numbers[-1] and fmean(a < b for a, b in pairwise(numbers)) > 0.9
+        field.traits["counting"] = numbers[0] < 2 < numbers[-1] and mean(a < b for a, b in pairwise(numbers)) > 0.9
     if field.length > 14:
-        field.traits["stopped"] = fmean(bool(re.search(r"[a-z]{3}\.$", value)) for value in field.filled)
-        field.traits.setdefault("cut", 0.5 * fmean(value.endswith(("...", "…", " et al.")) for value in field.filled))
+        field.traits["stopped"] = mean(bool(re.search(r"[a-z]{3}\.$", value)) for value in field.filled)
+        field.traits.setdefault("cut", 0.5 * mean(value.endswith(("...", "…", " et al.")) for value in field.filled))
 
 
 def _is_heading_in_address(field: Field, pages: list[Page]) -> bool:
@@ -100,15 +99,15 @@ def _mark_links(links: list[Field], page_url: str) -> None:
         counts = [
             counts[value.partition("#")[0]] for value, counts in zip(link.values, per_record, strict=True) if value
         ]
-        link.traits["repeated"] = max(link.trait("repeated"), fmean(count > 1 for count in counts))
-        link.traits["anchor"] = fmean(bool(re.search(r"#(?![/!])", value)) for value in link.filled)
+        link.traits["repeated"] = max(link.trait("repeated"), mean(count > 1 for count in counts))
+        link.traits["anchor"] = mean(bool(re.search(r"#(?![/!])", value)) for value in link.filled)
         link.traits["external"] = _share_external(link, page_url)
 
 
 def _share_external(field: Field, page_url: str) -> float:
     """Low too where all lead to one other site."""
     hosts = [tuple(_host(value)) for value in field.filled]
-    return fmean(host != tuple(_host(page_url)) for host in hosts) * len(set(hosts)) / len(hosts)
+    return mean(host != tuple(_host(page_url)) for host in hosts) * len(set(hosts)) / len(hosts)
 
 
 def _echoes(links: list[Field], texts: list[Field]) -> list[list[str]]:
@@ -129,8 +128,8 @@ def _mark_echoes(texts: list[Field], echoes: list[list[str]], single: bool) -> N
         if field.variety > 0.4 and 3 < field.length < 250 and not (field.locator.selector or "").endswith("attr(alt)"):
             pairs = [(squeezed(value), record) for value, record in zip(field.values, others, strict=False) if value]
             pairs = pairs[:12]
-            field.traits["echoed"] = fmean([_echo_share(own, record, single) for own, record in pairs] or [0])
-            is_echoed_whole = bool(pairs) and fmean(own in record for own, record in pairs) > 0.6
+            field.traits["echoed"] = mean(_echo_share(own, record, single) for own, record in pairs)
+            is_echoed_whole = bool(pairs) and mean(own in record for own, record in pairs) > 0.6
             if is_echoed_whole and not single and field.trait("composite") > 0.5:
                 field.traits["composite"] = 0.1  # one title, though each word has an element of its own
 

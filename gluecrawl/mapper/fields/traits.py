@@ -1,7 +1,6 @@
 """Structural evidence about a value: where it stands in its record, and whether it is one whole value."""
 
 import re
-from statistics import fmean
 from typing import Any
 
 from turbohtml import Element, Text
@@ -11,6 +10,7 @@ from gluecrawl.mapper.fields.others import is_about_another
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.markup import text_node
 from gluecrawl.mapper.outline import Outline
+from gluecrawl.mapper.tallies import mean
 
 STRUCK = 'del, s, strike, [style*="line-through"], .line-through'
 HEADING_RANKS = {"h1": 1.0, "h2": 0.95, "h3": 0.9, "h4": 0.8, "h5": 0.7, "h6": 0.6, "dt": 0.5, "th": 0.5}
@@ -118,7 +118,7 @@ def _separate_values(outline: Outline, element: Element) -> int:
         if outline.mass[kid] > 2 or (outline.mass[kid] and outline.text(kid).isdigit())
     ]
     if outline.pieces[element] > 40:
-        return 1 if kids and fmean(kid.tag == "p" for kid in kids) > 0.6 else 9
+        return 1 if kids and mean(kid.tag == "p" for kid in kids) > 0.6 else 9
     own = outline.mass[element] - sum(outline.mass[kid] for kid in outline.kids[element])
     if own > 2:
         kids = [

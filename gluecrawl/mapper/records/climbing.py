@@ -22,8 +22,8 @@ COST = 9.0  # a plain selector for the same rows is better, as it keeps a later 
 def climbed(outline: Outline) -> Iterator[tuple[Element, Step]]:
     """For each kind of link, a test for its records, and the element that holds the first of them."""
     kinds: dict[tuple[str, ...], list[Element]] = defaultdict(list)
-    for link in outline.body.select("a[href]"):
-        if outline.mass.get(link, 0) > 3 and link not in outline.aside:
+    for link, mass in outline.mass.items():
+        if mass > 3 and link.tag == "a" and link.attr("href") is not None and link not in outline.aside:
             kinds[tuple(map(look, _upwards(link, 5)))].append(link)
     several = [links for links in kinds.values() if len({link.attr("href") for link in links}) > 2]
     for links in sorted(several, key=lambda links: -even_total([outline.mass[link] for link in links]))[:MOST_KINDS]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from turbohtml import Element
 
@@ -36,14 +37,17 @@ def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outlin
     """The likeliest first. Of the selectors for one group, those that work on the other pages are preferred."""
     groups: dict[tuple[bool, tuple[Element, ...]], Group] = {}
     tried = set()
+    cleaned = cache(partial(_without_strays, outline, keep_adverts))
     for parent, step, is_run in [*_seeds(outline), *((parent, step, False) for parent, step in climbed(outline))]:
         for selector, cost in _selectors(outline, parent, step):
             if (selector, is_run) in tried:
                 continue
             tried.add((selector, is_run))
-            rows = outline.page.document.select(selector)
-            group = _without_strays(outline, Group(selector, rows, cost, step if is_run else None), keep_adverts)
-            group.cost += _narrowness(step)
+            rows = [row for row in outline.page.document.select(selector) if row in outline.mass]
+            wanted, test = cleaned(tuple(rows))
+            group = Group(
+                selector + test, wanted, cost + _narrowness(step) + 0.5 * bool(test), step if is_run else None
+            )
             is_unnamed = re.fullmatch(r"[\w >]+", selector)
             if is_unnamed and len({look(row.parent) for row in rows if isinstance(row.parent, Element)}) > 1:
                 continue  # "ul > li" also finds lists that have nothing to do with this one
@@ -131,14 +135,13 @@ def _narrowness(step: Step) -> float:
     return -0.25 if words[-1] in kinds else 0.0
 
 
-def _without_strays(outline: Outline, group: Group, keep_adverts: bool) -> Group:
-    group.rows = [row for row in group.rows if row in outline.mass]
-    strays = find_strays(outline, group.rows, keep_adverts)
+def _without_strays(outline: Outline, keep_adverts: bool, rows: tuple[Element, ...]) -> tuple[list[Element], str]:
+    """The rows that are records, and the test that leaves the others out."""
+    strays = find_strays(outline, list(rows), keep_adverts)
     unwanted = set(strays)
-    wanted = [row for row in group.rows if row not in unwanted]
-    if strays and len(wanted) > 1 and (test := excluding(wanted, strays)):
-        return Group(group.selector + test, wanted, group.cost + 0.5, group.head)
-    return group
+    wanted = [row for row in rows if row not in unwanted]
+    test = excluding(wanted, strays) if strays and len(wanted) > 1 else None
+    return (wanted, test) if test else (list(rows), "")
 
 
 def _distinct(groups: list[Group]) -> list[Group]:

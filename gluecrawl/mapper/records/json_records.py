@@ -52,7 +52,7 @@ def propose_json(readers: list[Reader], sample_size: int) -> list[RecordSet]:
             found = [objects_at(selector, reader.load(data)) for reader in readers]
             if found[0] and (len(found[0]) > 1 or data.script is None):
                 samples = [Sample(r, spread(own, sample_size)) for r, own in zip(readers, found, strict=True)]
-                sets.append(RecordSet(selector, samples, len(found[0]), _weight(found[0]), data))
+                sets.append(RecordSet(selector, samples, len(found[0]), _weight(found[0]), data, rows=found[0]))
     best = max((records.quality for records in sets), default=0) or 1
     for records in sets:
         records.quality = (records.quality / best) ** 0.4 * records.count / (records.count + 2.5)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from statistics import fmean, median
+from statistics import median
 
 from turbohtml import Element
 
@@ -10,7 +10,7 @@ from gluecrawl.mapper.language.meanings import is_term
 from gluecrawl.mapper.language.shapes import MONEY, compiled
 from gluecrawl.mapper.markup import look
 from gluecrawl.mapper.outline import HEADINGS, Outline
-from gluecrawl.mapper.tallies import spread
+from gluecrawl.mapper.tallies import mean, spread
 
 Record = list[Element]  # one element, or a run of siblings
 CAROUSEL = (
@@ -48,8 +48,8 @@ def _plausibility(outline: Outline, records: list[Record], pieces: float) -> flo
     """Lower for the repeated things that are seldom records."""
     sample, first = spread(records, SAMPLE), records[0][0]
     members = {record[0] for record in records}
-    nested = fmean(any(above in members for above in record[0].ancestors) for record in sample)
-    wrapping = fmean(_holds_list(outline, record) for record in sample)
+    nested = mean(any(above in members for above in record[0].ancestors) for record in sample)
+    wrapping = mean(_holds_list(outline, record) for record in sample)
     is_layout = len(records) < 4 and (pieces > 40 or any(record[0].select_one("h1") is not None for record in sample))
     factors = [
         1 - 0.7 * nested,
@@ -70,7 +70,7 @@ def _share_doubled(records: list[Record]) -> float:
         for record in records
     ]
     most = [max(counts.values(), default=0) for counts in headings]
-    return fmean(count > 1 for count in most) if median(most) == 1 else 0.0
+    return mean(count > 1 for count in most) if median(most) == 1 else 0.0
 
 
 def _is_all_links(outline: Outline, records: list[Record]) -> bool:
@@ -154,4 +154,4 @@ def _likeness(records: list[Record]) -> float:
 def _agreement(skeletons: list[set[str]]) -> float:
     counts = Counter(name for skeleton in skeletons for name in skeleton)
     usual = {name for name, count in counts.items() if count > len(skeletons) / 2}
-    return fmean(2 * len(skeleton & usual) / (len(skeleton) + len(usual)) for skeleton in skeletons)
+    return mean(2 * len(skeleton & usual) / (len(skeleton) + len(usual)) for skeleton in skeletons)

@@ -9,10 +9,11 @@ from gluecrawl.mapper.markup import Path, Step, look, named_steps, tag_step
 from gluecrawl.mapper.outline import HEADINGS, UNREAD, Outline
 
 LONGEST_RUN = 14
+SKIPPED = UNREAD | {"noscript"}
 
 
 def run_of(head: Element, step: Step) -> list[Element]:
-    following = (node for node in head.next_siblings if isinstance(node, Element) and node.tag not in UNREAD)
+    following = (node for node in head.next_siblings if isinstance(node, Element) and node.tag not in SKIPPED)
     return [head, *islice(takewhile(lambda sibling: not sibling.matches(step.css), following), LONGEST_RUN)]
 
 

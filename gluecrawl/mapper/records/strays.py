@@ -1,5 +1,7 @@
 """Leaves out of a row selector what stands among the records and is not one: header rows, adverts, pagers."""
 
+from functools import lru_cache
+
 from turbohtml import Element
 
 from gluecrawl.mapper.language.vocabulary import word_list
@@ -14,7 +16,7 @@ TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :n
 
 
 def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> list[Element]:
-    adverts = {row for row in rows if not keep_adverts and _is_advert(row)}
+    adverts = {row for row in rows if not keep_adverts and _is_advert(row.attr("class") or "")}
     are_few = 2 * len(adverts) < len(rows)  # where most are "ads", they are the records: classified advertisements
     strays = (adverts if are_few else set()) | _unlike_the_rest(outline, rows)
     strays |= _banners(outline, rows)
@@ -23,9 +25,10 @@ def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> li
     return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
 
 
-def _is_advert(row: Element) -> bool:
+@lru_cache(maxsize=4096)
+def _is_advert(classes: str) -> bool:
     """A post whose class is "tag-ad-networks" is only about adverts."""
-    names = [name for name in (row.attr("class") or "").split() if not name.startswith(("tag-", "category-"))]
+    names = [name for name in classes.split() if not name.startswith(("tag-", "category-"))]
     return not word_list("advert").isdisjoint(stems(" ".join(names)))
 
 

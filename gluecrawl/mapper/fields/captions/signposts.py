@@ -34,7 +34,7 @@ def signposted(records: list[tuple[Outline, list[Element]]], captions: set[str])
     if not any(part.tag == "body" for _, parts in records for part in parts):
         usual = sorted((test for test, count in links.items() if count > 1), key=lambda test: (-links[test], test))
         trials |= {Trial(f".//a[{test}]", f".//a[{test}]", LINK_COST) for test in usual[:MOST_LINK_TESTS]}
-    return sorted(trials, key=lambda trial: trial.selector)
+    return sorted(trials, key=lambda trial: (trial.selector, trial.label or ""))
 
 
 def _link_tests(record: Element) -> Iterator[str]:
