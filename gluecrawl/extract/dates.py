@@ -6,7 +6,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
+from gluecrawl.extract.numbers import in_ascii
 from gluecrawl.extract.relative_dates import relative_date
+from gluecrawl.extract.zones import in_named_zone
 
 _ENGLISH = (
     *("january|jan", "february|feb", "march|mar", "april|apr", "may", "june|jun", "july|jul", "august|aug"),
@@ -19,7 +21,8 @@ _COMPACT = re.compile(r"(?:19|20)\d{6}")
 _TIME = re.compile(
     r"(?P<half>午前|午後|上午|下午|오전|오후)?\s?(?<![\d:])(?P<hour>\d{1,2})"
     r"(?:[:h時时](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|(?=\s?[ap]\.?m\b))(?:\s?(?P<meridiem>[ap])\.?m\b\.?)?"
-    r"(?:\s?(?P<utc>z\b|utc|gmt)?(?P<offset>(?<!\d\d:\d\d(?=-))[-+](?:0\d|1[0-4]):?[0-5]\d(?!\d))?)"
+    r"(?:\s?\(?(?P<utc>z\b|utc|gmt)(?: ?(?P<shift>[-+−](?:0?\d|1[0-4])(?::?[0-5]\d)?(?!\d)))?"
+    r"|\s?(?P<offset>(?<!\d\d:\d\d(?=-))[-+](?:0\d|1[0-4]):?[0-5]\d(?!\d)))?"
 )
 NUMERIC_DATE = re.compile(r"(?<![\d.])(\d{1,4}) ?([-/.]) ?(\d{1,2}) ?\2 ?(\d{1,4})(?!\.?\d)")
 _EAST_ASIAN = re.compile(r"(?:(\d{4})\s*[年년]\s*)?(\d{1,2})\s*[月월](?:\s*(\d{1,2})\s*[日일号]?)?")
@@ -31,7 +34,9 @@ _LONGEST = 200
 Parts = tuple[int | None, int, int | None]  # year, month, day
 
 
-def date_reader(order: str | None, months: Sequence[str], language: str | None, past: bool) -> Callable[[str], str]:
+def date_reader(
+    order: str | None, months: Sequence[str], language: str | None, past: bool, region: str | None
+) -> Callable[[str], str]:
     names = {name: n for table in (_ENGLISH, months) for n, month in enumerate(table, 1) for name in month.split("|")}
 
     @lru_cache(maxsize=4096)
@@ -47,11 +52,14 @@ def date_reader(order: str | None, months: Sequence[str], language: str | None, 
         year, month, day = parts
         if day is None:
             return date(year or 0, month, 1).isoformat()[:7]
-        return (date(year, month, day) if year else _nearest(month, day, today, past)).isoformat() + time
+        written = (date(year, month, day) if year else _nearest(month, day, today, past)).isoformat() + time
+        if len(time) == len("T00:00:00") and (clock := _TIME.search(text.lower())):
+            return in_named_zone(datetime.fromisoformat(written), text[clock.start() :], region).isoformat()
+        return written
 
     def read(text: str) -> str:
         now = datetime.now()
-        return read_at(text.strip(), now.date(), now.hour)
+        return read_at(in_ascii(text).strip(), now.date(), now.hour)
 
     return read
 
@@ -73,8 +81,8 @@ def _split_time(text: str) -> tuple[str, str]:
     hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
     if (half := match["meridiem"] or match["half"]) and hour <= 12:
         hour = hour % 12 + (12 if half in ("p", "午後", "下午", "오후") else 0)
-    offset = (match["offset"] or ("+0000" if match["utc"] else "")).replace(":", "")
-    zone = offset and f"{offset[:3]}:{offset[3:]}"
+    offset = re.fullmatch(r"(.)(\d\d??):?(\d\d)?", match["offset"] or match["shift"] or ("+0" if match["utc"] else ""))
+    zone = f"{'+' if offset[1] == '+' else '-'}{int(offset[2]):02}:{offset[3] or '00'}" if offset else ""
     # In "7:00 - 9:00 pm" the start's half of the day is not stated, so only the day is given.
     unsure = not half and re.search(r"\d\s?[ap]\.?m\b", text)
     ends_span = re.search(r"(?:^|\s)\d\d?\s?[-–]\s?$", text[: match.start()])

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from gluecrawl.columns import ColumnType
 from gluecrawl.extract.dates import date_reader
-from gluecrawl.extract.numbers import number_reader
+from gluecrawl.extract.numbers import Kind, number_reader
 
 # A comma that groups thousands, or is the decimal mark of a price, parts nothing.
 _LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d)|\d\d,\d{3}(?!\d)|\d\d? ?[€%])")
@@ -20,10 +20,13 @@ class ValueFormat(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_
 
     decimal: Literal[".", ","] | None = None  # None: the samples did not show it, so each cell must
     millions: bool = False  # "2m" is two million, not two metres
+    kind: Kind | None = None  # with one, a remark that has a number in it is not read
+    signed: bool = False  # (75) and 75- are negative
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     months: tuple[str, ...] = ()  # from January on, each month's spellings joined by "|"; English is always known
     past: bool = False  # a date without a year is not in the future
     language: str | None = None
+    region: str | None = None  # settles a time zone's abbreviation that has several meanings
 
 
 @lru_cache(maxsize=256)
@@ -31,9 +34,9 @@ def converter(type: ColumnType, format: ValueFormat | None = None) -> Callable[[
     """The function from a cell's text to its value. It raises ValueError rather than guess."""
     format = format or ValueFormat()
     if type == "number":
-        return number_reader(format.decimal, format.language, format.millions)
+        return number_reader(format.decimal, format.language, format.millions, format.kind, format.signed)
     if type == "date":
-        return date_reader(format.date_order, format.months, format.language, format.past)
+        return date_reader(format.date_order, format.months, format.language, format.past, format.region)
     return str
 
 

@@ -11,6 +11,7 @@ from gluecrawl.health.builds import Builds
 from gluecrawl.health.markup import Source, is_struck, mark, sources, struck_parts
 from gluecrawl.health.strays import build_of, strays, unit_of
 from gluecrawl.health.tally import FIRST_ROWS, ColumnTally, Tally
+from gluecrawl.pages.money import SYMBOL, currency_of
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
@@ -18,9 +19,8 @@ if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config
 
 _FIRST_TAGS = 4
-_CURRENCY_SIGN = re.compile(r"[$£€¥₹₽₩₺]")
 _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
-_AMOUNT = re.compile(r"[$£€¥₹₽₩₺]|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
+_AMOUNT = re.compile(SYMBOL + r"|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 
 
 def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: dict[str, list[int]]) -> None:
@@ -101,6 +101,6 @@ def _inspect_cell(column: "Column", found: list[Source], tally: ColumnTally) -> 
         return
     tally.rivalled += not all(map(is_struck, rivals))
     if column.type == "number":
-        signs = _CURRENCY_SIGN.findall(read.element.text)[:1]
-        tally.currencies += [sign for sign in signs if sign not in tally.currencies]
+        currency = currency_of(read.element.text)
+        tally.currencies += [currency] if currency and currency not in tally.currencies else []
     tally.struck += set(map(mark, struck_parts(read))).difference(tally.struck)

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-_AMOUNT = r"[$£€¥₹₽₩₺] ?\d[\d.,]*|\d[\d.,]* ?(?:[$£€¥₹₽₩₺]|kr|zł|EUR|USD|CHF)"
+from gluecrawl.pages.money import CURRENCY
+
+_AMOUNT = rf"{CURRENCY} ?\d[\d.,]*|\d[\d.,]* ?{CURRENCY}"
 
 
 def kind(value: Any) -> str:

@@ -10,6 +10,7 @@ from gluecrawl.health.usual import Usual
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column
+from gluecrawl.pages.money import same_currency
 
 
 def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
@@ -26,7 +27,7 @@ def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
     signs = {sign for run in usual.runs for sign in run.currencies}
     if same_values or not signs:
         return
-    if len(signs) == 1 and now.currencies and signs.isdisjoint(now.currencies):
+    if len(signs) == 1 and now.currencies and not any(same_currency(min(signs), new) for new in now.currencies):
         yield f"is now in {now.currencies[0]}, where it was in {min(signs)}"
     if alike and all(run.currencies for run in alike) and now.marks and not now.currencies:
         yield f"now holds plain numbers, where it held amounts in {min(signs)}"

@@ -8,6 +8,7 @@ from typing import Any
 import turbohtml
 
 from gluecrawl.errors import UsageError
+from gluecrawl.pages.assembly import assemble
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.render import to_markdown, to_text
 from gluecrawl.pages.shells import is_shell
@@ -38,7 +39,9 @@ class Page:
 
     @cached_property
     def document(self) -> turbohtml.Document:
-        return turbohtml.parse(self.html.removeprefix("\ufeff"), allow_declarative_shadow_roots=False)
+        """The tree that a visitor sees."""
+        html = self.html.removeprefix("\ufeff")
+        return assemble(turbohtml.parse(html, allow_declarative_shadow_roots=False), html)
 
     @cached_property
     def json(self) -> Any:

@@ -11,7 +11,7 @@ from turbohtml import Element, Markdown, NodeFilter, NodeIterator, PlainText, Te
 
 from gluecrawl.pages import emphasis
 from gluecrawl.pages.images import image_address
-from gluecrawl.pages.repairs import MARKDOWN_REPAIRS, SHARED_REPAIRS, repair, start_on_bullet_line
+from gluecrawl.pages.repairs import MARKDOWN_REPAIRS, SHARED_REPAIRS, join_cents, repair, start_on_bullet_line
 from gluecrawl.pages.urls import absolute_url
 
 _CELL_END = "\x1f"
@@ -25,9 +25,9 @@ _ODD_SPACE = re.compile(r"[\xa0\u2028\u202f\u3000]")
 
 
 def to_markdown(root: Element, base_url: str) -> str:
+    _tidy_texts(root, plain_spaces=True)
     repair(SHARED_REPAIRS, root)
     repair(MARKDOWN_REPAIRS, root)
-    _plain_spaces(root)
     for image in root.select("img"):
         _place_image(image, base_url)
     for link, href in _tidy_links(root):
@@ -45,6 +45,7 @@ def to_markdown(root: Element, base_url: str) -> str:
 
 
 def to_text(root: Element) -> str:
+    _tidy_texts(root, plain_spaces=False)
     repair(SHARED_REPAIRS, root)
     _tidy_links(root)
     for item in root.select("li"):
@@ -95,8 +96,13 @@ def _place_image(image: Element, base_url: str) -> None:
         image.replace_with(Text(image.attr("alt") or ""))
 
 
-def _plain_spaces(root: Element) -> None:
-    """turbohtml writes odd spaces as &#160; and the like."""
+def _tidy_texts(root: Element, plain_spaces: bool) -> None:
+    """In markdown, turbohtml writes odd spaces as &#160; and the like."""
+    figures = []
     for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
-        if not node.data.isascii():
-            node.data = _ODD_SPACE.sub(" ", node.data)
+        if not (text := node.data).isascii() and plain_spaces:
+            node.data = _ODD_SPACE.sub(" ", text)
+        if "00" <= text < ":":  # it starts with a digit
+            figures.append(node)
+    for node in figures:
+        join_cents(node)

@@ -7,7 +7,7 @@ from turbohtml import Element, Node, Text
 
 from gluecrawl.pages.code import tidy_code_block, tidy_math
 from gluecrawl.pages.tables import reshape_table
-from gluecrawl.pages.text import BLOCK_TAGS, script_marks
+from gluecrawl.pages.text import BLOCK_TAGS, CENTS_TAGS, cents_mark, script_marks
 
 _Steps = Mapping[str, Callable[[Element], None]]
 _BREAKS = BLOCK_TAGS | {"br"}
@@ -17,6 +17,15 @@ def repair(steps: _Steps, root: Element) -> None:
     for element in list(root.iter_elements(steps)):
         if element.parent and (step := steps.get(element.tag)):  # an earlier step may have removed or renamed it
             step(element)
+
+
+def join_cents(digits: Text) -> None:
+    """Cents in an element of their own get their decimal mark, lest $10.01 be written as $1001."""
+    element = digits.parent
+    if type(element) is Element and element.tag in CENTS_TAGS and (mark := cents_mark(element)):
+        if type(gap := element.previous_sibling) is Text:
+            gap.data = gap.data.rstrip()
+        element.replace_with(Text(mark + element.text.strip()))
 
 
 def _mark_script(element: Element) -> None:

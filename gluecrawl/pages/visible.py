@@ -6,7 +6,7 @@ from copy import copy
 from turbohtml import Axis, Document, Element
 
 from gluecrawl.pages.images import image_address
-from gluecrawl.pages.text import UNSEEN_TAGS, is_hidden
+from gluecrawl.pages.text import BLOCK_TAGS, UNSEEN_TAGS, is_hidden
 
 _UNSEEN = (UNSEEN_TAGS - {"annotation"}) | {"noscript", "select", "textarea", "svg", "video", "audio"}
 _COLLAPSED_NAME = re.compile(r"accordion|collaps|answer|faq|spoiler|(?<![a-z])tabs?(?![a-z])|tab(?:pane|content)", re.I)
@@ -21,14 +21,25 @@ def visible_body(document: Document, rendered: bool = False, take: bool = False)
     if original is None:  # a frameset
         return Element("body")
     body = original.extract() if take else copy(original)
-    for shadow in body.select("template[shadowrootmode]"):
-        shadow.insert_adjacent_html("afterend", shadow.inner_html)
     for element in list(body.iter_elements(_UNSEEN)):
         if element.tag != "noscript" or rendered or not _stands_in_for_content(element):
             element.extract()
-    if hidden := [element for element in body.select("[hidden], [style]") if is_hidden(element)]:
+    styled = body.select("[hidden], [style]")
+    if hidden := list(filter(is_hidden, styled)):
         _drop_hidden(body, hidden)
+    for element in styled:
+        if "line-through" in (element.attr("style") or "").lower():
+            _strike_out(element)
     return body
+
+
+def _strike_out(element: Element) -> None:
+    """Markdown can strike out only the text within a block."""
+    if element.closest("del, s, strike"):
+        return
+    for block in (element, *element.iter_elements(BLOCK_TAGS)):
+        if not any(block.iter_elements(BLOCK_TAGS)):
+            block.wrap_children(Element("del"))
 
 
 def _stands_in_for_content(noscript: Element) -> bool:

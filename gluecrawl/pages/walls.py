@@ -8,6 +8,7 @@ from typing import Literal
 
 from turbohtml import Document, Element
 
+from gluecrawl.pages.money import SYMBOL
 from gluecrawl.pages.text import inline_text
 from gluecrawl.pages.visible import own_content
 from gluecrawl.pages.wall_phrases import APOLOGY, HEADLINE, PLEA
@@ -17,7 +18,7 @@ LOGIN_WALL: Wall = "a login page"
 _WALLS: dict[str, Wall] = {"challenge": "a challenge page", "login": LOGIN_WALL, "error": "an error page"}
 _PASSWORD = 'input[type="password" i]'
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»/]\s|[:!|]\s|\.\s(?<!\d\.\s)")
-_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€£]")
+_PRICE = re.compile(rf"{SYMBOL}\s?\d|\d\s?{SYMBOL}")
 _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z])(log|sign)[-_]?(in|on)(?![a-z])|/(anmelden|connexion|acceso|accedi|auth)\b", re.I
 )

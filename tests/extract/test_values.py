@@ -1,3 +1,4 @@
+import json
 import random
 import re
 import subprocess
@@ -7,9 +8,12 @@ from datetime import date, timedelta
 
 import pytest
 
+from benchmarks import write_currencies
 from gluecrawl.errors import MappingError
+from gluecrawl.extract.numbers import same_unit, unit_of
 from gluecrawl.extract.values import converter, split_items
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
+from gluecrawl.pages.money import has_currency
 
 
 def read(type, samples, language=None, order=None, then=None):
@@ -231,3 +235,91 @@ def test_footnote_marks_leave_a_column_its_type():
 )
 def test_an_array_is_not_split_inside_a_number(items):
     assert split_items([",".join(items)], ",") == split_items([", ".join(items)], ",") == items
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("(3,400)", -3400), ("( 75 )", -75), ("$(1,200.50)", -1200.5), ("(1,200) €", -1200), ("(3.5%)", -3.5),
+     ("(3.5)%", -3.5), ("(1.2M)", -1_200_000), ("(USD 40)", -40), ("1,200-", -1200), ("12.50 −", -12.5),
+     ("12.50- €", -12.5), ("－５", -5), ("▼1.2%", -1.2), ("2019-", 2019), ("¥1,200-", 1200), ("499/-", 499)],
+)  # fmt: skip
+def test_a_negative_is_known_though_the_samples_had_none(text, value):
+    assert read("number", ["1,200", "560.25"], then=[text]) == [value]
+
+
+@pytest.mark.parametrize(
+    ("name", "samples", "values"),
+    [
+        ("reviews", ["(12)", "(1,204)", "0"], [12, 1204, 0]),
+        ("net_loss", ["(12)", "(1,204)"], [-12, -1204]),
+        ("price", ["€12-", "€40-"], [12, 40]),
+        ("debit", ["12,50-", "1.040,00-"], [-12.5, -1040]),
+    ],
+)
+def test_marks_that_every_value_has(name, samples, values):
+    assert list(map(converter("number", learn_format(name, "number", samples, None)), samples)) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("99¢", 0.99), ("85p", 0.85), ("50 cents", 0.5), ("$0.99¢", 0.99), ("From $5 per night", 5), ("12.50", 12.5),
+     ("Sale price $8.00 USD", 8), ("$4 + free shipping", 4), ("1億2,000万円", 120_000_000), ("PHP 120", 120),
+     ("Back in 3 weeks", None), ("Save 20%", None), ("20%", None), ("Save $5", None), ("$5 off", None),
+     ("3 left", None), ("Free shipping over $50", None), ("Noch 2 Stück", None), ("残り3点", None),
+     ("Members get this for just $5 this week", None)],
+)  # fmt: skip
+def test_a_column_of_prices_reads_only_prices(text, value):
+    convert = converter("number", learn_format("price", "number", ["$1.50", "$20.00", "Ships in 2 days"], "en"))
+    if value is None:
+        with pytest.raises(ValueError):
+            convert(text)
+    else:
+        assert convert(text) == value
+
+
+def test_a_column_of_sentences_is_still_read():
+    assert read("number", ["In stock (22 available)"], then=["Only 3 left in stock"]) == [3]
+    assert read("number", ["Save $5", "Save $12"]) == [5, 12]
+    with pytest.raises(ValueError):
+        read("number", ["12.99", "8.50"], then=["Back in 3 weeks"])
+
+
+@pytest.mark.parametrize("samples", [["١٬٢٣٤٫٥٠ د.إ"], ["₹१,२३४.५०"], ["৳১,২৩৪.৫০"], ["฿๑,๒๓๔.๕๐"], ["۱٬۲۳۴٫۵"]])
+def test_other_scripts_digits(samples):
+    assert (read("number", samples), infer_type(samples, None)) == ([1234.5], "number")
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [("€5", "EUR"), ("5 SEK", "SEK"), ("$5", "$"), ("$5 CAD", "CAD"), ("US$5", "USD"), ("5 zł", "PLN"), ("5 kr.", "kr"),
+     ("R$ 5", "BRL"), ("PHP 1,299", "PHP"), ("PHP 80", "PHP"), ("Top 10", None), ("12 KM", "km"), ("5%", "%"),
+     ("1.2k views", "views"), ("12", None), ("Sold out", None)],
+)  # fmt: skip
+def test_unit(text, unit):
+    assert unit_of(text) == unit
+
+
+def test_units_that_may_be_one():
+    assert all(same_unit(*pair) for pair in [("$", "USD"), ("kr", "SEK"), ("¢", "$"), ("review", "reviews")])
+    assert not any(same_unit(*pair) for pair in [("$", "EUR"), ("USD", "SEK"), ("kg", "lb"), ("m", "ms"), ("$", None)])
+
+
+def test_the_currency_tables_are_cldrs():
+    written = json.loads(write_currencies.TARGET.read_bytes())
+    assert {"USD", "KES", "XOF"} < set(written["codes"].split()) & set(write_currencies.tables()["codes"].split())
+    assert all(has_currency(f"{code} 1,200.00") for code in written["codes"].split())
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "offset"),
+    [("14 July 2026 18:30 CEST", None, "+02:00"), ("Jul 14, 2026 6:30 PM EDT", None, "-04:00"),
+     ("Jul 14, 2026, 6:30 p.m. ET", None, "-04:00"), ("2026-07-14 18:30:00 (JST)", None, "+09:00"),
+     ("14. Juli 2026, 18:30 Uhr MESZ", "de", "+02:00"), ("14 July 2026 18:30 GMT+2", None, "+02:00"),
+     ("14 July 2026 18:30 UTC+5:30", None, "+05:30"), ("14 July 2026 18:30 (UTC-0330)", None, "-03:30"),
+     ("14 July 2026 18:30-20:00 BST", None, "+01:00"), ("14 July 2026 18:30 Europe/Lisbon", None, "+01:00"),
+     ("Tue Jul 14 18:30:00 PDT 2026", None, "-07:00"), ("2026年7月14日 18:30 CST", "zh-CN", "+08:00"),
+     ("14 July 2026 18:30 IST", "en-IN", "+05:30"), ("14 July 2026 18:30 IST", "en", ""),
+     ("14 juillet 2026 à 18h30 et après", "fr", ""), ("14 July 2026 18:30 Room/Hall", None, "")],
+)  # fmt: skip
+def test_time_zone(text, language, offset):
+    assert read("date", [text], language) == [f"2026-07-14T18:30:00{offset}"]

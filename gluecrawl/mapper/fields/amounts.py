@@ -5,10 +5,11 @@ from itertools import permutations
 
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.language.meanings import meanings_of
-from gluecrawl.mapper.language.shapes import CURRENCY, MONEY, compiled
+from gluecrawl.mapper.language.shapes import MONEY, compiled
 from gluecrawl.mapper.language.vocabulary import concepts, word_list
 from gluecrawl.mapper.language.words import digits, squeezed, stems
 from gluecrawl.mapper.tallies import mean
+from gluecrawl.pages.money import CURRENCY
 
 NEAR = 12  # elements apart
 ONE_AMOUNT = rf"(?:{CURRENCY})? ?\d+(?:[.,'’ ]\d{{3}})*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+) ?(?:{CURRENCY})?\W?"

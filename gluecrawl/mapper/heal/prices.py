@@ -23,8 +23,9 @@ from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.fields.traits import STRUCK
 from gluecrawl.mapper.heal.known import USUALLY_FILLED, Known
 from gluecrawl.mapper.language.shapes import MONEY
+from gluecrawl.pages.money import SYMBOL
 
-_LAST_AMOUNT = r"([$£€¥₹] ?\d[\d.,]*|\d[\d.,]* ?[$£€])\D*$"
+_LAST_AMOUNT = rf"({SYMBOL} ?\d[\d.,]*|\d[\d.,]* ?{SYMBOL})\D*$"
 _DEEPEST_CUT = 0.1  # a far lower amount beside a price is a unit price or a rate
 
 

@@ -5,13 +5,9 @@ from functools import cache, lru_cache
 
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
+from gluecrawl.pages.money import CURRENCY
 
 NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b)){0,30}(?<![.,])"
-CURRENCY = (
-    r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪₫฿₴₦₱￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL"
-    r"|MXN|ZAR|AED"
-    r"|RUB|TL|Rs|Rp|RM|kr|R(?=\d))\.?(?![a-zA-Z])|(?:EUR|Euro|zł|Kč|Ft|lei|kr|руб|р\.|грн|лв)(?![^\W\d])|円|元|원)"
-)
 MONEY = rf"{CURRENCY}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{CURRENCY}"
 TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?[aApP]\.?[mM]\b\.?)?|\d{1,2}(?:\.\d\d)?\s?(?:[aApP]\.?[mM]\b\.?|Uhr)|\d{1,2}h\d\d"
 MONTH = r"[^\W\d_]{3,12}\.?"

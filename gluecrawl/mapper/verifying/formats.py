@@ -1,7 +1,6 @@
 """Settles, once per column, how its numbers or dates are written."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -12,14 +11,17 @@ from msgspec.structs import replace
 from gluecrawl.columns import ColumnType, DateOrder
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.dates import NUMERIC_DATE
-from gluecrawl.extract.numbers import CURRENCY, evident_decimal, language_decimal, numerals, without_footnotes
+from gluecrawl.extract.number_formats import number_format
+from gluecrawl.extract.numbers import in_ascii, without_footnotes
 from gluecrawl.extract.values import ValueFormat, converter
+from gluecrawl.extract.zones import ZONES, telling_region
 from gluecrawl.mapper.verifying.date_languages import date_languages, date_words, month_names, usual_date_order
+from gluecrawl.pages.money import CURRENCY
 
 _MOST_SAMPLES = 500
-_AMOUNT = re.compile(rf"(?:[A-Z]{{0,2}}(?:{CURRENCY})|[-−+(\s])*\d[\d.,'’\s]*(?:{CURRENCY}|[-–%kKM)*.\s])*")
+_AMOUNT = re.compile(rf"(?:{CURRENCY}|[-−+(\s])*\d[\d.,'’\s]*(?:{CURRENCY}|[-−–%kKM)*.\s])*")
 _CODE = re.compile(r"0\d+|\d{10,}|\+\d[\d ]{7,}")  # postcodes, article and phone numbers
-_DATE_LABELS = {"posted", "published", "updated", "added", "date", "cest"}
+_DATE_LABELS = {"posted", "published", "updated", "added", "date"}
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
 
 
@@ -28,7 +30,7 @@ def learn_format(
 ) -> ValueFormat:
     samples = [sample for sample in samples if sample][:_MOST_SAMPLES]
     if type == "number":
-        return _number_format(samples, language)
+        return number_format(samples, language, name)
     if type != "date":
         return ValueFormat()
     format = _date_format(samples, language, date_order)
@@ -42,18 +44,19 @@ def learn_format(
 
 def infer_type(samples: Sequence[str], language: str | None) -> Literal["number", "date", "text"]:
     """The type that loses nothing: a column stays text unless its samples are plainly amounts or whole dates."""
-    samples = [without_footnotes(sample.strip()) for sample in samples if sample and sample.strip()][:60]
+    samples = [without_footnotes(in_ascii(sample).strip()) for sample in samples if sample and sample.strip()][:60]
     if not samples:
         return "text"
     amounts = all(len(sample) < 40 and _AMOUNT.fullmatch(sample) and not _CODE.fullmatch(sample) for sample in samples)
-    if amounts and len(_parsed("number", _number_format(samples, language), samples)) == len(samples):
+    if amounts and len(_parsed("number", number_format(samples, language), samples)) == len(samples):
         return "number"
     dated = [sample for sample in samples if _YEAR.search(sample) or re.search(r"\d/\d\d?/\d\d\b", sample)]
     if 2 * len(dated) < len(samples) or any(len(sample) > 50 for sample in samples):
         return "text"
     format = _date_format(samples, language, None, guess=True)
     known = date_words("en") | date_words(format.language or "en") | _DATE_LABELS
-    if any(word not in known for sample in samples for word in re.findall(r"[^\W\d]{4,}", sample.lower())):
+    words = (word for sample in samples for word in re.findall(r"[^\W\d]{4,}", sample))
+    if any(word.lower() not in known and word not in ZONES for word in words):
         return "text"
     return "date" if sum(len(day) >= 10 for day in _parsed("date", format, samples)) == len(samples) else "text"
 
@@ -64,36 +67,6 @@ def _parsed(type: ColumnType, format: ValueFormat, samples: Sequence[str]) -> li
         with suppress(ValueError):
             values.append(convert(sample))
     return values
-
-
-def _number_format(samples: Sequence[str], language: str | None) -> ValueFormat:
-    thousands = [sample for sample in samples if re.search(r"\d[kK]\b", sample)]
-    found = [n for sample in samples if not re.search(r"\d[kKmMB]\b", sample) for n in numerals(sample)[:1]]
-    marks = Counter(mark for numeral in found if (mark := evident_decimal(numeral)))
-    decimal = next(iter(marks)) if len(marks) == 1 else None if marks else _open_decimal(found, samples, language)
-    return ValueFormat(
-        decimal=None if decimal is None else "," if decimal == "," else ".",
-        millions=bool(thousands),
-        language=language if decimal is None and language_decimal(language) == "," else None,
-    )
-
-
-def _open_decimal(found: Sequence[str], samples: Sequence[str], language: str | None) -> str | None:
-    """The decimal mark of a column in which every mark stands before three digits, as in "1.299"."""
-    marked = [numeral for numeral in found if re.search(r"[.,]", numeral)]
-    if not marked:
-        return None
-    mark = marked[0][-4]
-    other = "," if mark == "." else "."
-    in_hundreds = any(len(numeral) == 3 for numeral in found)  # 899 beside 1.299
-    # Prices have three decimals only at a fuel pump, where they are small.
-    prices = any(re.search(CURRENCY, sample) and not re.match(r"[$£]\d\.", sample) for sample in samples)
-    large_prices = prices and any(numeral[:-4] not in ("1", "2", "3") for numeral in marked)
-    if in_hundreds or large_prices or all(numeral.endswith("000") for numeral in marked):
-        return other
-    if language is None and any("€" in sample for sample in samples):
-        return other
-    return language_decimal(language)
 
 
 def _date_format(
@@ -115,7 +88,8 @@ def _date_format(
             if len(days) == len(samples):
                 break
     known = _parsed("date", best, [sample for sample in samples if _YEAR.search(sample) or "ago" in sample])
-    return replace(best, past=bool(known) and max(known)[:10] <= date.today().isoformat())
+    past = bool(known) and max(known)[:10] <= date.today().isoformat()
+    return replace(best, past=past, region=telling_region(language))
 
 
 def _day_and_month(sample: str) -> tuple[int, int] | None:

@@ -1,0 +1,103 @@
+"""Does to a parsed page what a browser would before anyone sees it, where that needs no script to be run."""
+
+import re
+from base64 import b64decode
+from contextlib import suppress
+
+from turbohtml import Comment, Document, Element, Node, Text
+
+# React streams a late part in a hidden element, and a call names it and its place. $RS has the part first.
+_REACT_CALL = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
+_SHADOW = "template[shadowrootmode], template[shadowroot]"
+_CLOUDFLARE = "/cdn-cgi/l/email-protection"
+
+
+def assemble(document: Document, html: str) -> Document:
+    """`html` is the source, where a text is found sooner than in the tree."""
+    if document.select_one("template, [data-cfemail], joomla-hidden-mail") or _CLOUDFLARE in html:
+        _place_streamed_parts(document)
+        for template in reversed(document.select(_SHADOW)):  # inner ones first
+            _flatten_shadow_root(template)
+        _unmask_cloudflare(document)
+        _unmask_joomla(document)
+    return document
+
+
+def _place_streamed_parts(document: Document) -> None:
+    moves = []  # the ids of a part and of its place, and whether a fallback stands there
+    for order in document.select("script:not([src]), template[data-sid]"):
+        if order.tag == "template":  # the same call, for pages that allow no inline scripts
+            boundary = order.attr("data-bid")
+            moves.append((order.attr("data-sid"), boundary or order.attr("data-pid"), bool(boundary)))
+        for kind, first, second in _REACT_CALL.findall(order.text):
+            moves.append((first, second, False) if kind == "S" else (second, first, True))
+    named = {element.attr("id"): element for element in document.select("[id]")} if moves else {}
+    for part_id, place_id, has_fallback in moves:
+        part, place = named.pop(part_id, None), named.pop(place_id, None)
+        if part is None or place is None or place.parent is None or part in place.ancestors:
+            continue
+        # Rows and cells travel in a hidden table of their own.
+        carrier = part.closest("table[hidden]") if part.tag != "div" else None
+        for node in _fallback(place) if has_fallback else ():
+            node.extract()
+        place.replace_with(*part.children)
+        (carrier or part).extract()
+
+
+def _fallback(place: Element) -> list[Node]:
+    """What is shown until the part arrives: all up to the comment that ends this boundary."""
+    nodes: list[Node] = []
+    depth = 0
+    for node in place.next_siblings:
+        if type(node) is Comment:
+            depth += (node.data in ("$", "$?", "$!", "$~", "&")) - (node.data in ("/$", "/&"))
+            if depth < 0:
+                return nodes
+        nodes.append(node)
+    return []
+
+
+def _flatten_shadow_root(template: Element) -> None:
+    """The host gets the shadow tree as its content, with each of its own children in the slot that shows it."""
+    host = template.parent
+    if type(host) is not Element:
+        return
+    template.extract()
+    slotted: dict[str, list[Node]] = {}
+    for child in list(host.children):
+        slotted.setdefault((child.attr("slot") or "") if type(child) is Element else "", []).append(child.extract())
+    host.extend(list(template[0].children) if len(template) else ())
+    host.remove("style")
+    for slot in host.select("slot"):
+        if nodes := slotted.pop(slot.attr("name") or "", None):
+            slot.clear()
+            slot.extend(nodes)
+        # A slot that is itself passed on to an inner host has been placed by now, as those come first.
+        slot.unwrap()
+    unshown = (node for nodes in slotted.values() for node in nodes)
+    host.extend([node for node in unshown if type(node) is Element and node.tag in ("script", "meta")])
+
+
+def _unmask_cloudflare(document: Document) -> None:
+    for mask in document.select("[data-cfemail]"):
+        with suppress(ValueError):
+            mask.replace_with(Text(_from_cloudflare(mask.attr("data-cfemail") or "")))
+    for link in document.select(f'a[href*="{_CLOUDFLARE}#"]'):
+        link.normalize()
+        with suppress(ValueError):
+            link.attrs["href"] = "mailto:" + _from_cloudflare((link.attr("href") or "").partition("#")[2])
+
+
+def _from_cloudflare(digits: str) -> str:
+    key, *masked = bytes.fromhex(digits)
+    return bytes(byte ^ key for byte in masked).decode()
+
+
+def _unmask_joomla(document: Document) -> None:
+    for mask in document.select("joomla-hidden-mail"):
+        with suppress(ValueError):
+            name, host, text = (b64decode(mask.attr(part) or "").decode() for part in ("first", "last", "text"))
+            is_link = mask.attr("is-link") == "1"
+            shown = Element("a", {"href": f"mailto:{name}@{host}"}) if is_link else Element("span")
+            shown.set_inner_html(text)
+            mask.replace_with(shown)
