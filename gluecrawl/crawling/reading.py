@@ -87,7 +87,7 @@ class Reader:
     def _read_document(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> None:
         content = None
         if outcome.content_type == PDF:
-            from gluecrawl.pages.pdf import pdf_text
+            from gluecrawl.pages.documents import pdf_text
 
             try:
                 content = pdf_text(body)

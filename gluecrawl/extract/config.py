@@ -15,6 +15,7 @@ from gluecrawl.errors import UsageError
 from gluecrawl.extract.cells import Locator, Reader
 from gluecrawl.extract.counts import Claim, Count, read_count
 from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.number_formats import number_format
 from gluecrawl.extract.paging import Pager, next_fetch
 from gluecrawl.extract.sections import Section
 from gluecrawl.extract.selectors import compile_selector, element_behind
@@ -205,6 +206,10 @@ def load_config(text: str) -> Config:
         raise UsageError(f"The config cannot be read: {error}. Correct it, or map the job again.") from None
     if config.format == 1:  # format 2 only adds keys
         config.format = FORMAT
+        for column in config.columns:
+            if column.type == "number" and column.format and column.samples:
+                shown = number_format(column.samples, None, column.name)
+                column.format = msgspec.structs.replace(column.format, kind=shown.kind, signed=shown.signed)
     if config.format != FORMAT:
         raise UsageError(
             f"The config is in format {config.format}, and this version of Gluecrawl reads format {FORMAT}. "

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from gluecrawl.extract.dialects import Dialect, unpack
 from gluecrawl.extract.selectors import compile_selector
 from gluecrawl.pages.page import Page
 
@@ -14,13 +15,15 @@ class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
     script: str | None = None  # selects elements or attributes; the JSON is a list with one value for each
     after: str | None = None  # the text that comes before the value, in a script that holds other code too
+    dialect: Dialect | None = None  # how a framework has packed it
 
     def load(self, page: Page) -> Any:
         if self.script is None:
             return page.json
         find, attribute = compile_selector(self.script)
         texts = (found.attr(attribute) if attribute else getattr(found, "text", found) for found in find(page.document))
-        values = (parse_json(text.partition(self.after)[2] if self.after else text) for text in texts if text)
+        parts = list(filter(None, (text.partition(self.after)[2] if self.after else text for text in texts if text)))
+        values = unpack(self.dialect, parts) if self.dialect else map(parse_json, parts)
         return [value for value in values if value is not None]
 
 

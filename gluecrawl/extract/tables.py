@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Element
 
+from gluecrawl.columns import MAX_COLUMNS
+from gluecrawl.errors import MappingError
 from gluecrawl.pages.text import inline_text
 
 MAX_COLSPAN = 100
@@ -12,6 +14,17 @@ MAX_COLSPAN = 100
 def header_key(header: str) -> str:
     """Without case, punctuation and sorting arrows, which change from page to page."""
     return " ".join(re.findall(r"[\w%#+]+", header.casefold()))
+
+
+def refuse_wide_table(body: Element) -> None:
+    """For a page that is to be mapped. A wide table that is a small part of it, such as a chart, does no harm."""
+    rows = [row for row in body.iter_elements("tr") if len(row) > MAX_COLUMNS]
+    widths = {row: width for row in rows if (width := len(row.select(":scope > td, :scope > th"))) > MAX_COLUMNS}
+    if widths and 2 * sum(len("".join(row.text.split())) for row in widths) > len(inline_text(body).replace(" ", "")):
+        raise MappingError(
+            f"The page's table has {max(widths.values()):,} columns, and at most {MAX_COLUMNS} can be mapped. "
+            "Use a narrower view of it, or the site's own download."
+        )
 
 
 class Table:

@@ -8,6 +8,7 @@ from typing import Any
 from turbohtml import Element, Text
 
 from gluecrawl.extract.cells import Reader
+from gluecrawl.extract.tables import refuse_wide_table
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.pages.page import Page
@@ -45,6 +46,7 @@ class Outline:
         self.place: dict[Element, int] = {}
         self.is_sampled = False  # the middle of a very long list was left out
         self.body = page.document.select_one("body") or Element("body")
+        refuse_wide_table(self.body)
         self._measure()
 
     def _measure(self) -> None:

@@ -1,7 +1,7 @@
 """One fetched page, parsed once."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from gluecrawl.pages.shells import is_shell
 from gluecrawl.pages.urls import absolute_url, has_hash_route, without_fragment
 from gluecrawl.pages.visible import visible_body
 from gluecrawl.pages.walls import Wall, find_wall
+from gluecrawl.pages.xml import xml_as_html, xml_root
 
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
@@ -28,6 +29,7 @@ class Page:
         request: Fetch | None = None,
         rendered: bool = False,
         json_calls: Sequence["Page"] = (),
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         if not isinstance(html, str):
             raise UsageError(f"A Page takes its HTML as str, not {type(html).__name__}. Decode it first.")
@@ -36,12 +38,25 @@ class Page:
         self.request = request or Fetch(url)
         self.rendered = rendered
         self.json_calls = json_calls  # the JSON answers that a browser saw while it rendered this page
+        self.headers = headers or {}  # those of the answer's that say something of the page, by lower-case name
 
     @cached_property
     def document(self) -> turbohtml.Document:
         """The tree that a visitor sees."""
         html = self.html.removeprefix("\ufeff")
+        if self.is_xml:
+            html = xml_as_html(html)
         return assemble(turbohtml.parse(html, allow_declarative_shadow_roots=False), html)
+
+    @cached_property
+    def is_xml(self) -> bool:
+        return xml_root(self.html, self.headers.get("content-type", "").partition(";")[0]) is not None
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the text reaches the end of its outermost element or value, and so was not cut off."""
+        root = xml_root(self.html, "xml") if self.is_xml else "html"
+        return self.html.rfind(f"</{root}") >= 0 or self.json is not None
 
     @cached_property
     def json(self) -> Any:
@@ -69,6 +84,12 @@ class Page:
         base = self.base_url
         distinct = {without_fragment(href): None for href in hrefs if href is not None}
         return list({url: None for href in distinct if (url := absolute_url(href, base))})
+
+    @cached_property
+    def canonical_url(self) -> str | None:
+        link = self.document.select_one('head > link[rel~="canonical" i][href]')
+        url = link and self.resolve(link.attr("href") or "")
+        return without_fragment(url) if url else None
 
     @cached_property
     def title(self) -> str | None:
@@ -126,4 +147,4 @@ class Page:
     @cached_property
     def wall(self) -> Wall | None:
         """What stands in place of the content, if anything does."""
-        return find_wall(self.document, self.title or "") if self.json is None else None
+        return find_wall(self.document, self.title or "") if self.json is None and not self.is_xml else None

@@ -1,9 +1,9 @@
-"""Sitemaps, as sitemaps.org defines them: XML, an index of other sitemaps, or plain lines; gzipped or not."""
+"""Sitemaps, as sitemaps.org defines them: XML, an index of sitemaps, a feed, or plain lines; gzipped or not."""
 
 import zlib
 from typing import NamedTuple
 
-from lxml import etree
+from gluecrawl.pages.xml import parse_xml
 
 MAX_BYTES = 50 * 1024 * 1024
 
@@ -20,7 +20,11 @@ def read_sitemap(body: bytes) -> Sitemap:
     body = body.removeprefix(b"\xef\xbb\xbf").strip()
     if not body.startswith(b"<"):
         return Sitemap(body.decode(errors="replace").split(), [])
-    root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False, no_network=True))
+    root = parse_xml(body)
+    if root is not None and root.tag.endswith(("rss", "RDF", "feed")):
+        links = (link for record in root.iter("{*}item", "{*}entry") for link in record.iterfind("{*}link"))
+        own = (link for link in links if link.get("rel", "alternate") == "alternate")
+        return Sitemap([link.get("href") or link.text or "" for link in own], [])
     if root is None or not root.tag.endswith(("urlset", "sitemapindex")):
         raise ValueError("it is not a sitemap")
     pages, sitemaps = ([loc.text or "" for loc in root.iterfind(f"{{*}}{tag}/{{*}}loc")] for tag in ("url", "sitemap"))

@@ -9,7 +9,9 @@ from datetime import date, timedelta
 import pytest
 
 from benchmarks import write_currencies
+from gluecrawl import Page
 from gluecrawl.errors import MappingError
+from gluecrawl.extract.config import load_config
 from gluecrawl.extract.numbers import same_unit, unit_of
 from gluecrawl.extract.values import converter, split_items
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
@@ -323,3 +325,10 @@ def test_the_currency_tables_are_cldrs():
 )  # fmt: skip
 def test_time_zone(text, language, offset):
     assert read("date", [text], language) == [f"2026-07-14T18:30:00{offset}"]
+
+
+def test_a_config_of_format_1_learns_its_kind_from_its_samples():
+    column = {"name": "price", "type": "number", "selector": "b", "format": {"decimal": "."}, "samples": ["$4.50"]}
+    config = load_config(json.dumps({"format": 1, "row_selector": "p", "columns": [column]}))
+    page = Page("http://shop.test/", "<p><b>$3.25</b><p><b>Back in 3 weeks</b>")
+    assert config.rows(page) == [{"price": 3.25}, {"price": None}]

@@ -1,10 +1,13 @@
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gluecrawl import Page, UsageError
+from gluecrawl.pages import documents
+from gluecrawl.pages.documents import pdf_text
 from gluecrawl.pages.images import image_address
-from gluecrawl.pages.pdf import pdf_text
 from gluecrawl.pages.text import inline_text
 
 URL = "http://shop.test/docs/intro"
@@ -123,6 +126,26 @@ def test_pdf_text():
         pdf_text(pdf(b""))
     with pytest.raises(ValueError, match="damaged"):
         pdf_text(b"%PDF-1.4 oops")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a limit")
+def test_a_pdf_that_would_fill_the_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(documents, "MOST_MEGABYTES", 30)
+    words = b"BT /F 12 Tf 10 100 Td (Hello) Tj ET "
+    with pytest.raises(ValueError, match="over 30 MB"):
+        pdf_text(pdf(words + b"0 0 m 9 9 l S " * 400_000))
+    assert pdf_text(pdf(words)) == "Hello"
+
+
+def test_links_of_a_text_page():
+    text = (
+        '[a](a.md "A") ![pic](/p.png) [![pic](/p.png)](/b#top) [c](</c d.md>) [w](/w_(x)) <http://shop.test/e>\n'
+        "See http://shop.test/f?x=1&copy=2. Not `http://shop.test/code` or [mail](mailto:a@b.c)\n"
+        "```\n[g](/g)\n```\n[ref]: ../h\n[^1]: note\n"
+    )
+    assert [link.removeprefix("http://shop.test") for link in documents.text_links(text, URL)] == [
+        *("/docs/a.md", "/b", "/c%20d.md", "/w_(x)", "/e", "/f?x=1&copy=2", "/h")
+    ]
 
 
 def test_bytes_are_refused_with_the_next_step():

@@ -6,6 +6,7 @@ from typing import Any
 
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.embedded import Data
+from gluecrawl.extract.selectors import compile_selector
 from gluecrawl.mapper.candidates import RecordSet, Sample
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.records.json_paths import leaves, list_paths, objects_at
@@ -14,14 +15,26 @@ from gluecrawl.pages.page import Page
 
 JSON_LD = Data('script[type="application/ld+json"]')
 ASSIGNMENT = re.compile(r"[\w$.]{3,60}(?:\[['\"]\w+['\"]\])?\s?=\s?(?=[{\[]\s*[\"'{\[\w])")
+COMPUTED = re.compile(r"[\w$.]{3,60}(?:\[['\"]\w+['\"]\])?\s?=\s?(?=JSON\.parse\(\s*['\"`]|\(function\([\w$,]*\)\{)")
+# Each counts where the page has its script, with its `after` in it.
+FRAMEWORKS = (
+    Data("script", "__next_f", "flight"),
+    Data("script#__NUXT_DATA__, script[data-nuxt-data]", None, "devalue"),
+    Data("script", "streamController", "turbo-stream"),  # React Router and Remix
+    Data("script", "kit.start(app, element,", "script"),  # SvelteKit
+    Data("script[data-sveltekit-fetched]", None, "response"),
+    Data("astro-island::attr(props)", None, "astro"),
+)
 
 
 def sources(page: Page) -> Iterator[Data]:
     if page.json is not None:
         yield Data()
         return
-    found = []
-    for script in page.document.select("script:not([src])"):
+    found = [data for data in FRAMEWORKS if _holds(page, data)]
+    if "__sveltekit" in page.html and "const data =" in page.html:  # as older versions write it
+        found.append(Data("script", "const data =", "script"))
+    for script in page.document.select("script:not([src], #__NUXT_DATA__, [data-nuxt-data], [data-sveltekit-fetched])"):
         kind, name, text = script.attr("type") or "", script.attr("id") or "", script.text
         if kind == "application/ld+json":
             found.append(JSON_LD)
@@ -35,10 +48,15 @@ def sources(page: Page) -> Iterator[Data]:
                 if text.count(":", match.end(), match.end() + 400) > 3
             ]
             found += [Data("script", match[0].rstrip()) for match in starts[:3]]
+            found += [Data("script", start.rstrip(), "script") for start in COMPUTED.findall(text[:3000])[:2]]
     for attribute in ("data-page", "data-props", "data-react-props"):
         if page.document.select_one(f'[{attribute}^="{{"]') is not None:
             found.append(Data(f"[{attribute}]::attr({attribute})"))
     yield from list(dict.fromkeys(found))[:12]
+
+
+def _holds(page: Page, data: Data) -> bool:
+    return data.after in page.html if data.after else bool(compile_selector(data.script or "").find(page.document))
 
 
 def propose_json(readers: list[Reader], sample_size: int) -> list[RecordSet]:
