@@ -7,8 +7,8 @@ from gluecrawl.errors import GluecrawlError, MappingError, UsageError
 
 if TYPE_CHECKING:
     from gluecrawl.api import FailedRunError, PartialRunError, Run, RunError, StaleRunError, crawl, run, scrape
-    from gluecrawl.mapper.mapper import map_pages
     from gluecrawl.mapper.pagination import find_next_url
+    from gluecrawl.mapper.saved import map_pages
     from gluecrawl.pages.page import Page
 
 __version__ = "0.1.0"
@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that quick commands do not pay for the parser or the mapper.
-_HOMES = {"Page": "pages.page", "map_pages": "mapper.mapper", "find_next_url": "mapper.pagination"}
+_HOMES = {"Page": "pages.page", "map_pages": "mapper.saved", "find_next_url": "mapper.pagination"}
 
 
 def __getattr__(name: str) -> Any:

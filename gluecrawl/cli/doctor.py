@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 from gluecrawl.environment import page_cap
 from gluecrawl.errors import GluecrawlError, MissingExtraError
-from gluecrawl.mapper.model.client import Usage, ask, configured_model
+from gluecrawl.mapper.model.client import named_model
 from gluecrawl.store.database import connect, explain
 from gluecrawl.wording import counted, printable
 
@@ -83,7 +83,7 @@ async def _browser() -> str:
 
 
 def _model() -> str:
-    model = configured_model()
+    model = named_model()
     if model is None:
         return "none: the built-in chooser maps, and no page leaves this machine"
     schema = {
@@ -92,5 +92,5 @@ def _model() -> str:
         "required": ["answer"],
         "additionalProperties": False,
     }
-    ask("You answer in JSON.", 'Give the answer "yes".', schema, Usage())
-    return f"{model} answers"
+    model.ask("You answer in JSON.", 'Give the answer "yes".', schema)
+    return f"{model.name} answers"

@@ -19,14 +19,14 @@ def map_job(site: LiveSite) -> list[str]:
     job, options = site.session.job, site.session.options
     examples = _examples(options)
     wanted = Wanted(goal=job.target.goal, columns=job.target.columns, examples=examples, date_order=options.date_order)
-    return _save(site, map_site(site.start, wanted, site, site.usage, site.other_starts), "mapped")
+    return _save(site, map_site(site.start, wanted, site, site.model, site.other_starts), "mapped")
 
 
 def pin(site: LiveSite, on_detail: bool = False) -> list[str]:
     """Repoint or add the columns that the options give examples for, and keep the rest of the config."""
     examples = _examples(site.session.options)
     changes = [f"Pinned {name} by the example {value!r}." for name, value in examples.items()]
-    return _save(site, repin(_config(site), examples, site.start, site, site.usage, on_detail), "corrected", changes)
+    return _save(site, repin(_config(site), examples, site.start, site, on_detail), "corrected", changes)
 
 
 def verify(site: LiveSite, config: str, reason: configs.Reason = "corrected", change: str = "Edited.") -> list[str]:
@@ -72,9 +72,7 @@ def follow_instructions(site: LiveSite) -> list[str]:
 
     session = site.session
     instructions = session.options.instructions or ""
-    found = path_filters(instructions, site.start)
-    site.usage.input_tokens += found.usage.input_tokens
-    site.usage.output_tokens += found.usage.output_tokens
+    found = path_filters(instructions, site.start, site.model)
     jobs.update(session.db, session.job, filters=Filters(instructions, tuple(found.include), tuple(found.exclude)))
     return [found.note] if found.note else []
 

@@ -14,7 +14,7 @@ from gluecrawl.crawling.tasks import Outcome, Task
 from gluecrawl.crawling.unread import Unread
 from gluecrawl.errors import MappingError, StartPageError
 from gluecrawl.jobs.scope import Scope, host_of
-from gluecrawl.mapper.model.client import Usage
+from gluecrawl.mapper.model.client import named_model
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -28,7 +28,7 @@ class LiveSite:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.usage = Usage()
+        self.model = named_model(session.options.model)
         self.max_depth = session.options.max_depth
         self._scope = Scope(session.options, map(host_of, session.job.target.urls))
         self._loop = asyncio.get_running_loop()
@@ -96,10 +96,11 @@ class LiveSite:
     def _record_usage(self) -> None:
         db, session = self.session.db, self.session
         owners = [("jobs", session.job.id), *([] if session.order.errand else [("runs", session.run.id)])]
-        for table, id in owners if self.usage.input_tokens else []:
+        tokens = (self.model.input_tokens, self.model.output_tokens) if self.model else (0, 0)
+        for table, id in owners if any(tokens) else []:
             db.execute(
                 f"UPDATE {table} SET input_tokens = input_tokens + ?, output_tokens = output_tokens + ? WHERE id = ?",
-                (self.usage.input_tokens, self.usage.output_tokens, id),
+                (*tokens, id),
             )
 
 

@@ -66,7 +66,7 @@ def _detail_page(site: LiveSite, config: Config, listing: Page) -> Page | None:
     """That of the first row, or else the second: the two where the mapper always looks for an example."""
     link = config.detail_link
     if link is None and config.row_selector != WHOLE_PAGE:
-        choice = Mapper(Goal(open_ended=True), site.usage).within(config, listing)
+        choice = Mapper(Goal(open_ended=True)).within(config, listing)
         link = next((field.locator for field in main_link(choice)), None)
     addresses = Reader(listing).texts(link, config.row_records(listing)) if link else []
     usable = [url for url in dict.fromkeys(addresses) if url and url != listing.url and site.in_scope(url)]

@@ -15,9 +15,10 @@ COUNT = re.compile(r"[(\[]\s*\d[\d,.]*(?: \w+)?\s*[)\]]")  # "Open roles (12)"
 class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     heading: str  # its text
     selector: str = "h1, h2"  # finds it, and the headings that end its section
+    also: tuple[str, ...] = ()  # the headings of further sections
 
     def keep(self, rows: list[Element], document: Document) -> list[Element]:
-        members, wanted = set(rows), heading_key(self.heading)
+        members, wanted = set(rows), set(map(heading_key, (self.heading, *self.also)))
         # A record's own title may be a heading of the same kind.
         headings = {
             found
@@ -29,7 +30,7 @@ class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
         box: Element | None = None
         for element in document.select("*"):
             if element in headings:
-                opened, box = element if heading_key(inline_text(element)) == wanted else None, None
+                opened, box = element if heading_key(inline_text(element)) in wanted else None, None
             elif opened is not None and element in members:
                 # No heading follows the last section, so it ends with the box that holds its heading and first row.
                 box = _common_ancestor(opened, element) if box is None else box

@@ -63,6 +63,9 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
         str | None, about("fetch", "also trust these certificates", "FILE", "shapes", "path", "local")
     ] = None
     ignore_robots: Annotated[bool, about("fetch", "do not obey robots.txt", "", "shapes")] = False
+    model: Annotated[
+        str | None, about("fetch", "a language model to lead the mapping (default: GLUECRAWL_MODEL)", "NAME", "local")
+    ] = None
     redis: Annotated[str | None, about("fetch", "have workers fetch the pages", "URL", "secret", "local")] = None
 
     example: Annotated[Texts, about("rows", "pin a column by a value on the page", "COLUMN=VALUE", "scrape")] = ()

@@ -82,7 +82,7 @@ def propose_for(config: Config, outline: Outline) -> RecordSet:
     """The records that an existing config finds."""
     if config.row_selector == WHOLE_PAGE:
         return propose_single([outline])
-    rows = config.row_records(outline.page)
+    rows = config.row_records(outline.page) if config.columns else config.records(outline.page)
     records = RecordSet(
         config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
     )

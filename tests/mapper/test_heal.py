@@ -9,7 +9,6 @@ from gluecrawl import MappingError, Page
 from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.mapper.heal import heal
 from gluecrawl.mapper.live.site import map_site
-from gluecrawl.mapper.model.client import Usage
 from tests.support.healing import HOME, SavedSite, items, run
 from tests.support.listings import name_of, price_of
 
@@ -19,7 +18,7 @@ NUMBERS = range(1, 9)
 def healed_rows(columns, before, after, path="", known=True):
     """The rows before the change, and those after it was noticed and healed."""
     old, new = SavedSite(before), SavedSite(after)
-    config = map_site(old.start, Wanted(columns=parse_columns(columns)), old, Usage())
+    config = map_site(old.start, Wanted(columns=parse_columns(columns)), old)
     rows, tally, _ = run(config, Page(HOME + path, before[path]), [])
     page, history = Page(HOME + path, after[path]), [tally] * known
     findings = run(config, page, history)[2]
@@ -144,7 +143,7 @@ def test_nameless_items_are_not_taken_in_among_the_known_rows():
     note = '<div class="{kind}"><a href="/help/{{n}}">Delivery help {{n}}</a></div>'
     after = items(linked.format(kind="x"), range(1, 13)) + items(note.format(kind="x"), [1, 2])
     old = SavedSite({"": f"<h1>Kitchen</h1><div>{items(linked.format(kind='item'), range(1, 13))}</div>"})
-    config = map_site(old.start, Wanted(columns=parse_columns("name,url:url")), old, Usage())
+    config = map_site(old.start, Wanted(columns=parse_columns("name,url:url")), old)
     new = SavedSite({"": f"<h1>Kitchen</h1><div>{after}</div>"})
     with pytest.raises(MappingError, match="have no 'name'"):
         heal(config, config.rows(old.start), new.start, new)
@@ -154,7 +153,7 @@ def test_one_row_among_recommendations_is_noticed():
     others = items(TILE.replace("{name}", "{name}" + ", made to last" * 8), range(20, 24))
     empty = f"<p>No results found.</p><h2>You may also like</h2><ul>{others}{items(ITEM, [3])}</ul>"
     old = SavedSite({"": f"<main>{LIST}</main>"})
-    config = map_site(old.start, Wanted(columns=parse_columns("name,price")), old, Usage())
+    config = map_site(old.start, Wanted(columns=parse_columns("name,price")), old)
     rows, _, findings = run(config, Page(HOME, f"<section>{empty}</section>"), [run(config, old.start, [])[1]])
     assert len(rows) == 1
     assert "nothing was found" in " ".join(findings.drift)

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from gluecrawl.mapper.instructions.filters import path_filters
+from gluecrawl.mapper.model.client import named_model
 from gluecrawl.pages.page import Page
 from tests.mapper.mock_model import INPUT_TOKENS, configured_mock
 
@@ -72,11 +73,12 @@ def test_on_a_flat_site_a_chapter_holds_its_pages():
 def test_a_model_picks_sections(monkeypatch):
     with configured_mock(monkeypatch) as server:
         server.replies = [lambda prompt: {"include": re.findall(r'(s\d+): \["/karriere', prompt), "exclude": []}]
-        filters = path_filters("where I could work", PAGE)
-        assert (kept(filters), filters.usage.input_tokens) == ({"/karriere"}, INPUT_TOKENS)
-        assert kept(path_filters("crawl the docs site", PAGE)) == ALL
+        model = named_model()
+        filters = path_filters("where I could work", PAGE, model)
+        assert (kept(filters), model.input_tokens) == ({"/karriere"}, INPUT_TOKENS)
+        assert kept(path_filters("crawl the docs site", PAGE, model)) == ALL
 
         server.replies = ["no JSON"]
-        filters = path_filters("blog posts only", PAGE)
+        filters = path_filters("blog posts only", PAGE, model)
         assert kept(filters) == BLOG
         assert "matched without it" in filters.note

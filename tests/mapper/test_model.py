@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+import time
+from email.utils import formatdate
 
 import pytest
 
 from gluecrawl.errors import MissingExtraError, UsageError
-from gluecrawl.mapper.model.client import ModelError, Usage, ask, configured_model
-from tests.mapper.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, SILENCE, configured_mock
+from gluecrawl.mapper.model.client import ModelError, named_model
+from tests.mapper.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, SILENCE, Ended, configured_mock, limited
 
 SCHEMA = {
     "type": "object",
@@ -23,15 +25,15 @@ def model(monkeypatch):
         yield server
 
 
-def question(usage=None):
-    return ask("Pick.", "Which is the price?", SCHEMA, usage or Usage())
+def question(asked=None):
+    return (asked or named_model()).ask("Pick.", "Which is the price?", SCHEMA)
 
 
 def test_answer_comes_under_the_schema_and_tokens_add_up(model):
     model.replies = [GOOD]
-    usage = Usage(1, 1)
-    assert question(usage) == GOOD
-    assert usage == Usage(1 + INPUT_TOKENS, 1 + OUTPUT_TOKENS)
+    asked = named_model()
+    assert question(asked) == question(asked) == GOOD
+    assert (asked.input_tokens, asked.output_tokens) == (2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
     assert model.requests[0]["response_format"]["json_schema"]["schema"] == SCHEMA
 
 
@@ -49,9 +51,9 @@ def test_fenced_json_is_read(model):
 @pytest.mark.parametrize("bad", ["Sure!", '{"price": ', "", None, "[]", {"price": "f9"}, {}], ids=repr)
 def test_bad_answer_is_asked_again_and_still_paid_for(model, bad):
     model.replies = [bad, GOOD]
-    usage = Usage()
-    assert question(usage) == GOOD
-    assert usage.input_tokens == 2 * INPUT_TOKENS
+    asked = named_model()
+    assert question(asked) == GOOD
+    assert asked.input_tokens == 2 * INPUT_TOKENS
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
@@ -89,7 +91,7 @@ def test_server_that_is_down_is_reported(monkeypatch):
 
 def test_unknown_provider_is_reported(model, monkeypatch):
     monkeypatch.setenv("GLUECRAWL_MODEL", "no-such-provider/model")
-    with pytest.raises(ModelError, match="Check GLUECRAWL_MODEL"):
+    with pytest.raises(ModelError, match="Check the model's name"):
         question()
 
 
@@ -101,10 +103,45 @@ def test_bad_timeout_is_a_usage_error(model, monkeypatch):
 
 def test_key_alone_sends_nothing(model, monkeypatch):
     monkeypatch.setenv("GLUECRAWL_MODEL", " ")
-    assert configured_model() is None
-    with pytest.raises(ModelError, match="No model is configured"):
+    assert named_model() is None
+    assert named_model("openai/other").name == "openai/other"
+
+
+@pytest.mark.parametrize("after", ["7", "7.0", "date"])
+def test_retry_after_is_honoured(model, monkeypatch, after):
+    pauses = []
+    monkeypatch.setattr("gluecrawl.mapper.model.client.sleep", pauses.append)
+    model.replies = [lambda _: limited(formatdate(time.time() + 7.9, usegmt=True) if after == "date" else after), GOOD]
+    assert question() == GOOD
+    assert pauses == [pytest.approx(7, abs=4)]
+
+
+def test_a_long_retry_after_is_said_and_not_sat_through(model):
+    model.replies = [limited("3600")]
+    with pytest.raises(ModelError, match="rate-limited for another 3,600 s"):
         question()
-    assert model.requests == []
+
+
+def test_a_reply_that_is_cut_off_gets_more_room_once(model):
+    model.replies = [Ended('{"pri', "length")]
+    with pytest.raises(ModelError, match="cut off at 16,000 tokens"):
+        question()
+    assert [request["max_tokens"] for request in model.requests] == [4000, 16_000]
+
+
+@pytest.mark.parametrize("reply", [Ended(None, "content_filter"), Ended(None, "stop", refusal="I cannot help.")])
+def test_a_refusal_is_not_asked_again(model, reply):
+    model.replies = [reply]
+    with pytest.raises(ModelError, match="refused"):
+        question()
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(("name", "temperature"), [("gpt-4o-mini", 0), ("o3", None), ("next-years-model", None)])
+def test_only_a_model_known_not_to_reason_gets_a_temperature(model, name, temperature):
+    model.replies = [GOOD]
+    question(named_model(f"openai/{name}"))
+    assert model.requests[0].get("temperature") == temperature
 
 
 def test_missing_extra_says_how_to_install_it(model, monkeypatch):
@@ -125,9 +162,9 @@ def loopback_only(event, arguments):
         if arguments[0] != "127.0.0.1":
             raise OSError("refused")
 sys.addaudithook(loopback_only)
-from gluecrawl.mapper.model.client import Usage, ask
+from gluecrawl.mapper.model.client import named_model
 print("litellm" in sys.modules)
-ask("Pick.", "Which?", {SCHEMA!r}, Usage())
+named_model().ask("Pick.", "Which?", {SCHEMA!r})
 print("FROM_ENV_FILE" in os.environ, hosts)
 """
     environment = {k: v for k, v in os.environ.items() if not k.startswith("LITELLM_") and "proxy" not in k.lower()}

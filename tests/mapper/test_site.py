@@ -8,7 +8,6 @@ from gluecrawl import MappingError, Page
 from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.extract.config import dump_config, load_config
 from gluecrawl.mapper.live.site import map_site, repin, verify_config
-from gluecrawl.mapper.model.client import Usage
 from gluecrawl.pages.fetch import Fetch
 from tests.mapper.shapes_of_pages import CITIES, NAMES, OBJECTS, PEOPLE, PRICES, N, card, each, page
 
@@ -37,7 +36,7 @@ class SavedSite:
         return url.startswith(HOST)
 
     def map(self, path="/list", goal=None, columns=()):
-        return map_site(self.page(path), Wanted(goal=goal, columns=parse_columns(columns)), self, Usage())
+        return map_site(self.page(path), Wanted(goal=goal, columns=parse_columns(columns)), self)
 
 
 def listing(items, more="", extra=lambda i: ""):
@@ -152,13 +151,13 @@ def test_an_edited_config_is_tried_on_the_site(shop):
 
 def test_an_example_adds_a_column_and_a_whole_value_beats_a_part_of_one(shop):
     before = shop.map(columns="name,price")
-    after = repin(before, {"stuff": "Oak"}, shop.page("/list"), shop, Usage())
+    after = repin(before, {"stuff": "Oak"}, shop.page("/list"), shop)
     assert (after.columns[:2], after.pager) == (before.columns, before.pager)
     assert after.read_detail(shop.page("/p/2")).cells == {"stuff": "Linen"}
 
 
 def test_an_example_repoints_a_column(shop):
-    after = repin(shop.map(columns="name,price"), {"name": PRICES[1]}, shop.page("/list"), shop, Usage())
+    after = repin(shop.map(columns="name,price"), {"name": PRICES[1]}, shop.page("/list"), shop)
     assert after.rows(shop.page("/list"))[2]["name"] == PRICES[2]
 
 

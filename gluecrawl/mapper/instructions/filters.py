@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from gluecrawl.mapper.instructions.sections import Section, meaning, path_pattern, sections_of, stems
-from gluecrawl.mapper.model.client import ModelError, Usage, ask, configured_model
+from gluecrawl.mapper.model.client import Model, ModelError
 from gluecrawl.pages.page import Page
 
 _TURN = re.compile(
@@ -38,17 +38,16 @@ _SYSTEM = (
 class Filters(Struct):
     include: list[str]
     exclude: list[str]
-    usage: Usage
     note: str | None
 
 
-def path_filters(instructions: str, page: Page) -> Filters:
-    usage, sections = Usage(), sections_of(page)
+def path_filters(instructions: str, page: Page, model: Model | None = None) -> Filters:
+    sections = sections_of(page)
     terms = list(_terms(instructions))
     include, exclude, notes = _match(terms, sections)
-    if terms and sections and configured_model():  # it may add to what the words matched, but not undo it
+    if terms and sections and model:  # it may add to what the words matched, but not undo it
         try:
-            kept, skipped = _ask_model(instructions, sections[:_MOST_SHOWN], usage)
+            kept, skipped = _ask_model(instructions, sections[:_MOST_SHOWN], model)
         except ModelError as error:
             notes.append(f"{error} The instructions were matched without it.")
         else:
@@ -62,7 +61,7 @@ def path_filters(instructions: str, page: Page) -> Filters:
         if found
     ]
     summary = f"The instructions {', and '.join(said)}." if said else "The instructions rule out no page."
-    return Filters(include, exclude, usage, " ".join([summary, *notes]))
+    return Filters(include, exclude, " ".join([summary, *notes]))
 
 
 def _terms(instructions: str) -> Iterator[tuple[bool, str]]:
@@ -120,7 +119,7 @@ def _patterns(term: str, sections: list[Section]) -> list[str]:
     return patterns + [f"^{_DATED}"] * dated
 
 
-def _ask_model(instructions: str, sections: list[Section], usage: Usage) -> tuple[list[str], list[str]]:
+def _ask_model(instructions: str, sections: list[Section], model: Model) -> tuple[list[str], list[str]]:
     by_id = {f"s{number}": section for number, section in enumerate(sections, 1)}
     lines = [
         f"{id}: {json.dumps([s.path[:80], s.label], ensure_ascii=False)}, {s.links} links" for id, s in by_id.items()
@@ -132,6 +131,6 @@ def _ask_model(instructions: str, sections: list[Section], usage: Usage) -> tupl
         "required": ["include", "exclude"],
         "additionalProperties": False,
     }
-    answer = ask(_SYSTEM, "\n".join([f"Instructions: {instructions}", "Sections:", *lines]), schema, usage)
+    answer = model.ask(_SYSTEM, "\n".join([f"Instructions: {instructions}", "Sections:", *lines]), schema)
     include, exclude = answer["include"], [id for id in answer["exclude"] if id not in answer["include"]]
     return [by_id[id].pattern for id in include], [by_id[id].pattern for id in exclude]

@@ -96,7 +96,6 @@ def try_choice(mapper: Mapper, page: Page, choice: Choice, others: list[Page], s
     listings = [page, *others, *filter(None, [second])]
     if len(listings) > 1 and (single or config.missing or not _holds_on(config, listings)):
         choice = (mapper.single(listings) if single else mapper.listing(listings)) or choice
-    choice = mapper.reviewed(choice, listings) or choice
     config = draft_config(choice)
     config.needs_browser = page.rendered
     if single:

@@ -46,7 +46,6 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
             return Details(are_listings=True)
         # Columns that the listing has compete too, so that their values are not taken for the missing ones.
         choice = mapper.single(pages, replace(mapper.goal, asks=listing.asks, open_ended=False))
-        choice = mapper.reviewed(choice, pages, single=True)
         details = Details(pages, choice)
         better = [
             ask for ask in asks if choice and _is_better(ask, choice.picks.get(ask.name), listing.picks.get(ask.name))

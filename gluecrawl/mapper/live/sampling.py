@@ -26,19 +26,37 @@ class Site(Protocol):
     def in_scope(self, url: str) -> bool: ...
 
 
+class SavedPages:
+    """A site of which there is nothing but these pages."""
+
+    max_depth = 0
+    can_render = False
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._pages = {page.request: page for page in pages}
+
+    def get(self, fetches: Sequence[Fetch], *, render: bool = False) -> list[Page | None]:
+        return [self._pages.get(fetch) for fetch in fetches]
+
+    def in_scope(self, url: str) -> bool:
+        return Fetch(url) in self._pages
+
+
 def fetch_pages(site: Site, fetches: Sequence[Fetch], like: Page) -> list[Page]:
     """The pages that answer, rendered if `like` was."""
     return [page for page in site.get(fetches, render=like.rendered) if page] if fetches else []
 
 
-def second_page(config: Config, first: Page, site: Site) -> tuple[Pager | None, Page | None]:
-    """The first proposed pager that leads to new rows, and that page.
+def second_page(
+    config: Config, first: Page, site: Site, pagers: Sequence[Pager] = ()
+) -> tuple[Pager | None, Page | None]:
+    """The first of the pagers, or else of those proposed, that leads to new rows, and that page.
 
     A pager that the page itself shows is kept if its page is lost or unreadable, so that runs report the gap.
     """
     rows = config.rows(first, raw=True)
     unproven: tuple[Pager | None, Page | None] = None, None
-    for pager in propose_pagers(first, len(rows))[:MOST_PAGERS]:
+    for pager in (pagers or propose_pagers(first, len(rows)))[:MOST_PAGERS]:
         fetch = next_fetch(pager, first, len(rows))
         if fetch is None:
             continue

@@ -17,7 +17,7 @@ from gluecrawl.mapper.live.details import Details, add_details, detail_pages
 from gluecrawl.mapper.live.discovery import explore, find_endpoint, find_listing
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
-from gluecrawl.mapper.model.client import Usage
+from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import propose_pagers
 from gluecrawl.mapper.verifying.verify import EMPTY_SO_FAR, draft_config, measure
 from gluecrawl.pages.fetch import Fetch
@@ -28,9 +28,24 @@ __all__ = ["Site", "first_listing", "map_site", "repin", "verify_config"]
 MOST_OTHER_STARTS = 3
 
 
-def map_site(start: Page, wanted: Wanted, site: Site, usage: Usage, other_starts: Sequence[str] = ()) -> Config:
-    mapper = Mapper(read_goal(wanted), usage)
+def map_site(
+    start: Page, wanted: Wanted, site: Site, model: Model | None = None, other_starts: Sequence[str] = ()
+) -> Config:
+    mapper, others = Mapper(read_goal(wanted)), other_starts[:MOST_OTHER_STARTS]
     page, choice = start_choice(mapper, start, site)
+    if model is None:
+        return _built_in(mapper, wanted, page, choice, site, others)
+    from gluecrawl.mapper.model.leading import led_on_site, or_built_in
+
+    return or_built_in(
+        lambda: led_on_site(model, mapper, wanted, page, choice, site, others),
+        lambda: _built_in(mapper, wanted, page, choice, site, others),
+    )
+
+
+def _built_in(
+    mapper: Mapper, wanted: Wanted, page: Page, choice: Choice | None, site: Site, other_starts: Sequence[str]
+) -> Config:
     attempt = _try_start(mapper, page, choice, site, other_starts) if choice else None
     if (attempt is None or attempt.is_poor) and (
         found := find_listing(mapper, page, None if attempt and attempt.details.are_listings else choice, site)
@@ -38,10 +53,8 @@ def map_site(start: Page, wanted: Wanted, site: Site, usage: Usage, other_starts
         beyond = try_choice(mapper, *found, [], site)
         if attempt is None or attempt.details.are_listings or len(beyond.config.missing) < len(attempt.config.missing):
             attempt, beyond.config.follow_links = beyond, True
-    if attempt is None and (choice := mapper.reviewed(None, [page])):
-        attempt = try_choice(mapper, page, choice, [], site)
     if attempt is None:
-        raise mapper.refusal(no_records(page))
+        raise no_records(page)
     return _finish(attempt, wanted, mapper)
 
 
@@ -55,17 +68,17 @@ def _try_start(mapper: Mapper, page: Page, choice: Choice, site: Site, other_sta
         )
         if attempt.config.pager or is_whole:
             return attempt
-    others = fetch_pages(site, [Fetch(url) for url in other_starts[:MOST_OTHER_STARTS]], page)
+    others = fetch_pages(site, [Fetch(url) for url in other_starts], page)
     return try_choice(mapper, page, choice, others, site)
 
 
 def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
     config, choices = attempt.config, (attempt.choice, attempt.details.choice)
     if is_furniture(attempt.choice, config.missing):
-        raise mapper.refusal(no_records(attempt.listings[0]))
+        raise no_records(attempt.listings[0])
     required = {column.name for column in wanted.columns if not column.optional} | wanted.examples.keys()
     if refused := [name for name in config.missing if name in required]:
-        raise mapper.refusal(lacking(refused, wanted.examples, *choices))
+        raise lacking(refused, wanted.examples, *choices)
     config.notes = list(mapper.goal.notes)
     if not wanted.columns and config.missing:
         if not mapper.goal.open_ended:
@@ -115,9 +128,7 @@ def first_listing(config: Config, start: Page, site: Site) -> Page:
     )
 
 
-def repin(
-    config: Config, examples: dict[str, str], start: Page, site: Site, usage: Usage, on_detail: bool = False
-) -> Config:
+def repin(config: Config, examples: dict[str, str], start: Page, site: Site, on_detail: bool = False) -> Config:
     """The config with these columns pointed at the example values, or added. All else is kept.
 
     `on_detail`: the values were seen on a record's own page, so the listing must not answer.
@@ -125,7 +136,7 @@ def repin(
     page = first_listing(config, start, site)
     kept = {column.name: column for column in config.columns}
     named = tuple(WantedColumn(name, kept[name].type) for name in examples if name in kept)
-    mapper = Mapper(replace(read_goal(Wanted(columns=named, examples=examples)), open_ended=False), usage)
+    mapper = Mapper(replace(read_goal(Wanted(columns=named, examples=examples)), open_ended=False))
     choice = mapper.within(config, page)
     if on_detail and not choice.records.single:
         choice.picks.clear()

@@ -1,1 +1,1 @@
-"""A language model's review of the built-in choice, where one is configured."""
+"""A language model as the chooser, where one is named."""

@@ -1,0 +1,44 @@
+"""An answer to the views. A model and an AI agent read the same descriptions of its parts."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from gluecrawl.columns import ColumnType
+from gluecrawl.errors import MappingError
+
+ABOUT = {
+    "rows": 'the id of the list, or several ids to unite; or a CSS selector; or "page" if the page is the one record',
+    "next": "the id of the link to the list's next page, or null",
+    "at": "a line's number, as 12 (its text), 12@href (an attribute), 12* (it and its like siblings) or 12|15 (the "
+    "first that a record has); or a CSS or XPath selector within the record; or null if the value is not there",
+    "pattern": "a regex whose group cuts the value out of a longer text, else null",
+    "without": "CSS for parts to leave out of the text, else null",
+    "example": "one value, or its start, that this must read",
+    "skip": "CSS that matches rows which are not records, such as .ad or :not(:has(h3)), else null",
+    "detail_link": "like `at`, the link to each record's own page, if a column needs it",
+    "detail": "true if the value, or its full text, is only on the record's own page",
+}
+Words = Annotated[str, Meta(max_length=400)]
+
+
+class AnswerError(MappingError):
+    """What is wrong with an answer, in words that its author can act on."""
+
+
+class ColumnAnswer(Struct, kw_only=True, forbid_unknown_fields=True):
+    name: Words
+    at: Annotated[Words | None, Meta(description=ABOUT["at"])] = None
+    pattern: Annotated[Words | None, Meta(description=ABOUT["pattern"])] = None
+    without: Annotated[Words | None, Meta(description=ABOUT["without"])] = None
+    type: ColumnType | None = None
+    example: Annotated[str | None, Meta(description=ABOUT["example"])] = None
+    detail: Annotated[bool, Meta(description=ABOUT["detail"])] = False
+
+
+class Answer(Struct, kw_only=True, forbid_unknown_fields=True):
+    rows: Annotated[list[Words], Meta(description=ABOUT["rows"], max_length=40)]
+    next: Annotated[Words | None, Meta(description=ABOUT["next"])] = None
+    skip: Annotated[Words | None, Meta(description=ABOUT["skip"])] = None
+    detail_link: Annotated[Words | None, Meta(description=ABOUT["detail_link"])] = None
+    columns: list[ColumnAnswer] = []
