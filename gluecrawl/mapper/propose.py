@@ -83,6 +83,7 @@ def propose_for(config: Config, outline: Outline) -> RecordSet:
     if config.row_selector == WHOLE_PAGE:
         return propose_single([outline])
     rows = config.row_records(outline.page) if config.columns else config.records(outline.page)
+    rows = [row for row in rows if config.data is not None or row in outline.mass]
     records = RecordSet(
         config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
     )

@@ -30,8 +30,9 @@ def rows_for(answers: list[str], page_map: PageMap) -> Config:
         return whole_page(page)
     lists = [_list_for(answer.strip(), page_map) for answer in dict.fromkeys(answers)]
     rows = lists[0] if len(lists) == 1 else _united(lists, page)
-    if not rows.records(page):
-        raise AnswerError(f"The rows {answers} are not on the page.")
+    records = rows.records(page)
+    if not records or (rows.data is None and records[0] not in page_map.outline.mass):
+        raise AnswerError(f"The rows {answers} are not in the page's content.")
     return replace(rows)
 
 
