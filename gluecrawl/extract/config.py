@@ -18,7 +18,7 @@ from gluecrawl.extract.embedded import Data
 from gluecrawl.extract.number_formats import number_format
 from gluecrawl.extract.paging import Pager, next_fetch
 from gluecrawl.extract.sections import Section
-from gluecrawl.extract.selectors import compile_selector, element_behind
+from gluecrawl.extract.selectors import compile_selector, element_behind, in_fragment
 from gluecrawl.extract.validity import check_locator
 from gluecrawl.extract.values import ValueFormat, converter, split_items
 from gluecrawl.pages.fetch import Fetch
@@ -84,6 +84,8 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
             return [page_record(page)] if page.json is None else []
         if self.data is None:
             rows = [row for row in compile_selector(self.row_selector).find(page.document) if type(row) is Element]
+            if not rows and page.is_fragment:
+                return in_fragment(self.row_selector, page.document)
             return self.section.keep(rows, page.document) if self.section else rows
         found = jmespath.search(self.row_selector, self.data.load(page))
         return [record for record in (found if isinstance(found, list) else [found]) if isinstance(record, dict | list)]

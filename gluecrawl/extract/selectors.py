@@ -50,6 +50,13 @@ def compile_selector(selector: str) -> Selector:
     return Selector(lambda node: [text for element in find(node) for text in own_text(element)], None)
 
 
+def in_fragment(selector: str, fragment: turbohtml.Document) -> list[Element]:
+    """What a CSS selector finds in a piece of the page that lacks the boxes around them, and starts with them."""
+    alternatives = () if is_xpath(selector) else ALTERNATIVE.findall(selector)
+    last = ", ".join(step for alternative in alternatives for step in FIRST_COMPOUND.findall(alternative)[-1:])
+    return fragment.select(f":is(body, body > table > tbody) > :is({last})") if last else []
+
+
 def element_behind(match: Any) -> Element | None:
     """The element itself, or the one that holds a text node. JSON values have none."""
     if isinstance(match, turbohtml.XPathString):

@@ -6,9 +6,12 @@ from contextlib import suppress
 
 from turbohtml import Comment, Document, Element, Node, Text
 
+from gluecrawl.pages.text import inline_text
+
 # React streams a late part in a hidden element, and a call names it and its place. $RS has the part first.
 _REACT_CALL = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 _SHADOW = "template[shadowrootmode], template[shadowroot]"
+_ICONS = '[class*="material-icons"], [class*="material-symbols"]'
 _CLOUDFLARE = "/cdn-cgi/l/email-protection"
 
 
@@ -20,6 +23,10 @@ def assemble(document: Document, html: str) -> Document:
             _flatten_shadow_root(template)
         _unmask_cloudflare(document)
         _unmask_joomla(document)
+    if "material-" in html:
+        _silence_icons(document)
+    if "columnheader" in html:
+        _label_grid_cells(document)
     return document
 
 
@@ -76,6 +83,30 @@ def _flatten_shadow_root(template: Element) -> None:
         slot.unwrap()
     unshown = (node for nodes in slotted.values() for node in nodes)
     host.extend([node for node in unshown if type(node) is Element and node.tag in ("script", "meta")])
+
+
+def _silence_icons(document: Document) -> None:
+    """A font draws a word such as "sell" as a picture. Where it is all that a cell says, the word is the value."""
+    for icon in document.select(_ICONS):
+        word, parent = icon.text.strip(), icon.parent
+        if len(icon) == 1 and re.fullmatch(r"[a-z\d_]+", word) and parent:
+            others = (node for node in parent.children if type(node) in (Text, Element) and node.text.strip())
+            if any(type(node) is Text or not node.matches(_ICONS) for node in others):
+                icon.add_class(f"icon-{word}").clear()
+
+
+def _label_grid_cells(document: Document) -> None:
+    """A screen reader says each cell of a table made of <div>s with its column's header. Here that is its label."""
+    for grid in document.select(":is([role=table], [role=grid], [role=treegrid]):not(table)"):
+        headers: dict[str, str] = {}
+        for row in grid.select("[role=row]"):
+            cells = row.select("[role=columnheader], [role=rowheader], [role=cell], [role=gridcell]")
+            for number, cell in enumerate(cells, 1):
+                column = cell.attr("aria-colindex") or str(number)
+                if cell.attr("role") == "columnheader":
+                    headers[column] = inline_text(cell)
+                elif headers.get(column) and (cell.attr("aria-colindex") or len(cells) == len(headers)):
+                    cell.attrs.setdefault("data-label", headers[column])
 
 
 def _unmask_cloudflare(document: Document) -> None:

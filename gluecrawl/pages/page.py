@@ -1,6 +1,6 @@
 """One fetched page, parsed once."""
 
-import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import turbohtml
 
 from gluecrawl.errors import UsageError
 from gluecrawl.pages.assembly import assemble
+from gluecrawl.pages.data import csv_as_html, parse_json_body
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.render import to_markdown, to_text
 from gluecrawl.pages.shells import is_shell
@@ -17,6 +18,8 @@ from gluecrawl.pages.visible import visible_body
 from gluecrawl.pages.walls import Wall, find_wall
 from gluecrawl.pages.xml import xml_as_html, xml_root
 
+_PIECE = re.compile(r"\s*<(?:div|li|tr|tbody|article|section|a|ul|ol|figure)[\s>]")
+_TABLE_ROWS = re.compile(r"\s*<(?:tr|tbody)[\s>]")
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
 
@@ -46,25 +49,42 @@ class Page:
         html = self.html.removeprefix("\ufeff")
         if self.is_xml:
             html = xml_as_html(html)
+        elif self._is_csv:
+            html = csv_as_html(html)
+        elif _TABLE_ROWS.match(html):  # outside a table, their tags would be dropped
+            html = f"<table>{html}"
         return assemble(turbohtml.parse(html, allow_declarative_shadow_roots=False), html)
 
     @cached_property
     def is_xml(self) -> bool:
-        return xml_root(self.html, self.headers.get("content-type", "").partition(";")[0]) is not None
+        return xml_root(self.html, self._media_type) is not None
+
+    @property
+    def _media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def _is_csv(self) -> bool:
+        is_named = self._media_type == "text/plain" and self.url.partition("?")[0].lower().endswith((".csv", ".tsv"))
+        return is_named or self._media_type.endswith(("/csv", "/tab-separated-values"))
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether it is a piece of HTML for a script to put into a page, such as the rows behind "Load more"."""
+        return _PIECE.match(self.html) is not None and "<body" not in self.html
 
     @property
     def is_closed(self) -> bool:
         """Whether the text reaches the end of its outermost element or value, and so was not cut off."""
+        if self.is_fragment:
+            return self.html.rstrip().endswith(">")
         root = xml_root(self.html, "xml") if self.is_xml else "html"
-        return self.html.rfind(f"</{root}") >= 0 or self.json is not None
+        return self.html.rfind(f"</{root}") >= 0 or self.json is not None or self._is_csv
 
     @cached_property
     def json(self) -> Any:
         """The parsed body if it is JSON, else None."""
-        try:
-            return json.loads(self.html) if self.html.lstrip()[:1] in ("[", "{") else None
-        except (ValueError, RecursionError):
-            return None
+        return parse_json_body(self.html)
 
     @cached_property
     def base_url(self) -> str:

@@ -100,8 +100,8 @@ def _tidy_texts(root: Element, plain_spaces: bool) -> None:
     """In markdown, turbohtml writes odd spaces as &#160; and the like."""
     figures = []
     for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
-        if not (text := node.data).isascii() and plain_spaces:
-            node.data = _ODD_SPACE.sub(" ", text)
+        if not (text := node.data).isascii():
+            node.data = (_ODD_SPACE.sub(" ", text) if plain_spaces else text).replace("\xad", "")
         if "00" <= text < ":":  # it starts with a digit
             figures.append(node)
     for node in figures:

@@ -35,10 +35,13 @@ _LONGEST_PRICE, _MOST_PRICE_PARTS = 40, 12  # characters, and child nodes
 def inline_text(element: Element) -> str:
     """Hidden descendants are left out. The element itself was asked for, so it is read even if hidden."""
     if len(element) == 1 and type(only := element[0]) is Text:
-        return " ".join(only.data.split())
-    parts: list[str] = []
-    _collect(element, parts)
-    return " ".join("".join(parts).split())
+        text = only.data
+    else:
+        parts: list[str] = []
+        _collect(element, parts)
+        text = "".join(parts)
+    # Soft hyphens and spaces of no width only say where a line may break.
+    return " ".join((text if text.isascii() else text.replace("\xad", "").replace("\u200b", "")).split())
 
 
 def _collect(element: Element, parts: list[str]) -> None:

@@ -23,8 +23,14 @@ HEADLINE = (
             (?:access|request) (?:to this page has been )?(?:denied|blocked|rejected|restricted);
             are you (?:a )?(?:human|robot|bot); .{0,20}you(?: are|'re) (?:human|not a robot|not a bot).*;
             (?:human|bot|robot|browser|security) (?:check(?:point)?|verification|challenge); (?:re|h)?captcha;
-            checking your browser.*; verification required; pardon our interruption; ddos.(?:guard|protection);
+            (?:\w+ )?security checkpoint; checking your browser.*;
+            verification required; pardon our interruption; ddos.(?:guard|protection);
             un instant; un momento; einen moment; zugriff verweigert; accès refusé; acceso denegado""",
+        age=r"""are you (?:over |at least |of legal ).*; are you (?:18|19|21)\b.*; age (?:check|gate|verification);
+            (?:verify|confirm|enter) your (?:age|date of birth); bist du (?:schon |über )?1[68].*; altersprüfung""",
+        consent=r"""before you continue.*; (?:value|care about|respect) your privacy; cookie consent;
+            bevor (?:du|sie) .{0,30}(?:weitergeh|fortf)\w+; avant d'accéder à .*""",
+        queue=r"""(?:are )?(?:now )?in (?:line|the queue|a queue); (?:virtual )?waiting room; queue-it""",
         login=r"""(?:authentication|authori[sz]ation) required; (?:your )?session (?:has )?(?:expired|timed out);
             (?:(?:member|user|customer|account|must) )?(?:log|sign)[ -]?(?:in|on)(?: required| page| (?:to|or) .+)?;
             members only; anmeld(?:en|ung); einloggen; se connecter; connexion; iniciar? sesión; accedi; entrar;
@@ -45,7 +51,8 @@ HEADLINE = (
 PLEA = "(?i)" + (
     _kinds(
         challenge=r"""(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a |not a )?(?:human|robot|bot);
-            checking (?:your browser|if the site connection); enable (?:javascript|js) and (?:cookies|disable);
+            (?:checking|verifying) (?:your browser|if the site connection);
+            enable (?:javascript|js) and (?:cookies|disable);
             unusual (?:traffic|activity) from your; complete the (?:security check|captcha); incident id""",
         login=r"""(?:please|you must|you need to) (?:be )?(?:log|sign)(?:ged|ed)? ?in to (?:continue|access|\w+ this);
             your session has expired""",

@@ -1,4 +1,4 @@
-"""Pages that answer 200 but stand in place of the content: challenges, logins and errors.
+"""Pages that answer 200 but stand in place of the content: challenges, logins, errors and other gates.
 
 A wall both announces itself and has little else to say. A manual's page about errors does only the first.
 """
@@ -13,9 +13,16 @@ from gluecrawl.pages.text import inline_text
 from gluecrawl.pages.visible import own_content
 from gluecrawl.pages.wall_phrases import APOLOGY, HEADLINE, PLEA
 
-Wall = Literal["a challenge page", "a login page", "an error page"]
+Wall = Literal["a challenge page", "a login page", "an error page", "an age check", "a consent page", "a waiting room"]
 LOGIN_WALL: Wall = "a login page"
-_WALLS: dict[str, Wall] = {"challenge": "a challenge page", "login": LOGIN_WALL, "error": "an error page"}
+_WALLS: dict[str, Wall] = {
+    "challenge": "a challenge page",
+    "login": LOGIN_WALL,
+    "error": "an error page",
+    "age": "an age check",
+    "consent": "a consent page",
+    "queue": "a waiting room",
+}
 _PASSWORD = 'input[type="password" i]'
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»/]\s|[:!|]\s|\.\s(?<!\d\.\s)")
 _PRICE = re.compile(rf"{SYMBOL}\s?\d|\d\s?{SYMBOL}")
@@ -55,6 +62,10 @@ def _confirmed(announced: str | None, content: Element, text: str) -> str | None
     if announced == "login":
         if bare and (content.select_one("form, button") or re.search(APOLOGY, text)):
             return "login"
+    elif announced in ("age", "consent"):
+        # The same words head a notice that lies over many a page, which is then no wall: it has content of its own.
+        if content.select_one("button, input") and not content.select_one("dialog, [role$=dialog], h1 ~ * h1, li, tr"):
+            return announced if len(content.select("h1, h2, h3")) <= 1 and len(content.select("p")) <= 3 else None
     elif announced and (bare or re.search(APOLOGY, text)):
         return announced
     plea = re.search(PLEA, text) if bare else None

@@ -89,3 +89,23 @@ def test_inline_styles_strike_out_and_hide():
 )
 def test_cents_in_an_element_of_their_own(html, text):
     assert seen(f"<p>{html}</p>") == page(f"<p>{html}</p>").text == text
+
+
+@pytest.mark.parametrize(
+    "text", ['Name,Price\nMug,"4,5"\n', "Our stock;\n\nName;Price\r\nMug;4,5\r\n;\r\n", "\ufeffName\tPrice\nMug\t4,5"]
+)
+def test_csv_is_a_table(text):
+    table = Page("http://shop.test/", text, headers={"content-type": "text/csv"}).document.select_one("table")
+    assert table.rows() == [["Name", "Price"], ["Mug", "4,5"]]
+
+
+@pytest.mark.parametrize("text", ['{"a":1}\n{"a":2}\n', 'jQuery3_1([{"a":1},{"a":2}]);', 'for(;;);[{"a":1},{"a":2}]'])
+def test_json_in_its_wrappings(text):
+    assert Page("http://shop.test/", text).json == [{"a": 1}, {"a": 2}]
+    assert Page("http://shop.test/", text[:-4]).json is None
+
+
+def test_a_notice_over_a_page_is_no_wall():
+    notice = "<div><h2>We value your privacy</h2><button>Accept</button></div>"
+    assert page(notice).wall == "a consent page"
+    assert page(f"{notice}<h2>Opening hours</h2><p>Daily, from nine.</p>").wall is None

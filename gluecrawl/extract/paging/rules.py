@@ -23,7 +23,10 @@ class NextLink(Rule, tag="link", frozen=True):
     label: str | None = None
 
     def follow(self, page: Page, row_count: int) -> Fetch | None:
-        for control in page.document.select(self.selector):
+        controls = page.document.select(self.selector)
+        if not controls and page.is_fragment:  # it lacks the boxes that the selector names
+            return BestGuess().follow(page, row_count)
+        for control in controls:
             if (self.label is None or self.label in (label(control), *hints(control))) and not is_disabled(control):
                 return control_fetch(control, page)
         return None
