@@ -90,9 +90,7 @@ def score_list(records, case, pages):
         scores = [f1(values, labels, sum(map(bool, labels))) for _, values in read]
         if max(scores) > 0.3:
             columns.append(Column(name, "text", **structs.asdict(read[scores.index(max(scores))][0])))
-    config = Config(row_selector=records.selector, data=records.data, columns=columns)
-    if section := getattr(records, "section", None):
-        config.section = section
+    config = Config(row_selector=records.selector, section=records.section, data=records.data, columns=columns)
     scores, lost = [], Counter()
     for page, truth in zip(pages, case["pages"], strict=True):
         rows = config.rows(page, raw=True) if columns else []

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of
 from gluecrawl.mapper.language.words import stems
@@ -23,6 +23,7 @@ NAMING_ATTRIBUTES = (
     "property",
 )
 TAG_NAMES = {"time": "datetime", "address": "address", "cite": "cite", "blockquote": "blockquote", "dt": "term"}
+XML_SPACE = " \t\r\n"
 IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 # Says how an element looks or what state it is in, not what it holds.
 LOOKS = re.compile(
@@ -87,6 +88,17 @@ HERE = Path(":scope", ".", 0.0)
 def tag_step(tag: str) -> Step:
     name = tag if tag.isascii() and tag.replace("-", "").isalnum() else "*"
     return Step(name, name, 2.6 if tag in ("div", "span") else 1.5)
+
+
+def sturdy_step(element: Element, *, ids: bool = False) -> Step:
+    """By a name that is likely to last, or else by the tag."""
+    return next((step for step in named_steps(element, ids=ids) if step.cost < 2), tag_step(element.tag))
+
+
+def without_tbody(selector: str) -> str:
+    """The CSS or XPath for a parser that, like parsel's, gives a table no <tbody> that its source lacks."""
+    css = re.sub(r"(?: >)? tbody(?::nth-of-type\(\d+\))?(?: >)? ", " ", re.sub(r"^tbody(?: >)? ", "table ", selector))
+    return re.sub(r"//?tbody(?:\[\d+\])?//?", "//", css)
 
 
 def named_steps(element: Element, *, ids: bool = False) -> list[Step]:
@@ -206,3 +218,8 @@ def literal(text: str) -> str:
     if '"' not in text:
         return f'"{text}"'
     return "concat(" + ", '\"', ".join(f'"{part}"' for part in text.split('"')) + ")"
+
+
+def xpath_text(node: Node) -> str:
+    """The text as XPath's normalize-space() gives it, which keeps no-break spaces."""
+    return re.sub(f"[{XML_SPACE}]+", " ", node.text).strip(" ")

@@ -81,6 +81,11 @@ class Outline:
         return not self.page.rendered and sum(map(len, noscript.text.split())) > LONGEST_NOTICE
 
     @cached_property
+    def adds_tbody(self) -> bool:
+        """Whether the parser gave some table a <tbody> that the source lacks."""
+        return any(body.source_line is None for body in self.body.select("tbody"))
+
+    @cached_property
     def hidden(self) -> set[Element]:
         return self._with_descendants(set(self.body.select(HIDDEN)))
 
@@ -107,6 +112,16 @@ class Outline:
         outer = [element for element in self.aside if element.parent not in self.aside]
         whole = self.content(self.body)
         return max(whole // 4, whole - sum(map(self.content, outer)), 1)
+
+    def select(self, css: str) -> list[Element]:
+        """Those of the matches that were looked at."""
+        return [element for element in self.page.document.select(css) if element in self.kids]
+
+    def core(self, element: Element) -> Element:
+        """The innermost element that holds all that this one shows."""
+        pieces = self.pieces[element]
+        inner = next((kid for kid in self.kids[element] if self.pieces[kid] == pieces), None)
+        return element if inner is None else self.core(inner)
 
     def content(self, element: Element) -> int:
         """Characters of text, with each text node or image counted as five more."""

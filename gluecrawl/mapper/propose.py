@@ -6,7 +6,6 @@ from turbohtml import Element
 
 from gluecrawl.extract.config import WHOLE_PAGE, Config, page_record
 from gluecrawl.extract.embedded import Data
-from gluecrawl.extract.selectors import compile_selector
 from gluecrawl.mapper.candidates import Field, RecordSet, Sample
 from gluecrawl.mapper.fields.captions.finding import find_captions
 from gluecrawl.mapper.fields.captions.paths import under_headers
@@ -18,13 +17,13 @@ from gluecrawl.mapper.fields.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapper.fields.relations import relate
 from gluecrawl.mapper.markup import Step, literal
 from gluecrawl.mapper.outline import Outline
-from gluecrawl.mapper.records.groups import propose_groups
-from gluecrawl.mapper.records.headers import label_by_headers
+from gluecrawl.mapper.records.groups import Group, propose_groups
 from gluecrawl.mapper.records.json_records import propose_json
 from gluecrawl.mapper.records.runs import loose_text_selectors, run_of
+from gluecrawl.mapper.records.sections import heading_of
+from gluecrawl.mapper.records.tables import label_by_headers
 from gluecrawl.mapper.tallies import spread
 
-MOST_SETS = 14
 MOST_JSON_SETS = 3
 SAMPLE_RECORDS = 40
 MOST_PINNED_RECORDS = 300
@@ -35,32 +34,35 @@ JSON_BESIDE_HTML = 0.55  # embedded JSON often holds only some of what the page 
 def propose_listings(outlines: list[Outline], *, keep_adverts: bool = False, thorough: bool = False) -> list[RecordSet]:
     """The likeliest first. Records are found on the first page, and sampled on all.
 
-    `thorough` takes more sets and records, for finding a value that the user saw.
+    `thorough` samples more records, for finding a value that the user saw.
     """
-    most_sets, size = (2 * MOST_SETS, MOST_PINNED_RECORDS) if thorough else (MOST_SETS, SAMPLE_RECORDS)
-    sets = []
-    if outlines[0].page.json is None:
-        for group in propose_groups(outlines[0], keep_adverts, outlines[1:])[:most_sets]:
-            found = [group.rows] + [_select(outline, group.selector) for outline in outlines[1:]]
-            # Replay skips a spacer, so it must not count as a record with gaps.
-            found = [
-                [row for row in rows if o.pieces[row] or group.head] for o, rows in zip(outlines, found, strict=True)
-            ]
-            samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
-            unseen = (
-                len(outlines[0].page.document.select(group.selector)) - len(group.rows) if outlines[0].is_sampled else 0
-            )
-            records = RecordSet(group.selector, samples, len(found[0]) + unseen, group.quality, rows=found[0])
-            records.find_fields = partial(_listing_fields, records, outlines, group.head)
-            sets.append(records)
+    size, is_json = MOST_PINNED_RECORDS if thorough else SAMPLE_RECORDS, outlines[0].page.json is not None
+    groups = [] if is_json else propose_groups(outlines[0], keep_adverts, outlines[1:])
+    sets = [_record_set(group, outlines, size) for group in groups]
     for records in propose_json([outline.reader for outline in outlines], size)[:MOST_JSON_SETS]:
-        records.quality *= 1.0 if outlines[0].page.json is not None else JSON_BESIDE_HTML
+        records.quality *= 1.0 if is_json else JSON_BESIDE_HTML
         records.find_fields = partial(_data_fields, records)
         sets.append(records)
     sets.sort(key=lambda records: -records.quality)
     for number, records in enumerate(sets, 1):
         records.id = f"r{number}"
     return sets
+
+
+def _record_set(group: Group, outlines: list[Outline], size: int) -> RecordSet:
+    first, config = outlines[0], Config(row_selector=group.selector, section=group.section, columns=[])
+    found = [group.rows, *([row for row in config.records(o.page) if row in o.kids] for o in outlines[1:])]
+    # Replay skips a spacer, so it must not count as a record with gaps.
+    goes_on = group.head or "turned" in group.traits
+    found = [[row for row in rows if o.pieces[row] or goes_on] for o, rows in zip(outlines, found, strict=True)]
+    unseen = len(config.records(first.page)) - len(group.rows) if first.is_sampled else 0
+    samples = [Sample(o.reader, spread(rows, size)) for o, rows in zip(outlines, found, strict=True)]
+    heading, sections = heading_of(first, group.rows)
+    records = RecordSet(group.selector, samples, len(found[0]) + unseen, group.quality, section=group.section)
+    records.heading = group.section.heading if group.section else heading
+    records.rows, records.traits = found[0], group.traits | {"sections": sections}
+    records.find_fields = partial(_listing_fields, records, outlines, group.head)
+    return records
 
 
 def propose_single(outlines: list[Outline]) -> RecordSet:
@@ -70,11 +72,7 @@ def propose_single(outlines: list[Outline]) -> RecordSet:
     records = RecordSet(
         "@" if is_json else WHOLE_PAGE, samples, 1, 1.0, Data() if is_json else None, single=True, id="r0"
     )
-    records.find_fields = lambda: relate(
-        merge_equal(page_json_fields(records) + ([] if is_json else _page_fields(records, outlines))),
-        records.pages,
-        single=True,
-    )
+    records.find_fields = partial(_single_fields, records, outlines)
     return records
 
 
@@ -87,20 +85,26 @@ def propose_for(config: Config, outline: Outline) -> RecordSet:
     records = RecordSet(
         config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
     )
+    records.section, records.rows = config.section, rows
     if config.data is not None:
         records.find_fields = partial(_data_fields, records)
     else:
-        runs = (group.head for group in propose_groups(outline, True) if group.head and rows[0] in group.rows)
-        records.find_fields = lambda: _listing_fields(records, [outline], next(runs, None))
+        records.find_fields = partial(_fields_of_known, records, outline)
     return records
+
+
+def _fields_of_known(records: RecordSet, outline: Outline) -> list[Field]:
+    runs = (group.head for group in propose_groups(outline, True) if group.head and records.rows[0] in group.rows)
+    return _listing_fields(records, [outline], next(runs, None))
+
+
+def _single_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:
+    shown = _page_fields(records, outlines) if records.data is None else []
+    return relate(merge_equal(page_json_fields(records) + shown), records.pages, single=True)
 
 
 def _data_fields(records: RecordSet) -> list[Field]:
     return relate(json_fields(records), records.pages)
-
-
-def _select(outline: Outline, selector: str) -> list[Element]:
-    return [row for row in compile_selector(selector).find(outline.page.document) if row in outline.mass]
 
 
 def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | None) -> list[Field]:
@@ -108,10 +112,11 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
     writer = PathWriter()
     for outline, row in rows:
         writer.add_record(outline, row, head)
+    writer.add_other_half(outlines[0], records.rows)
     captions, labelled = _by_captions(
         [(o, run_of(row, head) if head else [row]) for o, row in spread(rows, TEMPLATE_RECORDS)]
     )
-    trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], _select(outlines[0], records.selector))]
+    trials = [*writer.trials.values(), *labelled, *group_headings(outlines[0], records.rows)]
     trials.append(Trial("ancestor::a[1]", "ancestor::a[1]", 1.5))  # a link around the whole record
     trials += [Trial(selector, selector, 3.0) for selector in (loose_text_selectors(head) if head else ())]
     fields = FieldFinder(records, outlines, captions).find(trials)

@@ -72,7 +72,7 @@ class FieldFinder:
         return texts
 
     def _fields(self, trial: Trial) -> Iterator[Field]:
-        locator = Locator(selector=trial.selector, header=trial.header)
+        locator = Locator(selector=trial.selector, header=trial.header, counterpart=trial.counterpart)
         matches = self._matches(locator)
         places = (tuple(map(_place, row[:30])) for row in matches)
         # One record's quirk, found only by its position.

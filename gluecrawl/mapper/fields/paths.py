@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from gluecrawl.extract.tables import header_key
-from gluecrawl.mapper.markup import HERE, Path, Step, named_steps, tag_step
+from gluecrawl.extract.cells import Counterpart
+from gluecrawl.extract.tables import Table, header_key
+from gluecrawl.mapper.markup import HERE, Path, Step, literal, named_steps, tag_step, without_tbody, xpath_text
 from gluecrawl.mapper.outline import HEADINGS, Outline
 from gluecrawl.mapper.records.runs import sibling_paths
+from gluecrawl.mapper.records.selectors import selector_of
+from gluecrawl.mapper.records.tables import DATA_ROW, fold, other_half, turning
 from gluecrawl.mapper.tallies import spread
 
 MOST_POSITIONS = 12
@@ -29,6 +32,7 @@ class Trial(NamedTuple):
     header: str | None = None
     label: str | None = None
     shared: bool = False  # it lies outside the record: the heading of its group
+    counterpart: Counterpart | None = None
 
 
 class Scope(NamedTuple):
@@ -37,22 +41,38 @@ class Scope(NamedTuple):
     element: Element
     path: Path
     header: str | None = None
+    label: str | None = None
+    counterpart: Counterpart | None = None  # the path starts from there
 
 
 class PathWriter:
     def __init__(self, *, ids: bool = False, skip: Callable[[Outline, Element], bool] = lambda *_: False) -> None:
         self.ids = ids
         self.skip = skip
-        self.trials: dict[tuple[str, str | None], Trial] = {}
+        self._adds_tbody = False
+        self.trials: dict[tuple[object, ...], Trial] = {}
         self._known: dict[tuple[object, ...], tuple[int, list[Path]]] = {}
 
     def add_record(self, outline: Outline, row: Element, head: Step | None = None) -> None:
+        self._adds_tbody = outline.adds_tbody
         for scope in _scopes(outline, row, head):
             self._add(scope, HERE, row)
             self._walk(outline, scope, row)
 
+    def add_other_half(self, outline: Outline, rows: list[Element]) -> None:
+        """Where the rows go on in a table beside theirs."""
+        table = rows[0].closest("table") if rows and rows[0].tag == "tr" else None
+        if table is None or (half := other_half(outline, table)) is None:
+            return
+        pair = Counterpart(*(f"{selector_of(outline, each)} {DATA_ROW}" for each in (table, half)))
+        for row in spread(outline.select(pair.those), 8):
+            for cell in _cells_by_header(outline.reader.tables.around(row), row):
+                scope = cell._replace(counterpart=pair, path=cell.path._replace(cost=cell.path.cost + 0.5))
+                self._add(scope, HERE, row)
+                self._walk(outline, scope, row)
+
     def _walk(self, outline: Outline, scope: Scope, row: Element) -> None:
-        waiting: list[tuple[int, Element, object, list[Path]]] = [(0, scope.element, scope.path, [HERE])]
+        waiting: list[tuple[int, Element, object, list[Path]]] = [(0, scope.element, scope[1:], [HERE])]
         while waiting and len(self.trials) < MOST_TRIALS:
             depth, parent, parent_key, parent_paths = waiting.pop()
             kids = outline.kids.get(parent, []) if depth < DEEPEST else []
@@ -94,7 +114,9 @@ class PathWriter:
         ]
         fitting = [path for path in paths if root.select_one(path.css) is element]
         placed = [path.child(element.tag, position) for path in above[:2]]
-        return sorted([*fitting, *placed], key=lambda path: path.cost)[: 2 if self.ids else 4]
+        best = sorted([*fitting, *placed], key=lambda path: path.cost)[: 2 if self.ids else 4]
+        # Names may change places, as "winner" and "loser" do, so the path by position alone is kept too.
+        return best if self.ids else list(dict.fromkeys([*best, above[-1].child(element.tag, position)]))
 
     def _add(self, scope: Scope, path: Path, row: Element) -> None:
         xpath = scope.path.xpath + path.xpath[1:]
@@ -102,8 +124,15 @@ class PathWriter:
         short = re.fullmatch(r":scope ([^>].*)", selector)
         if short and not row.matches(re.split(r" (?![^\[]*\])", short[1])[0]):
             selector = short[1]
-        trial = Trial(selector, xpath, scope.path.cost + path.cost, scope.header)
-        self.trials.setdefault((selector, scope.header), trial)
+        cost = scope.path.cost + path.cost
+        if self._adds_tbody and "tbody" in selector:
+            # The exact path is kept for where the plain one reaches into an inner table first.
+            spellings = [(without_tbody(selector), without_tbody(xpath), cost), (selector, xpath, cost + 3)]
+        else:
+            spellings = [(selector, xpath, cost)]
+        for spelling in spellings:
+            trial = Trial(*spelling, scope.header, scope.label or None, counterpart=scope.counterpart)
+            self.trials.setdefault((trial.selector, scope.header, scope.counterpart), trial)
 
 
 def _holds_something(outline: Outline, element: Element) -> bool:
@@ -111,18 +140,43 @@ def _holds_something(outline: Outline, element: Element) -> bool:
 
 
 def _scopes(outline: Outline, row: Element, head: Step | None) -> Iterator[Scope]:
-    table = outline.reader.tables.around(row) if row.tag == "tr" else None
-    cells = table.grid.get(row, []) if table else []
-    if table and table.headers and len(cells) >= len(table.headers) - 1:
-        for position, cell in enumerate(cells):
-            header = table.headers[position] if position < len(table.headers) else ""
-            findable = header_key(header) and table.positions[header_key(header)] == position
-            path = Path(f":scope > :nth-child({position + 1})", f"./*[{position + 1}]", 0.5 if findable else 2.5)
-            yield Scope(cell, path, header if findable else None)
-    else:
-        yield Scope(row, HERE)
+    """The row itself, and whatever else belongs to its record."""
+    table = outline.reader.tables.around(row) if row.tag in ("tr", "td", "th") else None
+    if table and row.tag != "tr" and not head and (cells := list(_cells_of_record(outline, table, row))):
+        yield from cells
+        return
+    yield from _cells_by_header(table, row)
     if head:
         yield from (Scope(sibling, path) for sibling, path in sibling_paths(row, head))
+
+
+def _cells_by_header(table: Table | None, row: Element) -> Iterator[Scope]:
+    cells = table.grid.get(row, []) if table else []
+    if not (table and table.headers and cells and len(cells) >= len(table.headers) - 1):
+        yield Scope(row, HERE)
+        return
+    for position, cell in enumerate(cells):
+        header = table.headers[position] if position < len(table.headers) else ""
+        findable = header_key(header) and table.positions[header_key(header)] == position
+        path = Path(f":scope > :nth-child({position + 1})", f"./*[{position + 1}]", 0.5 if findable else 2.5)
+        yield Scope(cell, path, header if findable else None)
+
+
+def _cells_of_record(outline: Outline, table: Table, cell: Element) -> Iterator[Scope]:
+    """For a cell that starts a record: its group in a folded table, or its column in a turned one."""
+    line = table.grid.get(cell.parent, []) if isinstance(cell.parent, Element) else []
+    position = line.index(cell) if cell in line else -1
+    if (width := fold(table)) and position % width == 0:
+        for number, (other, header) in enumerate(zip(line[position : position + width], table.headers, strict=False)):
+            yield Scope(other, Path("", f"following-sibling::*[{number}]", 0.5) if number else HERE, label=header)
+    elif position > 0 and line is next(iter(table.grid.values())) and turning(outline, table):
+        yield Scope(cell, HERE, label=outline.text(line[0]))
+        for cells in islice(table.grid.values(), 1, MOST_SECTIONS * 4):
+            if len(set(cells)) == len(line) and (label := outline.text(cells[0])):
+                named = f"//tr[*[1][normalize-space() = {literal(xpath_text(cells[0]))}]]"
+                these = f"{named}/ancestor::table[1]/descendant::tr[1]/*[position() > 1]"
+                pair = Counterpart(these, f"{named}/*[position() > 1]")
+                yield Scope(cells[position], HERE._replace(cost=0.5), label=label, counterpart=pair)
 
 
 def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:

@@ -9,7 +9,7 @@ from gluecrawl.health.strays import box_of
 from gluecrawl.mapper.heal.cell_checks import Record
 from gluecrawl.mapper.heal.known import ADVICE, Known, comparable
 from gluecrawl.mapper.heal.places import old_boxes
-from gluecrawl.mapper.records.strays import excluding
+from gluecrawl.mapper.records.selectors import excluding
 from gluecrawl.pages.page import Page
 
 

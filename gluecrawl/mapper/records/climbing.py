@@ -9,7 +9,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from gluecrawl.mapper.markup import Step, look, named_steps, tag_step
+from gluecrawl.mapper.markup import Step, look, sturdy_step
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.records.list_quality import even_total
 from gluecrawl.mapper.tallies import commonest
@@ -33,8 +33,8 @@ def climbed(outline: Outline) -> Iterator[tuple[Element, Step]]:
         height = commonest(list(map(len, alone)))[0]
         row, *inside = reversed(next(chain for chain in alone if len(chain) == height) or [links[0]])
         if inside and isinstance(row.parent, Element) and outline.pieces[row] > outline.pieces[inside[-1]]:
-            path = " > ".join(_step(element) for element in inside)
-            test = f"{_step(row)}:has(> {path})"
+            path = " > ".join(sturdy_step(element).css for element in inside)
+            test = f"{sturdy_step(row).css}:has(> {path})"
             if _takes_its_siblings(outline, row, test):
                 yield row.parent, Step(test, "", COST)
 
@@ -51,7 +51,3 @@ def _takes_its_siblings(outline: Outline, row: Element, test: str) -> bool:
 
 def _upwards(element: Element, count: int) -> list[Element]:
     return [above for above in islice((element, *element.ancestors), count) if isinstance(above, Element)]
-
-
-def _step(element: Element) -> str:
-    return next((step for step in named_steps(element) if step.cost < 2), tag_step(element.tag)).css

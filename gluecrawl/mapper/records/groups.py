@@ -3,125 +3,129 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 from turbohtml import Element
 
+from gluecrawl.extract.sections import Section
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
-from gluecrawl.mapper.markup import Step, look, named_steps, tag_step
+from gluecrawl.mapper.markup import Step, look, named_steps, sturdy_step, tag_step
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.records.climbing import climbed
-from gluecrawl.mapper.records.leads import lead_selector
-from gluecrawl.mapper.records.list_quality import enough, even_total, quality
+from gluecrawl.mapper.records.list_quality import enough, even_total, list_traits, quality
 from gluecrawl.mapper.records.runs import run_heads, run_of
-from gluecrawl.mapper.records.strays import excluding, find_strays
-from gluecrawl.mapper.tallies import commonest
+from gluecrawl.mapper.records.sections import sections_of
+from gluecrawl.mapper.records.selectors import BY_POSITION, excluding, row_selectors, selector_of
+from gluecrawl.mapper.records.strays import find_strays, lead_selector
+from gluecrawl.mapper.records.tables import fold, turning
 
 SEEDS = 30
+BOXES = 6  # of one kind, that are each tried alone
+MOST_GROUPS = 18
+MOST_PARTED = 10  # groups that are parted into sections
+MOST_SECTIONS = 20
+MOST_TABLES = 40
+REPEAT = 0.6  # what is left of a group's claim to a place, for each likelier one that has its rows too
+TABLE_PARTS = frozenset({"thead", "tfoot"})
 NEVER_RECORDS = frozenset({"br", "hr", "b", "i", "em", "strong", "option", "input", "label", "button", "th", "source"})
 
 
-@dataclass
+@dataclass(eq=False)
 class Group:
     selector: str
     rows: list[Element]
     cost: float
     head: Step | None = None  # set where each row is only the first of a run of siblings
+    section: Section | None = None
+    traits: dict[str, float] = field(default_factory=dict)
     quality: float = 0.0
+
+    def judge(self, outline: Outline, records: list[list[Element]] | None = None) -> "Group":
+        """`records` has all the parts of each record, where they are not the row or its run."""
+        records = records or [run_of(row, self.head) if self.head else [row] for row in self.rows]
+        self.traits |= list_traits(outline, records) | {"run": bool(self.head), "cost": self.cost}
+        self.quality = quality(self.traits)
+        return self
 
 
 def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outline] = ()) -> list[Group]:
     """The likeliest first. Of the selectors for one group, those that work on the other pages are preferred."""
-    groups: dict[tuple[bool, tuple[Element, ...]], Group] = {}
-    tried = set()
-    cleaned = cache(partial(_without_strays, outline, keep_adverts))
-    for parent, step, is_run in [*_seeds(outline), *((parent, step, False) for parent, step in climbed(outline))]:
-        for selector, cost in _selectors(outline, parent, step):
-            if (selector, is_run) in tried:
-                continue
-            tried.add((selector, is_run))
-            rows = [row for row in outline.page.document.select(selector) if row in outline.mass]
-            wanted, test = cleaned(tuple(rows))
-            group = Group(
-                selector + test, wanted, cost + _narrowness(step) + 0.5 * bool(test), step if is_run else None
-            )
-            is_unnamed = re.fullmatch(r"[\w >]+", selector)
-            if is_unnamed and len({look(row.parent) for row in rows if isinstance(row.parent, Element)}) > 1:
-                continue  # "ul > li" also finds lists that have nothing to do with this one
-            group.cost += 20 * sum(other.page.document.select_one(selector) is None for other in others)
-            key = is_run, tuple(group.rows)
-            if group.rows and (key not in groups or group.cost < groups[key].cost):
-                groups[key] = group
-    for group in groups.values():
-        group.quality = quality(outline, [run_of(row, group.head) if group.head else [row] for row in group.rows])
-    ranked = _distinct(sorted(groups.values(), key=lambda group: -group.quality))
-    if ranked and not ranked[0].head and (lead := lead_selector(outline, ranked[0].rows)):
-        ranked[0].selector = f"{lead}, {ranked[0].selector}"
-        ranked[0].rows = [row for row in outline.page.document.select(ranked[0].selector) if row in outline.mass]
-    return ranked
+    found: dict[tuple[bool, tuple[Element, ...]], Group] = {}
+    for group in _repeated(outline, keep_adverts):
+        group.cost += 20 * sum(other.page.document.select_one(group.selector) is None for other in others)
+        key = bool(group.head), tuple(group.rows)
+        if group.rows and (key not in found or group.cost < found[key].cost):
+            found[key] = group
+    groups = _varied(outline, [group.judge(outline) for group in found.values()])
+    if groups and not groups[0].head and (lead := lead_selector(outline, groups[0].rows)):
+        groups[0].selector = f"{lead}, {groups[0].selector}"
+        groups[0].rows = outline.select(groups[0].selector)
+    parts = [] if outline.is_sampled else _parted(outline, groups, found)
+    groups = list(dict.fromkeys([*groups[:MOST_GROUPS], *parts, *_of_columns(outline)]))
+    return sorted(groups, key=lambda group: -group.quality)
 
 
-def _seeds(outline: Outline) -> list[tuple[Element, Step, bool]]:
-    """Like siblings, as (parent, test, whether each starts a run), with the most text first."""
-    weights: dict[tuple[str, Step, bool], float] = defaultdict(float)
-    parents: dict[tuple[str, Step, bool], tuple[float, Element]] = {}
+def _repeated(outline: Outline, keep_adverts: bool) -> Iterator[Group]:
+    tried, cleaned = set(), cache(partial(_without_strays, outline, keep_adverts))
+    for parents, step, is_run in [*_seeds(outline), *(([parent], step, False) for parent, step in climbed(outline))]:
+        for parent in parents:
+            for selector, cost in row_selectors(outline, parent, step):
+                # By position alone, each line of a grid would be a list.
+                if (selector, is_run) in tried or (parent is not parents[0] and cost >= BY_POSITION):
+                    continue
+                tried.add((selector, is_run))
+                rows = outline.select(selector)
+                is_unnamed = re.fullmatch(r"[\w >]+", selector)
+                if (
+                    is_unnamed
+                    and len({look(row.parent) for row in rows if isinstance(row.parent, Element)} - TABLE_PARTS) > 1
+                ):
+                    continue  # "ul > li" also finds lists that have nothing to do with this one
+                rows, test = cleaned(tuple(rows))
+                yield Group(
+                    selector + test, rows, cost + _narrowness(step) + 0.5 * bool(test), step if is_run else None
+                )
+
+
+def _seeds(outline: Outline) -> list[tuple[list[Element], Step, bool]]:
+    """Like siblings, as (their parents, test, whether each starts a run), with the most text first."""
+    kinds: dict[tuple[str, Step, bool], dict[Element, float]] = defaultdict(dict)
     for parent, kids in outline.kids.items():
-        # Records may each be alone in a bare wrapper, such as a table's cell.
-        is_wrapper = len(kids) == 1 and outline.pieces[parent] > 2 and not named_steps(parent) and named_steps(kids[0])
-        if (len(kids) < 2 and not is_wrapper) or not outline.pieces[parent]:
+        if not kids or outline.pieces[parent] < 2:
             continue
+        # Records may each be alone in a wrapper that has no name to go by, such as a table's cell.
+        is_wrapper = len(kids) == 1 and outline.pieces[parent] > 2 and sturdy_step(parent) == tag_step(parent.tag)
         alike: dict[Step, list[Element]] = defaultdict(list)
-        for kid in kids:
+        for kid in kids if len(kids) > 1 or is_wrapper else ():
             if kid.tag not in NEVER_RECORDS or kid.tag in ("b", "strong"):
                 for step in dict.fromkeys((*named_steps(kid)[:4], tag_step(kid.tag))):
                     alike[step].append(kid)
         alike = {
             step: rows
             for step, rows in alike.items()
-            if step.cost < 9 and (len(rows) > 1 or (is_wrapper and "." in step.css))
+            if step.cost < 9 and (len(rows) > 1 or (is_wrapper and not step.css.isalnum()))
         }
         found = [
-            (step, False, [outline.content(row) for row in rows])
+            (step, False, list(map(outline.content, rows)))
             for step, rows in alike.items()
             if rows[0].tag not in NEVER_RECORDS
         ]
-        found += [(step, True, masses) for step, masses in run_heads(outline, parent, alike)]
-        for step, is_run, masses in found:
+        for step, is_run, masses in found + [
+            (step, True, masses) for step, masses in run_heads(outline, parent, alike)
+        ]:
             weight = even_total(masses) * enough(len(masses)) * (0.3 if parent in outline.aside else 1)
-            key = f"{look(parent)} {parent.attr('id')}", step, is_run
-            weights[key] += weight
-            if key not in parents or weight > parents[key][0]:
-                parents[key] = weight, parent
-    best = sorted(weights, key=lambda key: -weights[key])[:SEEDS]
-    return [(parents[key][1], key[1], key[2]) for key in best if weights[key]]
-
-
-def _selectors(outline: Outline, parent: Element, step: Step) -> Iterator[tuple[str, float]]:
-    """From the whole page down to this parent alone. A named container is preferred: it keeps look-alikes out."""
-    named = not step.css.replace("-", "").isalnum()
-    if named or step.css == "article":
-        yield step.css, step.cost + 2.0
-    if step.css == "tr" and (widths := [n for row in outline.kids[parent] if (n := len(outline.kids[row])) > 2]):
-        width = commonest(widths)[0]
-        yield f"tr:has(> td:nth-child({width}):last-child)", step.cost + 8  # several tables that nothing names
-    tail, depth, anchors = f" > {step.css}", 0, 0
-    holder: Element | None = parent
-    while holder is not None and anchors < 3 and depth < 8:
-        steps = [name for name in named_steps(holder, ids=True) if name.cost < 9][:2]
-        if holder.tag in ("main", "body", "table") or (depth == 0 and not steps):
-            steps.append(Step(tag_step(holder.tag).css, "", 2.1))
-        for name in steps:
-            yield name.css + tail, step.cost + name.cost + 0.3 * depth
-            if depth and named:
-                yield f"{name.css} {step.css}", step.cost + name.cost + 0.3 * depth - 0.1
-        anchors += bool(steps)
-        own = steps[0].css if steps and steps[0].cost < 2 else tag_step(holder.tag).css
-        tail, depth = f" > {own}{tail}", depth + 1
-        holder = holder.parent if holder is not outline.body and isinstance(holder.parent, Element) else None
-    yield f"{parent.css_path()} > {step.css}", step.cost + 12
+            kinds[look(parent), step, is_run][parent] = weight
+    # The several names of the same siblings count as one seed.
+    totals = {key: sum(weights.values()) for key, weights in kinds.items()}
+    least = min(sorted(set(totals.values()) - {0}, reverse=True)[:SEEDS], default=1)
+    return [
+        (sorted(kinds[key], key=kinds[key].__getitem__, reverse=True)[:BOXES], key[1], key[2])
+        for key in sorted(totals, key=totals.__getitem__, reverse=True)[: 3 * SEEDS]
+        if totals[key] >= least
+    ]
 
 
 def _narrowness(step: Step) -> float:
@@ -144,12 +148,57 @@ def _without_strays(outline: Outline, keep_adverts: bool, rows: tuple[Element, .
     return (wanted, test) if test else (list(rows), "")
 
 
-def _distinct(groups: list[Group]) -> list[Group]:
-    """Drops a group that is a better one again: some of its rows, or wrappers around the same text."""
-    kept: list[Group] = []
-    for group in groups:
-        rows = set(group.rows)
-        again = sum(rows <= set(other.rows) and bool(other.head) == bool(group.head) for other in kept)
-        if group.quality > 0 and again < 1 + (len(kept) < 3):
-            kept.append(group)
-    return kept
+def _varied(outline: Outline, groups: list[Group]) -> list[Group]:
+    """The likeliest first, but a group that is a likelier one again gives way: some of its rows, or their wrappers."""
+    claims: dict[Group, float] = {}
+    held: list[set[Element]] = []  # for each likelier group, the innermost elements with all of a row's text
+    for group in sorted((group for group in groups if group.quality), key=lambda group: -group.quality):
+        cores = {outline.core(row) for row in group.rows} if not group.head else set()
+        wider = [len(other) for other in held if cores and cores <= other]
+        group.traits |= {"repeats": wider.count(len(cores)), "of_wider": len(cores) / max(wider) if wider else 1.0}
+        claims[group] = group.quality * REPEAT ** min(len(wider), 2 + 2 * wider.count(len(cores)))
+        held.append(cores)
+    return sorted(claims, key=lambda group: -claims[group])
+
+
+def _parted(outline: Outline, groups: list[Group], known: dict[tuple[bool, tuple[Element, ...]], Group]) -> list[Group]:
+    """The likeliest groups' rows under each of their headings. A heading is sturdier than a position."""
+    parts: dict[tuple[Element, int], Group] = {}
+    for whole in [group for group in groups if not group.traits["repeats"]][:MOST_PARTED]:
+        selector, cost, every = whole.selector, whole.cost, whole.rows
+        for heading, section in sections_of(outline, every) if whole.section is None else ():
+            rows = section.keep(every, outline.page.document) if len(parts) < MOST_SECTIONS else []
+            if not 0 < len(rows) < len(every) or (heading, len(rows)) in parts:
+                continue
+            part = Group(selector, rows, cost + (10 if re.search(r"\d", section.heading) else 3), whole.head, section)
+            part = known.setdefault((bool(part.head), tuple(rows)), part)
+            if part.cost > cost + 6:
+                part.selector, part.section, part.cost = selector, section, cost + 6
+            part.traits |= {"section": 1.0, "of_wider": len(rows) / len(every)}
+            parts[heading, len(rows)] = part.judge(outline)
+    return [part for part in parts.values() if part.quality]
+
+
+def _of_columns(outline: Outline) -> Iterator[Group]:
+    """The records of tables in which they are not the rows: each column, or each group of cells in a row."""
+    for element in outline.select("table:not(:has(table))")[:MOST_TABLES]:
+        table = outline.reader.tables.around(element)
+        if table is None:
+            continue
+        if width := fold(table):
+            selector = f"{selector_of(outline, element)} tr > td:nth-child({width}n+1)"
+            selector += ":not(:first-child > *)" * (table.grid[table.header_rows[0]][0].tag == "td")
+            rows = outline.select(selector)
+            records = [[cell, *cell.xpath(f"following-sibling::*[position() < {width}]")] for cell in rows]  # type: ignore[misc]
+            yield from [Group(selector, rows, 4.0, traits={"folded": 1.0}).judge(outline, records)] if rows else []
+        elif turned := turning(outline, table):
+            first, *below = table.grid.values()
+            # A table's head and its body each have a first row.
+            line = "thead > tr" if first[0].matches("thead *") else "tr"
+            selector = f"{selector_of(outline, element)} {line}:first-of-type > :not(:first-child)"
+            records = [
+                list(cells) for cells in zip(first, *(row for row in below if len(row) == len(first)), strict=True)
+            ]
+            selector += "" if outline.select(selector) == first[1:] else ":not(tbody ~ * *)"
+            if outline.select(selector) == first[1:]:
+                yield Group(selector, first[1:], 4.0, traits={"turned": turned}).judge(outline, records[1:])

@@ -10,6 +10,7 @@ from gluecrawl.mapper.language.meanings import is_term
 from gluecrawl.mapper.language.shapes import MONEY, compiled
 from gluecrawl.mapper.markup import look
 from gluecrawl.mapper.outline import HEADINGS, Outline
+from gluecrawl.mapper.records.tables import fold, other_half, turning
 from gluecrawl.mapper.tallies import mean, spread
 
 Record = list[Element]  # one element, or a run of siblings
@@ -18,49 +19,65 @@ CAROUSEL = (
     "[id*=ticker], [class*=ticker])"
 )
 SAMPLE = 14
+# The share of its quality that a list loses by each trait.
+LOSSES = {"nested": 0.7, "wrapping": 0.7, "layout": 0.7, "properties": 0.85, "cells": 0.5, "carousel": 0.4}
 
 
-def quality(outline: Outline, records: list[Record]) -> float:
-    """From 0 to about 1: much text, in many rich and like records, outside menus."""
-    records = [record for record in records if any(outline.pieces.get(part) for part in record)]
+def list_traits(outline: Outline, records: list[Record]) -> dict[str, float]:
+    """What speaks for or against a list. Empty if its records show nothing."""
+    records = [record for record in records if any(outline.pieces[part] for part in record)]
     if not records:
-        return 0.0
+        return {}
     main = [record for record in records if record[0] not in outline.aside and record[0] not in outline.hidden]
-    sample = spread(records, SAMPLE)
+    sample, first, members = spread(records, SAMPLE), records[0][0], {record[0] for record in records}
     pieces = median(sum(outline.pieces.get(part, 1) for part in record) for record in sample)
-    if not main and (pieces < 3 or _is_all_links(outline, sample)):  # a menu
-        return 0.0
-    standing = 1.0 if len(main) == len(records) else 0.8 * (len(main) / len(records)) ** 2 if main else 0.3
     content = even_total([sum(map(outline.content, record)) for record in main or records])
-    share = min(1.0, content / (outline.main_content if main else outline.content(outline.body)))
-    richness = 0.35 if pieces < 2 else 0.75 if pieces < 3 else 1.0 if pieces < 80 else 0.6
-    return float(
-        share**0.4
-        * _likeness(sample)
-        * enough(len(records))
-        * standing
-        * richness
-        * _plausibility(outline, records, pieces)
-    )
+    return {
+        "records": len(records),
+        "pieces": pieces,
+        "in_main": len(main) / len(records),
+        "hidden": mean(record[0] in outline.hidden for record in sample),
+        "all_links": _is_all_links(outline, sample),
+        "share": min(1.0, content / (outline.main_content if main else outline.content(outline.body))),
+        "likeness": _likeness(sample),
+        "boxes": len({record[0].parent for record in records}),
+        "nested": mean(not members.isdisjoint(record[0].ancestors) for record in sample),
+        "wrapping": mean(_holds_list(outline, record) for record in sample),
+        "doubled": _share_doubled(sample),
+        "layout": len(records) < 4 and (pieces > 40 or any(r[0].select_one("h1") is not None for r in sample)),
+        "properties": _are_properties(outline, sample),
+        "cells": first.tag == "td" and len(records[0]) == 1 and not _is_card(outline, first),
+        "carousel": first.closest(CAROUSEL) is not None,
+        "noscript": first.closest("noscript") is not None,
+    } | (_table_traits(outline, sample) if first.tag == "tr" else {})
 
 
-def _plausibility(outline: Outline, records: list[Record], pieces: float) -> float:
-    """Lower for the repeated things that are seldom records."""
-    sample, first = spread(records, SAMPLE), records[0][0]
-    members = {record[0] for record in records}
-    nested = mean(any(above in members for above in record[0].ancestors) for record in sample)
-    wrapping = mean(_holds_list(outline, record) for record in sample)
-    is_layout = len(records) < 4 and (pieces > 40 or any(record[0].select_one("h1") is not None for record in sample))
+def quality(traits: dict[str, float]) -> float:
+    """From 0 to about 1: much text, in many rich and like records, outside menus."""
+    if "records" not in traits:
+        return 0.0
+    pieces, in_main = traits["pieces"], traits["in_main"]
+    if not in_main and pieces < 3:  # a menu
+        return 0.0
     factors = [
-        1 - 0.7 * nested,
-        1 - 0.7 * wrapping,
-        max(0.6, 1 - 1.5 * _share_doubled(sample)),
-        0.3 if is_layout else 1.0,
-        0.15 if _are_properties(outline, sample) else 1.0,
-        0.5 if first.tag == "td" and not _is_card(outline, first) else 1.0,
-        0.6 if first.closest(CAROUSEL) is not None else 1.0,
+        traits["share"] ** 0.4 * traits["likeness"] * enough(int(traits["records"])) * traits.get("turned", 1.0),
+        1.0 if in_main == 1 else 0.8 * in_main**2 if in_main else 0.1 if traits["all_links"] else 0.3,
+        0.35 if pieces < 2 else 0.75 if pieces < 3 else 1.0 if pieces < 80 else 0.6,
+        max(0.6, 1 - 1.5 * traits["doubled"]),
+        *(1 - loss * traits.get(name, 0.0) for name, loss in LOSSES.items()),
     ]
-    return math.prod(factors)
+    return float(math.prod(factors))
+
+
+def _table_traits(outline: Outline, records: list[Record]) -> dict[str, float]:
+    """The rows of a turned or folded table are not records, and nor are those of two halves taken together."""
+    elements = [record[0].closest("table") for record in records]
+    table = outline.reader.tables.around(records[0][0])
+    if table is None or elements[0] is None:
+        return {}
+    half = other_half(outline, elements[0])
+    is_misread = fold(table) > 0 or turning(outline, table) == 1 or (half is not None and half in elements)
+    return {"headed": bool(table.headers), "halved": half is not None} | ({"properties": 1.0} if is_misread else {})
 
 
 def _share_doubled(records: list[Record]) -> float:

@@ -5,7 +5,7 @@ from itertools import islice, pairwise, takewhile
 
 from turbohtml import Element, Text
 
-from gluecrawl.mapper.markup import Path, Step, look, named_steps, tag_step
+from gluecrawl.mapper.markup import Path, Step, look, named_steps, sturdy_step, tag_step
 from gluecrawl.mapper.outline import HEADINGS, UNREAD, Outline
 
 LONGEST_RUN = 14
@@ -20,13 +20,20 @@ def run_of(head: Element, step: Step) -> list[Element]:
 def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]]) -> Iterator[tuple[Step, list[int]]]:
     """The tests for children that start runs, each with the amount of text in its runs."""
     kids = outline.kids[parent]
-    if len(kids) < 4:
+    if len(kids) < 3:
         return
     position = {kid: number for number, kid in enumerate(kids)}
     taken: list[list[int]] = []
     for step, heads in sorted((alike | _told_by_content(outline, kids)).items(), key=lambda item: position[item[1][0]]):
         starts = sorted({position[head] for head in heads})
-        if 2 * len(heads) > len(kids) + 1 or 2 * sum(outline.pieces[head] > 0 for head in heads) <= len(heads):
+        is_spaced = (
+            step.css == "a"
+            and parent.closest("pre") is not None
+            and sum(len(_loose_text(head)) > 8 for head in heads) >= 0.7 * len(heads)
+        )
+        if (2 * len(heads) > len(kids) + 1 and not is_spaced) or 2 * sum(
+            outline.pieces[head] > 0 for head in heads
+        ) <= len(heads):
             continue
         # What alternates with an earlier head is the rest of its run, unless some records lack that head.
         alternates = any(other != starts and abs(len(other) - len(starts)) <= len(starts) // 5 for other in taken)
@@ -36,7 +43,7 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         tails = [sum(outline.mass[kid] for kid in run[1:]) + len(_loose_text(run[0])) for run in runs]
         kinds = {look(head) for head in heads}
         differs = sum(any(look(kid) not in kinds for kid in run[1:]) for run in runs) or ":has" in step.css
-        if differs and sum(map(bool, tails)) >= 0.7 * len(runs):
+        if (differs or is_spaced) and sum(map(bool, tails)) >= 0.7 * len(runs):
             taken.append(starts)
             yield step, [tail + outline.mass[run[0]] + 10 * len(run) for tail, run in zip(tails, runs, strict=True)]
 
@@ -75,7 +82,7 @@ def sibling_paths(head: Element, step: Step) -> Iterator[tuple[Element, Path]]:
     """Each later element of the run, with XPath that cannot reach into the next run when it is absent."""
     run = run_of(head, step)
     for number, sibling in enumerate(run[1:], 1):
-        own = next((name for name in named_steps(sibling) if name.cost < 2), tag_step(sibling.tag))
+        own = sturdy_step(sibling)
         # An optional sibling shifts positions, so a plain one is also counted among the plain alone.
         plain = Step(f"{own.css}:not(:has(*))", f"{own.xpath}[not(*)]", own.cost + 1.6)
         is_told_apart = sibling.matches(plain.css) and any(e.matches(f"{own.css}:has(*)") for e in run[1:number])

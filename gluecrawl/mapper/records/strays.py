@@ -1,18 +1,23 @@
-"""Leaves out of a row selector what stands among the records and is not one: header rows, adverts, pagers."""
+"""Finds what stands among the records and is not one, such as a header, an advert or a pager, and the reverse."""
 
+import re
 from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Element
 
+from gluecrawl.extract.paging.numbered import page_number
+from gluecrawl.extract.paging.words import BACK_OR_END, MORE, NEXT, OLDER, PAGE_WORD, words_of
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
-from gluecrawl.mapper.markup import Step, look, named_steps, tag_step
+from gluecrawl.mapper.markup import look, named_steps
 from gluecrawl.mapper.outline import Outline
-from gluecrawl.mapper.records.headers import is_caption_row
-from gluecrawl.mapper.records.leads import TITLE_LINK
+from gluecrawl.mapper.records.tables import is_caption_row
 from gluecrawl.mapper.tallies import commonest, spread
 
-TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :nth-child(2))", ":not(:first-child)")
+TITLE_LINK = ":is(h1, h2, h3, h4) a[href], a[href]:has(h1, h2, h3, h4)"
+UP_OR_SORTING = re.compile(r"\.\./?|\?[CNMSD]=[NMSDA](?:[;&]O=[AD])?")  # in a web server's index of files
+LEAD_LEVELS = 3
 
 
 def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> list[Element]:
@@ -22,7 +27,27 @@ def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> li
     strays |= _banners(outline, rows)
     boxed = {row for row in rows if row.parent in outline.aside}
     strays |= boxed if 2 * len(boxed) < len(rows) else set()
+    strays |= {row for row in (*rows[:6], *rows[-2:]) if len(rows) > 2 and _steers(outline, row)}
     return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
+
+
+def _steers(outline: Outline, row: Element) -> bool:
+    """Whether all that the row shows is ways about the listing: to its other pages, its order, or the folder above."""
+    links = [row] if row.tag == "a" else row.select("a[href]")
+    if not links or outline.mass[row] > 150:
+        return False
+    if all(UP_OR_SORTING.fullmatch(link.attr("href") or "") or link.text == "Parent Directory" for link in links):
+        return True
+    turning = [link for link in links if page_number(text := outline.text(link)) or _turns_page(text)]
+    rest = PAGE_WORD.sub("", outline.text(row).lower())
+    rest_size = len(re.findall(r"[^\W\d]", rest)) - sum(len(re.findall(r"[^\W\d]", link.text)) for link in links)
+    return turning == links and rest_size < 12 and (len(links) > 1 or _turns_page(outline.text(links[0])))
+
+
+def _turns_page(text: str) -> bool:
+    said = words_of(text)
+    is_worded = NEXT.fullmatch(said) or OLDER.fullmatch(said) or MORE.fullmatch(said) or BACK_OR_END.fullmatch(said)
+    return bool(is_worded or (text and not said))  # an arrow, or dots
 
 
 @lru_cache(maxsize=4096)
@@ -72,39 +97,26 @@ def _is_header(outline: Outline, row: Element) -> bool:
     return is_banner or row in table.header_rows or row.select_one(":scope > td") is None or row.matches("tfoot > tr")
 
 
-def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
-    """CSS to add to the row selector so that it keeps all of `wanted` and none of `strays`.
-
-    The tests that are least likely to drop a record of a later page come first.
-    """
-    if not wanted:
+def lead_selector(outline: Outline, rows: list[Element]) -> str | None:
+    """CSS for a record in markup of its own just before the rows: its one heading links as theirs do."""
+    addresses = {link.attr("href") or "" for row in rows for link in row.select("a[href]")}
+    titles = [link for row in spread(rows, 10) if (link := row.select_one(TITLE_LINK) or row.select_one("a[href]"))]
+    if len(titles) < 3:
         return None
-    inside = sorted(
-        {step for part in wanted[0].select("*")[:80] for step in _steps(part)}, key=lambda step: (step.cost, step.css)
-    )
-    tests = [
-        *(f":not({step.css[len(row.tag) :]})" for row in strays[:4] for step in named_steps(row) if step.cost < 4),
-        *(f":not({step.css} *)" for row in strays[:: len(strays) // 3 + 1] for step in _boxes(row, wanted[0])),
-        *(TABLE_TESTS if wanted[0].tag == "tr" else ()),
-        *(f":has({step.css})" for step in inside if step.cost < 9),
-        *(f":not(:has({step.css}))" for row in strays[:4] for part in row.select("*")[:20] for step in _steps(part)),
-    ]
-    chosen = ""
-    for test in dict.fromkeys(tests):
-        left = [row for row in strays if row.matches(test)]
-        if len(left) < len(strays) and all(row.matches(test) for row in wanted):
-            chosen, strays = chosen + test, left
-            if not left:
-                return chosen
+    form, share = commonest([_form(link.attr("href") or "") for link in titles])
+    for level in islice((rows[0], *rows[0].ancestors), LEAD_LEVELS) if share > 0.7 else ():
+        before = next((node for node in level.previous_siblings if outline.mass.get(node)), None)
+        if not isinstance(before, Element) or before in outline.aside:
+            continue
+        own = {link.attr("href") or "" for link in before.select(TITLE_LINK)}
+        is_record = outline.pieces[before] > 1 and outline.mass[before] < 8 * max(outline.mass[row] for row in rows)
+        if is_record and len(own) == 1 and own.isdisjoint(addresses) and _form(own.pop()) == form:
+            unique = (step.css for step in named_steps(before, ids=True) if outline.body.select(step.css) == [before])
+            return next(unique, None)
     return None
 
 
-def _boxes(stray: Element, record: Element) -> list[Step]:
-    """Tests for what holds the stray and not the record, the outermost first."""
-    shared = set(record.ancestors)
-    boxes = [box for box in stray.ancestors if isinstance(box, Element) and box not in shared]
-    return [step for box in reversed(boxes) for step in named_steps(box, ids=True) if step.cost < 2]
-
-
-def _steps(element: Element) -> list[Step]:
-    return [*named_steps(element)[:2], tag_step(element.tag)]
+def _form(address: str) -> tuple[str, int]:
+    """The host and first folder, and the depth."""
+    start = re.match(r"(?:(?:\w+:)?//[^/]+)?/?(?:[^/?\d]*[/?])?", address)
+    return start[0] if start else "", address.rstrip("/").count("/")

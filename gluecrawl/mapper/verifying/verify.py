@@ -15,7 +15,7 @@ from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.fields.traits import STRUCK
 from gluecrawl.mapper.goal.ask import Ask
-from gluecrawl.mapper.records.strays import excluding
+from gluecrawl.mapper.records.selectors import excluding
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
 from gluecrawl.pages.page import Page
 
@@ -26,7 +26,9 @@ LIST_SEPARATORS = (";", "|", "·", "•", ",", " / ")
 
 def draft_config(choice: Choice) -> Config:
     columns = [draft_column(ask, choice.picks.get(ask.name), choice.records, "listing") for ask in choice.asks]
-    return Config(row_selector=_row_selector(choice), data=choice.records.data, columns=columns)
+    return Config(
+        row_selector=_row_selector(choice), section=choice.records.section, data=choice.records.data, columns=columns
+    )
 
 
 def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source) -> Column:

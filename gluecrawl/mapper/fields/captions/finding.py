@@ -15,10 +15,10 @@ from gluecrawl.mapper.fields.captions.neighbours import (
     is_bold_line,
     short_text,
 )
-from gluecrawl.mapper.fields.captions.paths import value_after, xpath_text
+from gluecrawl.mapper.fields.captions.paths import value_after
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.language.meanings import is_term, meanings_of
-from gluecrawl.mapper.markup import literal, look
+from gluecrawl.mapper.markup import literal, look, xpath_text
 from gluecrawl.mapper.outline import HEADINGS, Outline
 
 MOST_CAPTIONS = 250

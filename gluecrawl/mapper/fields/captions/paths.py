@@ -1,6 +1,5 @@
 """Writes selectors that reach a value through its caption."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
@@ -15,10 +14,9 @@ from gluecrawl.mapper.fields.captions.neighbours import (
 from gluecrawl.mapper.fields.captions.rows import heads_one_row
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.language.meanings import number_forms
-from gluecrawl.mapper.markup import children, literal, named_steps, tag_step
+from gluecrawl.mapper.markup import XML_SPACE, children, literal, named_steps, tag_step, xpath_text
 from gluecrawl.mapper.outline import Outline
 
-XML_SPACE = " \t\r\n"
 BLOCKS = ("td", "tr", "dd", "div", "p", "ul")
 NO_CAPTION = '[substring(normalize-space(), string-length(normalize-space())) != ":"]'
 
@@ -74,8 +72,3 @@ def under_headers(outline: Outline) -> Iterator[Trial]:
                 position = f"count(../preceding::tr[1]/{cell}/preceding-sibling::*) + 1"
                 xpath = f".//{cell}/following::tr[1]/*[position() = {position}]"
                 yield Trial(xpath, xpath, 1.5, label=text)
-
-
-def xpath_text(node: Node) -> str:
-    """The text as XPath's normalize-space() gives it, which keeps no-break spaces."""
-    return re.sub(f"[{XML_SPACE}]+", " ", node.text).strip(" ")
