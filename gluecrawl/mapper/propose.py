@@ -112,7 +112,7 @@ def _listing_fields(records: RecordSet, outlines: list[Outline], head: Step | No
     writer = PathWriter()
     for outline, row in rows:
         writer.add_record(outline, row, head)
-    writer.add_other_half(outlines[0], records.rows)
+    writer.add_other_tables(outlines[0], records.rows)
     captions, labelled = _by_captions(
         [(o, run_of(row, head) if head else [row]) for o, row in spread(rows, TEMPLATE_RECORDS)]
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -28,6 +28,7 @@ _LETTER = re.compile(r"[^\W\d]")
 _SPOKEN = re.compile(r"\(?\bcurrent\b\)?|\bgo to\b|\byou'?re (?:on|currently reading)\b")
 _MOST_NUMBERS = 400
 _MOST_LETTERS = 500  # in a box of page numbers
+_MOST_BETWEEN = 10  # letters. Counts of comments or ranks have a title between each two
 _DEEPEST = 6
 
 
@@ -36,6 +37,7 @@ class Entry(NamedTuple):
     last: int  # differs from `first` where the pager counts rows: 1-10, 11-20
     control: Element | None
     marked: bool
+    apart: bool = False  # words stand between it and the number before
 
 
 class Numbers(NamedTuple):
@@ -85,17 +87,22 @@ def _parts(element: Element, depth: int = _DEEPEST) -> Iterator[Element | Text]:
 def _entries(box: Element) -> list[Entry]:
     if next(islice(_LETTER.finditer(box.text), _MOST_LETTERS, None), None):
         return []
-    entries = []
+    entries: list[Entry] = []
+    letters = 0
     for part in _parts(box):
         text = label(part) if isinstance(part, Element) else " ".join(part.text.split())
         if number := page_number(text):
-            if isinstance(part, Element):
-                entries.append(Entry(*number, part, _is_marked(part)))
-            else:
-                entries.append(Entry(*number, None, True))
+            control = part if isinstance(part, Element) else None
+            entries.append(Entry(*number, control, control is None or _is_marked(control), letters > _MOST_BETWEEN))
+            letters = 0
         elif isinstance(part, Text) and (match := re.search(r"(?:^|: ?)\W*(\d{1,6})\W*$", text)):  # "Pages: 1"
             entries.append(Entry(int(match[1]), int(match[1]), None, True))
-    return entries
+            letters = 0
+        elif not words.PAGE_WORD.search(text.lower()):
+            letters += len(_LETTER.findall(text))
+    # In a facet, each link has a count after it.
+    counts = sum(one.control is not None and other.control is None for one, other in pairwise(entries))
+    return [] if counts > 2 and 2 * counts > sum(entry.control is not None for entry in entries) else entries
 
 
 def _is_marked(control: Element) -> bool:
@@ -119,7 +126,7 @@ def read_numbers(box: Element, page: Page) -> Numbers | None:
     # Some pagers count down from the newest page, and right-to-left ones may be written backwards.
     steps = [(entries[at], entries[at + 1]) for at in range(last)]
     falling = sum(_adjacent(b, a) for a, b in steps) > sum(_adjacent(a, b) for a, b in steps)
-    joined = [_adjacent(b, a) if falling else _adjacent(a, b) for a, b in steps]
+    joined = [not b.apart and (_adjacent(b, a) if falling else _adjacent(a, b)) for a, b in steps]
     in_run = [at for at in range(last + 1) if any(joined[max(at - 1, 0) : at + 1])]
     current = [at for at in in_run if entries[at].marked]
     if len(current) > 1:

@@ -63,6 +63,8 @@ RIGHT_NAME = re.compile(r"(?:arrow|chevron|angle|caret) ?right|right ?(?:arrow|c
 BACK_NAME = re.compile(r"\b(?:prev|previous|last|first)\b")
 PAGER_NAME = re.compile(r"pagin|pager|paging|page ?(?:nav|num|link|list|bar|item|sel|control)|\bpages\b|\bpagi?\b")
 NOT_PAGER_NAME = re.compile(r"carousel|slide|swiper|slick|\bowl\b|gallery|lightbox|calendar|datepicker|rating|wizard")
+# In an address: it narrows the listing.
+FACET = re.compile(r"facet|filter|rating|stars?\b|rooms?\b|beds?\b|baths?\b|(?<!page)(?<!page_)size")
 CURRENT_NAME = re.compile(r"current|active|selected|\b(?:cur|curr|on|now|sel|this|here|act)\b")
 
 _SYMBOLS = re.compile(r"[!-/:-@\[-`{-~«»‹›←-⇿─-➿⟨-⟿〈〉＜＞…·•≫\ue000-\uf8ff]")

@@ -17,6 +17,7 @@ IMAGE_ATTRIBUTE = re.compile(r"poster|data-(?:bg|background|background-image|ima
 RATING_CLASS = (
     r"(?i)(?:stars?|rating|rated?)[\s_-]*((?:\d+(?:[.,]\d|[_-]5)?|zero|one|two|three|four|five)(?:[_-]half)?)\b"
 )
+TICK_OR_CROSS = r"(?i)(?<![a-z])(check|tick|cross|xmark|times|close|yes|no|true|false)(?:mark)?(?![a-z]|.*/|-[a-z]{7})"
 BACKGROUND = r"""url\(\s*['"]?([^'")]+)"""
 
 
@@ -46,12 +47,10 @@ def _attribute(element: Element, name: str) -> Attribute | None:
         return Attribute(name, "link", indirection=float(name != "href"))
     if name == "style":
         return Attribute(name, "image", BACKGROUND, indirection=0.2) if "url(" in value else None
-    if name == "class":
-        return (
-            Attribute(name, pattern=RATING_CLASS, label="rating", indirection=0.3)
-            if re.search(RATING_CLASS, value)
-            else None
-        )
+    if name == "class" and re.search(RATING_CLASS, value):
+        return Attribute(name, pattern=RATING_CLASS, label="rating", indirection=0.3)
+    if name in ("class", "src") and re.search(TICK_OR_CROSS, value) and not element.text.strip():
+        return Attribute(name, pattern=TICK_OR_CROSS, indirection=1.6)
     if name == "content" and value.startswith(("http://", "https://")):
         pictured = "image" in f"{element.attr('itemprop')} {element.attr('property')} {element.attr('name')}"
         return Attribute(name, "image" if pictured else "link", indirection=0.3)
@@ -83,6 +82,16 @@ def link_words(text: Field) -> Labels:
     return phrase | {
         word: 0.9 * count / len(text.filled) for word, count in words.items() if 2 * count > len(text.filled)
     }
+
+
+def is_icon(said: Field, shown: Field) -> bool:
+    """Whether a picture stands for one of a few short values, such as a tick for "Yes", where no text does."""
+    is_named = (said.locator.selector or "").rstrip(")").endswith(
+        ("alt", "title", "label")
+    ) or said.locator.pattern == TICK_OR_CROSS
+    return (
+        is_named and not shown.filled and 0 < said.length < 25 and len(set(said.filled)) <= max(2, len(said.filled) / 2)
+    )
 
 
 def completes(full: Field, shown: Field) -> bool:

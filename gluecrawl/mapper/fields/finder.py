@@ -12,7 +12,7 @@ from turbohtml import Element
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.selectors import element_behind, is_xpath
 from gluecrawl.mapper.candidates import Field, RecordSet
-from gluecrawl.mapper.fields.attributes import Attribute, completes, link_words, propose_attributes
+from gluecrawl.mapper.fields.attributes import Attribute, completes, is_icon, link_words, propose_attributes
 from gluecrawl.mapper.fields.labels import address_hints, hints_of, labels_of, usual
 from gluecrawl.mapper.fields.merging import merge_equal
 from gluecrawl.mapper.fields.parts.part import as_part, splits_at
@@ -38,6 +38,11 @@ TRAITS_OF_TEXT = ("composite", "fragment", "padded", "cut", "uneven", "caption")
 def _place(match: Any) -> Any:
     """Equal texts in different elements are different matches."""
     return match if type(match) is Element else (match, element_behind(match))
+
+
+def _has_blocks(outline: Outline, match: Any) -> bool:
+    blocks = match.select("p, div, li, tr, dt, dd") if outline.pieces[match] > 2 else ()
+    return len({outline.core(block) for block in blocks if outline.mass[block]}) > 2
 
 
 class FieldFinder:
@@ -162,6 +167,9 @@ class FieldFinder:
         parts = propose_parts(spread([[text for _, text in row] for row in texts if row], 12))
         if trial.selector == "title":
             parts += filter(None, [without_affixes(base.filled)])
+        # In the text of a box of blocks, a value that has no shape to end by would run on into the next block.
+        if any(_has_blocks(outline, row[0][0]) for (outline, _), row in zip(self.rows, texts, strict=True) if row):
+            parts = [part for part in parts if not (part.is_open or part.runs_on)]
         for part in parts:
             search = compiled(part.pattern).search
             picked = [next(([match] for match, text in row if search(text)), []) for row in texts]
@@ -210,5 +218,14 @@ class FieldFinder:
             locator.fallback = shown.locator  # many sites set the attribute only where they cut the text
             found = replace(found, values=self.records.read(locator), labels=dict(shown.labels))
             traits["attribute"], shown.traits["cut"] = 0.0, 1.0
+        elif (trial.header or trial.label) and not self.records.single and is_icon(found, shown):
+            found.labels |= {trial.header or trial.label or "": 1.0}
+            traits |= {
+                "icon": 1.0,
+                "attribute": 0.2 * bool(attribute.pattern),
+                "small": 0.0,
+                "hidden": 0.0,
+                "mixed": 0.0,
+            }
         if found.filled:
             yield found

@@ -8,7 +8,7 @@ from typing import Any
 from turbohtml import Element, Node
 
 from gluecrawl.extract.selectors import element_behind
-from gluecrawl.mapper.fields.captions.neighbours import COLONS, introduces, neighbour, short_text
+from gluecrawl.mapper.fields.captions.neighbours import COLONS, introduces, is_next_fact, neighbour, short_text
 from gluecrawl.mapper.language.meanings import IN_MARKUP, is_term, meanings_of
 from gluecrawl.mapper.markup import names_of, text_node
 from gluecrawl.mapper.outline import Outline
@@ -37,9 +37,12 @@ def labels_of(outline: Outline, match: Any, record: Element, captions: set[str])
         weight = 0.95 if wraps else ANCESTOR_WEIGHTS[steps] * (1.0 if is_small else 0.6)
         labels = strongest(labels, weighted(names_of(above), weight))
         steps += not wraps
-    before = neighbour(outline, _node(match, element), record, "previous_siblings")
+    node = _node(match, element)
+    before = neighbour(outline, node, record, "previous_siblings")
     if before is not None and (text := short_text(outline, before)) in captions and introduces(outline, before):
-        labels[text] = 1.0 if text.endswith(COLONS) else 0.9
+        beside = next(level for level in (node, *node.ancestors) if level.parent is before.parent)
+        if not is_next_fact(outline, before, beside):
+            labels[text] = 1.0 if text.endswith(COLONS) else 0.9
     return labels
 
 

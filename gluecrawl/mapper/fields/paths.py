@@ -56,22 +56,27 @@ class PathWriter:
     def add_record(self, outline: Outline, row: Element, head: Step | None = None) -> None:
         self._adds_tbody = outline.adds_tbody
         for scope in _scopes(outline, row, head):
-            self._add(scope, HERE, row)
             self._walk(outline, scope, row)
 
-    def add_other_half(self, outline: Outline, rows: list[Element]) -> None:
-        """Where the rows go on in a table beside theirs."""
-        table = rows[0].closest("table") if rows and rows[0].tag == "tr" else None
+    def add_other_tables(self, outline: Outline, rows: list[Element]) -> None:
+        """Where the rows stand under different headers, or go on in a table beside theirs."""
+        rows = [row for row in spread(rows, 8) if row.tag == "tr"]
+        if len({tuple(one.headers) for row in rows if (one := outline.reader.tables.around(row))}) > 1:
+            for row in rows:
+                self._walk(outline, Scope(row, HERE._replace(cost=1.0)), row)
+        table = rows[0].closest("table") if rows else None
         if table is None or (half := other_half(outline, table)) is None:
             return
         pair = Counterpart(*(f"{selector_of(outline, each)} {DATA_ROW}" for each in (table, half)))
         for row in spread(outline.select(pair.those), 8):
             for cell in _cells_by_header(outline.reader.tables.around(row), row):
                 scope = cell._replace(counterpart=pair, path=cell.path._replace(cost=cell.path.cost + 0.5))
-                self._add(scope, HERE, row)
                 self._walk(outline, scope, row)
 
     def _walk(self, outline: Outline, scope: Scope, row: Element) -> None:
+        self._add(scope, HERE, row)
+        if not outline.mass[scope.element] and scope.element.select_one("svg") is not None:
+            self._add(scope, HERE.descendant(tag_step("svg")), row)  # an icon, which the outline leaves out
         waiting: list[tuple[int, Element, object, list[Path]]] = [(0, scope.element, scope[1:], [HERE])]
         while waiting and len(self.trials) < MOST_TRIALS:
             depth, parent, parent_key, parent_paths = waiting.pop()

@@ -70,7 +70,9 @@ class Known:
         if way is None or _count(best) < min(2, len(best), len(self.rows)):  # one match among many is chance
             return [None] * len(best), 0
         reader = records.samples[0].reader
-        every = Config(row_selector=records.selector, data=records.data, columns=[]).records(reader.page)
+        every = Config(row_selector=records.selector, section=records.section, data=records.data, columns=[]).records(
+            reader.page
+        )
         return best, _count([way[1].get(comparable(text)) for text in reader.texts(way[0], every)])
 
     def find(self, row: Row) -> Row | None:

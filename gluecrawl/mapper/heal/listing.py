@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Column, Config
+from gluecrawl.extract.sections import heading_key
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.columns import context_of
 from gluecrawl.mapper.heal.cell_checks import check_cells
@@ -30,7 +31,9 @@ class Found:
 
 def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: Collection[str], paged: bool) -> Found:
     outlines = [Outline(page) for page in pages]
-    sets, errors = propose_listings(outlines), []
+    # A job that read a whole list must not shrink to one section of it, and one that read a section keeps to it.
+    heading, errors = heading_key(config.section.heading) if config.section else None, []
+    sets = [s for s in propose_listings(outlines) if (heading_key(s.heading) == heading if heading else not s.section)]
     for records, places, unchanged in candidates(config, known, sets, outlines):
         rows, is_sure = known.at(places), unchanged or leads(records, places, known)
         try:
@@ -53,7 +56,7 @@ def _heal_columns(config: Config, evidence: Evidence, suspects: Collection[str],
     columns = [column for column in config.columns if column.source == "listing" and column.selector]
     trusted = [c.name for c in columns if c.name not in suspects and (unchanged or _still_reads(config, c, records))]
     healed = with_columns(config, find_columns(columns, evidence, trusted, suspects))
-    healed.row_selector, healed.data = records.selector, records.data
+    healed.row_selector, healed.section, healed.data = records.selector, records.section, records.data
     return healed
 
 

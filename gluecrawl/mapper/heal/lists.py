@@ -57,7 +57,7 @@ def candidates(
 
 def _found_by(selector: str, config: Config, sets: list[RecordSet], outline: Outline) -> RecordSet | None:
     """A proposed set is preferred: it has samples from every page, which show more of an optional column."""
-    if proposed := next((records for records in sets if records.selector == selector), None):
+    if proposed := next((s for s in sets if (s.selector, s.section) == (selector, config.section)), None):
         return proposed
     config = structs.replace(config, row_selector=selector)
     return propose_for(config, outline) if config.row_records(outline.page) else None

@@ -24,7 +24,7 @@ from gluecrawl.mapper.records.tables import fold, turning
 
 SEEDS = 30
 BOXES = 6  # of one kind, that are each tried alone
-MOST_GROUPS = 18
+MOST_GROUPS = 22
 MOST_PARTED = 10  # groups that are parted into sections
 MOST_SECTIONS = 20
 MOST_TABLES = 40
@@ -46,7 +46,7 @@ class Group:
     def judge(self, outline: Outline, records: list[list[Element]] | None = None) -> "Group":
         """`records` has all the parts of each record, where they are not the row or its run."""
         records = records or [run_of(row, self.head) if self.head else [row] for row in self.rows]
-        self.traits |= list_traits(outline, records) | {"run": bool(self.head), "cost": self.cost}
+        self.traits |= list_traits(outline, records, bool(self.head)) | {"cost": self.cost}
         self.quality = quality(self.traits)
         return self
 
@@ -156,7 +156,8 @@ def _varied(outline: Outline, groups: list[Group]) -> list[Group]:
         cores = {outline.core(row) for row in group.rows} if not group.head else set()
         wider = [len(other) for other in held if cores and cores <= other]
         group.traits |= {"repeats": wider.count(len(cores)), "of_wider": len(cores) / max(wider) if wider else 1.0}
-        claims[group] = group.quality * REPEAT ** min(len(wider), 2 + 2 * wider.count(len(cores)))
+        is_box = not group.traits["repeats"] and not group.traits["left_out"]  # one whole box of a wider list
+        claims[group] = group.quality * REPEAT ** (min(len(wider), 1) if is_box else len(wider))
         held.append(cores)
     return sorted(claims, key=lambda group: -claims[group])
 
@@ -166,7 +167,7 @@ def _parted(outline: Outline, groups: list[Group], known: dict[tuple[bool, tuple
     parts: dict[tuple[Element, int], Group] = {}
     for whole in [group for group in groups if not group.traits["repeats"]][:MOST_PARTED]:
         selector, cost, every = whole.selector, whole.cost, whole.rows
-        for heading, section in sections_of(outline, every) if whole.section is None else ():
+        for section, heading in sections_of(outline, every).items() if whole.section is None else ():
             rows = section.keep(every, outline.page.document) if len(parts) < MOST_SECTIONS else []
             if not 0 < len(rows) < len(every) or (heading, len(rows)) in parts:
                 continue

@@ -10,6 +10,7 @@ from gluecrawl.mapper.language.meanings import is_term
 from gluecrawl.mapper.language.shapes import MONEY, compiled
 from gluecrawl.mapper.markup import look
 from gluecrawl.mapper.outline import HEADINGS, Outline
+from gluecrawl.mapper.records.runs import loose_text
 from gluecrawl.mapper.records.tables import fold, other_half, turning
 from gluecrawl.mapper.tallies import mean, spread
 
@@ -23,7 +24,7 @@ SAMPLE = 14
 LOSSES = {"nested": 0.7, "wrapping": 0.7, "layout": 0.7, "properties": 0.85, "cells": 0.5, "carousel": 0.4}
 
 
-def list_traits(outline: Outline, records: list[Record]) -> dict[str, float]:
+def list_traits(outline: Outline, records: list[Record], is_run: bool) -> dict[str, float]:
     """What speaks for or against a list. Empty if its records show nothing."""
     records = [record for record in records if any(outline.pieces[part] for part in record)]
     if not records:
@@ -32,15 +33,23 @@ def list_traits(outline: Outline, records: list[Record]) -> dict[str, float]:
     sample, first, members = spread(records, SAMPLE), records[0][0], {record[0] for record in records}
     pieces = median(sum(outline.pieces.get(part, 1) for part in record) for record in sample)
     content = even_total([sum(map(outline.content, record)) for record in main or records])
+    if is_run and (loose := median(len(loose_text(record[0])) for record in sample)):
+        pieces, content = pieces + 2, content + loose * len(records)
+    boxes, taken = {record[0].parent for record in records}, {part for record in records for part in record}
+    siblings = (kid for box in boxes if isinstance(box, Element) for kid in outline.kids.get(box, ()))
+    others = [kid for kid in siblings if kid not in taken and kid.tag == first.tag and pieces < 2 * outline.pieces[kid]]
     return {
         "records": len(records),
+        "run": is_run,
         "pieces": pieces,
         "in_main": len(main) / len(records),
         "hidden": mean(record[0] in outline.hidden for record in sample),
         "all_links": _is_all_links(outline, sample),
         "share": min(1.0, content / (outline.main_content if main else outline.content(outline.body))),
         "likeness": _likeness(sample),
-        "boxes": len({record[0].parent for record in records}),
+        "boxes": len(boxes),
+        "left_out": len(others) / (len(others) + len(records)),
+        "distinct": len({"".join(part.text for part in record) for record in sample}) / len(sample),
         "nested": mean(not members.isdisjoint(record[0].ancestors) for record in sample),
         "wrapping": mean(_holds_list(outline, record) for record in sample),
         "doubled": _share_doubled(sample),

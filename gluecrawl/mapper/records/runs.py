@@ -29,7 +29,7 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         is_spaced = (
             step.css == "a"
             and parent.closest("pre") is not None
-            and sum(len(_loose_text(head)) > 8 for head in heads) >= 0.7 * len(heads)
+            and sum(len(loose_text(head)) > 8 for head in heads) >= 0.7 * len(heads)
         )
         if (2 * len(heads) > len(kids) + 1 and not is_spaced) or 2 * sum(
             outline.pieces[head] > 0 for head in heads
@@ -40,7 +40,7 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         if alternates and not (heads[0].tag in HEADINGS and len(starts) > max(map(len, taken))):
             continue
         runs = [kids[start:end][: LONGEST_RUN + 1] for start, end in zip(starts, [*starts[1:], len(kids)], strict=True)]
-        tails = [sum(outline.mass[kid] for kid in run[1:]) + len(_loose_text(run[0])) for run in runs]
+        tails = [sum(outline.mass[kid] for kid in run[1:]) + len(loose_text(run[0])) for run in runs]
         kinds = {look(head) for head in heads}
         differs = sum(any(look(kid) not in kinds for kid in run[1:]) for run in runs) or ":has" in step.css
         if (differs or is_spaced) and sum(map(bool, tails)) >= 0.7 * len(runs):
@@ -73,7 +73,7 @@ def _told_by_content(outline: Outline, kids: list[Element]) -> dict[Step, list[E
     return found
 
 
-def _loose_text(head: Element) -> str:
+def loose_text(head: Element) -> str:
     following = head.next_sibling
     return following.data.strip() if isinstance(following, Text) else ""
 

@@ -1,17 +1,16 @@
 """The headings that stand over rows, and the sections that they part a list into."""
 
-from collections import Counter
-from collections.abc import Iterator
-
 from turbohtml import Element
 
 from gluecrawl.extract.sections import Section, heading_key
-from gluecrawl.mapper.markup import named_steps
+from gluecrawl.mapper.markup import sturdy_step
 from gluecrawl.mapper.outline import HEADINGS, Outline
 
-MARKED = "h1, h2, h3, h4, h5, h6, caption, legend, summary, [role=heading]"
 # From the nearest heading to the page's own.
-KINDS = (f"{MARKED}, [class*=title i], [class*=heading i], [class*=header i]", MARKED, "h1, h2", "h1")
+KINDS = ("h1, h2, h3, h4, h5, h6, caption, legend, summary, [role=heading]", "h1, h2", "h1")
+NAMED = (
+    ":is(div, p, span, td):is([class*=title i], [class*=heading i], [class*=header i])"  # a heading by its class alone
+)
 LONGEST_HEADING = 120
 LARGEST_BOX = 12  # pieces of text. A heading in a larger box is about that box, and not about what follows it
 MOST_SECTIONS = 24
@@ -32,10 +31,15 @@ def headings_over(outline: Outline, rows: list[Element], kind: str) -> list[Elem
             if kid in members or kid in boxes:
                 over[kid] = heading
             elif 0 < outline.pieces[kid] <= LARGEST_BOX and box not in members:
-                inner = kid.select_one(MARKED) if kid.tag not in HEADINGS and kind == KINDS[0] else None
-                found = inner or (kid if kid.matches(kind) else kid.select_one(kind))
+                found = _first(kid, kind)
+                if found is None and kind == KINDS[0] and outline.pieces[kid] < 4:
+                    found = _first(kid, NAMED)
                 heading = found if 0 < outline.mass[found] < LONGEST_HEADING else heading
     return [over.get(row) for row in rows]
+
+
+def _first(box: Element, css: str) -> Element | None:
+    return box if box.matches(css) else box.select_one(css)
 
 
 def heading_of(outline: Outline, rows: list[Element]) -> tuple[str, int]:
@@ -49,26 +53,17 @@ def heading_of(outline: Outline, rows: list[Element]) -> tuple[str, int]:
     return "", sections
 
 
-def sections_of(outline: Outline, rows: list[Element]) -> Iterator[tuple[Element, Section]]:
+def sections_of(outline: Outline, rows: list[Element]) -> dict[Section, Element]:
     """Each heading that has some of the rows under it, where several do."""
-    seen = set()
-    for kind in KINDS[:-1]:
-        sizes = Counter(headings_over(outline, rows, kind))
-        # A heading for nearly each row is the record's own title.
-        for heading in list(sizes)[:MOST_SECTIONS] if 1 < len(sizes) <= len(rows) / 2 else ():
-            # The page's own heading changes from page to page.
-            if (
-                heading is not None
-                and heading.tag != "h1"
-                and heading not in seen
-                and heading_key(outline.text(heading))
-            ):
-                seen.add(heading)
-                yield heading, Section(outline.text(heading), _peers(heading))
-
-
-def _peers(heading: Element) -> str:
-    """CSS for the heading and for those that end its section."""
-    if heading.tag in HEADINGS:
-        return ", ".join(f"h{level}" for level in range(1, int(heading.tag[1]) + 1))
-    return next((step.css for step in named_steps(heading) if step.cost < 9 and heading.tag != "caption"), heading.tag)
+    sections = {}
+    for kind in KINDS[:2]:
+        over = dict.fromkeys(headings_over(outline, rows, kind))
+        headings = [heading for heading in over if heading is not None and heading_key(outline.text(heading))]
+        # A heading for nearly each row is the record's own title, and a lone <h1> changes from page to page.
+        if 1 < len(over) <= len(rows) / 2 and [heading.tag for heading in headings] != ["h1"]:
+            lowest = max((int(heading.tag[1]) for heading in headings if heading.tag in HEADINGS), default=0)
+            levels = ", ".join(f"h{level}" for level in range(1, lowest + 1))
+            for heading in headings[:MOST_SECTIONS]:
+                peers = levels if heading.tag in HEADINGS else sturdy_step(heading).css
+                sections[Section(outline.text(heading), peers)] = heading
+    return sections

@@ -16,8 +16,10 @@ TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :n
 def row_selectors(outline: Outline, parent: Element, step: Step) -> Iterator[tuple[str, float]]:
     """Selectors and their costs for children of the parent, from all that are like them down to these alone."""
     deeper = "table " * (1 + sum(above.matches("table") for above in (parent, *parent.ancestors))) + "*"
+    bodies = [above for above in (parent, *parent.ancestors) if above.matches("tbody")]
+    is_added = any(body.source_line is None for body in bodies) or ("tbody" in step.css and outline.adds_tbody)
     for selector, cost in _anchored(outline, parent, step):
-        plain = without_tbody(selector) if outline.adds_tbody else selector
+        plain = without_tbody(selector) if is_added else selector
         # With the <tbody> gone, the selector also reaches into tables within this one.
         reaches_in = plain != selector and outline.body.select_one(f"{plain}:is({deeper})") is not None
         yield plain + f":not({deeper})" * reaches_in, cost

@@ -6,6 +6,7 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from gluecrawl.mapper.fields.captions.rows import LONGEST_CAPTION, heads_one_row, is_bold
+from gluecrawl.mapper.markup import look
 from gluecrawl.mapper.outline import HEADINGS, Outline
 from gluecrawl.pages.text import BLOCK_TAGS
 
@@ -37,6 +38,18 @@ def neighbour(outline: Outline, node: Node, record: Node, side: str, climbs: int
     if climbs and parent is not None and parent is not record and node is not record:
         return neighbour(outline, parent, record, side, climbs - 1)
     return None
+
+
+def is_next_fact(outline: Outline, caption: Node, following: Node) -> bool:
+    """Whether the caption's value is empty, so that what follows it is another caption, with or without its value."""
+    opening = next(following.stripped_strings, "") if isinstance(following, Element) else following.text.strip()
+    if (opening.endswith(COLONS) and len(opening) <= LONGEST_CAPTION) or following.matches("th, dt"):
+        return True
+    if not (isinstance(caption, Element) and isinstance(following, Element)):
+        return False
+    own, other = ([look(kid) for kid in outline.kids.get(each, ())] for each in (caption, following))
+    is_fuller_twin = own == other and len(own) > 1 and outline.pieces[following] > outline.pieces[caption]
+    return is_fuller_twin or (has_colon_after(caption) and has_colon_after(following))
 
 
 def _after_caption(icon: Element) -> bool:

@@ -7,7 +7,7 @@ from turbohtml import Element, Node, Text
 
 from gluecrawl.mapper.fields.captions.neighbours import (
     COLONS,
-    has_colon_after,
+    is_next_fact,
     neighbour,
     short_text,
 )
@@ -23,13 +23,14 @@ NO_CAPTION = '[substring(normalize-space(), string-length(normalize-space())) !=
 
 def value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
     value = neighbour(outline, node, node, "next_siblings")
-    if value is None or short_text(outline, value).endswith(COLONS) or value.matches("th"):
-        return
-    if isinstance(value, Element) and has_colon_after(value) and has_colon_after(node):
+    if value is None or is_next_fact(outline, node, value):
         return
     test = tag_step(node.tag).xpath if isinstance(node, Element) else "text()"
     spellings = " or ".join(f"normalize-space() = {literal(form)}" for form in number_forms(xpath_text(node)))
-    after = f".//{test}[{spellings}]/following-sibling::"
+    # Where the value is empty, the box around the two has the caption's text too, and the next fact follows that.
+    is_boxed = isinstance(node, Element) and any(above.matches(test) for above in islice(node.ancestors, 3))
+    depth = f"[count(.//{test}) = {len(node.select(test))}]" if is_boxed else ""
+    after = f".//{test}[{spellings}]{depth}/following-sibling::"
     between = list(takewhile(lambda sibling: sibling is not value, node.next_siblings))
     # Where a record lacks the value, the next caption follows, and the selector must stop there.
     stop = _next_caption_test(node, [*between, value] if value.parent is node.parent else [value])

@@ -39,6 +39,7 @@ def labelled_parts(text: str, known: tuple[str, ...]) -> Iterator[Part]:
                 label,
                 is_whole_value=True,
                 is_open=len(labels) == 1,
+                runs_on=True,
             )
 
 

@@ -16,6 +16,7 @@ RATED = r"^(\d(?:[.,]\d\d?)?)\W{0,8}\(\d[^()]*\)$"  # 4.8 (120)
 RATED_BY = rf"^\d(?:[.,]\d\d?)?\W{{0,8}}\(({SPACED_AMOUNT})[^()]*\)$"
 SCORE = r"(?<![\d.,])(\d(?:[.,]\d\d?)?) (?:avg\.? |average )rating"
 POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
+FILE_SIZE = r"^\S{8,11} \d\d:\d\d(?::\d\d)? (\d[\d.]*[KMGT]?)(?: |$)"  # after the time, in an index of files
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
 FOUND_BY_SHAPE = {
     "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
@@ -86,6 +87,8 @@ def shaped_parts(text: str) -> Iterator[Part]:
         yield Part(SCORE, "rating", is_whole_value=True)
     if (address := compiled(POSTAL_ADDRESS).search(text)) and address[1] != text:
         yield Part(POSTAL_ADDRESS, is_whole_value=True)
+    if compiled(FILE_SIZE).search(text):
+        yield Part(FILE_SIZE, "size", is_whole_value=True)
     date = date_form(text)
     if date and date[1] != text:
         verb = re.match(r"([A-Z][a-z]+ed) by ", text)  # "Published by Tor, May 4, 2010" also says what the date is

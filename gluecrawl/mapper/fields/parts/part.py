@@ -16,6 +16,7 @@ class Part(NamedTuple):
     is_whole_value: bool = False  # only a label or unit was left out
     is_open: bool = False  # it takes whatever text is there, having no shape to go by
     firmness: float = 1.0  # of the label
+    runs_on: bool = False  # it ends only where the next label seems to start
 
 
 def remainder(pattern: str, label: str | None = None, firmness: float = 1.0) -> Part:
