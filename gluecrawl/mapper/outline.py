@@ -34,16 +34,21 @@ class TextCache(dict[Element, str]):
         return text
 
 
+class Kids(dict[Any, list[Element]]):
+    def __missing__(self, _: Any) -> list[Element]:
+        return []  # of what was not looked at
+
+
 class Outline:
     def __init__(self, page: Page, wants_related: bool = False) -> None:
         self.page = page
         self.wants_related = wants_related
         self.text = TextCache().__getitem__
         self.reader = Reader(page, self.text)
-        self.kids: dict[Element, list[Element]] = {}  # in document order
+        self.kids = Kids()  # in document order
         self.mass: Counter[Any] = Counter()  # characters of text
         self.pieces: Counter[Any] = Counter()  # text nodes and images
-        self.place: dict[Element, int] = {}
+        self.place: Counter[Any] = Counter()
         self.is_sampled = False  # the middle of a very long list was left out
         self.body = page.document.select_one("body") or Element("body")
         refuse_wide_table(self.body)

@@ -227,3 +227,19 @@ def test_a_count_is_read_afresh_on_each_page():
 def test_a_json_count():
     page = Page(START, '{"count": 10, "meta": {"total": 57, "totalPages": 6}}')
     assert read_count(find_count(page, 10), page) == Claim(57, 6)
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        '<li><a href="/list?r={0}">{0}</a> ({1})</li>',
+        '<li><a href="/list?r={0}">{0}</a> <span class="badge">{1}</span></li>',
+        '<li class="{2}"><a href="/list?bedrooms={0}">{0}</a></li>',
+        '<li><a href="/post/7{0}">On growing old pears</a> <a class="{2}" href="/post/7{0}#comments">{0}</a></li>',
+    ],
+)
+def test_facets_and_counts_of_comments_are_no_page_numbers(item):
+    items = "".join(item.format(n, n + 1, "active" * (n == 1)) for n in range(1, 6))
+    assert find_next_url(Page("http://shop.test/list", f"<ul>{items}</ul>")) is None
+    with_pager = Page("http://shop.test/list", f'<ul>{items}</ul><a href="/list?page=2">next</a>')
+    assert find_next_url(with_pager) == "http://shop.test/list?page=2"

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import unquote
 
 from turbohtml import Element
 
@@ -58,7 +57,6 @@ WEIGHTS = {
     "earlier position": -2.0,
     "same listing": 1.0,
     "elsewhere": -2.5,
-    "facet": -4.0,
 }
 ENOUGH = 4.0
 HINT = 3.0
@@ -180,9 +178,6 @@ def _destination(way: Way, page: Page, current: int) -> set[str]:
     homes = filter(None, [page.url, page.resolve(canonical.attr("href") or "") if canonical else None])
     signs = {"same listing" if any(continues(home, way.fetch.url) for home in homes) else "elsewhere"}
     step = advance(page.url, way.fetch.url, current)
-    changed = set(re.split(r"[?&#/]", unquote(way.fetch.url))) - set(re.split(r"[?&#/]", unquote(page.url)))
-    if way.numbers and step is None and any(words.FACET.search(part.lower()) for part in changed):
-        signs.add("facet")
     if step == 1:
         signs.add("next position")
         signs |= {"page in address"} if any("pag" in name for name in positions(way.fetch.url)) else set()

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from gluecrawl.extract.paging import words
-from gluecrawl.extract.paging.addresses import positions
+from gluecrawl.extract.paging.addresses import advance, positions
 from gluecrawl.extract.paging.controls import (
     CONTROLS,
+    address_of,
     ancestors,
     control_fetch,
     hints,
@@ -100,9 +101,7 @@ def _entries(box: Element) -> list[Entry]:
             letters = 0
         elif not words.PAGE_WORD.search(text.lower()):
             letters += len(_LETTER.findall(text))
-    # In a facet, each link has a count after it.
-    counts = sum(one.control is not None and other.control is None for one, other in pairwise(entries))
-    return [] if counts > 2 and 2 * counts > sum(entry.control is not None for entry in entries) else entries
+    return entries
 
 
 def _is_marked(control: Element) -> bool:
@@ -122,6 +121,8 @@ def _adjacent(entry: Entry, other: Entry) -> bool:
 def read_numbers(box: Element, page: Page) -> Numbers | None:
     """None unless the box holds consecutive numbers of which one is this page."""
     entries = _entries(box)
+    if _is_facet(box, entries, page):
+        return None
     last = len(entries) - 1
     # Some pagers count down from the newest page, and right-to-left ones may be written backwards.
     steps = [(entries[at], entries[at + 1]) for at in range(last)]
@@ -143,6 +144,19 @@ def read_numbers(box: Element, page: Page) -> Numbers | None:
         return Numbers(box, 1, entries[at - 1].control, len(in_run), True)
     following = entries[at + 1].control if at < last and joined[at] else _next_block(box, entries[at])
     return Numbers(box, entries[at].first, following, len(in_run), True)
+
+
+def _is_facet(box: Element, entries: list[Entry], page: Page) -> bool:
+    """Whether the numbers are choices, such as ratings: each has a count after it, or its address says so."""
+    links = [entry.control for entry in entries if entry.control is not None]
+    counts = sum(one.control is not None and other.control is None for one, other in pairwise(entries))
+    if links and counts == len(links):
+        is_one_of_several = counts == 1 and box.matches("li, dd, tr") and len(_entries(*ancestors(box, 1) or [box])) > 2
+        return counts > 1 or is_one_of_several or bool(re.search(r"\(\d+\)", box.text))
+    addresses = [address for link in links if (address := address_of(link))]
+    added = [re.findall(r"[^?&/]+", address.lower()) for address in addresses if advance(page.url, address) is None]
+    narrowing = [any(words.FACET.search(part) and part not in page.url.lower() for part in parts) for parts in added]
+    return 2 * sum(narrowing) > len(links)
 
 
 def _is_this_page(entry: Entry, page: Page) -> bool:

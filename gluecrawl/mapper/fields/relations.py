@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 from urllib.parse import unquote
 
 from gluecrawl.mapper.candidates import Field
@@ -19,6 +19,7 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     _mark_links(links, pages[0].url)
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
     _mark_rating_counts(texts)
+    _mark_file_names(texts, links)
     relate_amounts(texts)
     for field in texts:
         _mark_values(field, pages, single)
@@ -74,6 +75,24 @@ def _mark_rating_counts(texts: list[Field]) -> None:
         is_bracketed = f"({field.filled[0].strip('()')})" in shown and field.share({"count"}) > 0.8
         if is_bracketed and any("rating" in meanings_of(label) for label in field.labels):
             field.labels = weighted(field.labels, 0.6) | {"review count": 0.9}
+
+
+def _mark_file_names(texts: list[Field], links: list[Field]) -> None:
+    """A link that shows the last step of its own address names a file."""
+    for link, field in product(links, texts):
+        if field.elements == link.elements and field.variety > 0.9 and re.search(r"\w\.\w|/$", "".join(field.filled)):
+            pairs = [
+                (text, unquote(address))
+                for text, address in zip(field.values, link.values, strict=True)
+                if text and address
+            ]
+            if (
+                mean(
+                    address.endswith(f"/{text}") and address.count("/") > 2 + text.count("/") for text, address in pairs
+                )
+                > 0.7
+            ):
+                field.labels |= {"name": 1.0, "file name": 1.0}
 
 
 def _is_plain(field: Field) -> bool:

@@ -97,7 +97,7 @@ def _seeds(outline: Outline) -> list[tuple[list[Element], Step, bool]]:
         if not kids or outline.pieces[parent] < 2:
             continue
         # Records may each be alone in a wrapper that has no name to go by, such as a table's cell.
-        is_wrapper = len(kids) == 1 and outline.pieces[parent] > 2 and sturdy_step(parent) == tag_step(parent.tag)
+        is_wrapper = len(kids) == 1 and sturdy_step(parent) == tag_step(parent.tag)
         alike: dict[Step, list[Element]] = defaultdict(list)
         for kid in kids if len(kids) > 1 or is_wrapper else ():
             if kid.tag not in NEVER_RECORDS or kid.tag in ("b", "strong"):

@@ -20,20 +20,16 @@ def run_of(head: Element, step: Step) -> list[Element]:
 def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]]) -> Iterator[tuple[Step, list[int]]]:
     """The tests for children that start runs, each with the amount of text in its runs."""
     kids = outline.kids[parent]
-    if len(kids) < 3:
+    if parent.tag == "pre" and len(links := [kid for kid in kids if kid.tag == "a"]) > 1:  # a line for each link
+        yield tag_step("a"), [outline.content(link) + len(loose_text(link)) for link in links]
+        return
+    if len(kids) < 4:
         return
     position = {kid: number for number, kid in enumerate(kids)}
     taken: list[list[int]] = []
     for step, heads in sorted((alike | _told_by_content(outline, kids)).items(), key=lambda item: position[item[1][0]]):
         starts = sorted({position[head] for head in heads})
-        is_spaced = (
-            step.css == "a"
-            and parent.closest("pre") is not None
-            and sum(len(loose_text(head)) > 8 for head in heads) >= 0.7 * len(heads)
-        )
-        if (2 * len(heads) > len(kids) + 1 and not is_spaced) or 2 * sum(
-            outline.pieces[head] > 0 for head in heads
-        ) <= len(heads):
+        if 2 * len(heads) > len(kids) + 1 or 2 * sum(outline.pieces[head] > 0 for head in heads) <= len(heads):
             continue
         # What alternates with an earlier head is the rest of its run, unless some records lack that head.
         alternates = any(other != starts and abs(len(other) - len(starts)) <= len(starts) // 5 for other in taken)
@@ -43,7 +39,7 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         tails = [sum(outline.mass[kid] for kid in run[1:]) + len(loose_text(run[0])) for run in runs]
         kinds = {look(head) for head in heads}
         differs = sum(any(look(kid) not in kinds for kid in run[1:]) for run in runs) or ":has" in step.css
-        if (differs or is_spaced) and sum(map(bool, tails)) >= 0.7 * len(runs):
+        if differs and sum(map(bool, tails)) >= 0.7 * len(runs):
             taken.append(starts)
             yield step, [tail + outline.mass[run[0]] + 10 * len(run) for tail, run in zip(tails, runs, strict=True)]
 

@@ -49,7 +49,8 @@ def is_next_fact(outline: Outline, caption: Node, following: Node) -> bool:
         return False
     own, other = ([look(kid) for kid in outline.kids.get(each, ())] for each in (caption, following))
     is_fuller_twin = own == other and len(own) > 1 and outline.pieces[following] > outline.pieces[caption]
-    return is_fuller_twin or (has_colon_after(caption) and has_colon_after(following))
+    is_labelled_line = look(caption) == look(following) and bool(re.match(r"[^\W\d][^\d:：]{1,30}[:：]\s", opening))
+    return is_fuller_twin or is_labelled_line or (has_colon_after(caption) and has_colon_after(following))
 
 
 def _after_caption(icon: Element) -> bool:
