@@ -27,7 +27,8 @@ def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> li
     strays |= _banners(outline, rows)
     boxed = {row for row in rows if row.parent in outline.aside}
     strays |= boxed if 2 * len(boxed) < len(rows) else set()
-    strays |= {row for row in (*rows[:6], *rows[-2:]) if len(rows) > 2 and _steers(outline, row)}
+    if len(rows) > 2 and not _steers(outline, rows[-3 if len(rows) > 4 else 1]):  # else records only look like pagers
+        strays |= {row for row in (*rows[:6], *rows[-2:]) if _steers(outline, row)}
     return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
 
 

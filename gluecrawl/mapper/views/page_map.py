@@ -143,7 +143,7 @@ class PageMap:
 
     def _counted(self, element: Element) -> str:
         css = next(iter(named_steps(element, ids=True)), tag_step(element.tag)).css
-        alike = sum(kid.matches(css) for kid in self.outline.kids.get(element.parent, ()))  # type: ignore[arg-type]
+        alike = sum(kid.matches(css) for kid in self.outline.kids.get(element.parent, ()))
         return css[:50] + f" ×{alike}" * (alike > 1)
 
 
