@@ -10,6 +10,11 @@ from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of
 from gluecrawl.mapper.language.words import stems
 
 NAMING_ATTRIBUTES = (
+    "data-aut-id",
+    "data-automation-id",
+    "data-auto-id",
+    "data-e2e",
+    "data-hook",
     "itemprop",
     "data-testid",
     "data-test",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 from turbohtml import Element, Text
@@ -10,7 +11,7 @@ from turbohtml import Element, Text
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.tables import refuse_wide_table
 from gluecrawl.mapper.language.vocabulary import word_list
-from gluecrawl.mapper.language.words import stems
+from gluecrawl.mapper.language.words import squeezed, stems
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
 
@@ -89,6 +90,13 @@ class Outline:
     def adds_tbody(self) -> bool:
         """Whether the parser gave some table a <tbody> that the source lacks."""
         return any(body.source_line is None for body in self.body.select("tbody"))
+
+    @cached_property
+    def page_heading(self) -> Element:
+        """The heading that the page's title repeats, or else the likeliest start of its content."""
+        title, headings = squeezed(self.page.title or ""), self.select("h1") + self.select("h2")[:20]
+        echoed = (h for h in headings if len(text := squeezed(self.text(h))) > 0.25 * len(title) and text[:30] in title)
+        return next(chain(echoed, self.select("h1:not(header > *), main")[:1]), self.body)
 
     @cached_property
     def hidden(self) -> set[Element]:

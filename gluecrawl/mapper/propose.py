@@ -1,5 +1,6 @@
 """Step one of mapping: the record sets that the pages could hold, each with its candidate fields."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from turbohtml import Element
@@ -15,7 +16,7 @@ from gluecrawl.mapper.fields.json_fields import json_fields, page_json_fields
 from gluecrawl.mapper.fields.merging import merge_equal
 from gluecrawl.mapper.fields.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapper.fields.relations import relate
-from gluecrawl.mapper.markup import Step, literal
+from gluecrawl.mapper.markup import Step, literal, named_steps, tag_step
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.records.groups import Group, propose_groups
 from gluecrawl.mapper.records.json_records import propose_json
@@ -28,6 +29,8 @@ MOST_JSON_SETS = 3
 SAMPLE_RECORDS = 40
 MOST_PINNED_RECORDS = 300
 TEMPLATE_RECORDS = 14  # those that selectors are written from
+MOST_DECLARED = 250
+BREADCRUMBS = ":is([class*=crumb i], [id*=crumb i], [aria-label*=crumb i]):has(a):not(:has(h1 ~ p, main, article))"
 JSON_BESIDE_HTML = 0.55  # embedded JSON often holds only some of what the page shows
 
 
@@ -140,14 +143,28 @@ def _page_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:
         writer = PathWriter(ids=True, skip=skip)
         writer.add_record(outline, outline.body)
         trials += [_from_root(trial) for trial in writer.trials.values()]
-    trials += under_headers(outlines[0])
-    for meta in outlines[0].page.document.select("head meta[content]")[:60]:
-        for key in ("property", "name", "itemprop"):
-            if name := meta.attr(key):
-                xpath = f"//meta[@{key} = {literal(name)}]"
-                trials.append(Trial(xpath, xpath, 2.0))
+    trials += [*under_headers(outlines[0]), *_declared(outlines[0]), *_breadcrumbs(outlines[0])]
     captions, labelled = _by_captions([(outline, [outline.body]) for outline in outlines])
     return FieldFinder(records, outlines, captions).find(list(dict.fromkeys([*trials, *labelled])))
+
+
+def _declared(outline: Outline) -> Iterator[Trial]:
+    """What the page names for machines, however deep it lies."""
+    for element in outline.page.document.select("meta[content], [itemprop]")[:MOST_DECLARED]:
+        for key in ("property", "name", "itemprop"):
+            if (name := element.attr(key)) and (element.tag == "meta" or key == "itemprop"):
+                xpath = f"//{tag_step(element.tag).xpath}[@{key} = {literal(name)}]"
+                yield Trial(xpath, xpath, 2.0)
+
+
+def _breadcrumbs(outline: Outline) -> Iterator[Trial]:
+    """The trail's links from either end, since it is longer on some pages than on others."""
+    for box in outline.body.select(BREADCRUMBS)[:1]:
+        step = next((step for step in named_steps(box, ids=True) if "crumb" in step.css.lower()), None)
+        named = f"{tag_step(box.tag).xpath}[@aria-label = {literal(box.attr('aria-label') or '')}]"
+        for position in ("last()", "last() - 1", "2", "3"):
+            xpath = f"(//{step.xpath if step else named})[1]/descendant::a[{position}]"
+            yield Trial(xpath, xpath, 2.0 + 0.1 * (position != "last()"), label="breadcrumb")
 
 
 def _by_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str], list[Trial]]:

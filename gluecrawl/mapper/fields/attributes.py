@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from gluecrawl.mapper.candidates import Field, Kind
+from gluecrawl.mapper.fields.json_fields import SCHEMA_TERM
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.tallies import Labels
 
@@ -43,6 +44,8 @@ def _attribute(element: Element, name: str) -> Attribute | None:
     value = element.attr(name) or ""
     if name == "href" and value.startswith(("mailto:", "tel:")):
         return Attribute(name, pattern=r"^(?:mailto|tel):([^?]+)", label=value.partition(":")[0], indirection=0.4)
+    if name in ("href", "content") and "schema.org/" in value:  # <link itemprop="availability">
+        return Attribute(name, pattern=SCHEMA_TERM, indirection=0.3)
     if name == "href" or LINK_ATTRIBUTE.fullmatch(name):
         return Attribute(name, "link", indirection=float(name != "href"))
     if name == "style":

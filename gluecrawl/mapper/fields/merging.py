@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.tallies import strongest
 
@@ -23,6 +25,7 @@ FLAWS = (
     "elsewhere",
     "positional",
 )
+ORIGINS = ("in json-ld", "in state", "in meta", "shown")  # where on a record's own page a value is
 
 
 def merge_equal(fields: list[Field]) -> list[Field]:
@@ -54,4 +57,29 @@ def _merged(group: list[Field]) -> Field:
     if best.kind == "link":
         traits["repeated"] = len({found.trait("place") for found in group}) > 1
     labels, hints = strongest(*(found.labels for found in group)), strongest(*(found.hints for found in group))
-    return replace(best, labels=labels, hints=hints, traits=traits, plural=plural)
+    traits["sources"] = len({(_origin(found), found.trait("place")) for found in group})
+    locator = best.locator
+    if len(best.values) == len({*best.filled}) < 4 and not locator.fallback and (spare := _spare(best, group)):
+        locator = structs.replace(locator, fallback=spare.locator)
+    return replace(best, locator=locator, labels=labels, hints=hints, traits=traits, plural=plural)
+
+
+def _origin(field: Field) -> str:
+    return next((name for name in ORIGINS if field.trait(name)), "")
+
+
+def _spare(best: Field, group: list[Field]) -> Field | None:
+    """The same value, under a name of the same meaning, from another part of the page: for where `best` is absent."""
+    meant = {key for key, firmness in best.firm_meanings.items() if firmness > 0.6}
+    spares = [
+        other
+        for other in group
+        if _origin(other) not in ("", _origin(best))
+        and other.cost < 5
+        and not any(map(other.trait, ("positional", "elsewhere", "aside", "several", "part")))
+        and (
+            any(other.firm_meanings.get(key, 0) > 0.6 for key in meant)
+            or ("title" in meant and other.trait("heading") == 1)
+        )
+    ]
+    return min(spares, key=lambda other: other.cost, default=None)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
 from itertools import islice
 from typing import NamedTuple
 
@@ -77,12 +78,14 @@ class PathWriter:
         self._add(scope, HERE, row)
         if not outline.mass[scope.element] and scope.element.select_one("svg") is not None:
             self._add(scope, HERE.descendant(tag_step("svg")), row)  # an icon, which the outline leaves out
-        waiting: list[tuple[int, Element, object, list[Path]]] = [(0, scope.element, scope[1:], [HERE])]
+        # A page has more elements than can be tried, so those nearest to its heading go first.
+        middle = outline.page_heading if self.ids else scope.element
+        start, around = outline.place[middle], set(middle.ancestors) if self.ids else set()
+        waiting: list[tuple[int, int, int, Element, object, list[Path]]] = [(0, 0, 0, scope.element, scope[1:], [HERE])]
         while waiting and len(self.trials) < MOST_TRIALS:
-            depth, parent, parent_key, parent_paths = waiting.pop()
-            kids = outline.kids.get(parent, []) if depth < DEEPEST else []
+            _, _, depth, parent, parent_key, parent_paths = heappop(waiting)
+            kids = outline.kids[parent] if depth < DEEPEST else []
             totals, seen, shown = Counter(kid.tag for kid in kids), Counter[str](), Counter[str]()
-            deeper = []
             for kid in kids:
                 seen[kid.tag] += 1
                 if not _holds_something(outline, kid) or self.skip(outline, kid):
@@ -107,8 +110,10 @@ class PathWriter:
                         self._add(scope, path, row)
                     if position == 1:  # all of its kind, for arrays and for values told apart by their labels
                         self._add(scope, parent_paths[0].child(kid.tag, None), row)
-                deeper.append((depth + 1, kid, *self._known[key]))
-            waiting.extend(reversed(deeper))
+                if outline.kids[kid]:
+                    place = outline.place[kid]
+                    distance = 0 if kid in around else max(place - start, 2 * (start - place))
+                    heappush(waiting, (distance, place, depth + 1, kid, *self._known[key]))
 
     def _paths(self, root: Element, element: Element, position: int | None, above: list[Path]) -> list[Path]:
         """The few sturdiest paths whose first match is this element."""

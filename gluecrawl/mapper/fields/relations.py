@@ -1,12 +1,13 @@
 """Evidence that comes from comparing the fields of a record with each other."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise, product
 from urllib.parse import unquote
 
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.fields.amounts import relate_amounts
+from gluecrawl.mapper.fields.merging import ORIGINS
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.words import digits, squeezed
 from gluecrawl.mapper.tallies import mean, weighted
@@ -21,6 +22,8 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     _mark_rating_counts(texts)
     _mark_file_names(texts, links)
     relate_amounts(texts)
+    if single:
+        _mark_agreement(texts)
     for field in texts:
         _mark_values(field, pages, single)
     _mark_order(fields, single)
@@ -75,6 +78,23 @@ def _mark_rating_counts(texts: list[Field]) -> None:
         is_bracketed = f"({field.filled[0].strip('()')})" in shown and field.share({"count"}) > 0.8
         if is_bracketed and any("rating" in meanings_of(label) for label in field.labels):
             field.labels = weighted(field.labels, 0.6) | {"review count": 0.9}
+
+
+def _mark_agreement(texts: list[Field]) -> None:
+    """How many parts of the page give the value, however each writes it: its text, its <meta> tags, its JSON."""
+    origins: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    gists = {field: tuple(_gist(value or "") for value in field.values) for field in texts}
+    for field, gist in gists.items():
+        origins[gist].update(filter(field.trait, ORIGINS))
+    for field, gist in gists.items():
+        field.traits["agreed"] = len(origins[gist]) - 1
+
+
+def _gist(value: str) -> str:
+    if date := re.match(r"\d{4}-\d\d-\d\d", value):
+        return date[0]
+    figure = re.fullmatch(r"\D{0,4}(\d[\d.,' ]*?)(?:[.,]00?)?(?: ?\D{1,5})?", value)
+    return digits(re.sub(r"([.,]\d)0$", r"\1", figure[1])) if figure else squeezed(value[:200])
 
 
 def _mark_file_names(texts: list[Field], links: list[Field]) -> None:

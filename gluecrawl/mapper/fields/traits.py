@@ -24,7 +24,7 @@ BUTTON = re.compile(r"\bbtn\b|button")
 def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]:
     element = element_behind(match)
     if element is None or element not in outline.mass:
-        return {"place": 0.0, "hidden": 0.3 if element is not None and element.tag == "title" else 1.0}
+        return {"place": 0.0, "hidden": 0.3 if element is not None and element.tag == "title" else 1.0, "in meta": 1.0}
     wrapper = element
     while (
         wrapper is not record
@@ -61,7 +61,9 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     traits["hidden"] = element in outline.hidden and record not in outline.hidden
     traits["small"] = element.tag == "img" and bool(re.fullmatch(r"[1-3]?\d(?:px)?", element.attr("width") or ""))
     traits["aside"] = element in outline.aside and record not in outline.mass
-    traits["elsewhere"] = record not in outline.mass and is_about_another(outline, element)
+    if record not in outline.mass:  # the record is the page
+        traits["elsewhere"] = is_about_another(outline, element)
+        traits["in meta" if element.tag in ("meta", "link") else "shown"] = 1.0
     if isinstance(match, str):
         traits["fragment"] = _is_part_of_sentence(outline, element, match)
     else:

@@ -45,8 +45,10 @@ def propose_parts(texts: list[list[str]]) -> list[Part]:
 
 
 def without_affixes(titles: list[str]) -> Part | None:
-    """For page titles: the part between the words that they all start and end with."""
+    """For page titles: what lies between the words that they all start and end with, or before the site's name."""
     words = [title.split() for title in set(titles)]
+    if len(words) == 1 and (site := re.fullmatch(r".{8,}( [-–—|·•»:]:? .{2,40})", titles[0])):
+        return remainder(f"^(.+?)(?:{escaped(site[1])})?$")
     # Titles that all begin with "The" do so by chance.
     start = re.sub(r"(?i)(?:^| )(?:the|an?)$", "", " ".join(_shared_start(words)))
     end = " ".join(_shared_start([title[::-1] for title in words])[::-1])
