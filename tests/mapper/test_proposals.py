@@ -1,5 +1,6 @@
 """What is proposed, whichever chooser then picks among it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -256,3 +257,54 @@ def test_rows_are_the_same_in_parsel_which_adds_no_tbody(attributes, around):
     for records in sets:
         found = [squeezed(row.xpath("string()").get()) for row in theirs.css(records.selector)]
         assert found == [squeezed(row.text) for row in one.document.select(records.selector)], records.selector
+
+
+def record_page(body="", data=None, title="Oak Tray | The Shop"):
+    script = f'<script type="application/ld+json">{json.dumps(data)}</script>' if data else ""
+    return page(body, head=f"<title>{title}</title>{script}")
+
+
+def read_later(first, value, later):
+    """What the fields that give this value on the first page read from a later one."""
+    fields = [field for field in propose_single([Outline(first)]).fields if field.values == [value]]
+    return [Reader(later).texts(field.locator, [page_record(later)])[0] for field in fields]
+
+
+def test_json_ld_is_read_whether_a_page_lists_or_nests_it():
+    offer = {"price": "24.00", "availability": "https://schema.org/InStock"}
+    first = record_page(data={"@type": "Product", "name": "Oak Tray", "offers": offer})
+    offers = [{"price": "9.50", "availability": "OutOfStock"}]
+    later = record_page(data={"@graph": [{"@type": "WebSite"}, {"@type": ["Product", "Book"], "offers": offers}]})
+    assert read_later(first, "24.00", later) == ["9.50"]
+    assert read_later(first, "InStock", later) == ["OutOfStock"]
+
+
+def test_a_value_that_two_sources_give_is_read_from_the_other_where_one_is_gone():
+    first = record_page('<p class="author">Ada Byron</p>', {"@type": "Article", "author": {"name": "Ada Byron"}})
+    assert read_later(first, "Ada Byron", record_page('<p class="author">Tom Reed</p>')) == ["Tom Reed"]
+
+
+def test_values_that_agree_by_chance_do_not_stand_in_for_each_other():
+    first = record_page('<p class="publisher">Ada Byron</p>', {"@type": "Article", "author": {"name": "Ada Byron"}})
+    assert read_later(first, "Ada Byron", record_page('<p class="publisher">Tom Reed</p>')) == [None]
+
+
+def test_a_title_without_the_name_of_its_site_from_one_page():
+    first, later = record_page(title="Oak Tray - Large - The Shop"), record_page(title="Kettle - The Shop")
+    assert "Kettle" in read_later(first, "Oak Tray - Large", later)
+
+
+def test_the_last_breadcrumb_however_long_the_trail():
+    first, later = (
+        record_page(f'<nav aria-label="Breadcrumb">{each("<a href=/c>{}</a>".format, trail)}</nav><h1>Oak Tray</h1>')
+        for trail in (["Home", "Kitchen", "Serving trays"], ["Home", "Garden", "Tools", "Spades"])
+    )
+    assert read_later(first, "Serving trays", later) == ["Spades"]
+
+
+def test_values_beside_the_heading_of_a_very_large_page():
+    menus = each(
+        lambda n: f'<div class="m{"x" * n}">{each("<p class=l{0}>Item {0}</p>".format, range(40))}</div>', range(40)
+    )
+    one = record_page(f'<div>{menus}</div><div><h1>Oak Tray</h1><div><p class="sum">£9.50</p></div></div>')
+    assert read_later(one, "£9.50", one) == ["£9.50"]
