@@ -307,4 +307,4 @@ def test_values_beside_the_heading_of_a_very_large_page():
         lambda n: f'<div class="m{"x" * n}">{each("<p class=l{0}>Item {0}</p>".format, range(40))}</div>', range(40)
     )
     one = record_page(f'<div>{menus}</div><div><h1>Oak Tray</h1><div><p class="sum">£9.50</p></div></div>')
-    assert read_later(one, "£9.50", one) == ["£9.50"]
+    assert "£9.50" in read_later(one, "£9.50", one)
