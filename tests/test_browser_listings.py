@@ -235,3 +235,26 @@ def test_rows_from_a_json_endpoint_replay_without_a_browser(cli, site):
     assert cli.rows("again.csv") == cli.rows("rows.csv")
     assert "playwright" not in done.stderr
     assert "/" not in site.requested
+
+
+@pytest.mark.parametrize("all_in_one_root", [False, True])
+def test_a_list_of_shadow_roots_is_loaded_to_its_end(cli, site, all_in_one_root):
+    inner = '<div id="list"></div><my-button><template shadowrootmode="open"><button><slot></slot></button></template>'
+    inner += "Load more</my-button>"
+    code = """
+    const root = document.querySelector('my-shop')?.shadowRoot ?? document, button = root.querySelector('my-button');
+    let page = 0;
+    async function load() {
+      for (const row of (await (await fetch('/rows?n=' + ++page)).text()).split('\\n').filter(Boolean)) {
+        root.getElementById('list').appendChild(document.createElement('my-card'))
+          .attachShadow({mode: 'open'}).innerHTML = '<style>li { color: red }</style>' + row;
+      }
+    }
+    button.onclick = load; load()"""
+    body = f'<my-shop><template shadowrootmode="open">{inner}</template></my-shop>' if all_in_one_root else inner
+    site.pages = {
+        "/": html(f"<h1>Kitchen</h1>{body}<script>{code}</script>"),
+        **{f"/rows?n={n + 1}": "\n".join(card(m).replace("\n", "") for m in range(n * 5, n * 5 + 5)) for n in range(4)},
+        "*": "",
+    }
+    assert scrape(cli, site)[0] == names(20)

@@ -8,11 +8,25 @@
   let selector, isXPath, container, byElement = new Map(), present = [], controls = [], clicked = false;
 
   const isShown = element => element.checkVisibility({ visibilityProperty: true });
-  const follows = (element, other) => other.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING;
+  // The page as it is shown: a shadow root's content counts as its host's.
+  let roots = [];
+  const parentOf = node => node?.parentElement ?? node?.parentNode?.host;
+  const childrenOf = element => [...element.shadowRoot?.children ?? [], ...element.children];
+  const everywhere = css => [document, ...roots].flatMap(root => [...root.querySelectorAll(css)]);
+  const firstIn = (element, css) => element.querySelector(css) ??
+    (roots.length ? childrenOf(element).map(child => child.matches(css) ? child : firstIn(child, css)).find(Boolean) : null);
+  const textOf = node => !roots.length || !node.children ? node.textContent :
+    [...node.shadowRoot?.childNodes ?? [], ...node.childNodes].filter(isContent).map(textOf).join("");
+  const isContent = node => node.nodeType !== Node.COMMENT_NODE && node.localName !== "style";
+  const lineOf = node => node ? [...lineOf(parentOf(node)), node] : [];
+  function follows(element, other) {
+    const own = lineOf(element), others = lineOf(other), fork = own.findIndex((node, depth) => node !== others[depth]);
+    return fork > 0 && fork < others.length && !!(others[fork].compareDocumentPosition(own[fork]) & Node.DOCUMENT_POSITION_FOLLOWING);
+  }
 
   function select(text) {
     try {
-      if (!isXPath) return [...document.querySelectorAll(text)];
+      if (!isXPath) return everywhere(text);
       const found = document.evaluate(text, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
       return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
     } catch {
@@ -23,20 +37,21 @@
   // Before there is a config: the run of like siblings that holds the most text.
   function guessSelector() {
     let best = null, most = 0;
-    for (const parent of document.querySelectorAll("body, body *:not(nav, nav *, footer, footer *, select, svg, svg *)")) {
-      if (parent.childElementCount < 3) continue;
+    for (const parent of everywhere(":not(html, head, head *, nav, nav *, footer, footer *, select, svg, svg *)")) {
+      if (parent.childElementCount < 3 && !parent.shadowRoot) continue;
       const kindOf = child => CSS.escape(child.localName) + (child.classList[0] ? "." + CSS.escape(child.classList[0]) : "");
-      for (const [kind, run] of Map.groupBy([...parent.children].filter(isShown), kindOf)) {
-        const sizes = run.map(row => row.textContent.trim().length).sort((a, b) => a - b);
+      for (const [kind, run] of Map.groupBy(childrenOf(parent).filter(isShown), kindOf)) {
+        const sizes = run.map(row => textOf(row).trim().length).sort((a, b) => a - b);
         const score = run.length < 3 ? 0 : sizes[sizes.length >> 1] * run.length;
-        if (score > most) [best, most] = [`${parent.id ? "#" + CSS.escape(parent.id) : kindOf(parent)} > ${kind}`, score];
+        const box = !run[0].parentElement ? ":host" : parent.id ? "#" + CSS.escape(parent.id) : kindOf(parent);
+        if (score > most) [best, most] = [`${box} > ${kind}`, score];
       }
     }
     return best;
   }
 
   function scrollerOf(row) {
-    for (let box = row?.parentElement; box && box !== document.body; box = box.parentElement) {
+    for (let box = parentOf(row); box && box !== document.body; box = parentOf(box)) {
       if (box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY)) return box;
     }
     const page = document.scrollingElement ?? document.documentElement;
@@ -51,16 +66,17 @@
   }
   const spanOf = rows => rows[1]?.parentNode === rows[0]?.parentNode && rows[1] ? partsOf(rows[0], rows[1], 10).length : 1;
 
-  const isOnlyButton = row => row.querySelector(CONTROLS)?.textContent.trim() === row.textContent.trim();
+  const isOnlyButton = row => row.querySelector(CONTROLS)?.textContent.trim() === textOf(row).trim();
 
   function collect() {
+    roots = api.shadowRoots();
     const rows = selector ? select(selector) : [], span = spanOf(rows), scroller = scrollerOf(rows[0]);
     if (rows.length > 1 && isOnlyButton(rows.at(-1)) && !isOnlyButton(rows[0])) rows.pop();
     const origin = scroller.scrollTop - (scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top);
     const found = rows.map((element, index) => {
       const parts = partsOf(element, rows[index + 1], span), box = element.getBoundingClientRect();
-      const link = element.closest("a[href]") ?? element.querySelector("a[href]");
-      const text = parts.map(part => part.textContent).join("").trim() + (link?.getAttribute("href") ?? "");
+      const link = element.closest("a[href]") ?? firstIn(element, "a[href]");
+      const text = parts.map(textOf).join("").trim() + (link?.getAttribute("href") ?? "");
       return { element, parts, text, place: Math.round(box.top + origin), near: box.bottom > -innerHeight };
     }).filter(({ text, element }) => text || element.querySelector("img"));
     // A virtual list that reuses its elements moves them about, whatever their order in the document.
@@ -76,7 +92,7 @@
       const filledIn = same && !clicked && same.place === place;
       let row = byKey.get(key) ?? (filledIn ? same : null);
       if (!row) kept.push(row = {});
-      if (near || row.text !== text) row.html = parts.map(part => part.outerHTML).join("");
+      if (near || row.text !== text) row.html = parts.map(part => api.outerHTML(part, roots)).join("");
       byKey.set(key, Object.assign(row, { text, place }));
       byElement.set(element, row);
     }
@@ -91,14 +107,16 @@
 
   // A script can make a button of any element, so every short piece of text outside the rows is a candidate.
   function* controlsIn(parent) {
-    for (const child of parent.children) {
+    for (const child of childrenOf(parent)) {
       if (byElement.has(child) || child.matches("script, style, svg, select")) continue;
-      const isWhole = child.matches(CONTROLS) || (!child.querySelector(CONTROLS) && [...child.children].every(isIcon));
+      const isWhole = child.matches(CONTROLS) || (!firstIn(child, CONTROLS) && childrenOf(child).every(isIcon));
       if (!isWhole) yield* controlsIn(child);
-      else if (child.textContent.trim().length <= 60) yield child;
+      else if (textOf(child).trim().length <= 60) yield child;
     }
   }
-  const isIcon = element => !element.textContent.trim();
+  const isIcon = element => !textOf(element).trim();
+
+  const labelOf = control => textOf(control).trim() || (control.querySelector("slot")?.assignedNodes() ?? []).map(textOf).join("");
 
   function describe(control) {
     const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 4)];
@@ -106,9 +124,9 @@
     const href = control.closest("a[href]")?.getAttribute("href").trim() ?? "#";
     const last = present.at(-1).element;
     let hops = 0;
-    for (let box = last.parentElement; box && !box.contains(control); box = box.parentElement) hops++;
+    for (let box = parentOf(last), line = lineOf(control); box && !line.includes(box); box = parentOf(box)) hops++;
     return {
-      label: (control.localName === "input" ? control.value : control.textContent).trim().replace(/\s+/g, " "),
+      label: (control.localName === "input" ? control.value : labelOf(control)).trim().replace(/\s+/g, " "),
       hints: values(parts, ["aria-label", "title", "alt"]),
       names: values(parts, ["class", "id", "rel", "data-testid"]).join(" "),
       around: values([control.parentElement, control.parentElement?.parentElement], ["class", "id"]).join(" "),
@@ -123,7 +141,7 @@
     collect,
 
     watch(given, givenIsXPath) {
-      [selector, isXPath] = [given, givenIsXPath];
+      [selector, isXPath, roots] = [given, givenIsXPath, api.shadowRoots()];
       // A parser adds the tbody that a script left out.
       if (selector && !select(selector).length) selector = selector.replace(/>?\s*tbody\b|\/tbody\b/, "");
       if (!selector || !select(selector).length) [selector, isXPath] = [guessSelector(), false];

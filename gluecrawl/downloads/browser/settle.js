@@ -125,15 +125,30 @@
     return document.readyState !== "complete" || holds.size > 0 || [...timers.values()].some(isAwaited) || now() - lastStir < quietMs;
   }
 
+  const inert = document.implementation.createHTMLDocument(); // a copy made here runs no custom element's code
   const api = {
     pause: ms => new Promise(resolve => later(resolve, ms)),
     holdForFrames,
 
+    // Those that the HTML declares were not attached by a script, so they are looked for.
+    shadowRoots() {
+      const found = new Set(shadowRoots.filter(root => root.host.isConnected).concat(document));
+      for (const root of found) {
+        for (const element of root.querySelectorAll("*")) if (element.shadowRoot) found.add(element.shadowRoot);
+      }
+      found.delete(document);
+      return [...found];
+    },
+
+    // Shadow roots are written as the templates that would declare them.
+    outerHTML(element, shadowRoots) {
+      if (!shadowRoots.length || !element.getHTML) return element.outerHTML;
+      const bare = inert.importNode(element).outerHTML.replace(/<\/[^<]+>$/, "");
+      return `${bare}${element.getHTML({ shadowRoots })}</${element.localName}>`;
+    },
+
     html() {
-      const root = document.documentElement;
-      if (!root) return "";
-      const inner = shadowRoots.length && root.getHTML ? root.getHTML({ shadowRoots }) : root.innerHTML;
-      return "<!doctype html>" + root.cloneNode().outerHTML.replace(/<\/html>$/, () => inner + "</html>");
+      return document.documentElement ? "<!doctype html>" + api.outerHTML(document.documentElement, api.shadowRoots()) : "";
     },
 
     // Answers within `ms`, so that the caller can judge the requests that are still open.
