@@ -9,7 +9,7 @@ from typing import Any
 
 # Servers put a guard before JSON so that it cannot be loaded as a script, or a call around it so that it can.
 _JSON_START = re.compile(
-    r"[\ufeff\s]*(?:\)\]\}',?|(?:for ?\(;;\)|while ?\(1\));|(?:/\*\*/ ?)?(?P<call>[\w$.]+\())?\s*(?=[\[{])"
+    r"[\ufeff\s]*+(?:\)\]\}',?|(?:for ?\(;;\)|while ?\(1\));|(?:/\*\*/ ?)?(?P<call>[\w$.]++\())?\s*+(?=[\[{])"
 )
 
 

@@ -18,8 +18,8 @@ from gluecrawl.pages.visible import visible_body
 from gluecrawl.pages.walls import Wall, find_wall
 from gluecrawl.pages.xml import xml_as_html, xml_root
 
-_PIECE = re.compile(r"\s*<(?:div|li|tr|tbody|article|section|a|ul|ol|figure)[\s>]")
-_TABLE_ROWS = re.compile(r"\s*<(?:tr|tbody)[\s>]")
+_PIECE = re.compile(r"\s*+<(?:div|li|tr|tbody|article|section|a|ul|ol|figure)[\s>]")
+_TABLE_ROWS = re.compile(r"\s*+<(?:tr|tbody)[\s>]")
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
 

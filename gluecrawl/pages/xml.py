@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element as XmlElement
 
 _ROOT = re.compile(
-    r"\ufeff?\s*(?P<declared><\?xml\s)?(?:(?<=xml\s)[^>]*>)?(?:\s+|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*+"
+    r"\ufeff?\s*+(?P<declared><\?xml\s)?(?:(?<=xml\s)[^>]*>)?(?:\s+|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*+"
     r"<(?P<name>[\w:.-]+)",
     re.S,
 )
