@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
@@ -35,9 +34,9 @@ class Conversation:
     def __init__(self, model: Model, wanted: Wanted, site: Site) -> None:
         self.model, self.wanted, self.site = model, wanted, site
         self.finds = FINDS
+        self.names = self._read_goal()
 
-    @cached_property
-    def names(self) -> list[str]:
+    def _read_goal(self) -> list[str]:
         """Empty if the goal lists no values, so that the columns are named from the page."""
         names = [column.name for column in self.wanted.columns]
         if not names and self.wanted.goal:

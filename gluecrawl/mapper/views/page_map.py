@@ -1,7 +1,8 @@
 """The map: a page's lists and the links that may lead to its next page, each with an id."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from gluecrawl.pages.fetch import Fetch
 
 LISTS_ROOM, HEADINGS_ROOM = 2700, 350  # characters
 MOST_MENUS = 3
+MOST_AROUND = 4
 MOST_WAYS = 4
 USUAL_PAGE = 10  # rows, for asking a pager the way before the rows are chosen
 FAINTEST_WAY = -3
@@ -73,17 +75,13 @@ class PageMap:
         )
 
     def _list_lines(self) -> tuple[list[str], set[Element]]:
-        """In the page's order, and the rows in them. A list that shows what another does takes no room."""
-        room, menus, seen = LISTS_ROOM, 0, set()
+        """In the page's order, and the rows in them."""
+        room, menus = LISTS_ROOM, 0
         placed: list[tuple[int, str]] = []
         members: set[Element] = set()
-        for id, rows in self.lists.items():
-            records = rows.records(self.page)
+        for id, records in self._distinct():
+            rows, is_html = self.lists[id], self.lists[id].data is None
             texts = [text for text in map(self._text_of, (*records[:3], *records[-3:])) if text]
-            if not texts or (key := (len(records), texts[0], texts[-1])) in seen:
-                continue
-            seen.add(key)
-            is_html = rows.data is None
             is_menu = is_html and 2 * sum(row in self.outline.aside for row in records) > len(records)
             is_hidden = is_html and 2 * sum(row in self.outline.hidden for row in records) > len(records)
             length = 30 if is_menu else 100 if len(placed) < 3 else 56
@@ -103,6 +101,22 @@ class PageMap:
                 placed.append((self.outline.place.get(records[0], 0) if is_html else len(self.outline.place), said))
                 members.update(records if is_html and not rows.section and len(records) > 3 else ())
         return [said for _, said in sorted(placed, key=lambda pair: pair[0])], members
+
+    def _distinct(self) -> Iterator[tuple[str, list[Any]]]:
+        """The lists with their records, bar those that show what another does, or are yet more boxes around it."""
+        seen: set[tuple[int, str, str]] = set()
+        wrapped: Counter[Element] = Counter()  # a likelier list's middle row, and how many lists hold it
+        for id, rows in self.lists.items():
+            records = rows.records(self.page)
+            texts = [text for text in map(self._text_of, (*records[:3], *records[-3:])) if text]
+            if not texts or (key := (len(records), texts[0], texts[-1])) in seen:
+                continue
+            seen.add(key)
+            own = set(records if rows.data is None and not rows.section else ())
+            held = [row for row in wrapped if not own.isdisjoint((row, *row.ancestors))]
+            wrapped.update(held or (records[len(records) // 2 :][:1] if own else ()))
+            if not held or min(wrapped[row] for row in held) <= MOST_AROUND:
+                yield id, records
 
     def _text_of(self, record: Any) -> str:
         if not isinstance(record, Element):
