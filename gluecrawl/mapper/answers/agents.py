@@ -77,5 +77,7 @@ def _of_held(held: Config | None, page_map: PageMap, wanted: Wanted, names: list
         following = held.read_listing(page).next
         way = next((key for key, way in page_map.ways.items() if way.fetch == following), None)
         skeleton = Draft(page_map, site, wanted, names, Answer(rows=[id], next=way)).skeleton
-        views.insert(0, f"SKELETON for rows [{quoted(id)}] and next {quoted(way) if way else 'null'}\n{skeleton.text()}")
+        views.insert(
+            0, f"SKELETON for rows [{quoted(id)}] and next {quoted(way) if way else 'null'}\n{skeleton.text()}"
+        )
     return views

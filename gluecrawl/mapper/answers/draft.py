@@ -17,7 +17,7 @@ from gluecrawl.extract.selectors import element_behind, is_xpath
 from gluecrawl.extract.values import converter
 from gluecrawl.mapper.answers.forms import Answer, AnswerError, ColumnAnswer
 from gluecrawl.mapper.answers.rows import pager_for, rows_for, skipping, whole_page
-from gluecrawl.mapper.answers.sturdy import locate
+from gluecrawl.mapper.answers.sturdy import locate, with_spare
 from gluecrawl.mapper.answers.written import admitted
 from gluecrawl.mapper.fields.traits import STRUCK
 from gluecrawl.mapper.language.meanings import meanings_of
@@ -143,15 +143,17 @@ class Draft:
         each: Locator | None = locator
         while each is not None:
             each.pattern = _pattern(given.pattern) or each.pattern
+            each.link = each.link and not given.pattern
             each.without = ", ".join(filter(None, [each.without, *without])) or None
             each.join = ", " if several and type != "array" and not each.pattern else each.join
             each = each.fallback
+        locator = with_spare(locator, skeleton)
         texts = [text for o, records in skeleton.records for text in o.reader.texts(locator, records[:200]) if text]
         is_address = bool(texts) and all(map(ADDRESS.match, texts))
         column = Column(given.name, type, "detail" if given.detail else "listing", **asdict(locator))
         column.link = column.link or (is_address and "url" in (type, given.type))
-        if type == "date" and not column.pattern and _has_exact_dates(elements, texts):
-            column.exact = "datetime"
+        if type == "date" and not column.pattern and (attribute := _exact_dates(elements, texts)):
+            column.exact = attribute
         elif not declared and not (is_address if type == "url" else _reads_as(type, texts, skeleton)):
             column.type = "text"  # which loses nothing
         if type == "array" and not several and not is_address:
@@ -197,11 +199,13 @@ def _elements(locator: Locator, skeleton: Skeleton) -> list[Element]:
     return [element for row in rows if row and (element := element_behind(row[0])) is not None]
 
 
-def _has_exact_dates(elements: list[Element], texts: list[str]) -> bool:
-    """Whether the markup gives in full what the text gives as "3 days ago" or "June 5"."""
-    dates = [exact_value(element, "datetime") or "" for element in elements]
-    is_vague = not all(re.search(r"\d{4}", text) for text in texts)
-    return is_vague and bool(dates) and all(re.match(r"\d{4}-\d\d-\d\d", date) for date in dates)
+def _exact_dates(elements: list[Element], texts: list[str]) -> str | None:
+    """The attribute that gives in full what the text gives as "3 days ago" or "June 5"."""
+    is_vague = bool(elements) and not all(re.search(r"\d{4}", text) for text in texts)
+    for attribute in ("datetime", "content", "title") if is_vague else ():
+        if all(re.match(r"\d{4}-\d\d-\d\d", exact_value(element, attribute) or "") for element in elements):
+            return attribute
+    return None
 
 
 def _reads_as(type: ColumnType, texts: list[str], skeleton: Skeleton) -> bool:

@@ -12,12 +12,13 @@ ABOUT = {
     "next": "the id of the link to the list's next page, or null",
     "at": "a line's number, as 12 (its text), 12@href (an attribute), 12* (it and its like siblings) or 12|15 (the "
     "first that a record has); or a CSS or XPath selector within the record; or null if the value is not there",
-    "pattern": "a regex whose group cuts the value out of a longer text, else null",
+    "pattern": "null, or a regex whose group is the value, where a label or other values share its text",
     "without": "CSS for parts to leave out of the text, else null",
     "example": "one value, or its start, that this must read",
     "skip": "CSS that matches rows which are not records, such as .ad or :not(:has(h3)), else null",
     "detail_link": "like `at`, the link to each record's own page, if a column needs it",
     "detail": "true if the value, or its full text, is only on the record's own page",
+    "find": "null, or a short text to be shown where it stands, if you cannot answer without that",
 }
 Words = Annotated[str, Meta(max_length=400)]
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,6 +23,7 @@ POSITION = re.compile(r"nth-|first-|last-|\[\d+\]")
 NEAREST = re.compile(r"-sibling::[^/]*")
 UNREAD = "script, style, input, textarea"  # code, and the tokens of a session
 MOST_RECORDS = 200
+TELLING = 8  # characters: two places with a shorter value may agree by chance
 MOST_ANCHORS = 10
 UNNAMED = 1.5  # the cost of a bare tag
 NOT_ALONE = 2.0  # added where the value is only the first of several matches
@@ -32,11 +35,33 @@ def locate(at: str, skeleton: Skeleton) -> tuple[Locator, bool]:
     if not all(lines):
         return _written(at, skeleton), False
     locators = [_of_line(line, skeleton) for line in lines if line]
-    first = locators.pop()
-    for earlier in reversed(locators):
-        first = replace(earlier, fallback=first)
     several = any(line and line[2] for line in lines)
-    return (first if several else _steadier(first, skeleton)), several
+    if skeleton.is_page and not several:  # here the alternatives are spares, for pages that were not seen
+        return _in_turn([_steadier(each, skeleton) for each in locators]), several
+    return (_in_turn(locators) if several else _steadier(_in_turn(locators), skeleton)), several
+
+
+def with_spare(locator: Locator, skeleton: Skeleton) -> Locator:
+    """On a record's own page, another place that holds the same values stands by for pages that differ."""
+    if not skeleton.is_page or locator.join is not None or skeleton.rows.data is not None:
+        return locator
+    values = skeleton.proposed.read(locator)
+    if not all(value and len(value) >= TELLING for value in values):
+        return locator
+    twins = (found.locator for found in skeleton.proposed.fields if found.values == values)
+    return _in_turn([locator, *islice((twin for twin in twins if not _is_brittle(replace(twin, fallback=None))), 1)])
+
+
+def _in_turn(locators: list[Locator]) -> Locator:
+    """Each is tried where those before it find nothing."""
+    links: list[Locator] = []
+    for each in locators:
+        rest: Locator | None = each
+        while rest is not None:
+            if (own := replace(rest, fallback=None)) not in links:
+                links.append(own)
+            rest = rest.fallback
+    return reduce(lambda later, earlier: replace(earlier, fallback=later), reversed(links))
 
 
 def _written(at: str, skeleton: Skeleton) -> Locator:

@@ -208,7 +208,7 @@ def _labels(outline: Outline, family: list[Part]) -> dict[Part, tuple[str, str]]
             found[part] = "after", _spaced(before.text)
         elif isinstance(part, Element) and outline.pieces[part] > MOST_LABELLED_PIECES:
             continue
-        elif start := re.match(r"[^\d:]{2,30}:(?!//)(?=\s*\S)", _spaced(texts[0]) if texts else ""):
+        elif start := re.match(r"[^\d:：]{2,30}[:：](?!//)(?=\s*\S)", _spaced(texts[0]) if texts else ""):
             found[part] = "starting", start[0]
         elif isinstance(part, Element) and texts:
             inner = (*outline.kids[part][:1], *part.select(":scope > * > :first-child")[:1])
