@@ -176,3 +176,11 @@ def test_a_selector_that_makes_up_text_or_runs_away_is_refused(selector):
 def test_code_and_tokens_cannot_be_read(at):
     card = '<b data-token="t">x</b><input value="t"><script>t</script><meta name="csrf-token" content="t">'
     assert "not values of a record" in Desk(listing(lambda n: card)).tried(at).faults[0]
+
+
+def test_a_column_that_is_empty_under_its_header_can_be_chosen():
+    body = "".join(f"<tr class=r><td>{word}<td>" for word in WORDS)
+    desk = Desk(f"<table><tr><th>Name<th>Due{body}</table>", rows="tr.r")
+    at = re.search(r'(\d+) td.2. under "Due" .empty.', desk.skeleton)[1]
+    tried = desk.draft.tried(Answer(rows=[], columns=[ColumnAnswer(name="n", at="td"), ColumnAnswer(name="d", at=at)]))
+    assert not tried.faults and tried.config.columns[1].header == "Due"

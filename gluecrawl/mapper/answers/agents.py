@@ -1,4 +1,4 @@
-"""Takes an AI agent from the map to the skeleton to the check. Nothing is kept between its calls, so each says it all."""
+"""Takes an AI agent from the map to the skeleton to the check. Nothing is kept from one call to the next."""
 
 from typing import NamedTuple
 

@@ -27,7 +27,7 @@ from gluecrawl.mapper.live.sampling import Site
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.pagination import find_count
 from gluecrawl.mapper.verifying.formats import learn_format
-from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS, measure
+from gluecrawl.mapper.verifying.verify import EMPTY_SO_FAR, LIST_SEPARATORS, measure
 from gluecrawl.mapper.views.check import Cells, check, read_cells
 from gluecrawl.mapper.views.page_map import PageMap
 from gluecrawl.mapper.views.quoting import CUT, quoted
@@ -35,6 +35,7 @@ from gluecrawl.mapper.views.skeleton import Skeleton
 from gluecrawl.pages.page import Page
 
 ADDRESS = re.compile(r"https?://|\.{0,2}/|\S+\.[a-z]{2,5}(?:[?#]\S*)?$")
+LABELLED = re.compile(r"normalize-space\(\) ?[=,]")
 USUALLY = 0.8
 
 
@@ -156,6 +157,8 @@ class Draft:
             column.exact = attribute
         elif not declared and not (is_address if type == "url" else _reads_as(type, texts, skeleton)):
             column.type = "text"  # which loses nothing
+        if elements and not texts and (locator.header or LABELLED.search(locator.selector or "")):
+            column.type, column.doubt = type, EMPTY_SO_FAR
         if type == "array" and not several and not is_address:
             column.split = next((mark for mark in LIST_SEPARATORS if any(mark in text for text in texts)), None)
         return column
@@ -169,7 +172,7 @@ class Draft:
             values = cells.get(column.name, [])
             filled = [value for value in values if value]
             typed = self.wanted.examples.get(column.name)
-            if column.selector and not filled:
+            if column.selector and not filled and column.doubt != EMPTY_SO_FAR:
                 yield f"{column.name}: this reads nothing."
             elif unseen := [
                 each for each in (typed, column.selector and given.example) if each and not _has(filled, each)

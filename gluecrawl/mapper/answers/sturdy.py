@@ -24,7 +24,7 @@ NEAREST = re.compile(r"-sibling::[^/]*")
 UNREAD = "script, style, input, textarea"  # code, and the tokens of a session
 MOST_RECORDS = 200
 TELLING = 8  # characters: two places with a shorter value may agree by chance
-MOST_ANCHORS = 10
+MOST_ANCHORS, LONGEST_TAIL = 10, 5
 UNNAMED = 1.5  # the cost of a bare tag
 NOT_ALONE = 2.0  # added where the value is only the first of several matches
 
@@ -107,33 +107,37 @@ def _shortest(node: Node, skeleton: Skeleton, several: bool) -> Locator:
     whole = Locator(selector=_joined([], [*root, *steps]), header=header)
     wanted = _matches(whole, skeleton)
     best, least = whole, _cost(steps) + 1.0
-    labelled = max((n for n, each in enumerate(path) if each.role.label and steps[n] == each.role.step), default=None)
-    for cost, selector in sorted(_shortcuts(steps, labelled, bool(header)), key=lambda pair: pair[0])[:60]:
+    labels = [each.role.step.xpath for each in path if each.role.label and each.role.step in steps][-1:]
+    for cost, selector in sorted(_shortcuts(steps, bool(header)), key=lambda pair: pair[0]):
         if cost >= least:
             break
+        keeps_label = all(label in selector for label in labels)
+        if not keeps_label and skeleton.is_page:  # too few samples to show that it can do without
+            continue
         found = _matches(locator := Locator(selector=selector, header=header), skeleton)
-        # Pages differ in their boxes, so a value that has a name of its own may be on more of them than its path is.
-        is_wider = skeleton.is_page and all(
-            a == b or (len(a) == 1 and not b) for a, b in zip(found, wanted, strict=True)
-        )
-        if found != wanted and not (is_wider and cost < 2 * UNNAMED):
-            is_first = not several and [row[:1] for row in found] == [row[:1] for row in wanted]
+        if found != wanted and not (skeleton.is_page and cost < 2 * UNNAMED and _is_wider(found, wanted)):
+            is_first = keeps_label and not several and [row[:1] for row in found] == [row[:1] for row in wanted]
             cost = cost + NOT_ALONE if is_first else least
         if cost < least:
             best, least = locator, cost
     return best
 
 
-def _shortcuts(steps: list[Step], labelled: int | None, in_cell: bool) -> Iterator[tuple[float, str]]:
-    """The path's last steps, alone or under one earlier step. A label is never dropped, nor a table's cell."""
-    for start in range(len(steps) - 1, max(len(steps) - 6, int(in_cell) - 1), -1):
+def _is_wider(found: list[list[Any]], wanted: list[list[Any]]) -> bool:
+    """Pages differ in their boxes, so a value with a name of its own may be on more of them than its path is."""
+    return all(own == other or (len(own) == 1 and not other) for own, other in zip(found, wanted, strict=True))
+
+
+def _shortcuts(steps: list[Step], in_cell: bool) -> Iterator[tuple[float, str]]:
+    """The path's last steps, alone or under one earlier step. In a table, that is the cell."""
+    for start in range(len(steps) - 1, max(len(steps) - LONGEST_TAIL, int(in_cell)) - 1, -1):
         tail = steps[start:]
-        anchors = [0] if in_cell else [labelled] if labelled is not None and labelled < start else None
-        if anchors is None:
-            yield _cost(tail) + NOT_ALONE * (tail[0].cost >= UNNAMED and tail[0].css != "h1"), _joined([tail], [])
-        for anchor in anchors or range(max(start - MOST_ANCHORS, 0), start):
-            above = [steps[anchor]]
-            yield _cost(above + tail), _joined([tail], above) if in_cell else _joined([above, tail], [])
+        if in_cell:
+            yield _cost([steps[0], *tail]), _joined([tail], steps[:1])
+            continue
+        yield _cost(tail) + NOT_ALONE * (tail[0].cost >= UNNAMED and tail[0].css != "h1"), _joined([tail], [])
+        for anchor in steps[max(start - MOST_ANCHORS, 0) : start]:
+            yield _cost([anchor, *tail]), _joined([[anchor], tail], [])
 
 
 def _cost(steps: list[Step]) -> float:

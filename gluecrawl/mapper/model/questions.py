@@ -55,8 +55,9 @@ def about_the_skeleton(
     asked = {"skip": not is_page, "detail_link": has_details, "find": may_find}
     others = {key: ABOUT[key] for key in asked if asked[key]}
     column = {"name": TEXT} | dict.fromkeys(of_column, MAYBE_TEXT) | ({"type": COLUMN_TYPE} if typed else {})
+    advice = ON_A_PAGE if is_page else IN_A_LIST
     lines = [
-        f"columns: an entry for every column. Take the whole value, never a stand-in. {ON_A_PAGE if is_page else IN_A_LIST}",
+        f"columns: an entry for every column. Take the whole value, never a stand-in. {advice}",
         *(f" {key}: {text}." for key, text in of_column.items()),
         *(f"{key}: {text}." for key, text in others.items()),
     ]

@@ -51,6 +51,8 @@ class Lines:
         for node in self.nodes:
             if words := [*self._text_words(node), *self._attribute_words(node)]:
                 self.said[node] = line(*self._marks(node), *words)
+            elif (node.role.header or node.role.label) and not node.kids:
+                self.said[node] = "(empty)"
 
     def _length(self, node: Node) -> int:
         parts = node.parts.items()
