@@ -14,7 +14,7 @@ from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, Options, parse_options
-from gluecrawl.jobs.orders import Order
+from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.store import items, jobs, runs, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.publishing import check_outputs, summary
@@ -114,7 +114,7 @@ def _ask(
 
 
 def _carry_out(db: Database, job: Job, options: Options, use_cache: bool) -> Run:
-    result = runner.run_apart(Order(db=str(db.path), job_id=job.id, options=options, use_cache=use_cache))
+    result = runner.run_apart(RunSpec(db=str(db.path), job_id=job.id, options=options, use_cache=use_cache))
     if result.exit_code == UsageError.exit_code:
         raise UsageError(result.error)
     stored = runs.get(db, result.run_id) if result.run_id else None

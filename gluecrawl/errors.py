@@ -15,6 +15,10 @@ class UnknownError(UsageError):
     """No job or run has that name or id."""
 
 
+class BusyError(GluecrawlError):
+    """Another process has the job, or has already ended the run."""
+
+
 class MappingError(GluecrawlError):
     """No config that can be trusted was found."""
 

@@ -26,7 +26,7 @@ def test_auto_renders_only_what_needs_it_and_fetches_each_page_once(cli, site):
 def test_a_run_that_renders_nothing_imports_no_playwright(cli, site, mode, pages):
     site.pages = {"/": pages}
     done = cli("crawl", site.url(), "--mode", mode, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "gluecrawl.downloads.sender" in done.stderr
+    assert "gluecrawl.downloads.downloader" in done.stderr
     assert "playwright" not in done.stderr
 
 

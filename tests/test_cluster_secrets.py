@@ -12,7 +12,7 @@ from gluecrawl.downloads.cluster.secrets import literal_secret
 from gluecrawl.downloads.http import Jar
 from gluecrawl.jobs.job import describe
 from gluecrawl.jobs.options import parse_options
-from gluecrawl.jobs.orders import Order
+from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.runner import run_apart
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import connect
@@ -111,7 +111,7 @@ def test_the_guard_holds_on_workers(cli, redis, site, allowed):
     db = connect(None)
     target, options = describe("crawl", [site.url()], origin="api")
     job = jobs.create(db, target, options, origin="api")
-    result = run_apart(Order(db=str(db.path), job_id=job.id, options=parse_options({"redis": redis.url}, "crawl")))
+    result = run_apart(RunSpec(db=str(db.path), job_id=job.id, options=parse_options({"redis": redis.url}, "crawl")))
     run = runs.get(db, result.run_id)
     assert (run.verdict, bool(site.seen)) == (("ok", True) if allowed else ("failed", False))
     assert allowed or "private address" in run.error

@@ -13,7 +13,7 @@ from gluecrawl.wording import counted, printable
 
 if TYPE_CHECKING:
     from gluecrawl.crawling.session import Session
-    from gluecrawl.engine import Watcher
+    from gluecrawl.runner import Watcher
 
 
 def say(*lines: str) -> None:
@@ -71,9 +71,9 @@ def progress_bar(wanted: bool) -> Iterator["Watcher | None"]:
         task = bar.add_task("Starting", total=None)
 
         def watch(session: "Session") -> None:
-            text, done, total = session.phase, 0, None
-            if session.phase == "Reading":
-                run = session.run
+            text, done, total = str(session.phase), 0, None
+            if session.phase == "Reading" and session.plan:
+                run = session.plan.run
                 done, total = run.page_count + run.detail_count, session.plan.expected_pages()
                 text = counted(done, "page") + (f", {counted(run.item_count, 'row')}" * (session.job.kind == "scrape"))
             bar.update(task, description=text, completed=done, total=total, refresh=True)

@@ -8,8 +8,8 @@ from gluecrawl import runner
 from gluecrawl.cli.display import say
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Job
-from gluecrawl.jobs.orders import INTERRUPTED, Order, Result
-from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
+from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec
+from gluecrawl.store import jobs, lifecycle, locks, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.publishing import report
 from gluecrawl.store.runs import Run
@@ -57,8 +57,8 @@ def _carry_out(db: Database, job: Job, run: Run) -> int:
             exit_code=1, error=f"The run was interrupted {MOST_TRIES} times. Run the job by hand to see why."
         )
     else:
-        result = runner.run_apart(Order(db=str(db.path), job_id=job.id, options=run.options, run_id=run.id))
-    if result.error in (str(runs.already_running(job)), lifecycle.ALREADY_ENDED):
+        result = runner.run_apart(RunSpec(db=str(db.path), job_id=job.id, options=run.options, run_id=run.id))
+    if result.busy:
         return 0  # `serve` was quicker
     hopeless = tries >= MOST_TRIES or result.exit_code == UsageError.exit_code
     if hopeless and result.error and result.exit_code != INTERRUPTED:

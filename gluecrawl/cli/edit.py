@@ -13,7 +13,7 @@ from gluecrawl.cli import running
 from gluecrawl.cli.display import say
 from gluecrawl.errors import UsageError
 from gluecrawl.extract.config import load_config
-from gluecrawl.jobs.orders import Errand
+from gluecrawl.jobs.spec import Action
 from gluecrawl.store import configs, jobs
 from gluecrawl.store.database import connect
 
@@ -34,7 +34,7 @@ def main(args: argparse.Namespace) -> int:
             say("Nothing changed.")
             code = 0
         else:
-            code = running.run_errand(db, job, job.options, Errand("verify", {"config": text}))
+            code = running.run_action(db, job, job.options, Action("verify", {"config": text}))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UsageError as error:

@@ -4,7 +4,7 @@ import argparse
 
 from gluecrawl.cli import flags, running, show
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs.remapping import plan_remap
+from gluecrawl.jobs.spec import plan_remap
 from gluecrawl.store import configs, jobs, schedules
 from gluecrawl.store.database import connect
 
@@ -25,7 +25,7 @@ def main(args: argparse.Namespace) -> int:
     job = schedules.as_written(db, jobs.resolve(db, args.job))
     if args.to is not None:
         configs.save(db, job, configs.get(db, job, args.to).config, "restored", [f"Went back to version {args.to}."])
-    elif code := running.run_errand(db, job, *plan_remap(job, values)):
+    elif code := running.run_action(db, job, *plan_remap(job, values)):
         return code
     show.print_config(db, jobs.get(db, job.id))
     return 0

@@ -9,7 +9,7 @@ from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import parse_options
-from gluecrawl.jobs.orders import Order, failure
+from gluecrawl.jobs.spec import RunSpec, failure
 from gluecrawl.jobs.url_list import read_urls
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="a name, an id or a job file (.toml)")
     parser.add_argument("--all", action="store_true", help="run every job")
     parser.add_argument("--due", action="store_true", help="run the jobs whose scheduled time has come")
+    parser.add_argument("--forget-project", action="store_true", help="part the jobs from their Scrapy project")
     flags.add_url_file(parser)
     flags.add_quiet(parser)
     flags.add_options(parser)
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     if args.due:
-        if args.jobs or args.all or args.url_file or flags.given_options(args):
+        if args.jobs or args.all or args.url_file or args.forget_project or flags.given_options(args):
             raise UsageError("--due runs each job with its saved options. Give no jobs or options with it.")
         return run_due(connect(args.db))
     names = args.jobs or ([] if args.all else flags.take_back_positionals(args))
@@ -36,18 +37,20 @@ def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
     values, urls = flags.given_options(args), tuple(read_urls(args.url_file)) if args.url_file else ()
 
-    def order_for(job: Job) -> Order:
-        return Order(db=str(db.path), job_id=job.id, options=parse_options(values, job.kind, job.options), urls=urls)
+    def spec_for(job: Job) -> RunSpec:
+        if args.forget_project:
+            jobs.update(db, job, project=None)
+        return RunSpec(db=str(db.path), job_id=job.id, options=parse_options(values, job.kind, job.options), urls=urls)
 
     if len(names) == 1:
         job = _current(db, names[0])
-        return running.run_and_tell(db, job, order_for(job), args.quiet)
+        return running.run_and_tell(db, job, spec_for(job), args.quiet)
     if args.output:
         raise UsageError("Several jobs cannot share one output. Run them, then use `gluecrawl export --all -o DIR/`.")
     codes = []
     for name in names or [job.name for job in every_job(db)]:
         try:
-            result = runner.run_apart(order_for(_current(db, name)))
+            result = runner.run_apart(spec_for(_current(db, name)))
         except GluecrawlError as error:  # one job's trouble does not keep the others from running
             result = failure(error)
         codes.append(tell(db, name, result, args.quiet))

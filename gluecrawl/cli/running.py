@@ -1,4 +1,4 @@
-"""What scrape, crawl, run and remap share: carrying out an order in this process and telling how it went."""
+"""What scrape, crawl, run and remap share: carrying out a run spec in this process and telling how it went."""
 
 import argparse
 import sys
@@ -9,10 +9,12 @@ import msgspec
 from gluecrawl import runner
 from gluecrawl.cli.display import print_table, progress_bar, say
 from gluecrawl.cli.flags import given_options
+from gluecrawl.exports.data import with_fields
+from gluecrawl.exports.targets import PAGES_ONLY
 from gluecrawl.exports.write import known_format, stream, usual_format
 from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, Options
-from gluecrawl.jobs.orders import Errand, Order, Result
+from gluecrawl.jobs.spec import Action, Result, RunSpec
 from gluecrawl.store import items, jobs, runs
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.publishing import STDOUT, check_outputs, data_of, export_options, report
@@ -38,21 +40,21 @@ def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None 
         return _preview(db, job, options)
     if msgspec.structs.replace(options, fresh=False) != job.options and not args.quiet:
         say(f"These options hold for this run alone. To save them with the job, add --name {job.name}.")
-    order = Order(db=str(db.path), job_id=job.id, options=options, use_cache=True)
-    return run_and_tell(db, job, order, args.quiet, table=kind == "scrape")
+    spec = RunSpec(db=str(db.path), job_id=job.id, options=options, use_cache=True)
+    return run_and_tell(db, job, spec, args.quiet, table=kind == "scrape")
 
 
-def run_and_tell(db: Database, job: Job, order: Order, quiet: bool, table: bool = False) -> int:
-    options = order.options
+def run_and_tell(db: Database, job: Job, spec: RunSpec, quiet: bool, table: bool = False) -> int:
+    options = spec.options
     if options.format:
         known_format(options.format, job.kind)
-    result = _run(order, quiet)
+    result = _run(spec, quiet)
     run = runs.get(db, result.run_id) if result.run_id else None
     if run and run.verdict in ("ok", "partial"):
         # A terminal is spared thousands of rows unless they were asked for with -o -.
         brief = sys.stdout.isatty() and (job.kind == "scrape" or options.content == "markdown")
         if options.output == STDOUT or not (options.output or brief):
-            print_data(db, job, run, options)
+            print_data(db, job, run, options, result.fields)
         elif not options.output:
             table = job.kind == "scrape"
             result.notes.append(f"To save it all: gluecrawl export {job.name} -o FILE")
@@ -63,28 +65,30 @@ def run_and_tell(db: Database, job: Job, order: Order, quiet: bool, table: bool 
     return result.exit_code
 
 
-def print_data(db: Database, job: Job, run: Run, options: Options) -> None:
+def print_data(db: Database, job: Job, run: Run, options: Options, fields: dict[str, str] | None = None) -> None:
     usual = usual_format(job.kind, run.options.content)
     data = data_of(db, job, run, options.with_source)
+    if fields and known_format(options.format or usual, job.kind) not in PAGES_ONLY:
+        data = with_fields(data, fields)
     sys.stdout.buffer.writelines(stream(data, options.format or usual, export_options(options)))
     sys.stdout.flush()
 
 
-def run_errand(db: Database, job: Job, options: Options, errand: Errand) -> int:
+def run_action(db: Database, job: Job, options: Options, action: Action) -> int:
     options = msgspec.structs.replace(options, output=None)
-    result = _run(Order(db=str(db.path), job_id=job.id, options=options, errand=errand), quiet=False)
+    result = _run(RunSpec(db=str(db.path), job_id=job.id, options=options, action=action), quiet=False)
     say(*report(db, result))
     return result.exit_code
 
 
-def _run(order: Order, quiet: bool) -> Result:
+def _run(spec: RunSpec, quiet: bool) -> Result:
     with progress_bar(not quiet) as watch:
-        return runner.run_here(order, watch)
+        return runner.run_here(spec, watch)
 
 
 def _preview(db: Database, job: Job, options: Options) -> int:
     options = msgspec.structs.replace(options, max_pages=1, output=None)
-    result = _run(Order(db=str(db.path), job_id=job.id, options=options, preview=True), quiet=False)
+    result = _run(RunSpec(db=str(db.path), job_id=job.id, options=options, preview=True), quiet=False)
     if result.run_id is None or (run := runs.get(db, result.run_id)).state == "finished":
         say(*report(db, result))
         return result.exit_code

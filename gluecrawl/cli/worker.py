@@ -4,7 +4,8 @@ import argparse
 import gc
 import logging
 
-from gluecrawl.environment import log_level
+from gluecrawl.environment import log_level, project_here
+from gluecrawl.runner import scrapy_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from scrapy.crawler import AsyncCrawlerProcess
-    from scrapy.settings import Settings
 
     from gluecrawl.spiders.gluecrawl import GluecrawlSpider
 
-    settings = Settings({"LOG_INSTALL_ROOT_HANDLER": False}, "cmdline")
-    settings.setmodule("gluecrawl.settings")
+    settings = scrapy_settings(project_here())
+    settings.set("LOG_INSTALL_ROOT_HANDLER", False, "cmdline")
     process = AsyncCrawlerProcess(settings)
     level = log_level()
     logging.basicConfig(format="%(asctime)s %(message)s", level=level or "WARNING")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
 
-from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.pages.urls import absolute_url, without_fragment
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -14,7 +14,7 @@ WALLS = (401, 403, 407, 451)
 WORTH_RETRYING = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 
 
-def outcome_of(task: Task, url: str, status: int, headers: Mapping[str, str]) -> Outcome:
+def outcome_of(request: Request, url: str, status: int, headers: Mapping[str, str]) -> Outcome:
     """`headers` has lower-case names."""
     outcome = Outcome(url, status, headers.get("content-type", "").partition(";")[0].strip().lower())
     if 200 <= status < 300:
@@ -25,11 +25,11 @@ def outcome_of(task: Task, url: str, status: int, headers: Mapping[str, str]) ->
             outcome.location = without_fragment(location)
         else:
             outcome.error = "it redirects to something that is not an http or https address"
-    elif not (status == 304 and (task.etag or task.modified)):
+    elif not (status == 304 and (request.etag or request.modified)):
         outcome.error = f"HTTP {status} {responses.get(status, '')}".strip()
         outcome.retry = status in WORTH_RETRYING
         outcome.lost = outcome.retry or status in WALLS or status >= 500
-        outcome.retry_after = _retry_after(headers)
+        outcome.retry_after = retry_after(headers)
     return outcome
 
 
@@ -39,7 +39,7 @@ def _settled_time(headers: Mapping[str, str]) -> str | None:
     return modified if modified != headers.get("date") else None
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     text = headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(text))

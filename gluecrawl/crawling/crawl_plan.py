@@ -1,38 +1,37 @@
 """A crawl: every page in scope, breadth-first."""
 
-from gluecrawl.crawling.plan import Plan, Visit
+from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.reading import page_record
-from gluecrawl.crawling.tasks import Reading, Task
-from gluecrawl.jobs.scope import split
-from gluecrawl.pages.fetch import Fetch
+from gluecrawl.crawling.request import Outcome, Reading, Request
+from gluecrawl.pages.urls import split
 from gluecrawl.store import items
 
 
 class CrawlPlan(Plan):
-    def start_task(self, url: str) -> Task:
-        return Task(Fetch(url), "page", start=True, trusted=self.job.origin == "local")
+    def start_request(self, url: str) -> Request:
+        return Request(url, role="page", start=True, trusted=self.job.origin == "local")
 
-    def may_land(self, task: Task, url: str) -> bool:
-        return task.start or self.scope.allows(url)
+    def may_land(self, request: Request, url: str) -> bool:
+        return request.start or self.scope.allows(url)
 
-    def _record(self, visit: Visit) -> None:
-        outcome, reading = visit.outcome, visit.outcome.reading
+    def _record(self, request: Request, outcome: Outcome) -> None:
+        reading = outcome.reading
         if outcome.skipped is not None:
-            self._settle_unread(visit)
-        elif not self._is_new(visit) and not outcome.lost:
-            self._settle(visit, "skipped")
+            self._settle_unread(request, outcome)
+        elif not self._is_new(request, outcome) and not outcome.lost:
+            self._settle(request, outcome, "skipped")
         elif reading is None:
-            self._settle_unread(visit)
-            self._give(visit, page_record(self.options, visit.task, outcome, None))
+            self._settle_unread(request, outcome)
+            self._give(request, page_record(self.options, request, outcome, None))
         else:
             if self._is_variant(outcome.url, reading):
-                self._settle(visit, "skipped")
+                self._settle(request, outcome, "skipped")
             else:
-                self._settle(visit, "read")
-                item = self._give(visit, reading.record)
-                self._keep(visit, Reading(digest=reading.digest, shell=reading.shell), item)
+                self._settle(request, outcome, "read")
+                item = self._give(request, reading.record)
+                self._keep(request, outcome, Reading(digest=reading.digest, shell=reading.shell), item)
                 self.progress.shells += reading.shell
-            self._follow_links(visit, reading.links, "page")
+            self._follow_links(request, outcome, reading.links, "page")
 
     def _is_variant(self, url: str, reading: Reading) -> bool:
         """Whether the same content was already found under another query."""
@@ -41,6 +40,6 @@ class CrawlPlan(Plan):
         host, path, _ = split(url)
         return not self.frontier.claim(f"{reading.digest} {host}{path}")
 
-    def _give(self, visit: Visit, record: bytes) -> int:
+    def _give(self, request: Request, record: bytes) -> int:
         self.run.page_count += 1
-        return items.stage(self.db, self.run, visit.id, [record])
+        return items.stage(self.db, self.run, request.id, [record])

@@ -8,15 +8,16 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from gluecrawl.crawling.progress import Unread
 from gluecrawl.crawling.reading import page_of
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.crawling.session import Session
-from gluecrawl.crawling.tasks import Outcome, Task
-from gluecrawl.crawling.unread import Unread
 from gluecrawl.errors import MappingError, StartPageError
-from gluecrawl.jobs.scope import Scope, host_of
+from gluecrawl.jobs.scope import Scope
 from gluecrawl.mapper.model.client import named_model
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.urls import host_of
 
 STARTS_TO_TRY = 5
 Answer = TypeVar("Answer")
@@ -36,17 +37,17 @@ class LiveSite:
 
     @property
     def can_render(self) -> bool:
-        return self.session.options.mode != "http" and self.session.carrier.can_render()
+        return self.session.options.mode != "http" and self.session.downloader.can_render()
 
     def in_scope(self, url: str) -> bool:
         return self._scope.allows(url)
 
     def get(self, fetches: Sequence[Fetch], *, render: bool = False) -> list[Page | None]:
-        return [_page(outcome) for outcome in self.outcomes([Task(f, "sample", render=render) for f in fetches])]
+        return [_page(outcome) for outcome in self.outcomes([Request.of(f, "sample", render=render) for f in fetches])]
 
-    def outcomes(self, tasks: Sequence[Task]) -> list[Outcome]:
+    def outcomes(self, requests: Sequence[Request]) -> list[Outcome]:
         async def visit_all() -> list[Outcome]:
-            return await asyncio.gather(*map(self._visit, tasks))
+            return await asyncio.gather(*map(self._visit, requests))
 
         return asyncio.run_coroutine_threadsafe(visit_all(), self._loop).result()
 
@@ -64,7 +65,7 @@ class LiveSite:
     async def _check_rendering(self) -> None:
         """If a shell could not be rendered, that is why it could not be mapped."""
         if self.start.needs_browser and self.session.options.mode != "http":
-            outcome = await self._visit(Task(self.start.request, "sample", start=True, render=True))
+            outcome = await self._visit(Request.of(self.start.request, "sample", start=True, render=True))
             if outcome.lost:
                 unread = Unread()
                 unread.add(outcome)
@@ -73,7 +74,7 @@ class LiveSite:
     async def _open(self) -> None:
         urls, unread = self.session.job.target.urls, Unread()
         for index, url in enumerate(urls[:STARTS_TO_TRY]):
-            outcome = await self._visit(Task(Fetch(url), "sample", start=True))
+            outcome = await self._visit(Request(url, role="sample", start=True))
             if (page := _page(outcome)) and not page.wall:
                 self.start, self.other_starts = page, urls[index + 1 :]
                 self._scope.hosts.add(host_of(page.url))
@@ -82,20 +83,20 @@ class LiveSite:
             unread.add(replace(outcome, error=f"it is {page.wall}", cause=page.wall) if page else outcome)
         raise StartPageError(unread.explain())
 
-    async def _visit(self, task: Task) -> Outcome:
-        typed = task.fetch.url in self.session.job.target.urls
-        if not typed and self._scope.excludes(task.fetch.url):
-            return Outcome(task.fetch.url, skipped="excluded")
+    async def _visit(self, request: Request) -> Outcome:
+        typed = request.url in self.session.job.target.urls
+        if not typed and self._scope.excludes(request.url):
+            return Outcome(request.url, skipped="excluded")
         trusted = self.session.job.origin == "local" if typed else self._trusted
-        task = Task(task.fetch, task.role, start=task.start, trusted=trusted, render=task.render)
-        outcome = await self.session.visitor.visit(task, lambda url: typed or not self._scope.excludes(url))
-        if task.role == "sample":
-            self.session.samples[task.fetch] = outcome
+        request = replace(request, trusted=trusted)
+        outcome = await self.session.fetcher.fetch(request, lambda url: typed or not self._scope.excludes(url))
+        if request.role == "sample":
+            self.session.samples[request.fetch] = outcome
         return outcome
 
     def _record_usage(self) -> None:
         db, session = self.session.db, self.session
-        owners = [("jobs", session.job.id), *([] if session.order.errand else [("runs", session.run.id)])]
+        owners = [("jobs", session.job.id), *([("runs", session.run.id)] if session.run else [])]
         tokens = (self.model.input_tokens, self.model.output_tokens) if self.model else (0, 0)
         for table, id in owners if any(tokens) else []:
             db.execute(

@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from time import monotonic
 
-from gluecrawl.crawling.tasks import Outcome
+from gluecrawl.crawling.request import Outcome
 
 LONGEST_WAIT = 300  # seconds; a host that asks for more is left alone, and its pages are lost
 FAILURES_TO_GIVE_UP = 30

@@ -1,4 +1,4 @@
-"""From an answer's body to rows or a page, plus new requests: a pure function of the answer and the brief."""
+"""From an answer's body to rows or a page, plus new requests: a pure function of the answer and the context."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import msgspec
 from w3lib.encoding import html_to_unicode
 
 from gluecrawl import health
-from gluecrawl.crawling.tasks import Brief, Outcome, Reading, Sample, Task
+from gluecrawl.crawling.request import JobContext, Outcome, PageCopy, Reading, Request
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.walls import LOGIN_WALL, Wall, is_login_address
@@ -31,60 +31,60 @@ def is_readable(content_type: str) -> bool:
     return content_type == PDF or bool(TEXTUAL.match(content_type))
 
 
-class Reader:
-    def __init__(self, brief: Brief) -> None:
-        self.brief = brief
-        self.options = brief.options
+class PageReader:
+    def __init__(self, context: JobContext) -> None:
+        self.context = context
+        self.options = context.options
 
     @cached_property
     def config(self) -> "Config":
         from gluecrawl.extract.config import load_config
 
-        return load_config(self.brief.config or "")
+        return load_config(self.context.config or "")
 
-    def renders(self, task: Task) -> bool:
-        """Whether the task goes to the browser without trying plain HTTP first."""
-        if task.role == "file" or task.fetch.method != "GET" or self.options.mode == "http":
+    def renders(self, request: Request) -> bool:
+        """Whether the request goes to the browser without trying plain HTTP first."""
+        if request.role == "file" or request.method != "GET" or self.options.mode == "http":
             return False
-        if task.role == "listing" and self.config.endpoint:
+        if request.role == "listing" and self.config.endpoint:
             return False
-        by_config = task.role == "listing" and self.config.needs_browser
-        return self.options.mode == "browser" or task.render or by_config or "#" in task.fetch.url
+        by_config = request.role == "listing" and self.config.needs_browser
+        return self.options.mode == "browser" or request.render or by_config or "#" in request.url
 
-    def read_body(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> None:
+    def read_body(self, request: Request, outcome: Outcome, content_type_header: str, body: bytes) -> None:
         """Fill in the outcome's reading, or its error."""
-        if task.role == "file":
+        if request.role == "file":
             outcome.reading = Reading(body=body)
-        elif task.role == "page" and "html" not in outcome.content_type:
-            self._read_document(task, outcome, content_type_header, body)
+        elif request.role == "page" and "html" not in outcome.content_type:
+            self._read_document(request, outcome, content_type_header, body)
         elif outcome.content_type == PDF or not is_readable(outcome.content_type):
             outcome.error = f"it is a file ({outcome.content_type}), not a web page"
         else:
             _, text = html_to_unicode(content_type_header, body)
-            self.read_page(task, outcome, Page(outcome.url, text, request=task.fetch))
+            self.read_page(request, outcome, Page(outcome.url, text, request=request.fetch))
 
-    def read_page(self, task: Task, outcome: Outcome, page: Page) -> None:
-        if task.role == "sample":
+    def read_page(self, request: Request, outcome: Outcome, page: Page) -> None:
+        if request.role == "sample":
             outcome.reading = Reading(sample=sample_of(page))
-        elif task.role == "listing":
-            self._read_listing(task, outcome, page)
-        elif task.role == "detail":
+        elif request.role == "listing":
+            self._read_listing(request, outcome, page)
+        elif request.role == "detail":
             self._read_detail(outcome, page)
-        elif wall := _wall(task, page):
+        elif wall := _wall(request, page):
             _lose(outcome, f"it is {wall}", wall)
         else:
-            self._read_crawled(task, outcome, page)
+            self._read_crawled(request, outcome, page)
 
-    def _read_crawled(self, task: Task, outcome: Outcome, page: Page) -> None:
+    def _read_crawled(self, request: Request, outcome: Outcome, page: Page) -> None:
         links, metadata, shell = page.links, {name: getattr(page, name) for name in METADATA}, page.needs_browser
         if self.options.content == "text":
             content = page.main_text if self.options.main_only else page.text
         else:
             content = page.main_markdown if self.options.main_only else page.take_markdown()
-        record = page_record(self.options, task, outcome, content, metadata, links)
+        record = page_record(self.options, request, outcome, content, metadata, links)
         outcome.reading = Reading(record=record, links=links, digest=content_digest(content), shell=shell)
 
-    def _read_document(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> None:
+    def _read_document(self, request: Request, outcome: Outcome, content_type_header: str, body: bytes) -> None:
         content = None
         if outcome.content_type == PDF:
             from gluecrawl.pages.documents import pdf_text
@@ -96,15 +96,15 @@ class Reader:
                 return
         elif is_readable(outcome.content_type):
             _, content = html_to_unicode(content_type_header, body)
-        record = page_record(self.options, task, outcome, content)
+        record = page_record(self.options, request, outcome, content)
         outcome.reading = Reading(record=record, digest=digest(content) if content else "")
 
-    def _read_listing(self, task: Task, outcome: Outcome, page: Page) -> None:
+    def _read_listing(self, request: Request, outcome: Outcome, page: Page) -> None:
         config = self.config
         listing = config.read_listing(page)
-        exploring = not task.paged and (config.follow_links or not task.start)
-        wall = None if listing.rows else _wall(task, page)
-        if reason := f"it is {wall}" if wall else task.paged and health.lost_reason(config, page, listing):
+        exploring = not request.paged and (config.follow_links or not request.start)
+        wall = None if listing.rows else _wall(request, page)
+        if reason := f"it is {wall}" if wall else request.paged and health.lost_reason(config, page, listing):
             return _lose(outcome, reason, wall)
         items, claim = [encode(row).decode() for row in listing.rows], listing.claim
         # Rows that do not differ from each other cannot tell one page from another.
@@ -139,7 +139,7 @@ class Reader:
 
 def page_record(
     options: Options,
-    task: Task,
+    request: Request,
     outcome: Outcome,
     content: str | None,
     metadata: dict[str, str | None] | None = None,
@@ -148,7 +148,7 @@ def page_record(
     """One page of a crawl, as it is stored and exported."""
     record: dict[str, Any] = {
         "url": outcome.url,
-        "depth": task.depth,
+        "depth": request.depth,
         "status": outcome.status,
         "contentType": outcome.content_type or None,
     }
@@ -161,9 +161,9 @@ def page_record(
     return encode(record)
 
 
-def _wall(task: Task, page: Page) -> Wall | None:
+def _wall(request: Request, page: Page) -> Wall | None:
     """A site's own link to its login page leads to no wall."""
-    asked_for = page.wall == LOGIN_WALL and not (task.redirected or task.paged) and is_login_address(page.url)
+    asked_for = page.wall == LOGIN_WALL and not (request.redirected or request.paged) and is_login_address(page.url)
     return None if asked_for else page.wall
 
 
@@ -182,10 +182,10 @@ def content_digest(content: str) -> str:
     return digest(content)
 
 
-def sample_of(page: Page) -> Sample:
-    return Sample(page.url, page.html, page.request, [sample_of(call) for call in page.json_calls])
+def sample_of(page: Page) -> PageCopy:
+    return PageCopy(page.url, page.html, page.request, [sample_of(call) for call in page.json_calls])
 
 
-def page_of(sample: Sample, rendered: bool = False) -> Page:
+def page_of(sample: PageCopy, rendered: bool = False) -> Page:
     calls = [page_of(call) for call in sample.json_calls]
     return Page(sample.url, sample.text, request=sample.request, rendered=rendered, json_calls=calls)

@@ -19,8 +19,8 @@ from typing import NoReturn
 
 import msgspec
 
-from gluecrawl.crawling.reading import Reader
-from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.reading import PageReader
+from gluecrawl.crawling.request import Outcome, Request
 
 WARM_UP_PAGES = 12
 BUSY_SHARE = 0.1  # of the time since the first page, spent reading
@@ -29,27 +29,27 @@ LENGTH = struct.Struct("!I")
 CAN_FORK = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
 encode = msgspec.msgpack.Encoder().encode
-decode_question = msgspec.msgpack.Decoder(tuple[Task, Outcome, str, bytes]).decode
+decode_question = msgspec.msgpack.Decoder(tuple[Request, Outcome, str, bytes]).decode
 decode_answer = msgspec.msgpack.Decoder(Outcome | None).decode
 
 
 class TwoCoreReader:
-    def __init__(self, reader: Reader, wanted: bool) -> None:
+    def __init__(self, reader: PageReader, wanted: bool) -> None:
         self.reader = reader
         self._wanted = wanted and CAN_FORK
         self._helper: _Helper | None = None
         self._pages = 0
         self._first = self._busy = 0.0
 
-    async def read_body(self, task: Task, outcome: Outcome, content_type_header: str, body: bytes) -> Outcome:
-        """As `Reader.read_body`, but use the outcome that is returned."""
+    async def read_body(self, request: Request, outcome: Outcome, content_type_header: str, body: bytes) -> Outcome:
+        """As `PageReader.read_body`, but use the outcome that is returned."""
         helper = self._helper
-        question = task, outcome, content_type_header, body
+        question = request, outcome, content_type_header, body
         # With no answer, the page is read here after all, where an error has its traceback.
         if helper and helper.has_room and (answer := await helper.ask(encode(question))):
             return answer
         started = perf_counter()
-        self.reader.read_body(task, outcome, content_type_header, body)
+        self.reader.read_body(request, outcome, content_type_header, body)
         if helper is None and self._wanted and self._is_busy(started):
             self._helper = _Helper(self.reader)
             await self._helper.connect()
@@ -69,7 +69,7 @@ class TwoCoreReader:
 
 
 class _Helper(asyncio.Protocol):
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: PageReader) -> None:
         self._transport: asyncio.WriteTransport | None = None
         self._waiting: deque[asyncio.Future[Outcome | None]] = deque()
         self._received = bytearray()
@@ -126,7 +126,7 @@ class _Helper(asyncio.Protocol):
             waiting.set_result(outcome)
 
 
-def _serve(link: socket.socket, reader: Reader) -> NoReturn:
+def _serve(link: socket.socket, reader: PageReader) -> NoReturn:
     """The child's whole life. It ends when the socket closes, so it cannot outlive the run."""
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -136,9 +136,9 @@ def _serve(link: socket.socket, reader: Reader) -> NoReturn:
         os.closerange(link.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
         questions = link.makefile("rb")
         while head := questions.read(LENGTH.size):
-            task, outcome, content_type_header, body = decode_question(questions.read(LENGTH.unpack(head)[0]))
+            request, outcome, content_type_header, body = decode_question(questions.read(LENGTH.unpack(head)[0]))
             try:
-                reader.read_body(task, outcome, content_type_header, body)
+                reader.read_body(request, outcome, content_type_header, body)
                 answer = encode(outcome)
             except Exception:
                 answer = encode(None)

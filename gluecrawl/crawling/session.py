@@ -1,114 +1,149 @@
-"""One order being carried out: its job, lease and run, and the ways to fetch for them."""
+"""A job being worked on: its lease, its run, the way to fetch for it, and the loop that reads its pages."""
 
-from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
-from typing import Protocol
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Literal, Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gluecrawl.crawling.crawl_plan import CrawlPlan
-from gluecrawl.crawling.dispatch import Dispatcher
-from gluecrawl.crawling.getter import Getter
-from gluecrawl.crawling.plan import Plan, Visit, brief_of
+from gluecrawl.crawling.fetcher import Fetcher
+from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import load_progress
-from gluecrawl.crawling.tasks import Brief, Outcome, Task
-from gluecrawl.crawling.verdicts import Judgement, judge
-from gluecrawl.crawling.visitor import Visitor
+from gluecrawl.crawling.request import Answered, JobContext, Outcome, Request
+from gluecrawl.crawling.scheduler import Scheduler
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs.orders import Order
+from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.store import configs, jobs, lifecycle, runs
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 
+Phase = Literal["Starting", "Mapping", "Reading", "Healing", "Finishing"]
+AfterBatch = Callable[[Plan, list[Answered]], Awaitable[None]]
 
-class Carrier(Protocol):
-    """Carries tasks out: here through Scrapy, or elsewhere through workers."""
+
+class Downloader(Protocol):
+    """Sends one request and reads its answer: here through Scrapy, or elsewhere through workers."""
 
     most_at_once: int
 
-    def use(self, brief: Brief) -> None: ...
+    @property
+    def is_watched(self) -> bool:
+        """Whether the user's code sees each request and response, so that each page has to be fetched whole."""
+
+    def use(self, context: JobContext) -> None: ...
     def can_render(self) -> bool: ...
-    async def send(self, task: Task) -> Outcome: ...
+    async def send(self, request: Request) -> Outcome: ...
     async def close(self) -> None: ...
 
 
-@dataclass
-class Batch:
-    """An item: pages that were read, in order, with their rows and links."""
+class Limits(Struct, frozen=True):
+    """Those of Scrapy's settings that no option stands for. 0 is no limit."""
 
-    visits: list[Visit]
-
-
-@dataclass
-class Ending:
-    """The last item of a run."""
-
-    judgement: Judgement
+    depth: int = 0  # the turns of a pager
+    items: int = 0
+    errors: int = 0
+    seconds: float = 0
+    pages_without_item: int = 0
+    seconds_without_item: float = 0
 
 
 class Session:
-    run: Run
-    plan: Plan
-    judgement: Judgement  # once `batches` has run out
-
-    def __init__(self, db: Database, order: Order, carrier: Callable[[Brief], Carrier]) -> None:
-        self.db, self.order, self.options = db, order, order.options
-        job = jobs.get(db, order.job_id)
-        self.carrier = carrier(brief_of(job, self.options))
-        self._lease = lifecycle.take_lease(db, job)
-        self.job = jobs.get(db, job.id)  # as the run before ours left it
-        if order.urls:
-            self.job.target = replace(job.target, urls=order.urls)
-        self.visitor = Visitor(self.carrier.send, self.options, self.carrier.most_at_once)
+    def __init__(self, db: Database, spec: RunSpec, downloader: Downloader, limits: Limits) -> None:
+        """Takes the job's lease, or raises BusyError."""
+        self.db, self.spec, self.options = db, spec, spec.options
+        self.downloader, self.limits = downloader, limits
+        self._lease = lifecycle.take_lease(db, jobs.get(db, spec.job_id))
+        self.job = jobs.get(db, spec.job_id)  # as the run before ours left it
+        if spec.urls:
+            self.job.target = replace(self.job.target, urls=spec.urls)
+        self.fetcher = Fetcher(downloader.send, self.options, downloader.most_at_once)
         self.samples: dict[Fetch, Outcome] = {}
         self.notes: list[str] = []
-        self.phase = "Starting"
-        self._dispatcher: Dispatcher | None = None
+        self.phase: Phase = "Starting"
+        self.run: Run | None = None  # an action has none
+        self.plan: Plan | None = None  # the latest: a heal makes another
+        self._opened = asyncio.get_running_loop().time()
 
-    def begin(self) -> None:
-        self.run = lifecycle.begin(self.db, self.job, self.options, self.order.run_id, self.order.preview)
-        if self.run.page_count:
+    def begin(self, resume: bool = True) -> Run:
+        self.run = run = lifecycle.begin(self.db, self.job, self.options, self.spec.run_id, self.spec.preview)
+        if run.page_count and resume:
             self.notes.append("Resumed an interrupted run.")
+        elif not resume:
+            runs.clear(self.db, run)
+        return run
 
-    def prepare(self, config: str | None = None) -> None:
-        """Make the plan, with the job's config unless given another, or resuming a run that was trying one."""
+    def new_plan(self, run: Run, config: str | None = None) -> Plan:
+        """With the job's config unless given another, or resuming a run that was trying one."""
         if self.job.kind == "crawl":
-            self.plan = CrawlPlan(self.db, self.job, self.run, self.options)
+            self.plan = CrawlPlan(self.db, self.job, run, self.options)
         else:
-            from gluecrawl.crawling.scrape_plan import ScrapePlan
+            self.plan = self._scrape_plan(run, config)
+        self.downloader.use(self.plan.reader.context)
+        return self.plan
 
-            progress = load_progress(self.db, self.run)
-            config = config or (progress.healed.config if progress and progress.healed else None)
-            plan = ScrapePlan(
-                self.db, self.job, self.run, self.options, config or configs.get(self.db, self.job).config
-            )
-            if plan.reader.config.endpoint and self.order.urls:
-                raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
-            plan.preview = self.order.preview
-            columns = [(column.name, column.type) for column in plan.reader.config.columns]
-            runs.update(self.db, self.run, columns=columns, config_version=self.job.config_version)
-            self.plan = plan
-        self.carrier.use(self.plan.reader.brief)
-
-    async def batches(self) -> AsyncIterator[Batch]:
+    async def read(self, plan: Plan, after_batch: AfterBatch, until: Callable[[], bool] = bool) -> None:
+        """Fetch and record pages until none is left, a limit is reached or `until` says so."""
         self.phase = "Reading"
-        self.plan.seed()
-        getter = Getter(self.plan, self.visitor, self.samples)
-        self._dispatcher = Dispatcher(self.plan, getter, self.carrier.most_at_once)
-        async for visits in self._dispatcher.batches():
-            yield Batch(visits)
-        self.stop_fetching()
-        self.phase = "Finishing"
-        self.plan.arrange()
-        self.judgement = judge(self.plan)
-
-    def stop_fetching(self) -> None:
-        if self._dispatcher:
-            self._dispatcher.close()
+        plan.seed()
+        scheduler = Scheduler(plan, self.fetcher, self.samples, shortcuts=not self.downloader.is_watched)
+        limits, run, barren, clock = self.limits, plan.run, 0, asyncio.timeout(None)
+        try:
+            async with clock:
+                setting = self._wind(clock)
+                async for pages in scheduler.batches():
+                    before = run.item_count + run.detail_count
+                    plan.record(pages)
+                    await after_batch(plan, pages)
+                    barren = 0 if run.item_count + run.detail_count > before else barren + len(pages)
+                    if limits.seconds_without_item and not barren:
+                        setting = self._wind(clock)
+                    if 0 < limits.items <= run.item_count and plan.room > 0:
+                        plan.limit_to(run.page_count)  # the rows in hand still get their detail pages
+                    if 0 < limits.errors <= run.lost_count:
+                        plan.stopped = "CLOSESPIDER_ERRORCOUNT"
+                    elif 0 < limits.pages_without_item <= barren:
+                        plan.stopped = "CLOSESPIDER_PAGECOUNT_NO_ITEM"
+                    if plan.stopped or until():
+                        break
+        except TimeoutError:
+            if not clock.expired():
+                raise
+            plan.stopped = setting
+        finally:
+            scheduler.close()
 
     async def close(self) -> None:
-        self.stop_fetching()
-        self.visitor.close()
-        await self.carrier.close()
+        self.fetcher.close()
+        await self.downloader.close()
         self._lease.close()
+
+    def _wind(self, clock: asyncio.Timeout) -> str | None:
+        """Set the clock to the nearer of the time limits, and name its setting."""
+        ends = []
+        if self.limits.seconds:
+            ends.append((self._opened + self.limits.seconds, "CLOSESPIDER_TIMEOUT"))
+        if self.limits.seconds_without_item:
+            now = asyncio.get_running_loop().time()
+            ends.append((now + self.limits.seconds_without_item, "CLOSESPIDER_TIMEOUT_NO_ITEM"))
+        end, setting = min(ends) if ends else (None, None)
+        if not clock.expired():
+            clock.reschedule(end)
+        return setting
+
+    def _scrape_plan(self, run: Run, config: str | None) -> Plan:
+        from gluecrawl.crawling.scrape_plan import ScrapePlan
+
+        db, job, progress = self.db, self.job, load_progress(self.db, run)
+        config = config or (progress.healed.config if progress and progress.healed else None)
+        plan = ScrapePlan(db, job, run, self.options, config or configs.get(db, job).config)
+        if plan.reader.config.endpoint and self.spec.urls:
+            raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
+        plan.preview = self.spec.preview
+        if self.limits.depth and not plan.reader.config.follow_links:
+            plan.limit_to((self.limits.depth + 1) * len(job.target.urls))
+        columns = [(column.name, column.type) for column in plan.reader.config.columns]
+        runs.update(db, run, columns=columns, config_version=job.config_version)
+        return plan

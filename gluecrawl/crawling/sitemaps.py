@@ -2,21 +2,20 @@
 
 from collections import deque
 
+from gluecrawl.crawling.fetcher import Fetcher
 from gluecrawl.crawling.progress import Progress
-from gluecrawl.crawling.tasks import Outcome, Task
-from gluecrawl.crawling.visitor import Visitor, home_of
-from gluecrawl.pages.fetch import Fetch
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.pages.sitemap import read_sitemap
-from gluecrawl.pages.urls import absolute_url, without_fragment
+from gluecrawl.pages.urls import absolute_url, home_of, without_fragment
 
 MAX_SITEMAPS = 500
 MAX_URLS = 1_000_000
 
 
-async def sitemap_urls(visitor: Visitor, start: Outcome, progress: Progress) -> list[str]:
+async def sitemap_urls(fetcher: Fetcher, start: Outcome, progress: Progress) -> list[str]:
     """The pages that the sitemaps of the start page's host list. Those that cannot be read go into `progress`."""
     home = home_of(start.url)
-    rules = await visitor.robots(Task(Fetch(start.url), "file", trusted=start.private))
+    rules = await fetcher.robots(Request(start.url, role="file", trusted=start.private))
     named = [] if isinstance(rules, Outcome) else _addresses(home, list(rules.sitemaps))
     queue = deque((url, start.private) for url in named or [f"{home}/sitemap.xml"])
     seen: set[str] = set()
@@ -29,7 +28,7 @@ async def sitemap_urls(visitor: Visitor, start: Outcome, progress: Progress) -> 
             progress.notes.append(f"Only the first {len(seen)} sitemaps of {home} were read.")
             break
         seen.add(url)
-        outcome = await visitor.visit(Task(Fetch(url), "file", trusted=trusted))
+        outcome = await fetcher.fetch(Request(url, role="file", trusted=trusted))
         try:
             if outcome.reading is None:
                 raise ValueError(outcome.error or outcome.skipped)

@@ -8,7 +8,7 @@ from typing import get_args
 from w3lib.encoding import html_to_unicode
 
 from gluecrawl.crawling.live_site import LiveSite
-from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import WHOLE_PAGE, Config
@@ -104,7 +104,7 @@ class _Files:
         pool.shutdown(wait=False, cancel_futures=True)
 
     def _get(self, url: str) -> Outcome:
-        return self._site.outcomes([Task(Fetch(url), "file")])[0] if self._room > 0 else Outcome(url)
+        return self._site.outcomes([Request(url, role="file")])[0] if self._room > 0 else Outcome(url)
 
     def _keep(self, url: str, kind: FileKind, outcome: Outcome) -> None:
         body, content_type = outcome.reading.body if outcome.reading else b"", outcome.content_type

@@ -7,8 +7,10 @@ from gluecrawl import health
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import Healing, load_progress
 from gluecrawl.errors import GluecrawlError
-from gluecrawl.store import configs, runs
-from gluecrawl.store.runs import DEPTH_LIMIT, PAGE_LIMIT, RAN_OUT, Verdict
+from gluecrawl.jobs.job import Job
+from gluecrawl.store import configs, events, lifecycle, retention, runs
+from gluecrawl.store.database import Database
+from gluecrawl.store.runs import DEPTH_LIMIT, PAGE_LIMIT, RAN_OUT, Run, Verdict
 from gluecrawl.wording import counted
 
 HISTORY = 7
@@ -31,6 +33,10 @@ def judge(plan: Plan) -> Judgement:
     starts = plan.progress.unread_starts
     if starts.count and starts.count >= plan.frontier.count_starts():
         return Judgement("failed", "start page lost", starts.explain())
+    if plan.stopped and plan.frontier.pending(0, 1):  # what was not read may be anything, so nothing is compared
+        error = f"{plan.stopped} ended the run before all was read. Raise it, or set a page limit."
+        verdict: Verdict = "partial" if plan.run.item_count else "failed"
+        return Judgement(verdict, plan.stopped.lower(), error, _notes(plan, cut=False))
     tally = plan.progress.tally
     shows_more = tally.unfollowed or tally.most_pages > tally.pages
     cut = bool(plan.progress.expansion_cut or plan.frontier.pending(0, 1) or (plan.room <= 0 and shows_more))
@@ -42,6 +48,17 @@ def judge(plan: Plan) -> Judgement:
     if healing := plan.progress.healed:
         _tell_of_healing(healing, judgement)
     return judgement
+
+
+def finish(db: Database, job: Job, run: Run, judgement: Judgement, healing: Healing | None) -> None:
+    """Store the verdict, and with it the healed config if the run has borne that out."""
+    with db.transaction():
+        if healing and judgement.verdict in ("ok", "partial"):
+            version = configs.save(db, job, healing.config, "healed", healing.changes)
+            runs.update(db, run, config_version=version)
+            events.emit(db, "job.healed", job_id=job.id, run_id=run.id, job_status=job.status, changes=healing.changes)
+        lifecycle.finish(db, job, run, judgement.verdict, judgement.stop_reason, judgement.error, judgement.notes)
+    retention.prune(db, job)
 
 
 def _tell_of_healing(healing: Healing, judgement: Judgement) -> None:
@@ -115,7 +132,7 @@ def _gaps(plan: Plan, cut: bool) -> list[str]:
     if (
         earlier
         and progress.dead_ends.count > earlier.progress.dead_ends.count
-        and plan.run.item_count < earlier.run.item_count
+        and plan.run.item_count < earlier.run.extracted
     ):
         gaps.append(progress.dead_ends.gap("listing page"))
     if _lacks_many_details(plan):

@@ -4,30 +4,29 @@ import json
 import ssl
 import time
 from base64 import b64encode
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from gluecrawl import __version__
-from gluecrawl.crawling.tasks import Brief
-from gluecrawl.crawling.visitor import home_of
+from gluecrawl.crawling.request import JobContext
 from gluecrawl.environment import reveal
 from gluecrawl.errors import UsageError
+from gluecrawl.pages.urls import absolute_url, home_of, host_of, hostname_of, split
 
 USER_AGENT = f"Gluecrawl/{__version__} (an automated crawler)"
 
 
 class Access:
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, context: JobContext) -> None:
         """Raises UsageError for a missing variable or file, before anything is sent."""
-        options, origin = brief.options, brief.origin
+        options, origin = context.options, context.origin
         self.user_agent = options.user_agent or USER_AGENT
         self.ca_bundle = options.ca_bundle
         self.login: dict[str, Any] | None = _read_login(options.login) if options.login else None
         self._proxy = _proxy_url(reveal(options.proxy, origin)) if options.proxy else None
-        self._homes = {variant for home in brief.homes for variant in _variants(home)}
+        self._homes = {variant for home in context.homes for variant in _variants(home)}
         pairs = (reveal(header, origin).partition(":") for header in options.header)
         self._secrets = {name.strip().title(): value.strip() for name, _, value in pairs}
         if options.auth:
@@ -49,10 +48,12 @@ class Access:
         return {**self._secrets, "Cookie": "; ".join(cookies)} if cookies else self._secrets
 
     @cached_property
-    def tls(self) -> ssl.SSLContext:
+    def tls(self) -> ssl.SSLContext | bool:
+        """True stands for aiohttp's own context, which has the system's certificates parsed already."""
         if not self.ca_bundle:
-            return _shared_tls()
-        context = _new_tls()
+            return True
+        context = ssl.create_default_context()
+        context.set_alpn_protocols(["http/1.1"])
         try:
             context.load_verify_locations(self.ca_bundle)
         except OSError as error:
@@ -66,25 +67,15 @@ class Access:
         return self._proxy or (_proxy_url(usual) if usual and not proxy_bypass(host) else None)
 
     def _login_cookies(self, url: str) -> list[str]:
-        parts = urlsplit(url)
+        name, path = hostname_of(url), split(url)[1]
         return [
             f"{cookie['name']}={cookie['value']}"
             for cookie in (self.login or {}).get("cookies", ())
-            if f".{parts.hostname}".endswith("." + cookie["domain"].lstrip("."))
-            and parts.path.startswith(cookie.get("path", "/"))
-            and (parts.scheme == "https" or not cookie.get("secure"))
+            if f".{name}".endswith("." + cookie["domain"].lstrip("."))
+            and path.startswith(cookie.get("path", "/"))
+            and (url.startswith("https:") or not cookie.get("secure"))
             and not 0 < cookie.get("expires", -1) < time.time()
         ]
-
-
-def _new_tls() -> ssl.SSLContext:
-    """It parses the system's certificates, which takes as long as fetching fifty pages."""
-    context = ssl.create_default_context()
-    context.set_alpn_protocols(["http/1.1"])
-    return context
-
-
-_shared_tls = cache(_new_tls)
 
 
 def _variants(home: str) -> set[str]:
@@ -96,12 +87,8 @@ def _variants(home: str) -> set[str]:
 
 def _proxy_url(text: str) -> str:
     url = text if "://" in text else f"http://{text}"
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return url
-    except ValueError:
-        pass
+    if absolute_url(url) and not host_of(url).endswith(":0"):
+        return url
     raise UsageError("The proxy must be an http or https URL, such as http://proxy.example:3128.")
 
 

@@ -1,10 +1,10 @@
 """A download that gave no usable answer."""
 
-from gluecrawl.crawling.tasks import Cause
+from gluecrawl.crawling.request import Cause
 
 
-class DownloadFailure(Exception):
-    """The message reads after "Cannot read URL:"."""
+class DownloadFailure(OSError):
+    """The message reads after "Cannot read URL:". To Scrapy's components, an OSError is a fault of the network."""
 
     def __init__(self, reason: str, *, retry: bool = False, lost: bool = True, cause: Cause | None = None) -> None:
         super().__init__(reason)

@@ -1,28 +1,38 @@
 """The download handler for plain HTTP: guarded, bounded, and sparing with files that will not be read."""
 
 import asyncio
+import logging
 import socket
+from collections.abc import Iterable, Sized
 from contextlib import suppress
 from functools import lru_cache
-from typing import cast
+from time import monotonic
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import aiohttp
-from scrapy import Request
+import scrapy
+from scrapy import signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
+from scrapy.utils.python import global_object_name
+from twisted.python.failure import Failure
 from yarl import URL
 
 from gluecrawl.crawling.reading import PDF, is_readable
-from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads import network
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.connector import PeerResponse, new_connector
 from gluecrawl.downloads.failures import DownloadFailure, too_large
+from gluecrawl.pages.urls import home_of, hostname_of
 
 UNTYPED = ("", "application/octet-stream", "binary/octet-stream")
 SNIFF_BYTES = 512
+NO_LIMIT = 2**40  # bytes, for DOWNLOAD_MAXSIZE = 0
+BROWSER_SLOT = "gluecrawl-browser"  # of Scrapy's downloader: what a page's scripts ask for is not paced as pages are
+logger = logging.getLogger(__name__)
 is_private = lru_cache(1024)(network.is_private)
 access_ended = object()  # a signal, with `access`: a process that serves many runs has finished with that one
 
@@ -37,9 +47,11 @@ jars: WeakKeyDictionary[Access, Jar] = WeakKeyDictionary()
 
 
 class HttpHandler(BaseDownloadHandler):
-    """Reads these meta keys: access, trusted, download_timeout and whole (read the body whatever its type).
+    """Reads Scrapy's meta keys proxy, download_timeout and download_maxsize, and sets download_latency. Ours are:
 
-    Sets private: whether a private address answered.
+    access, trusted: as the downloader has them.  whole: read the body whatever its type.
+    watched: the user's code sees the response, so it gets its class, its signals and the body of an error.
+    add_secrets: the headers lack the job's.  private (set here): whether a private address answered.
     """
 
     lazy = True
@@ -47,19 +59,21 @@ class HttpHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._warning_bytes = crawler.settings.getint("DOWNLOAD_WARNSIZE") or NO_LIMIT
+        self._keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
+        self._stats = crawler.stats if crawler.settings.getbool("DOWNLOADER_STATS") else None
         self._sessions: dict[tuple[Access, bool], aiohttp.ClientSession] = {}
         crawler.signals.connect(self._release, access_ended)
 
-    async def download_request(self, request: Request) -> Response:
+    async def download_request(self, request: scrapy.Request) -> Response:
         meta = request.meta
         seconds = meta["download_timeout"]
         try:
             async with asyncio.timeout(seconds):
                 return await self._download(request, meta["access"], meta["trusted"])
-        except TimeoutError:
-            raise DownloadFailure(f"no whole answer within {seconds:g} seconds", retry=True) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise _failure(error) from None
+            self._count(("exception_count", 1), (f"exception_type_count/{global_object_name(type(error))}", 1))
+            raise _failure(error, seconds) from None
 
     async def close(self) -> None:
         while self._sessions:
@@ -70,31 +84,62 @@ class HttpHandler(BaseDownloadHandler):
             if session := self._sessions.pop((access, guarded), None):
                 await session.close()
 
-    async def _download(self, request: Request, access: Access, trusted: bool) -> Response:
-        url = URL(request.url, encoded=True)
-        proxy = request.meta.get("proxy") or access.proxy_for(home_of(request.url))
+    async def _download(self, request: scrapy.Request, access: Access, trusted: bool) -> Response:
+        meta, url = request.meta, URL(request.url, encoded=True)
+        proxy = meta["proxy"] if "proxy" in meta else access.proxy_for(home_of(request.url))
         if proxy:
-            request.meta["private"] = await check_behind_proxy(url.host or "", trusted)
-        async with self._session(access, guarded=not (trusted or proxy)).request(
+            proxy = proxy if "://" in proxy else f"http://{proxy}"
+            meta["private"] = await check_behind_proxy(hostname_of(request.url), trusted)
+        headers = [(name.decode(), value.decode()) for name, values in request.headers.items() for value in values]
+        if meta.get("add_secrets"):
+            headers += [pair for pair in access.secret_headers(request.url).items() if pair[0] not in request.headers]
+        # Over plain http the proxy gets the request's own headers. In any other case the site would.
+        for_proxy = [pair for pair in headers if pair[0] == "Proxy-Authorization"]
+        if for_proxy and not (proxy and url.scheme == "http"):
+            headers = [pair for pair in headers if pair not in for_proxy]
+        session = self._session(access, guarded=not (trusted or proxy))
+        if request.cookies:
+            jars[access].update_cookies_from_headers(_as_set_cookies(request.cookies), url)
+        sent = len(request.url) + len(request.body) + _length(headers)
+        self._count(("request_count", 1), (f"request_method_count/{request.method}", 1), ("request_bytes", sent))
+        started = monotonic()
+        async with session.request(
             request.method,
             url,
             data=request.body or None,
-            headers=[(name.decode(), value.decode()) for name, values in request.headers.items() for value in values],
+            headers=headers,
             allow_redirects=False,
             proxy=proxy,
-            ssl=access.tls if proxy or url.scheme == "https" else True,  # plain http need not load certificates
+            proxy_headers=for_proxy if proxy and for_proxy else None,
+            ssl=access.tls,
         ) as answer:
+            meta["download_latency"] = monotonic() - started
             if not proxy:
                 peer = cast(PeerResponse, answer).peer
-                request.meta["private"] = trusted and bool(peer) and is_private(peer)
-            headers = Headers(answer.raw_headers)
-            body = await self._body(answer, headers, request.meta["whole"]) if answer.status < 300 else b""
+                meta["private"] = trusted and bool(peer) and is_private(peer)
+            response = await self._response(request, answer)
+        got = len(response.body) + _length(answer.raw_headers)
+        self._count(("response_count", 1), (f"response_status_count/{answer.status}", 1), ("response_bytes", got))
+        return response
+
+    async def _response(self, request: scrapy.Request, answer: aiohttp.ClientResponse) -> Response:
+        headers = Headers(answer.raw_headers)
+        if not request.meta.get("watched"):
+            body = await self._body(request, answer, headers) if answer.status < 300 else b""
             response = Response(request.url, answer.status, body=body, request=request)
             response.headers = headers  # the constructor would copy them
             return response
+        from scrapy.responsetypes import responsetypes
 
-    async def _body(self, answer: aiohttp.ClientResponse, headers: Headers, whole: bool) -> bytes:
-        body = b""
+        headers.pop("Content-Encoding", None)  # it has been undone
+        self._signal(signals.headers_received, request, headers=headers, body_length=answer.content_length)
+        body = await self._body(request, answer, headers)
+        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
+        return kind(request.url, status=answer.status, headers=headers, body=body, request=request)
+
+    async def _body(self, request: scrapy.Request, answer: aiohttp.ClientResponse, headers: Headers) -> bytes:
+        meta, body = request.meta, b""
+        whole, most = meta["whole"], meta.get("download_maxsize", self._max_bytes) or NO_LIMIT
         content_type = answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         if not whole and content_type in UNTYPED:
             while len(body) < SNIFF_BYTES and (chunk := await answer.content.read(SNIFF_BYTES)):
@@ -102,22 +147,40 @@ class HttpHandler(BaseDownloadHandler):
             headers["Content-Type"] = content_type = _sniff(body, content_type)
         if not (whole or is_readable(content_type)):
             return b""
-        if (answer.content_length or 0) > self._max_bytes:
-            raise too_large(self._max_bytes)
-        chunks, size = [body], len(body)
-        while chunk := await answer.content.readany():  # decompressed, a bounded piece at a time
+        if (answer.content_length or 0) > most:
+            raise too_large(most)
+        chunks: list[bytes] = []
+        size = 0
+        while chunk := body or await answer.content.readany():  # decompressed, a bounded piece at a time
             chunks.append(chunk)
-            size += len(chunk)
-            if size > self._max_bytes:
-                raise too_large(self._max_bytes)
+            body, size = b"", size + len(chunk)
+            if size > most:
+                raise too_large(most)
+            if meta.get("watched"):
+                self._signal(signals.bytes_received, request, data=chunk)
+        if size > self._warning_bytes:
+            logger.warning("%s is %d bytes, which is over DOWNLOAD_WARNSIZE", request.url, size)
         return b"".join(chunks)
+
+    def _signal(self, signal: object, request: scrapy.Request, **arguments: Any) -> None:
+        """Half a page would give half its rows, so a download that is stopped is one that was dropped."""
+        answers = self.crawler.signals.send_catch_log(signal, request=request, spider=self.crawler.spider, **arguments)
+        if any(isinstance(answer, Failure) and isinstance(answer.value, StopDownload) for _, answer in answers):
+            raise IgnoreRequest("Its download was stopped")
+
+    def _count(self, *amounts: tuple[str, int]) -> None:
+        """Here rather than in Scrapy's middleware, so that requests that skip the middlewares count too."""
+        if self._stats:
+            for name, amount in amounts:
+                self._stats.inc_value(f"downloader/{name}", amount)
 
     def _session(self, access: Access, guarded: bool) -> aiohttp.ClientSession:
         """Guarded requests have their own connections, so they never reuse one that a trusted request opened."""
         if (access, guarded) not in self._sessions:
+            jar = jars.setdefault(access, Jar())
             self._sessions[access, guarded] = aiohttp.ClientSession(
                 connector=new_connector(guarded),
-                cookie_jar=jars.setdefault(access, Jar()),
+                cookie_jar=jar if self._keeps_cookies else aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
                 response_class=PeerResponse,
                 max_line_size=65536,
@@ -136,6 +199,27 @@ async def check_behind_proxy(host: str, trusted: bool) -> bool:
     return False
 
 
+def header_texts(response: Response) -> dict[str, str]:
+    return {name.decode().lower(): values[-1].decode(errors="replace") for name, values in response.headers.items()}
+
+
+def _length(headers: Iterable[tuple[Sized, Sized]]) -> int:
+    return sum([len(name) + len(value) + 4 for name, value in headers])
+
+
+def _as_set_cookies(cookies: Any) -> list[str]:
+    """The cookies of a scrapy.Request, which are a dict or a list of them."""
+    if isinstance(cookies, dict):
+        cookies = [{"name": name, "value": value} for name, value in cookies.items()]
+    lines = []
+    for cookie in cookies:
+        parts = {key: part.decode() if isinstance(part, bytes) else part for key, part in cookie.items()}
+        domain = f"; Domain={parts['domain']}" if parts.get("domain") else ""
+        secure = "; Secure" if parts.get("secure") else ""
+        lines.append(f"{parts['name']}={parts['value']}; Path={parts.get('path') or '/'}{domain}{secure}")
+    return lines
+
+
 def _sniff(start: bytes, declared: str) -> str:
     if start.startswith(b"%PDF-"):
         return PDF
@@ -144,8 +228,12 @@ def _sniff(start: bytes, declared: str) -> str:
     return "text/html" if b"<" in start else "text/plain"
 
 
-def _failure(error: Exception) -> DownloadFailure:
+def _failure(error: Exception, seconds: float) -> DownloadFailure:
     """In our own words, since aiohttp's may quote a proxy's password."""
+    if isinstance(error, DownloadFailure):
+        return error
+    if isinstance(error, TimeoutError):
+        return DownloadFailure(f"no whole answer within {seconds:g} seconds", retry=True)
     cause = getattr(error, "os_error", error)
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         reason = getattr(error.certificate_error, "verify_message", "")

@@ -1,10 +1,11 @@
 """The network guard: which addresses a request that is not trusted may reach."""
 
 import asyncio
-import os
 import socket
 from functools import cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from gluecrawl.environment import setting
 
 # IPv6 ranges that carry an IPv4 address in their last 32 bits: mapped, compatible and NAT64.
 CARRIERS = tuple(map(IPv6Network, ("::ffff:0:0/96", "::/96", "64:ff9b::/96")))
@@ -33,9 +34,9 @@ def is_private(address: str) -> bool:
 
 
 @cache
-def _allowed(setting: str) -> tuple[set[str], list[IPv4Network | IPv6Network]]:
+def _allowed(text: str) -> tuple[set[str], list[IPv4Network | IPv6Network]]:
     names, networks = set(), []
-    for entry in setting.lower().replace(",", " ").split():
+    for entry in text.lower().replace(",", " ").split():
         try:
             networks.append(ip_network(entry.strip("[]"), strict=False))
         except ValueError:
@@ -45,7 +46,7 @@ def _allowed(setting: str) -> tuple[set[str], list[IPv4Network | IPv6Network]]:
 
 def is_allowed(host: str, address: str | None = None) -> bool:
     """Whether the operator has lifted the guard for this host name, or for the address that it stands for."""
-    names, networks = _allowed(os.environ.get("GLUECRAWL_ALLOW_HOSTS", ""))
+    names, networks = _allowed(setting("GLUECRAWL_ALLOW_HOSTS"))
     return host.lower().rstrip(".") in names or bool(address and any(_parse(address) in net for net in networks))
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct, json
 
 from gluecrawl.columns import ColumnType
+from gluecrawl.errors import UsageError
 
 Content = Literal["markdown", "text", "urls"]
 _BATCH_CHARACTERS = 1 << 16
@@ -29,6 +30,7 @@ class Pages(Struct):
     total: int
     success: bool
     pages: Iterable[str]  # each a JSON object; its text is under the key that `content` names
+    added: list[tuple[str, ColumnType]] = []  # the keys that pipelines gave them
 
 
 def batches(records: Iterable[str]) -> Iterator[list[str]]:
@@ -62,7 +64,22 @@ def as_table(data: Table | Pages) -> Table:
         return data
     text = [] if data.content == "urls" else [data.content]
     names = ["url", "depth", "status", "contentType", "title", "description", "language", *text, "links", "error"]
+    names += [name for name, _ in data.added if name not in names]
     types: dict[str, ColumnType] = {"url": "url", "depth": "number", "status": "number", "links": "array"}
-    flat = (page | (page.get("metadata") or {}) for page in decoded(data.pages))
+    types |= data.added
+    flat = ((page.get("metadata") or {}) | page for page in decoded(data.pages))
     rows = (json_text({name: page.get(name) for name in names}) for page in flat)
     return Table("pages", [(name, types.get(name, "text")) for name in names], rows)
+
+
+def with_fields(data: Table | Pages, fields: dict[str, str]) -> Table:
+    """Only these columns, in this order, each under its header. As in Scrapy, one that the rows lack is empty."""
+    table = as_table(data)
+    types = dict(table.columns)
+    if types.keys().isdisjoint(fields):
+        raise UsageError(
+            f"None of the fields to export ({', '.join(fields)}) is a column ({', '.join(types)}). "
+            "Change FEED_EXPORT_FIELDS, or the feed's fields."
+        )
+    rows = (json_text({header: row.get(name) for name, header in fields.items()}) for row in decoded(table.rows))
+    return Table(table.name, [(header, types.get(name, "text")) for name, header in fields.items()], rows)

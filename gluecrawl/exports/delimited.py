@@ -17,7 +17,7 @@ _HARMLESS = re.compile(r"-|-[0-9]+(?:[.,][0-9]+)*%?")  # a dash or a negative nu
 
 def csv_chunks(table: Table, separator: str, excel: bool) -> Iterator[bytes]:
     """The first chunk is the header alone."""
-    header = _lines([[_as_text(name) for name, _ in table.columns]], separator)
+    header = _lines([[as_text(name) for name, _ in table.columns]], separator)
     yield BOM_UTF8 + header if excel else header
     for batch in decoded_batches(table.rows):
         columns = zip(*map(dict.values, batch), strict=True)
@@ -26,14 +26,14 @@ def csv_chunks(table: Table, separator: str, excel: bool) -> Iterator[bytes]:
 
 def _safe_column(cells: Iterable[Any]) -> list[Any]:
     return [
-        (_as_text(cell) if cell[:1] in _FIRST_CHARACTERS else cell)
+        (as_text(cell) if cell[:1] in _FIRST_CHARACTERS else cell)
         if type(cell) is str
-        else (json_text(cell) if type(cell) is list else cell)
+        else (json_text(cell) if type(cell) in (list, dict) else cell)
         for cell in cells
     ]
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 

@@ -27,7 +27,7 @@ def json_chunks(data: Table | Pages) -> Iterator[bytes]:
         yield from _json_list(data.pages)
         yield b"}"
     else:
-        yield from _json_list(json_text(_brief(page, data.content)) for page in decoded(data.pages))
+        yield from _json_list(json_text(_essentials(page, data)) for page in decoded(data.pages))
     yield b"\n"
 
 
@@ -40,8 +40,8 @@ def _json_list(records: Iterable[str]) -> Iterator[bytes]:
     yield b"\n]" if comma else b"]"
 
 
-def _brief(page: dict[str, Any], content: str) -> dict[str, Any]:
-    keys = ["url", "text"] if content == "text" else ["url"]
+def _essentials(page: dict[str, Any], data: Pages) -> dict[str, Any]:
+    keys = [*(["url", "text"] if data.content == "text" else ["url"]), *(name for name, _ in data.added)]
     return {key: page.get(key) for key in ([*keys, "status", "error"] if page.get("error") else keys)}
 
 
@@ -68,7 +68,7 @@ def _xml_item(cells: Iterable[Any], tags: list[tuple[str, str]]) -> str:
 def _xml_value(cell: object) -> str:
     if isinstance(cell, list):
         return "".join(f"<value>{_xml_value(value)}</value>" for value in cell)
-    return "" if cell is None else str(cell).translate(_XML_ESCAPES)
+    return "" if cell is None else (json_text(cell) if isinstance(cell, dict) else str(cell)).translate(_XML_ESCAPES)
 
 
 def txt_chunks(data: Pages) -> Iterator[bytes]:

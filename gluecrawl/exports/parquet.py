@@ -22,6 +22,7 @@ _TYPES: list[tuple[set[str], Any, Callable[[Any], Any]]] = [
     ({"day"}, pyarrow.date32(), date.fromisoformat),
     ({"day", "time"}, pyarrow.timestamp("us"), datetime.fromisoformat),
     ({"zoned"}, pyarrow.timestamp("us", "UTC"), datetime.fromisoformat),
+    ({"bool"}, pyarrow.bool_(), bool),
     ({"list"}, pyarrow.list_(pyarrow.string()), list),
 ]
 _KIND_OF_EMPTY = {"number": "float", "date": "day", "array": "list"}
@@ -46,8 +47,10 @@ def parquet_chunks(table: Table) -> Iterator[bytes]:
 
 
 def _kind(cell: Any, declared: ColumnType) -> str:
-    if isinstance(cell, int):
+    if type(cell) is int:
         return "integer" if abs(cell) <= 2**53 else "long" if abs(cell) < 2**63 else "text"
+    if isinstance(cell, list) and not all(isinstance(part, str) for part in cell):
+        return "text"
     if not isinstance(cell, str):
         return type(cell).__name__
     if declared != "date":

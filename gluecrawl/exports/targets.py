@@ -23,14 +23,14 @@ MEDIA_TYPES = {
     "md": "text/markdown; charset=utf-8",
 }
 _ALIASES = {"jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "markdown": "md"}
-_PAGES_ONLY = ("txt", "md")
+PAGES_ONLY = ("txt", "md")
 _APPENDABLE = ("csv", "tsv", "jsonl")
 
 
 def known_format(name: str, kind: Kind) -> str:
     """The key in MEDIA_TYPES for a format's name or extension."""
     format_ = _ALIASES.get(name.lower(), name.lower())
-    offered = [key for key in MEDIA_TYPES if kind == "crawl" or key not in _PAGES_ONLY]
+    offered = [key for key in MEDIA_TYPES if kind == "crawl" or key not in PAGES_ONLY]
     if format_ not in offered:
         what = "pages" if kind == "crawl" else "rows"
         folder = ", or end the path with / for a folder of markdown files" if kind == "crawl" else ""

@@ -4,6 +4,7 @@ import os
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from gluecrawl.errors import GluecrawlError
@@ -31,6 +32,7 @@ __all__ = [
     "partial_path",
     "stream",
     "usual_format",
+    "write_chunks",
     "write_file",
     "write_workbook",
 ]
@@ -80,6 +82,17 @@ def write_file(data: Table | Pages, path: Target, options: ExportOptions = _DEFA
                 _publish(place, _after_existing(place, stream(data, format_, options), format_))
         else:
             _publish(Path(path), stream(data, format_, options))
+
+
+def write_chunks(chunks: Iterable[bytes], path: Target, append: bool) -> None:
+    """For bytes of a form that we do not know, such as compressed ones."""
+    place = Path(path)
+    with _reporting(path):
+        if append and place.is_file():
+            with locked(place.resolve().parent):
+                _publish(place, chain(file_chunks(place), chunks))
+        else:
+            _publish(place, chunks)
 
 
 def write_workbook(tables: Iterable[Table | Pages], path: Target) -> None:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from gluecrawl.columns import Columns, WantedColumn, parse_columns
+from gluecrawl.environment import Project
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.options import Filters, Kind, Options, having, parse_options
 from gluecrawl.jobs.url_list import clean_url
@@ -43,6 +44,7 @@ class Job(Struct, kw_only=True):
     hints: list[str]  # the examples and date order that the config already follows
     filters: Filters | None
     file: str | None  # the job file that defines it
+    project: Project | None  # the Scrapy project that it was run in, whose settings every later run needs
     input_tokens: int  # all that a model has read and written for this job
     output_tokens: int
     created_at: str

@@ -6,25 +6,15 @@ from urllib.parse import unquote
 
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.options import Filters, Options
+from gluecrawl.pages.urls import split
 
 MAX_URL_LENGTH = 8000
 PATTERN_SECONDS = 0.5
-PARTS = re.compile(r"[^:]+://(?:[^/?#]*@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 TRACKING = re.compile(
     r"(utm_\w+|(g|d|fb|ms|y|tw|tt)clid|msclkid|[gw]braid|gad_source|gclsrc|srsltid|igshid|li_fat_id|mc_[ce]id|_ga|_gl"
     r"|_hs(enc|mi)|__hs\w+|mkt_tok|(pk|mtm)_(campaign|source|medium|kwd|content)|vero_id|ref_src)(=|$)",
     re.IGNORECASE,
 )
-
-
-def split(url: str) -> tuple[str, str, str]:
-    """The host with its port, the path and the query of an address that is already absolute and tidy."""
-    match = PARTS.match(url)
-    return (match[1], match[2], match[3] or "") if match else ("", "", "")
-
-
-def host_of(url: str) -> str:
-    return split(url)[0]
 
 
 def without_tracking(url: str) -> str:

@@ -15,7 +15,7 @@ from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, Options
-from gluecrawl.jobs.orders import Order, Result
+from gluecrawl.jobs.spec import Result, RunSpec
 from gluecrawl.mcp.rows import portion
 from gluecrawl.server import rights
 from gluecrawl.server.forms import Form
@@ -88,7 +88,7 @@ class GetRows(Struct, forbid_unknown_fields=True):
 
 
 class Work(NamedTuple):
-    order: Order
+    spec: RunSpec
     result: Future[Result]
 
 
@@ -123,12 +123,12 @@ class Tools:
         return self._carry_out(db, job, rights.run_options(job, form.options), form, use_cache=False)
 
     def _carry_out(self, db: Database, job: Job, options: Options, form: Running, use_cache: bool) -> Answer:
-        order = Order(db=str(self._path), job_id=job.id, options=options, use_cache=use_cache)
+        spec = RunSpec(db=str(self._path), job_id=job.id, options=options, use_cache=use_cache)
         with self._lock:
             work = self._work.get(job.id)
             if work is None or work.result.done():
-                self._work[job.id] = Work(order, self._pool.submit(runner.run_apart, order))
-            elif work.order != order:  # the same call again, as after a client's timeout, joins the first
+                self._work[job.id] = Work(spec, self._pool.submit(runner.run_apart, spec))
+            elif work.spec != spec:  # the same call again, as after a client's timeout, joins the first
                 raise GluecrawlError(f"The job {job.name} is running with other options. Wait for it with get_rows.")
         return self._get_rows(db, GetRows(job=job.id, wait=form.wait, max_chars=form.max_chars))
 
@@ -167,8 +167,8 @@ class Tools:
 
     def _take(self, work: Work) -> Result:
         with self._lock:
-            if self._work.get(work.order.job_id) is work:
-                del self._work[work.order.job_id]
+            if self._work.get(work.spec.job_id) is work:
+                del self._work[work.spec.job_id]
         result = work.result.result()
         if result.error or not result.run_id:
             raise GluecrawlError(result.error or "The run was interrupted. Run the job again to resume.")

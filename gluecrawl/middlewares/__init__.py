@@ -1,1 +1,1 @@
-"""Spider middlewares: what surrounds the reading of pages."""
+"""Where the run meets Scrapy: it is begun, carried out and ended from a spider middleware."""

@@ -1,108 +1,264 @@
-"""Surrounds the spider's work with a run: it begins or resumes one, and ends it with a verdict whatever happens."""
+"""A run from beginning to end: log in, map, read, judge, pipelines, export, verdict."""
 
 import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator
-from typing import Any
+from contextlib import AsyncExitStack
+from typing import Any, Self, cast
 
-from scrapy import signals
+from msgspec.structs import replace
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.utils.asyncio import is_asyncio_available
 from twisted.python.failure import Failure
 
-from gluecrawl.component import Component
-from gluecrawl.crawling.session import Ending
+from gluecrawl.crawling import mapping, verdicts
+from gluecrawl.crawling.plan import context_of
+from gluecrawl.crawling.session import Downloader, Session
 from gluecrawl.crawling.verdicts import Judgement, StaleError
-from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError
-from gluecrawl.jobs import orders
-from gluecrawl.store import lifecycle
-from gluecrawl.store.database import explain
-from gluecrawl.store.runs import EXIT_CODES
+from gluecrawl.downloads import listeners
+from gluecrawl.downloads.downloader import LocalDownloader
+from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError, UsageError
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec, failure
+from gluecrawl.pipelines.export import export_fields, outputs_for
+from gluecrawl.pipelines.store import ItemSource, store_items
+from gluecrawl.spiders import stock_settings
+from gluecrawl.spiders.arguments import remember_project, spec_from_arguments
+from gluecrawl.spiders.gluecrawl import GluecrawlSpider
+from gluecrawl.store import cache, jobs, lifecycle, runs
+from gluecrawl.store.database import Database, connect, explain
+from gluecrawl.store.publishing import Output, check_outputs, from_cache, publish, report
+from gluecrawl.store.runs import EXIT_CODES, Run
 
 logger = logging.getLogger(__name__)
 CANCEL_CHECK_SECONDS = 0.5
+IDLE_CHECK_SECONDS = 0.02
 
 
-class RunMiddleware(Component):
+class RunMiddleware:
+    """The spider middleware nearest the engine. To Scrapy, the whole run is the reading of the spider's start."""
+
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._delivery: asyncio.Future[None] | None = None
-        self._watcher: asyncio.Task[None] | None = None
+        self.crawler, self.spider = crawler, cast(GluecrawlSpider, crawler.spider)
+        self._db: Database | None = None
+        self._opened = AsyncExitStack()
         self._closing: asyncio.Task[None] | None = None
-        crawler.signals.connect(self._delivered, signals.item_scraped)
-        crawler.signals.connect(self._delivered, signals.item_dropped)
-        crawler.signals.connect(self._not_delivered, signals.item_error)
-        crawler.signals.connect(self._stop_watching, signals.spider_closed)
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """Each item is through the pipelines before the next is made: what it adds to the frontier comes next."""
-        spider = self.spider
+        spider, reason = self.spider, None
         try:
-            async for item in self._items(start):
-                self._delivery = asyncio.get_running_loop().create_future()
-                yield item
-                await self._delivery
+            if not is_asyncio_available():
+                raise UsageError("The gluecrawl spider needs asyncio. Leave TWISTED_REACTOR at its default.")
+            stock_settings.refuse_unsupported(self.crawler.settings)
+            if "redis" in spider.arguments and "job" not in spider.arguments:
+                await self._work_for_others()
+            else:
+                reason = await self._carry_out(spider.spec or spec_from_arguments(spider.arguments), start)
+        except CloseSpider:
+            raise
         except sqlite3.OperationalError as error:
-            spider.result = orders.failure(explain(error))
+            spider.result = failure(explain(error))
         except Exception as error:  # the run, if there is one, can be resumed
             if not isinstance(error, GluecrawlError):
                 logger.exception("The run broke down")
-            spider.result = orders.failure(error)
-        if spider.result.exit_code:
-            raise CloseSpider("not ok", error=True)
+            spider.result = failure(error)
+        if spider.result.exit_code or reason:
+            raise CloseSpider(reason or "not ok", error=bool(spider.result.exit_code))
+        return
+        yield
 
-    async def _items(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        spider = self.spider
-        spider.open_session()
-        if spider.result.cached:
-            return
-        session = self.session
-        if spider.order.errand:
-            async for item in start:
-                yield item
-            spider.result.exit_code, spider.result.notes = 0, session.notes
-            return
-        session.begin()
-        spider.result.run_id = session.run.id
-        self._watcher = asyncio.create_task(self._watch_for_cancel())
+    async def _work_for_others(self) -> None:
+        from gluecrawl.downloads.cluster.worker import new_worker
+
+        self.spider.result.exit_code = 0  # being stopped is how a worker ends
+        worker = new_worker(self.crawler, self.spider.arguments)
+        self._opened.push_async_callback(worker.close)
+        await worker.work()
+
+    async def _carry_out(self, spec: RunSpec, start: AsyncIterator[Any]) -> str | None:
+        """Returns Scrapy's reason for closing, if it is a special one."""
+        spider, settings = self.spider, self.crawler.settings
+        self._db = db = connect(spec.db)
+        job = jobs.get(db, spec.job_id)
+        spec = replace(spec, options=stock_settings.options_under(settings, spec.options, job))
+        limits = stock_settings.limits_under(settings)
+        outputs = [] if spec.action or spec.preview else outputs_for(spider, spec.options)
+        check_outputs(job.kind, spec.options, outputs)
+        notes = remember_project(db, job, settings, spider.name)
+        if self._is_plain() and (cached := from_cache(db, job, spec, outputs)):
+            spider.result = replace(cached, notes=notes, fields=export_fields(settings))
+            return None
+        spider.session = session = Session(db, spec, self._downloader(job, spec), limits)
+        self._opened.push_async_callback(session.close)
+        spider.result.notes, spider.result.fields = notes, export_fields(settings)
+        if not spec.action:
+            return await self._run(session, outputs, start)
+        await self._make_first_requests(session, start)
+        await mapping.perform(session, spec.action)
+        spider.result = Result(exit_code=0, notes=notes + session.notes)
+        return None
+
+    def _downloader(self, job: Job, spec: RunSpec) -> Downloader:
+        if not spec.options.redis:
+            return LocalDownloader(self.crawler, context_of(job, spec.options), alone=True)
+        if listeners.has_spider_middlewares(self.crawler):
+            raise UsageError("Spider middlewares cannot see the pages that workers fetch. Use a pipeline, or no Redis.")
+        from gluecrawl.downloads.cluster.downloader import RedisDownloader
+
+        return RedisDownloader(spec.options.redis, context_of(job, spec.options))
+
+    def _is_plain(self) -> bool:
+        """Whether the job alone decides what a run gives, so that one crawl may stand in for another."""
+        crawler, headers = self.crawler, stock_settings.DEFAULTS["DEFAULT_REQUEST_HEADERS"]
+        is_stock = (
+            type(self.spider) is GluecrawlSpider and crawler.settings.getdict("DEFAULT_REQUEST_HEADERS") == headers
+        )
+        return is_stock and not (listeners.watches_downloads(crawler) or listeners.watches_items(crawler))
+
+    async def _run(self, session: Session, outputs: list[Output], start: AsyncIterator[Any]) -> str | None:
+        source = self._item_source(session)
+        run = session.begin(resume=source.survives_a_crash)
+        self.spider.result.run_id = run.id
+        watcher = asyncio.create_task(self._watch_for_cancel(session, run, asyncio.current_task()))
         try:
-            async for item in start:
-                yield item
-            judgement = session.judgement
-        except StaleError as error:
-            judgement = Judgement("stale", "the site changed", str(error))
-        except StartPageError as error:
-            judgement = Judgement("failed", "start page lost", str(error))
-        except GluecrawlError as error:
-            if isinstance(error, OutageError) and session.run.page_count:
-                raise
-            judgement = Judgement("failed", "not mapped" if isinstance(error, MappingError) else "error", str(error))
-        if session.run.state == "finished":  # cancelled: its frontier is gone, so it would pass for complete
-            return
-        self._watcher.cancel()
-        session.stop_fetching()
+            judgement = await self._judge(session, run, source, start)
+        finally:
+            watcher.cancel()
         judgement.notes[:0] = session.notes
-        yield Ending(judgement)
-        spider.result.exit_code = EXIT_CODES[judgement.verdict]
+        if outputs:  # before the run is finished, so that a run whose file could not be written can be resumed
+            with session.db.checkpointing():
+                written = publish(session.db, session.job, run, judgement.verdict, outputs, session.options.with_source)
+            self.spider.result.written = written
+        self._finish(session, run, judgement)
+        self.spider.result.exit_code = EXIT_CODES[judgement.verdict]
+        return self._limit_reached(session, run, judgement)
 
-    async def _watch_for_cancel(self) -> None:
-        session = self.session
-        while not session.db.value("SELECT cancelled FROM runs WHERE id = ?", session.run.id):
+    def _item_source(self, session: Session) -> ItemSource:
+        if not listeners.has_spider_middlewares(self.crawler):
+            return ItemSource(self.spider, session)
+        from gluecrawl.middlewares.spider_output import SpiderOutput
+
+        return self._opened.enter_context(SpiderOutput(self.spider, session))
+
+    async def _judge(self, session: Session, run: Run, source: ItemSource, start: AsyncIterator[Any]) -> Judgement:
+        try:
+            await self._make_first_requests(session, start)
+            judgement = await mapping.read_and_judge(session, run, source.after_batch)
+            if judgement.verdict in ("ok", "partial"):
+                await self._until_idle()
+                await store_items(source, run, judgement)
+            return judgement
+        except StaleError as error:
+            return Judgement("stale", "the site changed", str(error))
+        except StartPageError as error:
+            return Judgement("failed", "start page lost", str(error))
+        except GluecrawlError as error:
+            if isinstance(error, OutageError) and run.page_count:
+                raise
+            return Judgement("failed", "not mapped" if isinstance(error, MappingError) else "error", str(error))
+
+    async def _make_first_requests(self, session: Session, start: AsyncIterator[Any]) -> None:
+        """Those of a subclass, and all that follow from them. If one fails, the job might read the wrong pages."""
+        crawler, problems = self.crawler, list[BaseException | None]()
+
+        def note(failure: Failure) -> None:
+            problems.append(failure.value)
+
+        def give_errback(request: Request) -> None:
+            request.errback = request.errback or note
+
+        crawler.signals.connect(note, signals.spider_error)
+        crawler.signals.connect(give_errback, signals.request_scheduled)
+        try:
+            async for request in start:
+                if not isinstance(request, Request):
+                    await crawler.engine.scraper.start_itemproc_async(request, response=None)
+                elif session.options.redis:
+                    raise UsageError("Workers would lack the cookies that start() gets. Use --cookie, or no Redis.")
+                else:
+                    crawler.engine.crawl(request)
+            await self._until_idle()
+        except (CloseSpider, GluecrawlError):
+            raise
+        except Exception as error:
+            logger.exception("The spider's start() failed")
+            problems.append(error)
+        finally:
+            crawler.signals.disconnect(note, signals.spider_error)
+            crawler.signals.disconnect(give_errback, signals.request_scheduled)
+        if problems:
+            from scrapy.spidermiddlewares.httperror import HttpError
+
+            problem = problems[0]
+            said = f"HTTP {problem.response.status}" if isinstance(problem, HttpError) else repr(problem)
+            raise GluecrawlError(f"The spider's start() or one of its requests failed ({said}), so nothing was read.")
+
+    async def _until_idle(self) -> None:
+        """Wait for the requests that the user's code has given to Scrapy's scheduler."""
+        engine = self.crawler.engine
+        assert engine.scheduler is not None and engine.scraper.slot
+        while engine.scheduler.has_pending_requests() or engine.downloader.active or not engine.scraper.slot.is_idle():
+            await asyncio.sleep(IDLE_CHECK_SECONDS)
+
+    def _finish(self, session: Session, run: Run, judgement: Judgement) -> None:
+        db, job = session.db, session.job
+        if session.spec.preview and judgement.verdict != "failed":
+            # Whoever asked for the preview reads and deletes it. It never counts as a good run.
+            runs.update(db, run, notes=judgement.notes, error=judgement.error)
+            return
+        verdicts.finish(db, job, run, judgement, session.plan.progress.healed if session.plan else None)
+        if job.kind == "crawl" and run.verdict == "ok":
+            key = lifecycle.cache_key(job, session.options)
+            if self._is_plain() and not run.lost_count:
+                cache.remember(db, key, run)
+            else:  # the older crawl must not come back after this newer one
+                cache.forget(db, key)
+
+    def _limit_reached(self, session: Session, run: Run, judgement: Judgement) -> str | None:
+        if judgement.stop_reason.startswith("closespider_"):
+            return judgement.stop_reason
+        if judgement.stop_reason != runs.PAGE_LIMIT:
+            return None
+        if 0 < session.limits.items <= run.extracted:
+            return "closespider_itemcount"
+        return (
+            "closespider_pagecount"
+            if 0 < self.crawler.settings.getint("CLOSESPIDER_PAGECOUNT") <= run.page_count
+            else None
+        )
+
+    async def _watch_for_cancel(self, session: Session, run: Run, work: asyncio.Task[Any] | None) -> None:
+        while not session.db.value("SELECT cancelled FROM runs WHERE id = ?", run.id):
             await asyncio.sleep(CANCEL_CHECK_SECONDS)
-        session.stop_fetching()
-        lifecycle.finish_cancelled(session.db, session.job, session.run)
+        if work:
+            work.cancel()  # its frontier is about to go, so it would pass for complete
+        lifecycle.finish_cancelled(session.db, session.job, run)
         self.spider.result.exit_code = 1
         self._closing = asyncio.create_task(self.crawler.engine.close_spider_async(reason="cancelled", error=True))
 
-    def _stop_watching(self) -> None:
-        if self._watcher:
-            self._watcher.cancel()
-
-    def _delivered(self) -> None:
-        if self._delivery and not self._delivery.done():
-            self._delivery.set_result(None)
-
-    def _not_delivered(self, failure: Failure) -> None:
-        if self._delivery and not self._delivery.done() and failure.value:
-            self._delivery.set_exception(failure.value)
+    async def _close(self, reason: str) -> None:
+        spider, stats = self.spider, self.crawler.stats
+        await self._opened.aclose()
+        if spider.result.exit_code == INTERRUPTED and reason != "shutdown":
+            error = (
+                f"A Scrapy component closed the spider ({reason}) before the run's end. Run the job again to resume."
+            )
+            spider.result = Result(exit_code=1, error=error)
+        if spider.result.exit_code:
+            stats.set_value("finish_reason_error", True)  # Scrapy's own crawl command exits 1 for it
+        if spider.session and (run := spider.session.run):
+            stats.set_value("gluecrawl/pages", run.page_count + run.detail_count)
+            stats.set_value("gluecrawl/verdict", run.verdict)
+        if not spider.spec:
+            for line in report(self._db, spider.result):
+                (spider.logger.error if spider.result.exit_code else spider.logger.info)("%s", line)
+        if self._db:
+            self._db.close()

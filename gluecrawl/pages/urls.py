@@ -28,3 +28,27 @@ def has_hash_route(url: str) -> bool:
 def without_fragment(url: str) -> str:
     """The address of the page itself. A hash route is a page of its own, so it stays."""
     return url if "#" not in url or has_hash_route(url) else url.partition("#")[0]
+
+
+def split(url: str) -> tuple[str, str, str]:
+    """The host with its port, the path and the query. All are empty if it is no address."""
+    try:
+        parts = can_ada.parse(url)
+    except (ValueError, TypeError):
+        return "", "", ""
+    return parts.host, parts.pathname, parts.search[1:]
+
+
+def host_of(url: str) -> str:
+    return split(url)[0]
+
+
+def hostname_of(url: str) -> str:
+    """The host without its port, and an IPv6 address without its brackets."""
+    host = host_of(url)
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def home_of(url: str) -> str:
+    """The scheme and host."""
+    return f"{url.partition(':')[0]}://{host_of(url)}"

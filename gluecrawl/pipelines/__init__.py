@@ -1,1 +1,1 @@
-"""Item pipelines. Items are batches of pages, and at last the ending of the run."""
+"""What happens to a run's items after its verdict: the user's pipelines, storage and export."""

@@ -19,7 +19,7 @@ from gluecrawl.downloads.cluster.secrets import literal_secret
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options
-from gluecrawl.jobs.orders import Order, Result
+from gluecrawl.jobs.spec import Result, RunSpec
 from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
 
@@ -105,7 +105,7 @@ class RunQueue:
             lifecycle.cancel(db, job, run)
             return
         options = self.placed(job, run.options)
-        process = runner.spawn(Order(db=str(self._path), job_id=job.id, options=options, run_id=run.id))
+        process = runner.spawn(RunSpec(db=str(self._path), job_id=job.id, options=options, run_id=run.id))
         if sys.platform != "win32":
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)
@@ -124,7 +124,7 @@ class RunQueue:
         """A process that ended without finishing its run gets a few more tries."""
         for run in runs.select(db, "WHERE id = ? AND state != 'finished'", run_id):
             job = jobs.get(db, run.job_id)
-            if run.state == "running" or result.error == str(runs.already_running(job)):
+            if run.state == "running" or result.busy:
                 return  # another process has the job, and the run waits its turn
             self._tries[run_id] += 1
             if self._tries[run_id] < MOST_TRIES and result.exit_code != UsageError.exit_code:

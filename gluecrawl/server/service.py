@@ -13,9 +13,8 @@ from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job, Origin, describe
 from gluecrawl.jobs.options import Kind, Options
-from gluecrawl.jobs.orders import Errand, Order
-from gluecrawl.jobs.remapping import plan_remap
 from gluecrawl.jobs.schedules import Schedule
+from gluecrawl.jobs.spec import Action, RunSpec, plan_remap
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.queue import RunQueue
@@ -23,7 +22,7 @@ from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.runs import Run
 
-ERRANDS_AT_ONCE = 4
+ACTIONS_AT_ONCE = 4
 DELETE_SECONDS = 20  # for a run to see that it is cancelled
 
 
@@ -32,7 +31,7 @@ class Service:
         self.path = path
         self.queue = RunQueue(path, workers, redis)
         self._connections = threading.local()
-        self._errands = threading.BoundedSemaphore(ERRANDS_AT_ONCE)
+        self._actions = threading.BoundedSemaphore(ACTIONS_AT_ONCE)
 
     @property
     def db(self) -> Database:
@@ -104,20 +103,20 @@ class Service:
         """Map from scratch, or correct the config by the examples in `values`."""
         job = schedules.as_written(self.db, job)
         rights.run_options(job, values or {})
-        return self.run_errand(job, *plan_remap(job, values or {}))
+        return self.run_action(job, *plan_remap(job, values or {}))
 
-    def run_errand(self, job: Job, options: Options, errand: Errand) -> list[str]:
-        """Waits for the errand, which has a process of its own, and returns its notes. It checks no rights."""
+    def run_action(self, job: Job, options: Options, action: Action) -> list[str]:
+        """Waits for the action, which has a process of its own, and returns its notes. It checks no rights."""
         if locks.is_held(self.path, job.id):
             raise _busy(job)
-        if not self._errands.acquire(blocking=False):
-            raise RefusalError(409, "busy", f"{ERRANDS_AT_ONCE} jobs are being mapped. Try again in a moment.")
+        if not self._actions.acquire(blocking=False):
+            raise RefusalError(409, "busy", f"{ACTIONS_AT_ONCE} jobs are being mapped. Try again in a moment.")
         try:
             options = self.queue.placed(job, replace(options, output=None))
-            result = runner.run_apart(Order(db=str(self.path), job_id=job.id, options=options, errand=errand))
+            result = runner.run_apart(RunSpec(db=str(self.path), job_id=job.id, options=options, action=action))
         finally:
-            self._errands.release()
-        if result.error == str(runs.already_running(job)):
+            self._actions.release()
+        if result.busy:
             raise _busy(job)
         if result.exit_code == UsageError.exit_code:
             raise UsageError(result.error)

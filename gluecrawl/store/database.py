@@ -13,11 +13,12 @@ from weakref import WeakSet
 
 import msgspec
 
+from gluecrawl.environment import setting
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.exports.data import json_text
-from gluecrawl.store import locks
+from gluecrawl.store import locks, migrations
+from gluecrawl.store.migrations import SCHEMA_VERSION
 
-SCHEMA_VERSION = 1
 BUSY_SECONDS = 120
 RUN_SHIFT = 32
 Record = TypeVar("Record", bound=msgspec.Struct)
@@ -119,7 +120,7 @@ def id_range(run_number: int) -> tuple[int, int]:
 
 
 def database_path(path: str | os.PathLike[str] | None = None) -> Path:
-    if chosen := path or os.environ.get("GLUECRAWL_DB"):
+    if chosen := path or setting("GLUECRAWL_DB"):
         return Path(chosen).expanduser().resolve()
     from platformdirs import user_data_path
 
@@ -132,7 +133,9 @@ def connect(path: str | os.PathLike[str] | None = None) -> Database:
         if not file.exists():
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch(mode=0o600)  # jobs may hold secrets
-        db = sqlite3.connect(file, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database)
+        db = sqlite3.connect(
+            file, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
+        )
         db.path = file
         if current_thread() is main_thread():
             _main_connections.add(db)
@@ -158,23 +161,17 @@ def _upgrade(db: Database) -> None:
         if not db.value("SELECT count(*) FROM sqlite_master"):
             _create(db)
         if db.value("PRAGMA user_version") != SCHEMA_VERSION:
-            from gluecrawl.store.migrations import migrate
-
-            migrate(db)
+            migrations.migrate(db)
             db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
 
-def first_schema_text() -> str:
-    from importlib.resources import files
-
-    return files(__package__).joinpath("schema.sql").read_text()
-
-
 def _create(db: Database) -> None:
-    """The first migration, without sqlite-utils, which takes ten times as long to import as this takes to run."""
+    """The migrations, without sqlite-utils, which takes ten times as long to import as this takes to run."""
     with db:
-        db.executescript(f"BEGIN IMMEDIATE; {first_schema_text()} PRAGMA user_version = 1;")
-        db.insert("_sqlite_migrations", migration_set="gluecrawl", name="first_schema", applied_at=now())
+        scripts = "".join(map(migrations.script, migrations.SCRIPTS))
+        db.executescript(f"BEGIN IMMEDIATE; {scripts} PRAGMA user_version = {SCHEMA_VERSION};")
+        for name in migrations.SCRIPTS:
+            db.insert("_sqlite_migrations", migration_set="gluecrawl", name=name, applied_at=now())
 
 
 def explain(error: sqlite3.Error) -> GluecrawlError:

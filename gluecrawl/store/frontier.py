@@ -1,18 +1,12 @@
 """A run's requests, in the order in which they were found, and what became of each."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import Run
 
 VisitState = Literal["read", "gone", "lost", "skipped"]
-
-
-class Pending(NamedTuple):
-    id: int
-    key: str
-    task: str
 
 
 class Frontier:
@@ -27,10 +21,10 @@ class Frontier:
     def __len__(self) -> int:
         return self._newest - self.first
 
-    def add(self, key: str, role: str, task: str, parent: int | None = None) -> int:
+    def add(self, key: str, role: str, request: str, parent: int | None = None) -> int:
         """The visit with this key, which is added unless the run already has it."""
         sql = "INSERT OR IGNORE INTO visits (id, key, role, task, parent) VALUES (?, ?, ?, ?, ?)"
-        if self.db.execute(sql, (self._newest + 1, key, role, task, parent)).rowcount:
+        if self.db.execute(sql, (self._newest + 1, key, role, request, parent)).rowcount:
             self._newest += 1
             return self._newest
         return self.find(key) or 0
@@ -44,7 +38,8 @@ class Frontier:
         url: str | None = self.db.value(sql, self.number, key)
         return url
 
-    def pending(self, after: int, limit: int, role: str | None = None) -> list[Pending]:
+    def pending(self, after: int, limit: int, role: str | None = None) -> list[tuple[int, str, str]]:
+        """Each with its id, key and JSON."""
         if after >= self._newest:
             return []
         rows = self.db.execute(
@@ -52,7 +47,15 @@ class Frontier:
             "AND (?3 IS NULL OR role = ?3) ORDER BY id LIMIT ?4",
             (max(after, self.first), self.last, role, limit),
         )
-        return list(map(Pending._make, rows))
+        return rows.fetchall()
+
+    def found_since(self, visit: int) -> list[tuple[int, int, str]]:
+        """The requests that came after this one: each with its id, its parent's and its JSON."""
+        sql = "SELECT id, parent, task FROM visits WHERE id > ? AND id <= ? AND parent IS NOT NULL ORDER BY id"
+        return self.db.execute(sql, (visit, self.last)).fetchall()
+
+    def change(self, visit: int, request: str) -> None:
+        self.db.execute("UPDATE visits SET task = ? WHERE id = ?", (request, visit))
 
     def settle(
         self,
@@ -88,7 +91,7 @@ class Frontier:
     def redirected_details(self) -> list[tuple[int, str, str]]:
         """Each with the address that was asked for, and the one where it landed."""
         sql = (
-            "SELECT id, json_extract(task, '$.fetch.url') AS asked, url FROM visits "
+            "SELECT id, json_extract(task, '$.url') AS asked, url FROM visits "
             "WHERE id BETWEEN ? AND ? AND role = 'detail' AND state = 'read' AND asked != url"
         )
         return self.db.execute(sql, (self.first, self.last)).fetchall()

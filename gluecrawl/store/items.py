@@ -1,19 +1,32 @@
 """What runs give: the rows of a scrape or the pages of a crawl, each kept as JSON text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, repeat
 from typing import NamedTuple
 
+from gluecrawl.columns import ColumnType
+from gluecrawl.store import runs
 from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import Run
 
 JOIN_CHUNK = 20_000  # rows joined in one transaction, so that other jobs are not kept waiting
+READ_CHUNK = 200
+FIELDS = "id, visit, page, position, detail, data"
 
 
-class Item(NamedTuple):
+class Placed(NamedTuple):
     data: str
     page: int  # counts listing pages from 1
     position: int  # on that page, from 0
+    url: str
+
+
+class Staged(NamedTuple):
+    data: str
+    visit: int
+    page: int
+    position: int
+    detail: int | None  # the visit whose cells it gets
     url: str
 
 
@@ -73,14 +86,56 @@ def texts(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> 
     return (data for (data,) in rows)
 
 
-def placed(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> Iterator[Item]:
+def placed(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> Iterator[Placed]:
     """The items, each with where it came from."""
     rows = db.execute(
         "SELECT data, page, position, url FROM items LEFT JOIN visits ON visits.id = visit "
         "WHERE items.id BETWEEN ? AND ? ORDER BY items.id",
         _bounds(run, offset, limit),
     )
-    return map(Item._make, rows)
+    return map(Placed._make, rows)
+
+
+def staged(db: Database, run: Run, offset: int = 0) -> Iterator[Staged]:
+    """No statement stays open between items, so the caller may write, or let others write."""
+    sql = (
+        "SELECT data, visit, page, position, detail, url FROM items JOIN visits ON visits.id = visit "
+        "WHERE items.id BETWEEN ? AND ? ORDER BY items.id"
+    )
+    for first in range(offset, run.item_count, READ_CHUNK):
+        yield from map(Staged._make, db.execute(sql, _bounds(run, first, READ_CHUNK)).fetchall())
+
+
+def as_extracted(db: Database, run: Run, limit: int | None = None) -> Iterator[str]:
+    """The items as the config read them, whatever was made of them afterwards."""
+    table = "items" if run.extracted_count is None else "extracted"
+    rows = db.execute(f"SELECT data FROM {table} WHERE id BETWEEN ? AND ? ORDER BY id", _bounds(run, 0, limit))
+    return (data for (data,) in rows)
+
+
+def substitute(
+    db: Database, run: Run, items: Iterable[tuple[int, int, int, str]], columns: list[tuple[str, ColumnType]]
+) -> None:
+    """Give the run other items, each with its visit, page and position. Those that were extracted are set aside."""
+    ids = id_range(run.number)
+    with db.transaction():
+        if run.extracted_count is None:
+            db.execute(f"INSERT INTO extracted SELECT {FIELDS} FROM items WHERE id BETWEEN ? AND ?", ids)
+        db.execute("DELETE FROM items WHERE id BETWEEN ? AND ?", ids)
+        numbered = ((id, *item) for id, item in enumerate(items, ids[0]))
+        added = db.executemany("INSERT INTO items (id, visit, page, position, data) VALUES (?, ?, ?, ?, ?)", numbered)
+        runs.update(db, run, extracted_count=run.extracted, item_count=max(added.rowcount, 0), columns=columns)
+
+
+def restore_extracted(db: Database, run: Run) -> None:
+    """Undo `substitute`, for a run that resumes."""
+    if run.extracted_count is not None:
+        ids = id_range(run.number)
+        with db.transaction():
+            db.execute("DELETE FROM items WHERE id BETWEEN ? AND ?", ids)
+            db.execute(f"INSERT INTO items ({FIELDS}) SELECT * FROM extracted WHERE id BETWEEN ? AND ?", ids)
+            db.execute("DELETE FROM extracted WHERE id BETWEEN ? AND ?", ids)
+            runs.update(db, run, item_count=run.extracted_count, extracted_count=None, columns=[])
 
 
 def failures(db: Database, run: Run, limit: int = -1) -> list[Failure]:

@@ -7,13 +7,13 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import msgspec
 
 from gluecrawl.errors import GluecrawlError, UnknownError, UsageError
 from gluecrawl.jobs.job import Job, Origin, Status, Target, check_name
 from gluecrawl.jobs.options import Options
+from gluecrawl.pages.urls import hostname_of
 from gluecrawl.store import events, locks, runs, views
 from gluecrawl.store.database import Database, now
 
@@ -145,7 +145,7 @@ def _identity(target: Target, origin: Origin) -> str:
 
 
 def _free_name(db: Database, target: Target) -> str:
-    host = (urlsplit(target.urls[0]).hostname or "").removeprefix("www.")
+    host = hostname_of(target.urls[0]).removeprefix("www.")
     stem = re.sub(r"\W+", "-", host).strip("-")[:60] or "job"
     taken = {name.lower() for (name,) in db.execute("SELECT name FROM jobs WHERE name LIKE ?", [f"{stem}%"])}
     return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)

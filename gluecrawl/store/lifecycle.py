@@ -10,17 +10,16 @@ import msgspec
 
 from gluecrawl import __version__
 from gluecrawl.environment import page_cap, reveal
-from gluecrawl.errors import GluecrawlError
+from gluecrawl.errors import BusyError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options, having
-from gluecrawl.store import events, jobs, locks, readings, runs, views
+from gluecrawl.store import events, items, jobs, locks, readings, runs, views
 from gluecrawl.store.database import Database, now, seconds_since
 from gluecrawl.store.frontier import Frontier
 from gluecrawl.store.runs import Run, Verdict
 
 RESUME_SECONDS = 6 * 3600  # an older run, resumed, would mix two states of the site
 LEASE_WAIT = 0.3  # outlasts another process's glance at the lease
-ALREADY_ENDED = "The run has already ended."
 
 
 def take_lease(db: Database, job: Job) -> sqlite3.Connection:
@@ -63,10 +62,11 @@ def begin(db: Database, job: Job, options: Options, run_id: str | None = None, p
     with db.transaction():
         run = runs.get(db, run_id) if run_id else None
         if run and run.state == "finished":  # it was cancelled while its process started
-            raise GluecrawlError(ALREADY_ENDED)
+            raise BusyError("The run has already ended.")
         for dead in [] if preview else runs.select(db, "WHERE job_id = ? AND state = 'interrupted'", job.id):
             if (run is None or run.id == dead.id) and _can_resume(db, job, dead, options, shape):
                 runs.update(db, dead, state="running", options=options, error=None)
+                items.restore_extracted(db, dead)
                 return dead
             if dead.shape == "preview":
                 runs.delete(db, dead)
@@ -133,8 +133,6 @@ def reuse(db: Database, job: Job, options: Options, cached: Run) -> Run:
     """A cached crawl as a run of this job, which needs its own copy if another job made it."""
     if cached.job_id == job.id:
         return cached
-    from gluecrawl.store import items
-
     if copies := runs.select(db, "WHERE job_id = ? AND started_at = ? AND verdict = 'ok'", job.id, cached.started_at):
         return copies[0]
     with closing(take_lease(db, job)), db.transaction():

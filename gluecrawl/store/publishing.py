@@ -1,7 +1,6 @@
 """A stored run as an export: its data, the files that it goes to, and the line that sums it up."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import msgspec
 
@@ -9,7 +8,7 @@ from gluecrawl.columns import ColumnType
 from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, partial_path, write_file
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Kind, Options
-from gluecrawl.jobs.orders import INTERRUPTED, Order, Result
+from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec
 from gluecrawl.store import cache, items, jobs, lifecycle, runs
 from gluecrawl.store.database import Database, seconds_since
 from gluecrawl.store.runs import Run, Verdict
@@ -19,9 +18,20 @@ STDOUT = "-"
 SOURCE_COLUMNS: list[tuple[str, ColumnType]] = [("_url", "url"), ("_page", "number"), ("_position", "number")]
 
 
-class Output(NamedTuple):
-    path: str
-    options: ExportOptions
+class Output:
+    """A file that a run is written to."""
+
+    def __init__(self, path: str, options: ExportOptions) -> None:
+        self.path, self.options = path, options
+
+    def check(self, kind: Kind, options: Options) -> None:
+        check_target(self.path, kind, self.options, options.content)
+
+    def write(self, data: Table | Pages, whole: bool) -> list[str]:
+        """Only a whole run replaces the file. A partial one goes beside it. Returns the paths written."""
+        path = self.path if whole else partial_path(self.path, self.options)
+        write_file(data, path, msgspec.structs.replace(self.options, append=self.options.append and whole))
+        return [path]
 
 
 def export_options(options: Options) -> ExportOptions:
@@ -35,7 +45,7 @@ def outputs_of(options: Options) -> list[Output]:
 def check_outputs(kind: Kind, options: Options, outputs: list[Output] | None = None) -> None:
     """Refuse before the run what could not be written after it."""
     for output in outputs_of(options) if outputs is None else outputs:
-        check_target(output.path, kind, output.options, options.content)
+        output.check(kind, options)
 
 
 def data_of(
@@ -43,7 +53,7 @@ def data_of(
 ) -> Table | Pages:
     if job.kind == "crawl":
         success = (verdict or run.verdict) == "ok"
-        return Pages(content=run.options.content, total=run.item_count, success=success, pages=items.texts(db, run))
+        return Pages(run.options.content, run.item_count, success, items.texts(db, run), added=run.columns)
     if with_source:
         return Table(name=job.name, columns=[*run.columns, *SOURCE_COLUMNS], rows=_with_source(db, run))
     return Table(name=job.name, columns=run.columns, rows=items.texts(db, run))
@@ -55,13 +65,10 @@ def _with_source(db: Database, run: Run) -> Iterator[str]:
 
 
 def publish(db: Database, job: Job, run: Run, verdict: Verdict, outputs: list[Output], with_source: bool) -> list[str]:
-    """Only an ok run replaces an output. A partial one goes beside it. Returns the paths written."""
+    """Returns the paths written."""
     written = []
-    for path, options in outputs if verdict in ("ok", "partial") else []:
-        if verdict == "partial":
-            path, options = partial_path(path, options), msgspec.structs.replace(options, append=False)
-        write_file(data_of(db, job, run, with_source, verdict), path, options)
-        written.append(path)
+    for output in outputs if verdict in ("ok", "partial") else []:
+        written += output.write(data_of(db, job, run, with_source, verdict), whole=verdict == "ok")
     return written
 
 
@@ -75,14 +82,14 @@ def summary(job: Job, run: Run, cached: bool = False) -> str:
     return f"{job.name}: {run.verdict or run.state}, {read}; stopped: {run.stop_reason or 'not yet'}.{age}"
 
 
-def from_cache(db: Database, job: Job, order: Order, outputs: list[Output]) -> Result | None:
+def from_cache(db: Database, job: Job, spec: RunSpec, outputs: list[Output]) -> Result | None:
     """Answer a crawl from today's cache, if it may be."""
-    if job.kind != "crawl" or not order.use_cache or order.options.fresh:
+    if job.kind != "crawl" or not spec.use_cache or spec.options.fresh:
         return None
-    cached = cache.lookup(db, lifecycle.cache_key(job, order.options))
+    cached = cache.lookup(db, lifecycle.cache_key(job, spec.options))
     if cached is None:
         return None
-    run = lifecycle.reuse(db, job, order.options, cached)
+    run = lifecycle.reuse(db, job, spec.options, cached)
     return Result(exit_code=0, run_id=run.id, cached=True, written=publish(db, job, run, "ok", outputs, False))
 
 

@@ -25,7 +25,8 @@ def validators(db: Database, run: Run, key: str) -> tuple[str | None, str | None
 
 def recall(db: Database, run: Run, key: str) -> Kept | None:
     row = db.execute(
-        "SELECT reading, (SELECT data FROM items WHERE id = item), status FROM visits JOIN readings USING (id) "
+        "SELECT reading, coalesce((SELECT data FROM extracted WHERE id = item), "
+        "(SELECT data FROM items WHERE id = item)), status FROM visits JOIN readings USING (id) "
         "WHERE run = ? AND key = ?",
         (run.number, key),
     ).fetchone()

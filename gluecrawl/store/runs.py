@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from gluecrawl.columns import ColumnType
-from gluecrawl.errors import GluecrawlError, UnknownError
+from gluecrawl.errors import BusyError, UnknownError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options
 from gluecrawl.store import locks
@@ -38,6 +38,7 @@ class Run(Struct, kw_only=True):
     error: str | None
     notes: list[str]
     item_count: int  # rows of a scrape, pages of a crawl
+    extracted_count: int | None  # how many there were before pipelines changed or dropped any
     page_count: int  # listing pages of a scrape, pages of a crawl
     detail_count: int
     lost_count: int
@@ -46,6 +47,10 @@ class Run(Struct, kw_only=True):
     created_at: str
     started_at: str | None
     finished_at: str | None
+
+    @property
+    def extracted(self) -> int:
+        return self.item_count if self.extracted_count is None else self.extracted_count
 
     @property
     def completed(self) -> bool:
@@ -104,11 +109,11 @@ def update(db: Database, run: Run, **changes: Any) -> None:
 def clear(db: Database, run: Run) -> None:
     """Forget all that the run has fetched and staged."""
     with db.transaction():
-        for table in ("visits", "readings", "items"):
+        for table in ("visits", "readings", "items", "extracted"):
             db.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", id_range(run.number))
         db.execute("DELETE FROM claims WHERE run = ?", [run.number])
         db.update("runs", run.id, progress=None)
-        update(db, run, item_count=0, page_count=0, detail_count=0, lost_count=0)
+        update(db, run, item_count=0, extracted_count=None, page_count=0, detail_count=0, lost_count=0)
 
 
 def delete(db: Database, run: Run) -> None:
@@ -117,5 +122,5 @@ def delete(db: Database, run: Run) -> None:
         db.execute("DELETE FROM runs WHERE number = ?", [run.number])
 
 
-def already_running(job: Job) -> GluecrawlError:
-    return GluecrawlError(f"The job {job.name} is already running, so this run was skipped. Let that run end.")
+def already_running(job: Job) -> BusyError:
+    return BusyError(f"The job {job.name} is already running, so this run was skipped. Let that run end.")

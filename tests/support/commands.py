@@ -19,11 +19,11 @@ class Commands:
 
     def __call__(self, *words, code=0, **options):
         """Run gluecrawl, and check its exit code unless `code` is None."""
-        return self._run([BIN / "gluecrawl", *words], code, **options)
+        return self.run([BIN / "gluecrawl", *words], code, **options)
 
     def scrapy(self, *words, code=0, **options):
         env = {"SCRAPY_SETTINGS_MODULE": "gluecrawl.settings", **options.pop("env", {})}
-        return self._run([BIN / "scrapy", "crawl", "gluecrawl", *words], code, env=env, **options)
+        return self.run([BIN / "scrapy", "crawl", "gluecrawl", *words], code, env=env, **options)
 
     def json(self, *words, **options):
         return json.loads(self(*words, **options).stdout)
@@ -47,17 +47,17 @@ class Commands:
             process.kill()
             process.wait()
 
-    def _run(self, command, code, env=None, input="", timeout=180):
+    def run(self, command, code=0, env=None, input="", timeout=180, cwd=None, traceback=False):
         done = subprocess.run(
             [str(word) for word in command],
-            cwd=self.folder,
+            cwd=cwd or self.folder,
             env={**os.environ, **(env or {})},
             input=input,
             capture_output=True,
             text=True,
             timeout=timeout,
         )
-        assert "Traceback" not in done.stderr, done.stderr
+        assert traceback or "Traceback" not in done.stderr, done.stderr
         assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stderr}"
         return done
 

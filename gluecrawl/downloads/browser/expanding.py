@@ -6,16 +6,16 @@ from time import monotonic
 from typing import Any
 
 import msgspec
+import scrapy
 from msgspec import Struct
-from scrapy import Request
 
 from gluecrawl.downloads.browser.buttons import Button, Control, Kind, buttons
 from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.tabs import script
 from gluecrawl.downloads.browser.traffic import DATA, Call
 from gluecrawl.extract.selectors import is_xpath
-from gluecrawl.jobs.scope import split
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.urls import split
 
 LAST_WAIT = 1.5  # seconds that a list with timers or sockets gets after it seems to have ended
 PAGING = re.compile(rb"page|offset|cursor|skip|start|after|limit", re.I)
@@ -179,7 +179,7 @@ class Expansion:
                 self.unfinished = f"more rows could not be loaded from {call}"
 
 
-def _only_reads(request: Request) -> bool:
+def _only_reads(request: scrapy.Request) -> bool:
     """A button whose words we do not know may do anything. It gets to read, and to ask for a page by POST."""
     return request.method in ("GET", "OPTIONS") or (request.method == "POST" and bool(PAGING.search(request.body)))
 

@@ -6,6 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from gluecrawl.environment import setting
 from gluecrawl.errors import UsageError
 
 INSTALL = (
@@ -23,7 +24,7 @@ BROWSERS = (
 @cache
 def find_browser(window: bool = False) -> str | None:
     """The path of a Chromium, or with `window` of one that can show a window."""
-    if named := os.environ.get("GLUECRAWL_BROWSER", "").strip():
+    if named := setting("GLUECRAWL_BROWSER"):
         if found := shutil.which(Path(named).expanduser()):
             return found
         raise UsageError(f"GLUECRAWL_BROWSER is {named!r}, which is not a program. Correct it, or unset it.")

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import scrapy
 from playwright.async_api import Browser, Error, Page
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
@@ -41,13 +41,13 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self.config.max_pages_per_context = 10**6  # Tabs keeps the count
         self._starting: asyncio.Task[None] | None = None
 
-    async def download_request(self, request: Request) -> Response:
+    async def download_request(self, request: scrapy.Request) -> Response:
         tabs: Tabs = request.meta["tabs"]
         try:
             async with tabs.lease(partial(self._open_page, tabs)) as tab:
                 await request.meta["work"](tab)
         except BrowserError as error:
-            raise DownloadFailure(f"it needs a browser. {error}") from None
+            raise DownloadFailure(f"it needs a browser. {error}", cause="no browser") from None
         except Exception as error:
             # The end of its driver is the one fault that Playwright reports as a bare Exception.
             if not isinstance(error, Error) and type(error) is not Exception:
@@ -63,7 +63,7 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         meta: dict[str, Any] = {"playwright_context": tabs.name, "playwright_context_kwargs": tabs.context_options}
         try:
             async with asyncio.timeout(OPENING_SECONDS):
-                page: Page = await self._create_page(Request("about:blank", meta=meta), self._crawler.spider)
+                page: Page = await self._create_page(scrapy.Request("about:blank", meta=meta), self._crawler.spider)
         except BrowserError:
             raise
         except Exception as error:

@@ -6,44 +6,44 @@ from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from scrapy import Request
+import scrapy
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from gluecrawl.crawling.answers import WORTH_RETRYING, outcome_of
-from gluecrawl.crawling.tasks import Outcome, Task
-from gluecrawl.crawling.visitor import FIRST_BACK_OFF, Visitor, home_of
+from gluecrawl.crawling.answers import WORTH_RETRYING, retry_after
+from gluecrawl.crawling.fetcher import FIRST_BACK_OFF, Fetcher
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.failures import DownloadFailure
-from gluecrawl.downloads.sender import header_texts
+from gluecrawl.downloads.http import BROWSER_SLOT, header_texts
 from gluecrawl.jobs.options import Options
 from gluecrawl.jobs.scope import Scope
-from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.urls import home_of
 
 KEPT_BYTES = 64 * 2**20
 NOT_TO_KEEP = re.compile(rb"no-store|no-cache|max-age=0")
 # Bodies are passed on decompressed and whole, and the browser is not to save, report or connect to anything.
 DROPPED = {b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition", b"link", b"alt-svc"}
 
-Download = Callable[[Request], Awaitable[Response]]
+Download = Callable[[scrapy.Request], Awaitable[Response]]
 
 
 class Relay:
     def __init__(
-        self, options: Options, access: Access, download: Download, send: Callable[[Task], Awaitable[Outcome]]
+        self, options: Options, access: Access, download: Download, send: Callable[[Request], Awaitable[Outcome]]
     ) -> None:
         self.options, self.access = options, access
         self.excludes = Scope(options, ()).excludes
         self._download = download
-        self._visitor = Visitor(send, options, options.concurrency)
+        self._fetcher = Fetcher(send, options, options.concurrency)
         self._kept: dict[tuple[str, bool, str], Response] = {}
         self._kept_bytes = 0
 
     async def robots_allow(self, url: str, trusted: bool) -> bool:
         if self.options.ignore_robots:
             return True
-        rules = await self._visitor.robots(Task(Fetch(url), "file", trusted=trusted))
-        return isinstance(rules, Outcome) or bool(rules.can_fetch(url, self._visitor.agent))
+        rules = await self._fetcher.robots(Request(url, role="file", trusted=trusted))
+        return isinstance(rules, Outcome) or bool(rules.can_fetch(url, self._fetcher.agent))
 
     def headers(self, url: str, page_url: str, own: dict[str, str]) -> dict[str, str]:
         """A page of another site must not get to act with the job's secrets."""
@@ -54,19 +54,17 @@ class Relay:
             headers["Cookie"] = "; ".join({pair.partition("=")[0]: pair for pair in pairs}.values())
         return headers
 
-    async def fetch(self, request: Request, trusted: bool, seconds: float, retries: int) -> Response:
+    async def fetch(self, request: scrapy.Request, trusted: bool, seconds: float, retries: int) -> Response:
         """Raises DownloadFailure."""
         request.meta.update(access=self.access, trusted=trusted, whole=True, download_timeout=seconds)
+        request.meta.update(download_slot=BROWSER_SLOT, autothrottle_dont_adjust_delay=True)
         for tries in range(retries):
             pause: float = FIRST_BACK_OFF * 2**tries
             try:
                 response = await self._download_once(request)
                 if response.status not in WORTH_RETRYING:
                     return response
-                task = Task(Fetch(request.url), "file")
-                pause = max(
-                    pause, outcome_of(task, request.url, response.status, header_texts(response)).retry_after or 0
-                )
+                pause = max(pause, retry_after(header_texts(response)) or 0)
                 if pause > seconds:
                     return response
             except DownloadFailure as failure:
@@ -76,7 +74,7 @@ class Relay:
         return await self._download_once(request)
 
     async def fetch_asset(
-        self, request: Request, page_url: str, trusted: bool, seconds: float, retries: int
+        self, request: scrapy.Request, page_url: str, trusted: bool, seconds: float, retries: int
     ) -> Response:
         """Scripts and styles are the same for many pages, and are fetched once."""
         key = request.url, trusted, home_of(page_url)
@@ -91,9 +89,9 @@ class Relay:
         return response
 
     def close(self) -> None:
-        self._visitor.close()
+        self._fetcher.close()
 
-    async def _download_once(self, request: Request) -> Response:
+    async def _download_once(self, request: scrapy.Request) -> Response:
         try:
             return await self._download(request)
         except IgnoreRequest:

@@ -1,16 +1,15 @@
-"""Rendering a task's document, and reading the result."""
+"""Rendering a request's document, and reading the result."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
-from scrapy import Request
+import scrapy
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 from yarl import URL
 
-from gluecrawl.crawling.reading import Reader
-from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.reading import PageReader
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.browser.listings import read_whole_listing
 from gluecrawl.downloads.browser.relay import Relay
@@ -19,9 +18,9 @@ from gluecrawl.downloads.browser.samples import sample_of
 from gluecrawl.downloads.browser.tabs import Tab, Tabs
 from gluecrawl.downloads.browser.traffic import Traffic
 from gluecrawl.downloads.failures import DownloadFailure
-from gluecrawl.downloads.http import jars
+from gluecrawl.downloads.http import NO_LIMIT, jars
 from gluecrawl.pages.page import Page
-from gluecrawl.pages.urls import absolute_url, without_fragment
+from gluecrawl.pages.urls import absolute_url, hostname_of, without_fragment
 
 MOST_TABS = 32
 
@@ -29,16 +28,16 @@ MOST_TABS = 32
 class Renderer:
     def __init__(self, crawler: Crawler, relay: Relay, homes: tuple[str, ...]) -> None:
         self._crawler, self._relay = crawler, relay
-        self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or NO_LIMIT
         self._tabs = Tabs(min(relay.options.concurrency, MOST_TABS), _context_options(relay.access, homes))
 
-    async def render(self, reader: Reader, task: Task, outcome: Outcome, response: Response) -> None:
+    async def render(self, reader: PageReader, request: Request, outcome: Outcome, response: Response) -> None:
         """Fill in the outcome's reading, or where the page's scripts lead. Raises DownloadFailure."""
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         encoding, text = html_to_unicode(content_type, response.body)
         policy = response.headers.get("Content-Security-Policy") or b""
         if b"sandbox" in policy and b"allow-scripts" not in policy:  # no script would run, ours included
-            return reader.read_page(task, outcome, Page(outcome.url, text, request=task.fetch, rendered=True))
+            return reader.read_page(request, outcome, Page(outcome.url, text, request=request.fetch, rendered=True))
         if encoding == "utf-8":  # without a declaration a browser would take it for something else
             response.headers["Content-Type"] = "text/html; charset=utf-8"
         traffic = Traffic(self._relay, response, outcome.private, self._max_bytes)
@@ -46,11 +45,11 @@ class Renderer:
         async def work(tab: Tab) -> None:
             rendering = Rendering(tab, traffic, Page(outcome.url, text))
             async with rendering.in_time():
-                await self._read(reader, task, outcome, rendering)
+                await self._read(reader, request, outcome, rendering)
                 await tab.call("stop")
 
-        request = Request(outcome.url, meta={"download_handler": "browser", "tabs": self._tabs, "work": work})
-        await self._crawler.engine.downloader.handlers.download_request_async(request)
+        in_tab = scrapy.Request(outcome.url, meta={"download_handler": "browser", "tabs": self._tabs, "work": work})
+        await self._crawler.engine.downloader.handlers.download_request_async(in_tab)
         outcome.rendered, outcome.etag, outcome.modified = True, None, None  # the same HTML may be filled differently
         return None
 
@@ -58,21 +57,21 @@ class Renderer:
         self._relay.close()
         await self._tabs.close()
 
-    async def _read(self, reader: Reader, task: Task, outcome: Outcome, rendering: Rendering) -> None:
+    async def _read(self, reader: PageReader, request: Request, outcome: Outcome, rendering: Rendering) -> None:
         def lacks_rows(page: Page) -> bool:
             return not reader.config.rows(page, raw=True)
 
-        must_have_rows = task.role == "listing" and (task.paged or not reader.config.follow_links)
+        must_have_rows = request.role == "listing" and (request.paged or not reader.config.follow_links)
         page = await rendering.load(lacks_rows if must_have_rows else None)
         if navigation := rendering.traffic.navigation:
             self._hand_back(outcome, navigation)
-        elif task.role == "listing" and not reader.config.data and not lacks_rows(page):
-            await read_whole_listing(reader, task, outcome, rendering, page)
+        elif request.role == "listing" and not reader.config.data and not lacks_rows(page):
+            await read_whole_listing(reader, request, outcome, rendering, page)
         else:
-            reader.read_page(task, outcome, await sample_of(rendering) if task.role == "sample" else page)
+            reader.read_page(request, outcome, await sample_of(rendering) if request.role == "sample" else page)
 
     def _hand_back(self, outcome: Outcome, navigation: dict[str, Any]) -> None:
-        """As a redirect: the visitor decides whether it may be followed."""
+        """As a redirect: the fetcher decides whether it may be followed."""
         url = absolute_url(navigation["url"] + navigation.get("urlFragment", ""))
         if navigation["method"] != "GET" or not url:
             raise DownloadFailure("its script sends a form, which the browser does not follow")
@@ -88,7 +87,7 @@ def _context_options(access: Access, homes: tuple[str, ...]) -> dict[str, Any]:
     options = {"user_agent": access.user_agent, "service_workers": "block", "accept_downloads": False}
     if access.login is None:
         return options
-    names = [f".www.{(urlsplit(home).hostname or '').removeprefix('www.')}" for home in homes]
+    names = [f".www.{hostname_of(home).removeprefix('www.')}" for home in homes]
     # A login also holds the cookies of whatever else was opened in its window.
     cookies = [
         {"path": "/", **cookie}

@@ -6,12 +6,11 @@ from contextlib import suppress
 
 import aiohttp
 from playwright.async_api import Cookie, WebSocketRoute
-from yarl import URL
 
-from gluecrawl.crawling.visitor import home_of
 from gluecrawl.downloads.browser.relay import Relay
 from gluecrawl.downloads.connector import new_connector
 from gluecrawl.downloads.http import check_behind_proxy
+from gluecrawl.pages.urls import home_of, hostname_of
 
 
 async def relay_socket(
@@ -29,7 +28,7 @@ async def relay_socket(
     proxy = access.proxy_for(home_of(url))
     with suppress(aiohttp.ClientError, OSError, ValueError):
         if proxy:
-            await check_behind_proxy(URL(url).host or "", trusted)
+            await check_behind_proxy(hostname_of(url), trusted)
         connector = new_connector(guarded=not (trusted or proxy))
         async with (
             aiohttp.ClientSession(connector=connector, middlewares=[_without_redirects]) as session,

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
+import scrapy
 from playwright.async_api import Cookie, WebSocketRoute
-from scrapy import Request
 from scrapy.http import Response
 
 from gluecrawl.crawling.answers import WALLS, WORTH_RETRYING
-from gluecrawl.crawling.tasks import Cause
+from gluecrawl.crawling.request import Cause
 from gluecrawl.downloads.browser.relay import Relay, fulfilment
 from gluecrawl.downloads.browser.sockets import relay_socket
 from gluecrawl.downloads.failures import DownloadFailure, too_large
-from gluecrawl.jobs.scope import host_of, split
+from gluecrawl.pages.urls import host_of, split
 
 ASSETS = ("Script", "Stylesheet")
 DATA = ("XHR", "Fetch")
@@ -30,7 +30,7 @@ MOST_REQUESTS = 2000  # for one page, or one load of more rows
 
 @dataclass(eq=False)
 class Call:
-    request: Request
+    request: scrapy.Request
     kind: str
     own: bool  # to the page's own site
     repeats: int  # how often the very same request was made before
@@ -58,7 +58,7 @@ class Traffic:
         self.relay, self.url, self.trusted, self.max_bytes = relay, document.url, trusted, max_bytes
         self.calls: list[Call] = []  # since the last `forget`
         self.navigation: dict[str, Any] | None = None  # the request with which the page tried to leave
-        self.lets_through: Callable[[Request], bool] = lambda _: True  # asked of each data request
+        self.lets_through: Callable[[scrapy.Request], bool] = lambda _: True  # asked of each data request
         self.sockets = 0
         self._document: Response | None = document
         self._made: Counter[tuple[str, bytes]] = Counter()
@@ -108,7 +108,7 @@ class Traffic:
         url = asked["url"]
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         headers = self.relay.headers(url, self.url, asked["headers"])
-        request = Request(url, method=asked["method"], body=body, headers=headers, meta={"verbatim_url": True})
+        request = scrapy.Request(url, method=asked["method"], body=body, headers=headers, meta={"verbatim_url": True})
         call = Call(request, kind, _site_of(url) == _site_of(self.url), self._made[url, body])
         self._made[url, body] += 1
         if len(self.calls) <= MOST_REQUESTS:

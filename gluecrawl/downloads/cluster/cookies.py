@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from yarl import URL
 
 from gluecrawl.downloads.http import Jar
+from gluecrawl.pages.urls import hostname_of, split
 
 # As many as a jar itself keeps.
 MOST_PER_DOMAIN = 180
@@ -49,9 +49,9 @@ class CookieBook:
         """The scripts of a rendered page may call other hosts, so that page's host gets their cookies too."""
         for cookie in cookies:
             domain, _, _ = identity = _identity(cookie)
-            if not f".{_host(cookie.url)}".endswith(f".{domain}"):  # a site cannot set another's cookies
+            if not f".{hostname_of(cookie.url)}".endswith(f".{domain}"):  # a site cannot set another's cookies
                 continue
-            for host in {domain, _host(rendered_url or "") or domain}:
+            for host in {domain, hostname_of(rendered_url or "") or domain}:
                 known = self._domains.pop(host, {})
                 known.pop(identity, None)
                 self._domains[host] = known
@@ -62,13 +62,9 @@ class CookieBook:
                     del self._domains[next(iter(self._domains))]
 
     def for_url(self, url: str) -> list[SetCookie]:
-        labels = _host(url).split(".") if self._domains else []
+        labels = hostname_of(url).split(".") if self._domains else []
         domains = (".".join(labels[start:]) for start in range(len(labels)))
         return [cookie for domain in domains for cookie in self._domains.get(domain, {}).values()]
-
-
-def _host(url: str) -> str:
-    return urlsplit(url).hostname or ""
 
 
 def _identity(cookie: SetCookie) -> tuple[str, str, str]:
@@ -77,7 +73,7 @@ def _identity(cookie: SetCookie) -> tuple[str, str, str]:
     attributes = {name.strip().lower(): value.strip() for name, _, value in (each.partition("=") for each in rest)}
     domain, path = attributes.get("domain", "").lstrip(".").lower(), attributes.get("path", "")
     return (
-        domain if domain and not domain.endswith(".") else _host(cookie.url),
-        (path if path.startswith("/") else urlsplit(cookie.url).path.rpartition("/")[0]).rstrip("/"),
+        domain if domain and not domain.endswith(".") else hostname_of(cookie.url),
+        (path if path.startswith("/") else split(cookie.url)[1].rpartition("/")[0]).rstrip("/"),
         pair.partition("=")[0].strip(),
     )

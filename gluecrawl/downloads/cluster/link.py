@@ -45,7 +45,7 @@ def longest_silence() -> int:
 
 
 def run_key(run: str) -> str:
-    """Names the run's connections, and the hash that holds its briefs and its key for each worker."""
+    """Names the run's connections, and the hash that holds its contexts and its key for each worker."""
     return f"{PREFIX}:run:{run}"
 
 

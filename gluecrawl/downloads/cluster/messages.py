@@ -9,18 +9,18 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hpke import AEAD, KDF, KEM, Suite
 from msgspec import Struct
 
-from gluecrawl.crawling.tasks import Outcome, Task
+from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.downloads.cluster.cookies import SetCookie
 
 HPKE = Suite(KEM.X25519, KDF.HKDF_SHA256, AEAD.AES_256_GCM)
 NONCE_BYTES = 12
-Message = TypeVar("Message")
+Content = TypeVar("Content")
 
 
-class Parcel(Struct, omit_defaults=True):
-    number: int  # new each time the task is sent, so that a late reply cannot pass for the current one
-    brief: int  # which of the run's briefs to read the page with
-    task: Task
+class Message(Struct, omit_defaults=True):
+    number: int  # new each time the request is sent, so that a late reply cannot pass for the current one
+    context: int  # which of the run's contexts to read the page with
+    request: Request
     cookies: list[SetCookie] = []
 
 
@@ -48,5 +48,5 @@ class Seal:
         nonce = os.urandom(NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, msgspec.msgpack.encode(message), None)
 
-    def open(self, sealed: bytes, kind: type[Message]) -> Message:
+    def open(self, sealed: bytes, kind: type[Content]) -> Content:
         return msgspec.msgpack.decode(self._cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None), type=kind)

@@ -12,11 +12,11 @@ from gluecrawl.downloads.cluster.link import BEAT, GRACE, GROUP, Member
 MOST_STRAYS = 1000
 
 
-class Entry(NamedTuple):
+class StreamEntry(NamedTuple):
     lane: str
     id: bytes
     run: str
-    parcel: bytes
+    message: bytes
 
 
 class Stray(NamedTuple):
@@ -45,13 +45,13 @@ class Streams:
                 if "BUSYGROUP" not in str(error):
                     raise
 
-    async def take(self, count: int) -> list[Entry]:
+    async def take(self, count: int) -> list[StreamEntry]:
         """New entries, up to `count` from each lane. Waits a beat for them."""
         lanes: Any = dict.fromkeys(self._lanes, ">")
         found: Any = await self._redis.xreadgroup(GROUP, self._name, lanes, count, block=int(BEAT * 1000))
         return [_entry(lane.decode(), *entry) for lane, entries in found for entry in entries]
 
-    async def vouch_for(self, entries: list[Entry]) -> set[Entry]:
+    async def vouch_for(self, entries: list[StreamEntry]) -> set[StreamEntry]:
         """Tell the others that these are in hand. Returns those that are still wanted."""
         wanted = set()
         for lane in self._lanes:
@@ -68,12 +68,12 @@ class Streams:
             found += [Stray(lane, p["message_id"], p["consumer"].decode(), p["times_delivered"]) for p in pending]
         return found
 
-    async def claim(self, stray: Stray) -> list[Entry]:
+    async def claim(self, stray: Stray) -> list[StreamEntry]:
         """Empty if another worker was quicker."""
         claimed: Any = await self._redis.xclaim(stray.lane, GROUP, self._name, GRACE * 1000, [stray.id])
         return [_entry(stray.lane, *entry) for entry in claimed]
 
-    async def settle(self, replies: list[tuple[Entry, bytes | None]]) -> None:
+    async def settle(self, replies: list[tuple[StreamEntry, bytes | None]]) -> None:
         """One transaction stores each reply and acknowledges its task. With no reply, a living run posts it again."""
         pipe = self._redis.pipeline()
         for entry, reply in replies:
@@ -95,5 +95,5 @@ class Streams:
                         await self._redis.xgroup_delconsumer(lane, GROUP, consumer["name"])
 
 
-def _entry(lane: str, id: bytes, fields: dict[bytes, bytes]) -> Entry:
-    return Entry(lane, id, fields[b"run"].decode(), fields[b"parcel"])
+def _entry(lane: str, id: bytes, fields: dict[bytes, bytes]) -> StreamEntry:
+    return StreamEntry(lane, id, fields[b"run"].decode(), fields[b"message"])

@@ -10,9 +10,9 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from scrapy.crawler import Crawler
 
 from gluecrawl.downloads.browser.finding import find_browser
-from gluecrawl.downloads.cluster.guests import Guest, RunGoneError
 from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, Link, Member, run_key, stop
-from gluecrawl.downloads.cluster.streams import Entry, Streams
+from gluecrawl.downloads.cluster.remote_runs import RemoteRun, RunGoneError
+from gluecrawl.downloads.cluster.streams import StreamEntry, Streams
 from gluecrawl.errors import GluecrawlError, UsageError
 
 logger = logging.getLogger(__name__)
@@ -30,10 +30,10 @@ class Worker:
         self._link = Link(url, self._me.name)
         self._streams = Streams(self._link.redis, self._me)
         self._slots = asyncio.Semaphore(concurrency)
-        self._guests: dict[str, Guest] = {}
+        self._remote_runs: dict[str, RemoteRun] = {}
         self._leaving: set[asyncio.Task[None]] = set()
-        self._held: dict[Entry, asyncio.Task[bytes]] = {}  # from being taken until being settled
-        self._replies: list[tuple[Entry, bytes | None]] = []
+        self._held: dict[StreamEntry, asyncio.Task[bytes]] = {}  # from being taken until being settled
+        self._replies: list[tuple[StreamEntry, bytes | None]] = []
         self._replied, self._settled = asyncio.Event(), asyncio.Event()
         self._present: set[str] = set()
         self._loops: list[asyncio.Task[None]] = []
@@ -61,7 +61,7 @@ class Worker:
             async with asyncio.timeout(GRACE):
                 await self._settle()
                 await self._link.redis.aclose()
-        await asyncio.gather(*self._leaving, *(guest.close() for guest in self._guests.values()))
+        await asyncio.gather(*self._leaving, *(remote_run.close() for remote_run in self._remote_runs.values()))
 
     def _hang_up(self) -> None:
         for carrying in self._held.values():
@@ -106,17 +106,17 @@ class Worker:
                 break
         return bool(strays)
 
-    def _start(self, entry: Entry, given_up: str | None = None) -> None:
-        if entry.run not in self._guests:
-            self._guests[entry.run] = Guest(self._crawler, self._link, entry.run, self._private_key)
-        self._held[entry] = asyncio.create_task(self._carry(self._guests[entry.run], entry, given_up))
+    def _start(self, entry: StreamEntry, given_up: str | None = None) -> None:
+        if entry.run not in self._remote_runs:
+            self._remote_runs[entry.run] = RemoteRun(self._crawler, self._link, entry.run, self._private_key)
+        self._held[entry] = asyncio.create_task(self._carry(self._remote_runs[entry.run], entry, given_up))
         self._held[entry].add_done_callback(partial(self._finish, entry))
 
-    async def _carry(self, guest: Guest, entry: Entry, given_up: str | None) -> bytes:
+    async def _carry(self, remote_run: RemoteRun, entry: StreamEntry, given_up: str | None) -> bytes:
         async with self._slots:
-            return await guest.serve(entry.parcel, given_up)
+            return await remote_run.serve(entry.message, given_up)
 
-    def _finish(self, entry: Entry, carrying: asyncio.Task[bytes]) -> None:
+    def _finish(self, entry: StreamEntry, carrying: asyncio.Task[bytes]) -> None:
         error = None if carrying.cancelled() else carrying.exception()
         if error and not isinstance(error, (RunGoneError, *FAULTS)):
             logger.error("Dropped a task that cannot be read: %r", error)
@@ -148,11 +148,11 @@ class Worker:
             self._settled.set()
 
     async def _beat(self) -> None:
-        guests, held = dict(self._guests), dict(self._held)
+        remote_runs, held = dict(self._remote_runs), dict(self._held)
         self._present = await self._link.present()
-        for run, guest in guests.items():
+        for run, remote_run in remote_runs.items():
             # After a break, a run may have missed cookies that our jar has, and that the site would not set again.
-            if guest.gone or run_key(run) not in self._present or not self._in_touch:
+            if remote_run.gone or run_key(run) not in self._present or not self._in_touch:
                 self._see_off(run)
         if not self._in_touch:
             await self._streams.join()
@@ -166,16 +166,16 @@ class Worker:
             await self._streams.forget_the_gone(self._present)
 
     def _see_off(self, run: str) -> None:
-        async def leave(guest: Guest, carrying: list[asyncio.Task[bytes]]) -> None:
+        async def leave(remote_run: RemoteRun, carrying: list[asyncio.Task[bytes]]) -> None:
             await stop(carrying)
-            await guest.close()
+            await remote_run.close()
 
         carrying = [task for entry, task in self._held.items() if entry.run == run]
-        self._leaving.add(leaving := asyncio.create_task(leave(self._guests.pop(run), carrying)))
+        self._leaving.add(leaving := asyncio.create_task(leave(self._remote_runs.pop(run), carrying)))
         leaving.add_done_callback(self._leaving.discard)
 
 
-def hire(crawler: Crawler, arguments: dict[str, str]) -> Worker:
+def new_worker(crawler: Crawler, arguments: dict[str, str]) -> Worker:
     """A worker from the spider's arguments. Those that Scrapyd adds start with an underscore."""
     if others := [name for name in arguments if name not in ("redis", "concurrency") and not name.startswith("_")]:
         raise UsageError(f"A worker takes redis and concurrency, but not {others[0]}. To run a job, add -a job=NAME.")

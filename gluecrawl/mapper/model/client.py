@@ -6,7 +6,7 @@ from email.utils import mktime_tz, parsedate_tz
 from time import sleep, time
 from typing import Any
 
-from gluecrawl.environment import whole_number
+from gluecrawl.environment import setting, whole_number
 from gluecrawl.errors import MappingError, MissingExtraError
 
 DEFAULT_TIMEOUT_S = 120
@@ -97,7 +97,7 @@ class Model:
         return response.choices[0]
 
     def _server(self) -> dict[str, Any]:
-        base = os.environ.get("GLUECRAWL_API_BASE", "").strip()
+        base = setting("GLUECRAWL_API_BASE")
         # A local OpenAI-style server needs no key, but the client will not start without one.
         keyless = self.name.startswith("openai/") and not os.environ.get("OPENAI_API_KEY")
         return {"api_base": base, **({"api_key": "none"} if keyless else {})} if base else {}
@@ -121,7 +121,7 @@ class Model:
 
 def named_model(name: str | None = None) -> Model | None:
     """The model of that name, or else GLUECRAWL_MODEL's."""
-    name = (name or os.environ.get("GLUECRAWL_MODEL", "")).strip()
+    name = (name or setting("GLUECRAWL_MODEL")).strip()
     return Model(name) if name else None
 
 

@@ -28,7 +28,7 @@ class Dashboard:
         self._service = service
         self._sessions = Sessions()
         self._limiter = Limiter(rate_factor)
-        self._threads = anyio.CapacityLimiter(THREADS)  # its own, so that slow errands never hold up the API
+        self._threads = anyio.CapacityLimiter(THREADS)  # its own, so that slow actions never hold up the API
         reachable = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         self.link = f"{reachable}/enter?token={self._sessions.link_token}"
         nowhere = View("GET", "/{rest:path}", _not_found, None, public=False, embedded=False)

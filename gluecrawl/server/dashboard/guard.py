@@ -1,11 +1,11 @@
 """What keeps other sites out of the dashboard, and the dashboard from reaching other sites."""
 
-import os
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
+from gluecrawl.environment import setting
 from gluecrawl.server.dashboard.sessions import User, same_token
 from gluecrawl.server.errors import RefusalError
 
@@ -30,7 +30,7 @@ HEADERS = {
 
 def check_host(request: Request) -> None:
     """Another site can point its own name at this machine. It cannot do that with an IP address."""
-    named = os.environ.get("GLUECRAWL_DASHBOARD_HOSTS", "").lower().replace(",", " ").split()
+    named = setting("GLUECRAWL_DASHBOARD_HOSTS").lower().replace(",", " ").split()
     try:
         host = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
         if host not in ("localhost", *named):

@@ -1,4 +1,4 @@
-"""Check and correct: the saved copy of a job's pages beside its rows. Every correction is an errand."""
+"""Check and correct: the saved copy of a job's pages beside its rows. Every correction is an action."""
 
 from typing import Any, get_args
 
@@ -10,8 +10,7 @@ from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import Config, Source, load_config
 from gluecrawl.extract.paging import next_fetch
 from gluecrawl.jobs.job import Job
-from gluecrawl.jobs.orders import Errand
-from gluecrawl.jobs.remapping import plan_remap
+from gluecrawl.jobs.spec import Action, plan_remap
 from gluecrawl.pages.page import Page
 from gluecrawl.server.dashboard import guard, marking
 from gluecrawl.server.dashboard.calls import Call, view
@@ -87,10 +86,10 @@ def pin(call: Call) -> Response:
         raise UsageError("Give a value as the page shows it, and a name for the column with no = in it.")
     others = [column.name for column in config.columns if column.name != call.form.get("column")] if config else []
     parse_columns(map(WantedColumn, [*others, name]))
-    options, errand = plan_remap(job, {"example": {name: value}})
-    if errand.name == "pin":
-        errand = Errand("pin", {"on_detail": _source(call) == "detail"})
-    return _back(call, call.service.run_errand(job, options, errand))
+    options, action = plan_remap(job, {"example": {name: value}})
+    if action.name == "pin":
+        action = Action("pin", {"on_detail": _source(call) == "detail"})
+    return _back(call, call.service.run_action(job, options, action))
 
 
 @view("POST /jobs/{job}/column", NEW_RUNS)
@@ -117,10 +116,10 @@ def set_next_link(call: Call) -> Response:
     return _run(call, "set_next_link", url=call.text("url"))
 
 
-def _run(call: Call, errand: str, **arguments: Any) -> Response:
+def _run(call: Call, action: str, **arguments: Any) -> Response:
     job = _job(call)
     options, _ = plan_remap(job, {})
-    return _back(call, call.service.run_errand(job, options, Errand(errand, arguments)))
+    return _back(call, call.service.run_action(job, options, Action(action, arguments)))
 
 
 def _back(call: Call, notes: list[str]) -> Response:

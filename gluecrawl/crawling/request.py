@@ -1,9 +1,10 @@
 """A request and what came of it, as plain data: both can be stored, or sent between machines."""
 
 from collections.abc import Awaitable, Callable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gluecrawl.health import Tally
 from gluecrawl.jobs.job import Origin
@@ -14,11 +15,11 @@ from gluecrawl.pages.walls import Wall
 # page: of a crawl.  listing, detail: of a scrape.  sample: a page's text, for the mapper.  file: raw bytes.
 Role = Literal["page", "listing", "detail", "sample", "file"]
 # Why a page was not read, where its status does not tell and something is decided by it.
-Cause = Wall | Literal["robots.txt", "certificate"]
+Cause = Wall | Literal["robots.txt", "certificate", "no browser"]
 
 
-class Brief(Struct, frozen=True):
-    """All that is needed to carry out the tasks of a run. References to secrets are not yet filled in."""
+class JobContext(Struct, frozen=True):
+    """All that is needed to carry out the requests of a run. References to secrets are not yet filled in."""
 
     origin: Origin
     options: Options
@@ -26,9 +27,12 @@ class Brief(Struct, frozen=True):
     config: str | None = None
 
 
-class Task(Struct, frozen=True, omit_defaults=True):
-    fetch: Fetch
+class Request(Fetch, frozen=True, omit_defaults=True, kw_only=True):
+    """What to fetch, and what for. It is the same from the frontier to the downloader, on this machine or another."""
+
     role: Role
+    id: int = 0  # its place in the frontier, once it has been read from there
+    key: str = ""  # with the id: equal for requests that are for one page
     depth: int = 0
     start: bool = False
     paged: bool = False  # reached through the pager
@@ -39,12 +43,25 @@ class Task(Struct, frozen=True, omit_defaults=True):
     etag: str | None = None
     modified: str | None = None
 
+    @classmethod
+    def of(cls, fetch: Fetch, role: Role, **details: Any) -> "Request":
+        return cls(fetch.url, fetch.method, fetch.body, fetch.headers, role=role, **details)
 
-class Sample(Struct, omit_defaults=True):
+    @property
+    def fetch(self) -> Fetch:
+        """The part that the site sees."""
+        return Fetch(self.url, self.method, self.body, self.headers)
+
+    def to(self, url: str) -> "Request":
+        """As a plain GET of another address."""
+        return replace(self, url=url, method="GET", body="", headers=())
+
+
+class PageCopy(Struct, omit_defaults=True):
     url: str
     text: str
     request: Fetch
-    json_calls: list["Sample"] = []
+    json_calls: list["PageCopy"] = []
 
 
 class Reading(Struct, omit_defaults=True):
@@ -61,7 +78,7 @@ class Reading(Struct, omit_defaults=True):
     cut_short: bool = False  # the page limit ended "load more" or scrolling
     loads: int = 0  # further pages that "load more" or scrolling brought
     unfinished: str | None = None  # why the rest of the list could not be loaded
-    sample: Sample | None = None
+    sample: PageCopy | None = None
     body: bytes = b""
 
 
@@ -80,8 +97,10 @@ class Outcome(Struct, omit_defaults=True):
     private: bool = False  # a private address answered
     rendered: bool = False
     seconds: float = 0
+    held_bytes: int = 0  # of a response that is kept for spider middlewares
     etag: str | None = None
     modified: str | None = None
 
 
-Send = Callable[[Task], Awaitable[Outcome]]
+Answered = tuple[Request, Outcome]
+Send = Callable[[Request], Awaitable[Outcome]]

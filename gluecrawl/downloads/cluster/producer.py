@@ -1,4 +1,4 @@
-"""A run's end of the streams: it posts tasks, collects replies, and posts again what Redis has lost."""
+"""A run's end of the streams: it posts requests, collects replies, and posts again what Redis has lost."""
 
 import asyncio
 from collections import deque
@@ -10,27 +10,27 @@ from typing import Any
 from uuid import uuid4
 
 from gluecrawl import __version__
-from gluecrawl.crawling.tasks import Brief, Task
+from gluecrawl.crawling.request import JobContext, Request
 from gluecrawl.downloads.cluster import link
 from gluecrawl.downloads.cluster.cookies import CookieBook
 from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, GROUP, Link, Member
-from gluecrawl.downloads.cluster.messages import Parcel, Reply, Seal
+from gluecrawl.downloads.cluster.messages import Message, Reply, Seal
 from gluecrawl.errors import OutageError
 
 POSTED_PER_SLOT = 2  # one being fetched and one waiting, so that no worker idles while we write
 
 
 @dataclass
-class Ticket:
-    task: Task
+class Posting:
+    request: Request
     lane: str
     reply: asyncio.Future[Reply]
     entry: bytes | None = None  # its id in the stream, while it is known to be there
     seen: float = 0  # when it was posted, or first found missing
 
 
-class Courier:
-    def __init__(self, url: str, brief: Brief, cookies: CookieBook) -> None:
+class Producer:
+    def __init__(self, url: str, context: JobContext, cookies: CookieBook) -> None:
         self.workers: list[Member] = []
         self._run = uuid4().hex
         self._key, self._replies = link.run_key(self._run), link.replies_key(self._run)
@@ -38,18 +38,18 @@ class Courier:
         self._redis = self._link.redis
         self._patience, self._lifetime = link.patience(), link.longest_silence()
         self._seal, self._cookies = Seal(), cookies
-        self._brief, self._brief_number = brief, 0
+        self._context, self._context_number = context, 0
         self._numbers = count()
-        self._waiting: deque[Ticket] = deque()
-        self._posted: dict[int, Ticket] = {}
+        self._waiting: deque[Posting] = deque()
+        self._posted: dict[int, Posting] = {}
         self._next_beat = 0.0
         self._trouble_since: float | None = None
         self._wake, self._staffed = asyncio.Event(), asyncio.Event()
         self._failure: Exception | None = None
         self._loops: list[asyncio.Task[None]] = []
 
-    def announce(self, brief: Brief) -> None:
-        self._brief, self._brief_number, self._next_beat = brief, self._brief_number + 1, 0
+    def announce(self, context: JobContext) -> None:
+        self._context, self._context_number, self._next_beat = context, self._context_number + 1, 0
 
     async def ready(self) -> None:
         """Returns once the workers are known."""
@@ -59,13 +59,13 @@ class Courier:
                 loop.add_done_callback(self._fail)
         await self._staffed.wait()
 
-    async def deliver(self, task: Task, lane: str) -> Reply:
+    async def deliver(self, request: Request, lane: str) -> Reply:
         if self._failure:
             raise self._failure
-        ticket = Ticket(task, lane, asyncio.get_running_loop().create_future())
-        self._waiting.append(ticket)
+        posting = Posting(request, lane, asyncio.get_running_loop().create_future())
+        self._waiting.append(posting)
         self._wake.set()
-        return await ticket.reply
+        return await posting.reply
 
     async def close(self) -> None:
         await link.stop(self._loops)
@@ -80,9 +80,9 @@ class Courier:
         if not loop.cancelled() and isinstance(error := loop.exception(), Exception):
             self._failure = error
             self._staffed.set()
-            for ticket in (*self._waiting, *self._posted.values()):
-                if not ticket.reply.done():
-                    ticket.reply.set_exception(error)
+            for posting in (*self._waiting, *self._posted.values()):
+                if not posting.reply.done():
+                    posting.reply.set_exception(error)
 
     async def _keep_posting(self) -> None:
         while True:
@@ -118,7 +118,7 @@ class Courier:
             self._staffed.set()
 
     def _awaits_browser(self) -> bool:
-        return any(ticket.lane == link.BROWSER_LANE for ticket in self._posted.values())
+        return any(posting.lane == link.BROWSER_LANE for posting in self._posted.values())
 
     def _endure(self, trouble: str, at_first: float = FIRST_ANSWER_SECONDS) -> None:
         """A mistake in the set-up is told at once. A run that is under way sits out a restart."""
@@ -133,60 +133,60 @@ class Courier:
         if self.workers and not self._staffed.is_set():
             await self._link.outwait_dead_runs(sum(worker.concurrency for worker in self.workers))
         await self._publish()
-        await self._withdraw([number for number, ticket in self._posted.items() if ticket.reply.done()])
+        await self._withdraw([number for number, posting in self._posted.items() if posting.reply.done()])
         await self._find_lost()
 
     async def _publish(self) -> None:
-        """Put the brief and the workers' keys where they are missing, and keep our keys from expiring."""
+        """Put the context and the workers' keys where they are missing, and keep our keys from expiring."""
         there: list[Any] = await self._redis.hkeys(self._key)
         pipe = self._redis.pipeline()
         pipe.hset(self._key, "beat", "")  # a Redis that takes no writes takes no replies either: find that out
-        if str(self._brief_number).encode() not in there:
-            pipe.hset(self._key, str(self._brief_number), self._seal.close(self._brief))
+        if str(self._context_number).encode() not in there:
+            pipe.hset(self._key, str(self._context_number), self._seal.close(self._context))
         for worker in self.workers:
             if worker.public_key.encode() not in there:
                 pipe.hset(self._key, worker.public_key, self._seal.for_worker(worker.public_key))
-        for key in (self._key, *{ticket.lane for ticket in self._posted.values()}):
+        for key in (self._key, *{posting.lane for posting in self._posted.values()}):
             pipe.expire(key, self._lifetime)
         await pipe.execute()
 
     async def _post(self) -> None:
         room = POSTED_PER_SLOT * sum(worker.concurrency for worker in self.workers) - len(self._posted)
-        if not self._next_beat:  # a new brief goes first
+        if not self._next_beat:  # a new context goes first
             return
-        tickets: list[Ticket] = []
+        postings: list[Posting] = []
         pipe = self._redis.pipeline()
-        while self._waiting and len(tickets) < room:
-            if not (ticket := self._waiting.popleft()).reply.done():
-                cookies = self._cookies.for_url(ticket.task.fetch.url)
-                parcel = Parcel(next(self._numbers), self._brief_number, ticket.task, cookies)
-                pipe.xadd(ticket.lane, {"run": self._run, "parcel": self._seal.close(parcel)})
-                self._posted[parcel.number], ticket.seen = ticket, monotonic()
-                tickets.append(ticket)
-        for lane in {ticket.lane for ticket in tickets}:
+        while self._waiting and len(postings) < room:
+            if not (posting := self._waiting.popleft()).reply.done():
+                cookies = self._cookies.for_url(posting.request.url)
+                message = Message(next(self._numbers), self._context_number, posting.request, cookies)
+                pipe.xadd(posting.lane, {"run": self._run, "message": self._seal.close(message)})
+                self._posted[message.number], posting.seen = posting, monotonic()
+                postings.append(posting)
+        for lane in {posting.lane for posting in postings}:
             pipe.expire(lane, self._lifetime)
-        for ticket, entry in zip(tickets, await pipe.execute(), strict=False):
-            ticket.entry = entry
+        for posting, entry in zip(postings, await pipe.execute(), strict=False):
+            posting.entry = entry
 
     async def _withdraw(self, numbers: list[int]) -> None:
         pipe = self._redis.pipeline()
-        for ticket in map(self._posted.pop, numbers):
-            if ticket.entry:
-                pipe.xack(ticket.lane, GROUP, ticket.entry)
-                pipe.xdel(ticket.lane, ticket.entry)
+        for posting in map(self._posted.pop, numbers):
+            if posting.entry:
+                pipe.xack(posting.lane, GROUP, posting.entry)
+                pipe.xdel(posting.lane, posting.entry)
         await pipe.execute()
 
     async def _find_lost(self) -> None:
-        """A task that left its stream with no reply goes again, once nobody can still be fetching it."""
-        old = [ticket for ticket in self._posted.values() if ticket.entry and monotonic() - ticket.seen > BEAT]
+        """A request that left its stream with no reply goes again, once nobody can still be fetching it."""
+        old = [posting for posting in self._posted.values() if posting.entry and monotonic() - posting.seen > BEAT]
         pipe = self._redis.pipeline(transaction=False)
-        for ticket in old:
-            pipe.xrange(ticket.lane, ticket.entry or "", ticket.entry or "")
-        for ticket, found in zip(old, await pipe.execute(), strict=True):
+        for posting in old:
+            pipe.xrange(posting.lane, posting.entry or "", posting.entry or "")
+        for posting, found in zip(old, await pipe.execute(), strict=True):
             if not found:
-                ticket.entry, ticket.seen = None, monotonic()
-        for number, ticket in reversed(list(self._posted.items())):
-            if ticket.entry is None and monotonic() - ticket.seen > GRACE:
+                posting.entry, posting.seen = None, monotonic()
+        for number, posting in reversed(list(self._posted.items())):
+            if posting.entry is None and monotonic() - posting.seen > GRACE:
                 self._waiting.appendleft(self._posted.pop(number))
 
     async def _keep_collecting(self) -> None:
@@ -202,6 +202,6 @@ class Courier:
     def _accept(self, reply: Reply) -> None:
         outcome = reply.outcome
         self._cookies.note(reply.cookies, outcome.url if not isinstance(outcome, str) and outcome.rendered else None)
-        if (ticket := self._posted.pop(reply.number, None)) and not ticket.reply.done():
-            ticket.reply.set_result(reply)
+        if (posting := self._posted.pop(reply.number, None)) and not posting.reply.done():
+            posting.reply.set_result(reply)
         self._wake.set()

@@ -1,4 +1,6 @@
-"""Work that needs a job's live site. Each errand runs in the mapper's thread and returns sentences for the user."""
+"""Work that needs a job's live site. Each action runs in the mapper's thread and returns sentences for the user."""
+
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -77,6 +79,12 @@ def follow_instructions(site: LiveSite) -> list[str]:
     return [found.note] if found.note else []
 
 
+ACTIONS: dict[str, Callable[..., list[str]]] = {
+    action.__name__: action
+    for action in (map_job, pin, verify, change_column, drop_column, set_next_link, snapshot, follow_instructions)
+}
+
+
 def _config(site: LiveSite) -> Config:
     return load_config(configs.get(site.session.db, site.session.job).config)
 
@@ -101,7 +109,7 @@ def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[
     found = [column for column in config.columns if column.selector]
     saved = f"Saved config version {version}, with {counted(len(found), 'column')}: {', '.join(c.name for c in found)}."
     doubts = [f"Check the column {column.name}: {column.doubt.rstrip('.')}." for column in found if column.doubt]
-    return [saved, *doubts, *(config.notes if site.session.order.errand else [])]
+    return [saved, *doubts, *(config.notes if site.session.spec.action else [])]
 
 
 def _merged_hints(job: Job, options: Options) -> list[str]:

@@ -1,0 +1,100 @@
+"""A run from its config to its verdict: mapped before the first run, read, judged, and healed if the site changed."""
+
+from functools import partial
+
+from gluecrawl.crawling import verdicts
+from gluecrawl.crawling.plan import Plan
+from gluecrawl.crawling.progress import Healing
+from gluecrawl.crawling.session import AfterBatch, Session
+from gluecrawl.crawling.verdicts import Judgement
+from gluecrawl.errors import MappingError, StartPageError
+from gluecrawl.jobs.spec import Action
+from gluecrawl.store import runs
+from gluecrawl.store.runs import Run
+
+
+async def read_and_judge(session: Session, run: Run, after_batch: AfterBatch) -> Judgement:
+    """Raises StaleError if the site has changed and the config cannot be healed."""
+    if due := _due_action(session):
+        await perform(session, due)
+        runs.clear(session.db, run)
+    plan = session.new_plan(run)
+    _show_filters(session)
+    may_heal = session.job.kind == "scrape" and not (due or session.options.no_heal or session.spec.preview)
+    may_heal = may_heal and not plan.progress.healed
+    look_early = may_heal and not run.page_count and len(session.job.target.urls) == 1
+    drift: list[str] = []
+
+    def first_page_has_changed() -> bool:
+        """If so, the rest need not be fetched."""
+        nonlocal look_early, drift
+        if look_early and run.page_count:
+            look_early, drift = False, verdicts.findings(plan, complete=False).drift
+        return bool(drift)
+
+    await session.read(plan, after_batch, until=first_page_has_changed)
+    if not drift:
+        judgement = _judge(session, plan)
+        if not (may_heal and judgement.verdict == "stale") or plan.stopped:
+            return judgement
+        drift = [judgement.error or ""]
+    plan = await _healed(session, plan, drift)
+    await session.read(plan, after_batch)
+    return _judge(session, plan)
+
+
+async def perform(session: Session, action: Action) -> None:
+    # A replay needs none of the mapper, so it is imported only here.
+    from gluecrawl.crawling.actions import ACTIONS
+    from gluecrawl.crawling.live_site import LiveSite
+
+    session.phase = "Mapping"
+    site = LiveSite(session)
+    session.notes += await site.work(partial(ACTIONS[action.name], site, **action.arguments))
+
+
+def _judge(session: Session, plan: Plan) -> Judgement:
+    session.phase = "Finishing"
+    plan.arrange()
+    return verdicts.judge(plan)
+
+
+def _due_action(session: Session) -> Action | None:
+    job, options = session.job, session.options
+    if job.kind == "crawl":
+        followed = job.filters.instructions if job.filters else None
+        return Action("follow_instructions") if options.instructions not in (None, followed) else None
+    if job.config_version is None or options.date_order not in (None, *job.hints):
+        return Action("map_job")
+    return Action("pin") if set(options.example) - set(job.hints) else None
+
+
+def _show_filters(session: Session) -> None:
+    filters = session.job.filters
+    if filters and filters.instructions == session.options.instructions:
+        rules = [f"--include '{p}'" for p in filters.include] + [f"--exclude '{p}'" for p in filters.exclude]
+        session.notes.append(f"The instructions stand for: {' '.join(rules) or 'every page'}.")
+
+
+async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
+    """A plan that starts the run afresh on a healed config."""
+    from gluecrawl.crawling.earlier import known_rows
+    from gluecrawl.crawling.live_site import LiveSite
+    from gluecrawl.extract.config import dump_config
+    from gluecrawl.mapper.heal import heal
+
+    session.phase = "Healing"
+    site, config = LiveSite(session), plan.reader.config
+    known = known_rows(session.db, session.job, config)
+    suspects = verdicts.findings(plan, complete=False).columns
+    try:
+        healed = await site.work(lambda: heal(config, known, site.start, site, suspects=suspects))
+    except (MappingError, StartPageError) as error:
+        raise verdicts.StaleError(f"{' '.join(drift)} It could not be healed: {error}") from None
+    healing = Healing(dump_config(healed.config), drift, healed.changes)
+    with session.db.transaction():
+        runs.clear(session.db, plan.run)
+        plan = session.new_plan(plan.run, healing.config)
+        plan.progress.healed = healing
+        plan.save()
+    return plan

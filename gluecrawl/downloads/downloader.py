@@ -1,0 +1,185 @@
+"""Sending one request through Scrapy and reading its answer, with no retry and no redirect."""
+
+import logging
+from collections.abc import Iterator
+from contextvars import ContextVar
+from itertools import count
+from time import monotonic
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import scrapy
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.http import HtmlResponse, Response, TextResponse
+from twisted.python.failure import Failure
+
+from gluecrawl.crawling.answers import outcome_of
+from gluecrawl.crawling.reading import PageReader
+from gluecrawl.crawling.request import JobContext, Outcome, Request
+from gluecrawl.crawling.second_core import TwoCoreReader
+from gluecrawl.downloads.access import Access
+from gluecrawl.downloads.browser.finding import INSTALL, find_browser
+from gluecrawl.downloads.failures import DownloadFailure
+from gluecrawl.downloads.http import check_behind_proxy, header_texts
+from gluecrawl.downloads.listeners import has_spider_middlewares, watches_downloads
+from gluecrawl.errors import GluecrawlError
+from gluecrawl.pages.urls import hostname_of
+
+if TYPE_CHECKING:
+    from gluecrawl.downloads.browser.renderer import Renderer
+
+logger = logging.getLogger(__name__)
+KEPT_ROBOTS = 64
+
+
+class Sending(NamedTuple):
+    """What a request inherits if a middleware puts it in the place of one of ours."""
+
+    downloader: "LocalDownloader"
+    meta: dict[str, Any]
+    turns: Iterator[int]
+
+
+sending: ContextVar[Sending | None] = ContextVar("sending", default=None)
+
+
+class LocalDownloader:
+    def __init__(self, crawler: Crawler, context: JobContext, alone: bool = False) -> None:
+        """`alone`: the process has no other run, so this one may take a second core."""
+        self.crawler = crawler
+        self.most_at_once = max(crawler.settings.getint("CONCURRENT_REQUESTS"), context.options.concurrency)
+        self.access = Access(context)
+        self.reader = PageReader(context)
+        self._alone = alone
+        self._cores = TwoCoreReader(self.reader, alone)
+        self.is_watched = watches_downloads(crawler)
+        # For spider middlewares, by a request's id: its response, and the request as they let it through.
+        self.responses: dict[int, Response] = {}
+        self.prepared: dict[int, scrapy.Request] = {}
+        self._keeps_responses = alone and has_spider_middlewares(crawler)
+        self.headers = {**crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.access.user_agent}
+        self._renderer: Renderer | None = None
+        self._robots: dict[str, Outcome] = {}  # for the browser, which would otherwise ask for them again
+
+    def use(self, context: JobContext) -> None:
+        """Read pages with another config from now on. The connections and cookies stay."""
+        self.reader = PageReader(context)
+        self.prepared.clear()
+        self._cores.close()
+        self._cores = TwoCoreReader(self.reader, self._alone)
+
+    def can_render(self) -> bool:
+        return find_browser() is not None
+
+    async def close(self) -> None:
+        """Scrapy closes the download handlers, and the browser with them."""
+        self._cores.close()
+        if self._renderer:
+            await self._renderer.close()
+
+    async def send(self, request: Request) -> Outcome:
+        started = monotonic()
+        try:
+            outcome = await self._fetch(request)
+        except DownloadFailure as failure:
+            outcome = Outcome(
+                request.url, error=str(failure), cause=failure.cause, lost=failure.lost, retry=failure.retry
+            )
+        except IgnoreRequest:
+            outcome = Outcome(request.url, skipped="dropped by a middleware")
+        except (GluecrawlError, CloseSpider):
+            raise
+        except Exception as error:  # one odd page must not end a run of thousands
+            logger.exception("Reading %s failed", request.url)
+            outcome = Outcome(request.url, error=f"reading it failed ({type(error).__name__}: {error})", lost=True)
+        outcome.seconds = monotonic() - started
+        return outcome
+
+    async def _fetch(self, request: Request) -> Outcome:
+        reader, cores = self.reader, self._cores
+        renders = reader.renders(request)
+        sent = self.scrapy_request(request, conditional=not renders)
+        response = await self._download(sent)
+        headers = header_texts(response)
+        if "content-type" not in headers and isinstance(response, TextResponse):  # a middleware made it
+            kind = "html" if isinstance(response, HtmlResponse) else "plain"
+            headers["content-type"] = f"text/{kind}; charset={response.encoding}"
+        outcome = outcome_of(
+            request, request.url if response.url == sent.url else response.url, response.status, headers
+        )
+        private = (response.request or sent).meta.get("private")
+        if private is None:  # the cache or a middleware answered
+            private = request.trusted and await check_behind_proxy(hostname_of(request.url), trusted=True)
+        outcome.private = private
+        if self._keeps_responses and request.id:
+            self.responses[request.id], outcome.held_bytes = response, len(response.body)
+        if 200 <= response.status < 300:
+            is_html = "html" in outcome.content_type and request.method == "GET"
+            if not (renders and is_html):
+                outcome = await cores.read_body(request, outcome, headers.get("content-type", ""), response.body)
+            if is_html and (renders or (outcome.reading and outcome.reading.shell and reader.options.mode != "http")):
+                await self._render(reader, request, outcome, response)
+        if request.role == "file" and outcome.url.endswith("/robots.txt") and len(self._robots) < KEPT_ROBOTS:
+            self._robots[outcome.url] = outcome
+        return outcome
+
+    async def _render(self, reader: PageReader, request: Request, outcome: Outcome, response: Response) -> None:
+        if not self.can_render():
+            raise DownloadFailure(f"it needs a browser, and none was found. {INSTALL}", cause="no browser")
+        if self._renderer is None:
+            from gluecrawl.downloads.browser.relay import Relay
+            from gluecrawl.downloads.browser.renderer import Renderer
+
+            relay = Relay(reader.options, self.access, self._download, self._send_for_robots)
+            self._renderer = Renderer(self.crawler, relay, reader.context.homes)
+        outcome.reading = None
+        try:
+            await self._renderer.render(reader, request, outcome, response)
+        except DownloadFailure as failure:  # the site did answer, so its status stands
+            outcome.reading, outcome.lost = None, True
+            outcome.error, outcome.cause, outcome.retry = str(failure), failure.cause, failure.retry
+
+    async def _send_for_robots(self, request: Request) -> Outcome:
+        return self._robots.pop(request.url, None) or await self.send(request)
+
+    def scrapy_request(self, request: Request, conditional: bool = False) -> scrapy.Request:
+        headers = {**self.headers, **dict(request.headers), **self.access.secret_headers(request.url)}
+        if conditional and request.etag:
+            headers["If-None-Match"] = request.etag
+        elif conditional and request.modified:
+            headers["If-Modified-Since"] = request.modified
+        meta = {
+            "access": self.access,
+            "trusted": request.trusted,
+            "whole": request.role == "file",
+            "depth": request.depth,
+            "download_timeout": self.reader.options.timeout,
+            "verbatim_url": True,
+        }
+        sent = scrapy.Request(request.url, method=request.method, body=request.body, headers=headers, meta=meta)
+        if self.prepared and not request.redirected and (prepared := self.prepared.get(request.id)):
+            sent.headers.update(prepared.headers)
+            sent.meta.update(prepared.meta, trusted=request.trusted)
+            sent.cookies = prepared.cookies
+        return sent
+
+    async def _download(self, request: scrapy.Request) -> Response:
+        """Through all of Scrapy if anyone would notice. If not, straight to the handler, at a third of the cost."""
+        crawler, meta = self.crawler, request.meta
+        if not self.is_watched:
+            meta["download_handler"] = request.url.partition(":")[0]  # or Scrapy parses the whole address to find it
+            response = await crawler.engine.downloader.handlers.download_request_async(request)
+            crawler.stats.inc_value("response_received_count")
+            return response
+        meta.update(watched=True, dont_redirect=True)  # the fetcher decides where a redirect may lead
+        answers = crawler.signals.send_catch_log(
+            signals.request_scheduled, request=request, spider=crawler.spider, dont_log=IgnoreRequest
+        )
+        if any(isinstance(answer, Failure) and isinstance(answer.value, IgnoreRequest) for _, answer in answers):
+            raise IgnoreRequest
+        token = sending.set(Sending(self, {key: meta[key] for key in ("trusted", "whole", "dont_redirect")}, count()))
+        try:
+            return await crawler.engine.download_async(request)
+        finally:
+            sending.reset(token)
