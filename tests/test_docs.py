@@ -27,9 +27,11 @@ def test_examples(page, shop, tmp_path):
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "SCRAPY_SETTINGS_MODULE": "gluecrawl.settings",
     }
+    if page.name == "scrapy.md":  # it makes a project of its own
+        del env["SCRAPY_SETTINGS_MODULE"]
     ran = 0
     for language, code in BLOCK.findall(text):
-        if language == "toml" and (name := re.match(r"# (\S+\.toml)", code)):
+        if name := re.match(r"# (\S+\.(toml|py))\n", code):
             (tmp_path / name[1]).write_text(code)
         elif language in ("sh", "python") and not NEEDS_MORE.search(code):
             command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]

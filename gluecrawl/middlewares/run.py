@@ -161,7 +161,8 @@ class RunMiddleware:
         except StartPageError as error:
             return Judgement("failed", "start page lost", str(error))
         except GluecrawlError as error:
-            if isinstance(error, OutageError) and run.page_count:
+            is_bad_input = isinstance(error, UsageError) and session.phase == "Reading"
+            if is_bad_input or (isinstance(error, OutageError) and run.page_count):
                 raise
             return Judgement("failed", "not mapped" if isinstance(error, MappingError) else "error", str(error))
 
