@@ -87,7 +87,8 @@ def score_list(records, case, pages):
     columns = []
     for name in case["columns"] if any(partners) else ():
         labels = [row.get(name) for row in partners]
-        scores = [f1(values, labels, sum(map(bool, labels))) for _, values in read]
+        # Of two that fit, the value alone is better than the one with a caption.
+        scores = [f1(values, labels, sum(map(bool, labels))) - 1e-7 * len(str(values)) for _, values in read]
         if max(scores) > 0.3:
             columns.append(Column(name, "text", **structs.asdict(read[scores.index(max(scores))][0])))
     config = Config(row_selector=records.selector, section=records.section, data=records.data, columns=columns)

@@ -86,6 +86,10 @@ class Path(NamedTuple):
             self.cost + 2.5,
         )
 
+    def last_child(self, tag: str) -> "Path":
+        every = self.child(tag, None)
+        return Path(f"{every.css}:last-of-type", f"{every.xpath}[last()]", self.cost + 2.8)
+
 
 HERE = Path(":scope", ".", 0.0)
 

@@ -8,14 +8,13 @@ from turbohtml import Element
 from gluecrawl.extract.config import WHOLE_PAGE, Config, page_record
 from gluecrawl.extract.embedded import Data
 from gluecrawl.mapper.candidates import Field, RecordSet, Sample
-from gluecrawl.mapper.fields.captions.finding import find_captions
-from gluecrawl.mapper.fields.captions.paths import under_headers
-from gluecrawl.mapper.fields.captions.signposts import signposted
+from gluecrawl.mapper.fields.captions import find_captions
 from gluecrawl.mapper.fields.finder import FieldFinder
 from gluecrawl.mapper.fields.json_fields import json_fields, page_json_fields
 from gluecrawl.mapper.fields.merging import merge_equal
 from gluecrawl.mapper.fields.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapper.fields.relations import relate
+from gluecrawl.mapper.fields.signposts import signposted, under_headers
 from gluecrawl.mapper.markup import Step, literal, named_steps, tag_step
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.records.groups import Group, propose_groups

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 from msgspec import structs
@@ -13,16 +13,15 @@ from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.selectors import element_behind, is_xpath
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.fields.attributes import Attribute, completes, is_icon, link_words, propose_attributes
+from gluecrawl.mapper.fields.labelled_parts import as_part, splits_at
 from gluecrawl.mapper.fields.labels import address_hints, hints_of, labels_of, usual
 from gluecrawl.mapper.fields.merging import merge_equal
-from gluecrawl.mapper.fields.parts.part import as_part, splits_at
-from gluecrawl.mapper.fields.parts.propose import propose_parts, without_affixes
+from gluecrawl.mapper.fields.parts import propose_parts, without_affixes
 from gluecrawl.mapper.fields.paths import Trial
-from gluecrawl.mapper.fields.plurals import are_lists
 from gluecrawl.mapper.fields.traits import STRUCK, traits_of
 from gluecrawl.mapper.fields.trimming import trimmings
 from gluecrawl.mapper.language.shapes import compiled
-from gluecrawl.mapper.markup import look, role, styling
+from gluecrawl.mapper.markup import children, look, role, styling
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.tallies import Labels, commonest, mean, spread, weighted
 
@@ -33,6 +32,7 @@ RARE_COST = 3.5
 LONGEST_VALUE = 20_000
 MOST_TEXT_NODES = 4
 TRAITS_OF_TEXT = ("composite", "fragment", "padded", "cut", "uneven", "caption")  # they say nothing of an attribute
+FOLDER = re.compile(r"(?:(?:\w+:)?//[^/]+)?/?([^?]*\?\w*|[^/]*/(?=.)|)")
 
 
 def _place(match: Any) -> Any:
@@ -98,10 +98,11 @@ class FieldFinder:
             yield base
         if base.filled:
             yield from self._parts(trial, base, matches)
-            yield from self._trimmed(base, elements)
+            if any(len(element) > 1 or children(element) for element in elements):
+                yield from self._trimmed(base, elements)
         for attribute in propose_attributes(spread(elements, 8)):
             yield from self._attribute(trial, first, matches, attribute)
-        mixed_content = [element for element in spread(elements, 6) if element.select_one("*") is not None]
+        mixed_content = spread([element for element in elements if len(element) > 1 and children(element)], 6)
         text_nodes = max((len(element.xpath("text()[normalize-space()]")) for element in mixed_content), default=0)
         for position in range(1, min(text_nodes, MOST_TEXT_NODES) + 1):
             selector = f"{trial.xpath}/text()[normalize-space()][{position}]"
@@ -123,14 +124,14 @@ class FieldFinder:
             "caption": mean(f"{value}:" in self.captions for value in values if value),
             "several": mean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
-            "positional": bool(re.search(r"(?:nth-of-type\(\d+\)|\[\d+\])$", trial.selector)) and not trial.label,
+            "positional": bool(re.search(r"(?:-of-type(?:\(\d+\))?|\[\d+\])$", trial.selector)) and not trial.label,
             "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
         }
         if traits["positional"]:  # where a record lacks the value, a position finds its neighbour
             roles = [role(element) for element in elements if element is not None]
             traits["mixed"] = max(traits["mixed"], min(1.0, 1.5 * (1 - commonest(roles or [""])[1])))
         field = Field(locator, values, "text", usual(list(labels)), traits, elements, trial.cost, usual(list(hints)))
-        if are_lists(matches):
+        if _are_lists(matches):
             field.plural = locator
         if label := trial.label or trial.header:
             is_whole = trial.label or WHOLE_CELL.fullmatch(trial.selector)
@@ -229,3 +230,27 @@ class FieldFinder:
             }
         if found.filled:
             yield found
+
+
+def _are_lists(matches: Matches) -> bool:
+    """Whether the several matches in a record are the items of one list, as tags are."""
+    several = [row for row in matches if len(row) > 1]
+    if not several or not all(isinstance(match, Element) for row in several for match in row):
+        return False
+    # What is the same in every record, such as "View profile", is a menu.
+    second, share = commonest([row[1].text.strip() if len(row) > 1 else None for row in matches if row])
+    is_menu = len(matches) > 2 and share > 0.8 and bool(second)
+    return not is_menu and all(len(set(map(_setting, row[:30]))) == 1 for row in spread(several, 6))
+
+
+def _setting(item: Element) -> tuple[Any, ...]:
+    holder = item.parent
+    if (
+        isinstance(holder, Element)
+        and len(children(holder)) == 1
+        and holder.text.strip(" \t\r\n,;|") == item.text.strip()
+    ):
+        holder = holder.parent
+    # A caption between two items starts another list: "Director: A | Stars: B, C".
+    captions = sum(node.text.rstrip().endswith(":") for node in islice(item.previous_siblings, 60))
+    return look(item), FOLDER.findall(item.attr("href") or "")[0], holder, captions

@@ -11,8 +11,7 @@ from gluecrawl.extract.embedded import Data
 from gluecrawl.mapper.candidates import Field, Kind, RecordSet
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.words import squeezed
-from gluecrawl.mapper.records.json_paths import leaves, quoted_key
-from gluecrawl.mapper.records.json_records import JSON_LD, sources
+from gluecrawl.mapper.records.json_records import JSON_LD, leaves, quoted_key, sources
 from gluecrawl.mapper.tallies import spread
 
 IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)\b", re.IGNORECASE)

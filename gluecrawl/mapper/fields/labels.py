@@ -8,7 +8,7 @@ from typing import Any
 from turbohtml import Element, Node
 
 from gluecrawl.extract.selectors import element_behind
-from gluecrawl.mapper.fields.captions.neighbours import COLONS, introduces, is_next_fact, neighbour, short_text
+from gluecrawl.mapper.fields.neighbours import COLONS, introduces, is_next_fact, neighbour, short_text
 from gluecrawl.mapper.language.meanings import IN_MARKUP, is_term, meanings_of
 from gluecrawl.mapper.markup import names_of, text_node
 from gluecrawl.mapper.outline import Outline

@@ -108,6 +108,8 @@ class PathWriter:
                     self._known[key] = len(self._known), self._paths(scope.element, kid, position, parent_paths)
                     for path in self._known[key][1]:
                         self._add(scope, path, row)
+                    if position == totals[kid.tag] and not self.ids:  # the last, however many come before it
+                        self._add(scope, parent_paths[0].last_child(kid.tag), row)
                     if position == 1:  # all of its kind, for arrays and for values told apart by their labels
                         self._add(scope, parent_paths[0].child(kid.tag, None), row)
                 if outline.kids[kid]:

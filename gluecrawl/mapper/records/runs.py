@@ -50,7 +50,7 @@ def _told_by_content(outline: Outline, kids: list[Element]) -> dict[Step, list[E
     if len(kids) < 6 or any(kid.tag != tag for kid in kids[1:]):
         return {}
     found = {}
-    for inner in [inner for kid in kids[:2] for inner in kid.select("*")[:8]]:
+    for inner in [inner for kid in kids[:4] for inner in kid.select("*")[:8]]:
         step, name = next(iter(named_steps(inner)), tag_step(inner.tag)), tag_step(tag).css
         starts = [number for number, kid in enumerate(kids) if kid.select_one(step.css) is not None]
         gaps = {after - before for before, after in pairwise(starts)}

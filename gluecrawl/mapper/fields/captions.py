@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Node, Text
 
-from gluecrawl.mapper.fields.captions.neighbours import (
+from gluecrawl.mapper.fields.neighbours import (
     COLONS,
     STYLED,
     ends_line,
@@ -15,8 +15,8 @@ from gluecrawl.mapper.fields.captions.neighbours import (
     is_bold_line,
     short_text,
 )
-from gluecrawl.mapper.fields.captions.paths import value_after
 from gluecrawl.mapper.fields.paths import Trial
+from gluecrawl.mapper.fields.signposts import value_after
 from gluecrawl.mapper.language.meanings import is_term, meanings_of
 from gluecrawl.mapper.markup import literal, look, xpath_text
 from gluecrawl.mapper.outline import HEADINGS, Outline

@@ -1,1 +1,0 @@
-"""Values that the page names: "Publisher:", an icon, a header above."""

@@ -1,1 +1,0 @@
-"""Values that are only a part of a text."""
