@@ -5,7 +5,7 @@ from msgspec import Struct, field
 
 from gluecrawl import __version__
 from gluecrawl.crawling.request import Cause, Outcome
-from gluecrawl.health import Tally
+from gluecrawl.health import Profile
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 from gluecrawl.wording import counted
@@ -90,7 +90,7 @@ class Progress(Struct):
     dead_ends: Unread = field(default_factory=Unread)  # listings that ended on an empty, repeated or broken page
     lost_details: Unread = field(default_factory=Unread)
     absent_details: Unread = field(default_factory=Unread)
-    tally: Tally = field(default_factory=Tally)
+    profile: Profile = field(default_factory=Profile, name="tally")
     healed: Healing | None = None
 
     def skip(self, reason: str) -> None:

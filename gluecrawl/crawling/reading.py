@@ -116,7 +116,7 @@ class PageReader:
             detail_urls=listing.detail_urls,
             next=listing.next if items else None,
             last_page=claim.pages or (ceil(claim.rows / len(items)) if claim.rows and items else None),
-            tally=None if exploring and not items else health.observe_listing(config, page, listing),
+            profile=None if exploring and not items else health.observe_listing(config, page, listing),
             closed=page.html.rfind("</html") >= 0 or page.json is not None,
             shell=not items and not page.rendered and page.needs_browser,
         )
@@ -129,7 +129,7 @@ class PageReader:
         cells = {name: cell for name, cell in detail.cells.items() if cell is not None}
         outcome.reading = Reading(
             [encode(cells).decode()],
-            tally=health.observe_detail(self.config, page, detail),
+            profile=health.observe_detail(self.config, page, detail),
             shell=not page.rendered
             and len(cells) < len(detail.cells)
             and (self.config.needs_browser or page.needs_browser),

@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from gluecrawl.health import Tally
+from gluecrawl.health import Profile
 from gluecrawl.jobs.job import Origin
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.fetch import Fetch
@@ -72,7 +72,7 @@ class Reading(Struct, omit_defaults=True):
     detail_urls: list[str | None] = []
     next: Fetch | None = None
     last_page: int | None = None  # by the site's own count
-    tally: Tally | None = None
+    profile: Profile | None = field(default=None, name="tally")
     shell: bool = False  # scripts would have filled the page, but it was not rendered
     closed: bool = False  # the HTML has its closing tag, so the server did not break off
     cut_short: bool = False  # the page limit ended "load more" or scrolling

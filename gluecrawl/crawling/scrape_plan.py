@@ -133,9 +133,9 @@ class ScrapePlan(Plan):
     def _record_listing(self, request: Request, outcome: Outcome, reading: Reading) -> None:
         self._count(request, outcome, reading)
         self._settle(
-            request, outcome, "read" if reading.tally else "skipped", self._add_next(request, outcome, reading)
+            request, outcome, "read" if reading.profile else "skipped", self._add_next(request, outcome, reading)
         )
-        if reading.tally is None:
+        if reading.profile is None:
             self.progress.explored += 1
         else:
             self.run.page_count += 1
@@ -161,8 +161,8 @@ class ScrapePlan(Plan):
         self._keep(request, outcome, reading)
         self.progress.shells += reading.shell
         self.progress.expansion_cut |= reading.cut_short
-        if reading.tally:
-            self.progress.tally.add(reading.tally)
+        if reading.profile:
+            self.progress.profile.add(reading.profile)
 
     def _stage(self, request: Request, outcome: Outcome, reading: Reading) -> None:
         rows, urls = reading.items, reading.detail_urls

@@ -27,6 +27,7 @@ class Judgement(Struct):
     stop_reason: str
     error: str | None = None
     notes: list[str] = []
+    causes: dict[str, float] = {}
 
 
 def judge(plan: Plan) -> Judgement:
@@ -37,8 +38,8 @@ def judge(plan: Plan) -> Judgement:
         error = f"{plan.stopped} ended the run before all was read. Raise it, or set a page limit."
         verdict: Verdict = "partial" if plan.run.item_count else "failed"
         return Judgement(verdict, plan.stopped.lower(), error, _notes(plan, cut=False))
-    tally = plan.progress.tally
-    shows_more = tally.unfollowed or tally.most_pages > tally.pages
+    profile = plan.progress.profile
+    shows_more = profile.unfollowed or profile.most_pages > profile.pages
     cut = bool(plan.progress.expansion_cut or plan.frontier.pending(0, 1) or (plan.room <= 0 and shows_more))
     stop_reason = PAGE_LIMIT if cut else DEPTH_LIMIT if plan.progress.depth_cut else RAN_OUT
     judgement = Judgement("ok", stop_reason, notes=_notes(plan, cut))
@@ -57,6 +58,7 @@ def finish(db: Database, job: Job, run: Run, judgement: Judgement, healing: Heal
             version = configs.save(db, job, healing.config, "healed", healing.changes)
             runs.update(db, run, config_version=version)
             events.emit(db, "job.healed", job_id=job.id, run_id=run.id, job_status=job.status, changes=healing.changes)
+        runs.update(db, run, causes=judgement.causes)
         lifecycle.finish(db, job, run, judgement.verdict, judgement.stop_reason, judgement.error, judgement.notes)
     retention.prune(db, job)
 
@@ -74,13 +76,13 @@ def findings(plan: Plan, complete: bool) -> health.Findings:
     since = max((c.version for c in configs.versions(plan.db, plan.job) if c.reason != "healed"), default=0)
     good = runs.good_runs(plan.db, plan.job, HISTORY, like=plan.run)
     earlier = (load_progress(plan.db, run) for run in good if (run.config_version or 0) >= since)
-    history = [progress.tally for progress in earlier if progress]
+    history = [progress.profile for progress in earlier if progress]
     allow_empty = plan.options.allow_empty
-    tally = plan.progress.tally
+    profile = plan.progress.profile
     if plan.options.max_pages and plan.run.page_count >= plan.options.max_pages:
         # The user wants no further page, so it does not matter whether there is a way to one.
-        tally, complete = replace(tally, unfollowed=None, hinted=None), False
-    return health.judge(plan.reader.config, tally, history, allow_empty=allow_empty, complete=complete)
+        profile, complete = replace(profile, unfollowed=None, hinted=None), False
+    return health.judge(plan.reader.config, profile, history, allow_empty=allow_empty, complete=complete)
 
 
 def _judge_crawl(plan: Plan, judgement: Judgement) -> None:
@@ -105,6 +107,8 @@ def _judge_scrape(plan: Plan, judgement: Judgement) -> None:
     progress, config = plan.progress, plan.reader.config
     cut = judgement.stop_reason == PAGE_LIMIT
     found = findings(plan, complete=not (cut or progress.missing_listings.count))
+    found = found.excusing(plan.job.accepted_causes)
+    judgement.causes = found.causes
     judgement.notes += [*config.notes, *found.notes]
     if progress.absent_details.count:
         judgement.notes.append(f"{progress.absent_details.summary('detail page')} Those rows lack their detail cells.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from turbohtml import Element
 
 from gluecrawl.health.markup import mark, run_tails
-from gluecrawl.health.tally import LONGEST_VALUE, MOST_PARTS
+from gluecrawl.health.profile import LONGEST_VALUE, MOST_PARTS
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.health import shapes
 from gluecrawl.health.markup import reads_own_text
-from gluecrawl.health.tally import ALWAYS, ColumnTally, Tally
+from gluecrawl.health.profile import ALWAYS, ColumnProfile, Profile
 from gluecrawl.health.usual import Usual, typed_values
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _UNLIKELY = 0.001
 
 
-def emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+def emptied(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
     # Far down a listing, rows may rightly differ from any seen so far. Only like is compared with like.
     comparable = now.cells <= 2 * usual.cells
     cells, filled, unparsed = (now.cells, now.filled, now.unparsed)
@@ -40,18 +40,18 @@ def emptied(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         yield f"has {unparsed} of {filled} cells that are no {column.type}, such as {now.unparsed_samples[0]!r}"
 
 
-def renamed(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
+def renamed(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile, same_rows: bool) -> Iterator[str]:
     """Empty cells alone may be an optional field's. Not so if a new kind of element holds just such a value."""
     if not usual.runs or column.source != "listing":
         return
     last = usual.runs[0]
     thinned = now.first[1] < last.first[1] and now.first[0] == last.first[0]
     lost = now.filled < now.cells and (usual.fill == 1 or not now.filled or (thinned and same_rows))
-    lost |= tally.blanks > usual.blanks * tally.pages  # a row that loses its every cell is no row
+    lost |= profile.blanks > usual.blanks * profile.pages  # a row that loses its every cell is no row
     # Where the selector found several in every row, it reads the next one in place of one that is renamed.
     fewer = now.selector == last.selector and now.fewest < min(run.fewest for run in usual.runs)
     slipped = fewer and same_rows and usual.kept(now) < 1
-    parts = tally.parts if slipped or not now.filled else now.stand_ins
+    parts = profile.parts if slipped or not now.filled else now.stand_ins
     for part, text in parts.items() if lost or thinned or slipped else ():
         if part in now.marks or usual.knows(part) or not (value := _value_in(column, text)):
             continue

@@ -9,8 +9,8 @@ from turbohtml import Element
 
 from gluecrawl.health.builds import Builds
 from gluecrawl.health.markup import Source, is_struck, mark, sources, struck_parts
+from gluecrawl.health.profile import FIRST_ROWS, ColumnProfile, Profile
 from gluecrawl.health.strays import build_of, strays, unit_of
-from gluecrawl.health.tally import FIRST_ROWS, ColumnTally, Tally
 from gluecrawl.pages.money import SYMBOL, currency_of
 from gluecrawl.pages.page import Page
 
@@ -23,28 +23,28 @@ _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(SYMBOL + r"|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 
 
-def inspect_rows(config: "Config", page: Page, tally: Tally, lacking: dict[str, list[int]]) -> None:
+def inspect_rows(config: "Config", page: Page, profile: Profile, lacking: dict[str, list[int]]) -> None:
     """`lacking` has, for each column with gaps, the places of the rows that lack it."""
     records = config.records(page)
-    rows = records if len(records) == tally.rows else config.row_records(page)  # a record with no cell is no row
+    rows = records if len(records) == profile.rows else config.row_records(page)  # a record with no cell is no row
     builds = Builds(config, records)
-    columns = [column for column in config.columns if column.name in tally.columns]
-    inspect_cells(columns, page, rows, builds.examples(rows), tally)
+    columns = [column for column in config.columns if column.name in profile.columns]
+    inspect_cells(columns, page, rows, builds.examples(rows), profile)
     blanks = _blanks(records, rows) if rows is not records else []
-    tally.blanks, tally.parts = len(blanks), builds.parts(records)
-    for name in tally.columns if blanks else lacking:
+    profile.blanks, profile.parts = len(blanks), builds.parts(records)
+    for name in profile.columns if blanks else lacking:
         gappy = [*(rows[at] for at in lacking.get(name, ())), *blanks]
         elsewhere = builds.parts(filterfalse(set(gappy).__contains__, rows))
         own = builds.parts(gappy)
-        tally.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
-        tally.parts |= own
-    tally.texts = list(map(builds.text, rows[:FIRST_ROWS]))
+        profile.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
+        profile.parts |= own
+    profile.texts = list(map(builds.text, rows[:FIRST_ROWS]))
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
-    tally.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
-    tally.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
-    tally.strays = len(strays(config, rows))
+    profile.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
+    profile.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
+    profile.strays = len(strays(config, rows))
     if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
-        tally.excludes_nothing = len(page.document.select(wider)) == len(records)
+        profile.excludes_nothing = len(page.document.select(wider)) == len(records)
 
 
 def _blanks(records: list[Element], rows: list[Element]) -> list[Element]:
@@ -60,7 +60,7 @@ def _chain(record: Element) -> list[str]:
 
 
 def inspect_cells(
-    columns: Sequence["Column"], page: Page, records: list[Element], typical: list[Element], tally: Tally
+    columns: Sequence["Column"], page: Page, records: list[Element], typical: list[Element], profile: Profile
 ) -> None:
     from gluecrawl.extract.cells import Reader
 
@@ -68,7 +68,7 @@ def inspect_cells(
     for column in columns:
         if column.data or column.type == "array" or column.join is not None:
             continue
-        counts, rows = tally.columns[column.name], typical
+        counts, rows = profile.columns[column.name], typical
         if len(records) > len(typical) and counts.values and _is_amount(column, counts.values[0]):
             # One row's second price matters, whatever the row's size.
             rows = list(dict.fromkeys([*typical, *_crowded(column, reader, records)]))
@@ -86,21 +86,21 @@ def _crowded(locator: "Locator", reader: "Reader", records: list[Element]) -> li
     return found + (_crowded(locator.fallback, reader, records) if locator.fallback else [])
 
 
-def _inspect_cell(column: "Column", found: list[Source], tally: ColumnTally) -> None:
+def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile) -> None:
     read, *others = found
-    tally.selector, tally.matches = column.selector, max(tally.matches, len(found))
-    if (name := mark(read.element)) not in tally.marks:
-        tally.marks.append(name)
+    profile.selector, profile.matches = column.selector, max(profile.matches, len(found))
+    if (name := mark(read.element)) not in profile.marks:
+        profile.marks.append(name)
         if (follower := next((n for n in read.element.next_siblings if isinstance(n, Element)), None)) is not None:
-            tally.followers[name] = mark(follower)
-    tally.fewest = min(tally.fewest or len(found), len(found))
+            profile.followers[name] = mark(follower)
+    profile.fewest = min(profile.fewest or len(found), len(found))
     rivals = [other.element for other in others if other.text != read.text]
     if not _is_amount(column, read.text):
         nested = {read.element, *read.element.ancestors}
-        tally.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
+        profile.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
         return
-    tally.rivalled += not all(map(is_struck, rivals))
+    profile.rivalled += not all(map(is_struck, rivals))
     if column.type == "number":
         currency = currency_of(read.element.text)
-        tally.currencies += [currency] if currency and currency not in tally.currencies else []
-    tally.struck += set(map(mark, struck_parts(read))).difference(tally.struck)
+        profile.currencies += [currency] if currency and currency not in profile.currencies else []
+    profile.struck += set(map(mark, struck_parts(read))).difference(profile.struck)

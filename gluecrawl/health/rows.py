@@ -3,66 +3,66 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gluecrawl.health.tally import ALWAYS, FEW_ROWS, Tally
+from gluecrawl.health.profile import ALWAYS, FEW_ROWS, Profile
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
 
 
-def row_drift(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
+def row_drift(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
     for check in (_missed, _intruders, _elsewhere, _ends_at_once) if history else ():
-        yield from (f"The row selector {config.row_selector!r} {fault}." for fault in check(config, tally, history))
+        yield from (f"The row selector {config.row_selector!r} {fault}." for fault in check(config, profile, history))
     if config.detail_link and any(column.source == "detail" and column.selector for column in config.columns):
         linked = min((run.detail_links / run.rows for run in history), default=0.0)
-        if not tally.detail_links or (linked >= ALWAYS and tally.detail_links <= 0.6 * tally.rows):
+        if not profile.detail_links or (linked >= ALWAYS and profile.detail_links <= 0.6 * profile.rows):
             yield (
                 f"The link to each row's own page (selector {config.detail_link.selector!r}) "
-                f"is in only {tally.detail_links} of {tally.rows} rows."
+                f"is in only {profile.detail_links} of {profile.rows} rows."
             )
 
 
-def _missed(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
-    if tally.strays > 1.5 * max(run.strays / run.pages for run in history) * tally.pages:
-        yield f"misses {tally.strays} items that are built like its rows"
-    shrunk = tally.rows <= FEW_ROWS and all(run.rows > 3 * tally.rows for run in history)
-    lists_are_known = not tally.ends or any(run.ends for run in history)  # they are noted on last pages
+def _missed(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
+    if profile.strays > 1.5 * max(run.strays / run.pages for run in history) * profile.pages:
+        yield f"misses {profile.strays} items that are built like its rows"
+    shrunk = profile.rows <= FEW_ROWS and all(run.rows > 3 * profile.rows for run in history)
+    lists_are_known = not profile.ends or any(run.ends for run in history)  # they are noted on last pages
     familiar = {name for run in history for name in run.other_lists}
-    if shrunk and lists_are_known and not familiar.issuperset(tally.other_lists):
-        yield f"finds only {tally.rows} of the usual {history[0].rows:,} rows, on a page that has a new list"
+    if shrunk and lists_are_known and not familiar.issuperset(profile.other_lists):
+        yield f"finds only {profile.rows} of the usual {history[0].rows:,} rows, on a page that has a new list"
 
 
-def _intruders(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
+def _intruders(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
     usual = [column.name for column in config.columns if column.fill >= ALWAYS]
-    new_gaps = [name for name in usual if all(tally.fill(name) < run.fill(name) for run in history)]
-    new_header_row = _has_header_row(config, tally) and not any(_has_header_row(config, run) for run in history)
-    if new_header_row or (tally.excludes_nothing and len(new_gaps) > 1):
+    new_gaps = [name for name in usual if all(profile.fill(name) < run.fill(name) for run in history)]
+    new_header_row = _has_header_row(config, profile) and not any(_has_header_row(config, run) for run in history)
+    if new_header_row or (profile.excludes_nothing and len(new_gaps) > 1):
         yield "no longer leaves out the headings or adverts among the rows"
-    if tally.selector != history[0].selector and tally.scattered and not any(run.scattered for run in history):
+    if profile.selector != history[0].selector and profile.scattered and not any(run.scattered for run in history):
         yield "finds items in unlike parts of the page, where the rows stood together"
 
 
-def _has_header_row(config: "Config", run: Tally) -> bool:
+def _has_header_row(config: "Config", run: Profile) -> bool:
     read = (column for column in config.columns if column.header and column.name in run.columns)
     return sum(column.header in run.columns[column.name].values for column in read) > 1
 
 
-def _elsewhere(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
-    if not tally.places or any(place in run.places for place in tally.places for run in history):
+def _elsewhere(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
+    if not profile.places or any(place in run.places for place in profile.places for run in history):
         return
-    if tally.denials == tally.pages and not any(run.denials for run in history):
+    if profile.denials == profile.pages and not any(run.denials for run in history):
         yield "finds items outside the list, on a page that says that nothing was found"
-    if tally.selector != history[0].selector and _first_page(tally) < 0.4 * min(map(_first_page, history)):
+    if profile.selector != history[0].selector and _first_page(profile) < 0.4 * min(map(_first_page, history)):
         yield "finds far fewer rows than the list had, in another part of the page"
 
 
-def _ends_at_once(config: "Config", tally: Tally, history: Sequence[Tally]) -> Iterator[str]:
+def _ends_at_once(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
     """A redesign can hide the pager too. That the list shrank to just one full page on the same day is less likely."""
     last = history[0]
-    said_to_be_all = 0 < tally.most_rows <= tally.rows or tally.most_pages == 1
-    one_full_page = tally.pages == tally.ends == 1 and not tally.empty_pages and tally.rows == _first_page(last)
-    if config.pager and tally.selector != last.selector and last.pages > 1 and one_full_page and not said_to_be_all:
+    said_to_be_all = 0 < profile.most_rows <= profile.rows or profile.most_pages == 1
+    one_full_page = profile.pages == profile.ends == 1 and not profile.empty_pages and profile.rows == _first_page(last)
+    if config.pager and profile.selector != last.selector and last.pages > 1 and one_full_page and not said_to_be_all:
         yield f"finds one full page and no way to a second, where there were {last.pages:,} pages"
 
 
-def _first_page(run: Tally) -> int:
+def _first_page(run: Profile) -> int:
     return max((column.first[0] for column in run.columns.values()), default=0)

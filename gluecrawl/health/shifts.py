@@ -6,38 +6,38 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.health import shapes
-from gluecrawl.health.tally import Tally
+from gluecrawl.health.profile import Profile
 from gluecrawl.health.usual import typed_values
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column
 
 
-def pair_rows(tally: Tally, last: Tally) -> dict[int, int]:
+def pair_rows(profile: Profile, last: Profile) -> dict[int, int]:
     """For the first rows that the last run had too, their places then and now: by a key, or else by their length."""
-    lengths = enumerate(zip(map(len, tally.texts), map(len, last.texts), strict=False))
+    lengths = enumerate(zip(map(len, profile.texts), map(len, last.texts), strict=False))
     pairs = {at: at for at, (length, was) in lengths if length == was}
-    for name, column in tally.columns.items():
+    for name, column in profile.columns.items():
         cells = last.columns[name].first_cells if name in last.columns else []
         if len(set(cells)) == len(cells) and not shapes.are_amounts(cells):
             pairs |= {at: cells.index(cell) for at, cell in enumerate(column.first_cells) if cell and cell in cells}
-    return {at: was for at, was in pairs.items() if at < len(tally.texts) and was < len(last.texts)}
+    return {at: was for at, was in pairs.items() if at < len(profile.texts) and was < len(last.texts)}
 
 
-def shifted(column: "Column", tally: Tally, last: Tally, pairs: dict[int, int]) -> Iterator[str]:
+def shifted(column: "Column", profile: Profile, last: Profile, pairs: dict[int, int]) -> Iterator[str]:
     if column.name not in last.columns or not last.columns[column.name].first_cells:
         return
-    cells, before = tally.columns[column.name].first_cells, last.columns[column.name].first_cells
+    cells, before = profile.columns[column.name].first_cells, last.columns[column.name].first_cells
     changed = {at: was for at, was in pairs.items() if before[was] is not None and cells[at] != before[was]}
     passed_over = {
         at: was
         for at, was in changed.items()
-        if 0 < _count(column, before[was], last.texts[was]) <= _count(column, before[was], tally.texts[at])
+        if 0 < _count(column, before[was], last.texts[was]) <= _count(column, before[was], profile.texts[at])
     }
     repeats, faults = Counter(cells[at] for at in passed_over), []
     for at, was in passed_over.items():
         old, new = before[was], cells[at]
-        if tally.texts[at] == last.texts[was]:
+        if profile.texts[at] == last.texts[was]:
             faults += [old, old]  # nothing that a reader sees has changed, so one such row is enough
         elif new is None or (shapes.are_amounts([old]) and not shapes.are_figures([new])):
             faults += [old] * (not shapes.are_amounts([old]))  # what is sold out may keep its price, struck out

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gluecrawl.health import shapes
 from gluecrawl.health.markup import names_old_value
-from gluecrawl.health.tally import ColumnTally, Tally
+from gluecrawl.health.profile import ColumnProfile, Profile
 from gluecrawl.health.usual import Usual
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 from gluecrawl.pages.money import same_currency
 
 
-def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+def misread(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
     same_values = shapes.overlap(now.values, usual.values) >= 0.5 or shapes.overlap(usual.values, now.values) >= 0.5
     struck = {mark for run in usual.runs for mark in run.struck}
     # A column that has read values, and never a struck one, is not meant to. Otherwise its name or values tell.
@@ -33,7 +33,7 @@ def misread(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         yield f"now holds plain numbers, where it held amounts in {min(signs)}"
 
 
-def preceded(now: ColumnTally, usual: Usual) -> Iterator[str]:
+def preceded(now: ColumnProfile, usual: Usual) -> Iterator[str]:
     """A label that is put before the value in some rows takes its place there."""
     for mark, follower in now.followers.items() if usual.parts and usual.kept(now) < 1 else ():
         is_new = mark not in usual.marks and not usual.knows(mark)
@@ -41,7 +41,7 @@ def preceded(now: ColumnTally, usual: Usual) -> Iterator[str]:
             yield f"now reads the new {mark!r}, which stands before {follower!r}"
 
 
-def displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, same_rows: bool) -> Iterator[str]:
+def displaced(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile, same_rows: bool) -> Iterator[str]:
     """The selector still finds something, but the value that it stood for is elsewhere in the row, or gone."""
     if not usual.runs or not now.values or usual.kept(now) >= 0.7:
         return
@@ -54,5 +54,5 @@ def displaced(column: "Column", now: ColumnTally, usual: Usual, tally: Tally, sa
     if now.marks and usual.marks and usual.marks.isdisjoint(now.marks):
         if usual.parts.issuperset(now.marks):
             yield f"now reads {now.marks[0]!r}, which held something else"
-        elif counts and not column.header and not usual.marks.isdisjoint(tally.parts):
-            yield f"now reads {now.marks[0]!r}, though {min(usual.marks & tally.parts.keys())!r} is still there"
+        elif counts and not column.header and not usual.marks.isdisjoint(profile.parts):
+            yield f"now reads {now.marks[0]!r}, though {min(usual.marks & profile.parts.keys())!r} is still there"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
-from gluecrawl.health.tally import ALWAYS
+from gluecrawl.health.profile import ALWAYS
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config

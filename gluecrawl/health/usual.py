@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from gluecrawl.health.tally import FIRST_VALUES, ColumnTally, Tally
+from gluecrawl.health.profile import FIRST_VALUES, ColumnProfile, Profile
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column
 
 
 class Usual:
-    def __init__(self, column: "Column", history: Sequence[Tally]) -> None:
+    def __init__(self, column: "Column", history: Sequence[Profile]) -> None:
         self.runs = [run.columns[column.name] for run in history if column.name in run.columns]
         self.values = [value for run in self.runs[:3] for value in run.values] or typed_values(column, column.samples)
         self.marks = {mark for run in self.runs for mark in run.marks}
@@ -28,7 +28,7 @@ class Usual:
         tag, *classes = part.split(".")
         return any(".".join([tag, *classes[:count]]) in self.parts for count in range(bool(classes), len(classes) + 1))
 
-    def kept(self, now: ColumnTally) -> float:
+    def kept(self, now: ColumnProfile) -> float:
         """The share of the first rows whose value is what it was in the last run."""
         pairs = list(zip(now.values[:FIRST_VALUES], self.runs[0].values, strict=False)) if self.runs else []
         return sum(new == old for new, old in pairs) / len(pairs) if pairs else 0.0

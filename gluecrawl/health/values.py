@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.health import shapes
-from gluecrawl.health.tally import FIRST_VALUES, ColumnTally, Tally
+from gluecrawl.health.profile import FIRST_VALUES, ColumnProfile, Profile
 from gluecrawl.health.usual import Usual
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Values = Sequence[Any]
 
 
-def changed(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
+def changed(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
     values, before = now.values, usual.values
     if not values or not before or (not usual.runs and shapes.overlap(before, values) >= 0.5):
         return
@@ -39,10 +39,10 @@ def changed(column: "Column", now: ColumnTally, usual: Usual) -> Iterator[str]:
         yield f"now holds numbers of another size, by a factor of {factor:.0f}"
 
 
-def swapped(name: str, tally: Tally, usual: dict[str, Usual]) -> Iterator[str]:
-    now, before = tally.columns[name].values, usual[name].values
+def swapped(name: str, profile: Profile, usual: dict[str, Usual]) -> Iterator[str]:
+    now, before = profile.columns[name].values, usual[name].values
     for other_name, other in usual.items():
-        theirs = tally.columns[other_name].values
+        theirs = profile.columns[other_name].values
         if other_name == name or min(len(now), len(before), len(other.values)) < 3:
             continue
         taken, given = (

@@ -51,5 +51,7 @@ def save(db: Database, job: Job, config: str, reason: Reason, changes: list[str]
             created_at=now(),
         )
         jobs.update(db, job, config_version=version)
+        if reason == "mapped":
+            jobs.update(db, job, accepted_causes={})
         jobs.set_status(db, job, "ready")
     return version

@@ -120,6 +120,14 @@ def update(db: Database, job: Job, **changes: Any) -> None:
         setattr(job, name, value)
 
 
+def accept_causes(db: Database, job: Job, run: runs.Run) -> None:
+    """What made this run partial raises no alarm again, unless it gets much worse."""
+    with db.transaction():
+        known = get(db, job.id).accepted_causes
+        sizes = {key: max(size, known.get(key, 0)) for key, size in run.causes.items()}
+        update(db, job, accepted_causes=known | sizes)
+
+
 def set_status(db: Database, job: Job, status: Status, error: str | None = None) -> None:
     with db.transaction():
         if status != job.status:

@@ -37,6 +37,7 @@ class Run(Struct, kw_only=True):
     stop_reason: str | None
     error: str | None
     notes: list[str]
+    causes: dict[str, float]  # why it is partial, as `Findings.causes` has it
     item_count: int  # rows of a scrape, pages of a crawl
     extracted_count: int | None  # how many there were before pipelines changed or dropped any
     page_count: int  # listing pages of a scrape, pages of a crawl

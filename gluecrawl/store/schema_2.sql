@@ -15,6 +15,13 @@ CREATE TABLE extracted (
 );
 ALTER TABLE runs ADD COLUMN extracted_count INTEGER;
 
+-- Why a run is partial, and the causes that a person has accepted for the job: each cause's key, with its size.
+ALTER TABLE runs ADD COLUMN causes TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE jobs ADD COLUMN accepted_causes TEXT NOT NULL DEFAULT '{}';
+
+-- The heading of a detail page, where it does not name the row that led to it.
+ALTER TABLE visits ADD COLUMN shows TEXT;
+
 -- A request is one flat object. Only a run that can still resume reads its requests again.
 UPDATE visits SET task = json_patch(json_remove(task, '$.fetch'), json_extract(task, '$.fetch'))
 WHERE run IN (SELECT number FROM runs WHERE state != 'finished');

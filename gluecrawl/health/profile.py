@@ -24,7 +24,7 @@ def _merge(mine: dict[str, str], others: dict[str, str], most: int) -> None:
         mine |= others | mine
 
 
-class ColumnTally(Struct, omit_defaults=True):
+class ColumnProfile(Struct, omit_defaults=True):
     cells: int = 0
     filled: int = 0  # the page had text for it, whether or not that parsed
     unparsed: int = 0
@@ -44,7 +44,7 @@ class ColumnTally(Struct, omit_defaults=True):
     stand_ins: dict[str, str] = {}  # the parts that only rows without this cell have
     rivalled: int = 0  # inspected rows where the selector also finds another value
 
-    def add(self, other: "ColumnTally") -> None:
+    def add(self, other: "ColumnProfile") -> None:
         self.first = self.first if self.cells else other.first
         self.first_cells = self.first_cells or other.first_cells
         self.selector = self.selector or other.selector
@@ -65,11 +65,11 @@ class ColumnTally(Struct, omit_defaults=True):
         _union(self.currencies, other.currencies)
 
 
-class Tally(Struct, omit_defaults=True):
+class Profile(Struct, omit_defaults=True):
     pages: int = 0  # listing pages that had rows
     rows: int = 0
     selector: str | None = None  # of the rows
-    columns: dict[str, ColumnTally] = {}
+    columns: dict[str, ColumnProfile] = {}
     detail_links: int = 0
     details: int = 0
     blank_details: int = 0
@@ -101,7 +101,7 @@ class Tally(Struct, omit_defaults=True):
     def fill(self, column: str) -> float:
         return self.columns[column].filled / self.columns[column].cells if column in self.columns else 0.0
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Profile") -> None:
         self.selector = self.selector or other.selector
         self.pages += other.pages
         self.rows += other.rows
@@ -131,5 +131,5 @@ class Tally(Struct, omit_defaults=True):
         _union(self.places, other.places)
         for name, column in other.columns.items():
             if name not in self.columns:
-                self.columns[name] = ColumnTally()
+                self.columns[name] = ColumnProfile()
             self.columns[name].add(column)
