@@ -30,7 +30,7 @@ from gluecrawl.mapper.verifying.formats import learn_format
 from gluecrawl.mapper.verifying.verify import EMPTY_SO_FAR, LIST_SEPARATORS, measure
 from gluecrawl.mapper.views.check import Cells, check, read_cells
 from gluecrawl.mapper.views.page_map import PageMap
-from gluecrawl.mapper.views.quoting import CUT, quoted
+from gluecrawl.mapper.views.quoting import CUT, SAMPLE_LENGTH, quoted
 from gluecrawl.mapper.views.skeleton import Skeleton
 from gluecrawl.pages.page import Page
 
@@ -228,12 +228,8 @@ def _has(values: list[str], example: str) -> bool:
     start = squeezed(example.partition(CUT)[0]) or example.strip()
     is_address = example.startswith(("/", "http", ".")) or any(value.startswith("http") for value in values[:1])
     for value in values:
-        text = squeezed(value) or value
-        if (
-            start in text
-            if is_address
-            else text.startswith(start) and (len(start) > 11 or CUT in example or text == start)
-        ):
+        text, was_cut = squeezed(value) or value, len(value) > SAMPLE_LENGTH
+        if start in text if is_address else text == start or (text.startswith(start) and (was_cut or len(start) > 11)):
             return True
     return False
 

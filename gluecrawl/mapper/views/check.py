@@ -35,7 +35,8 @@ def check(config: Config, listings: Sequence[Page], details: Sequence[Page] = ()
     records = [config.row_records(page) for page in listings]
     cells, on_details = read_cells(config, "listing", listings), read_cells(config, "detail", details)
     counts = ", ".join(f"{len(own)} on page {number}" for number, own in enumerate(records, 1))
-    lines = [f"Rows: {counts}. Each column's fill, its first and last value, and any of another shape:"]
+    limit = f" in a page's first {MOST_ROWS}" * any(len(own) > MOST_ROWS for own in records)
+    lines = [f"Rows: {counts}. Each column's fill{limit}, its first and last value, and any of another shape:"]
     for column in config.columns:
         values = (cells | on_details).get(column.name)
         where = "(detail pages)" * (column.source == "detail")

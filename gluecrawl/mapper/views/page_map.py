@@ -13,6 +13,7 @@ from gluecrawl.extract.config import Config
 from gluecrawl.extract.paging import Pager, next_fetch
 from gluecrawl.extract.paging.controls import hints, label
 from gluecrawl.extract.paging.evidence import ways_forward
+from gluecrawl.extract.paging.rules import Counter as CountedPages
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.language.words import squeezed
 from gluecrawl.mapper.markup import named_steps, tag_step
@@ -63,7 +64,7 @@ class PageMap:
 
     def text(self) -> str:
         lines, shown = self._list_lines()
-        ways = [line(id, way.label and quoted(way.label, 24), _destination(way.fetch)) for id, way in self.ways.items()]
+        ways = [line(id, _words_of(way), _destination(way.fetch)) for id, way in self.ways.items()]
         return "\n".join(
             [
                 line("Page:", quoted_value(self.page.url, 70), self.page.title and quoted(self.page.title, 70)),
@@ -169,6 +170,11 @@ def _shortened(selector: str) -> str:
     """A selector is made of the page's names, which cannot hold a line break or start a sentence of their own."""
     plain = " ".join(selector.replace("<", "").split())
     return plain if len(plain) <= 64 else f"{plain[:20]}…{plain[-43:]}"
+
+
+def _words_of(way: WayOn) -> str:
+    is_guess = any(isinstance(pager, CountedPages) for pager in way.pagers)
+    return "(a guess, as scripts work the pager; it will be tried)" if is_guess else way.label and quoted(way.label, 24)
 
 
 def _destination(fetch: Fetch) -> str:
