@@ -1,7 +1,9 @@
 """Work that needs a job's live site. Each action runs in the mapper's thread and returns sentences for the user."""
 
 from collections.abc import Callable
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from gluecrawl.columns import ColumnType, DateOrder, Wanted
@@ -18,10 +20,19 @@ from gluecrawl.wording import counted
 
 def map_job(site: LiveSite) -> list[str]:
     """Map from scratch."""
-    job, options = site.session.job, site.session.options
-    examples = _examples(options)
-    wanted = Wanted(goal=job.target.goal, columns=job.target.columns, examples=examples, date_order=options.date_order)
-    return _save(site, map_site(site.start, wanted, site, site.model, site.other_starts), "mapped")
+    return _save(site, map_site(site.start, _wanted(site), site, site.model, site.other_starts), "mapped")
+
+
+def take_answer(site: LiveSite, answer: dict[str, Any], find: str | None = None) -> list[str]:
+    """The views that an agent's answer leads to. One that is whole, and holds, is saved as the config."""
+    from gluecrawl.mapper.answers.agents import take_turn
+    from gluecrawl.mapper.answers.forms import Answer
+
+    held = _config(site) if site.session.job.config_version else None
+    views, config = take_turn(msgspec.convert(answer, Answer), find, _wanted(site), held, site.start, site)
+    if config:
+        _save(site, config, "corrected" if held else "mapped", ["Mapped by an AI agent."])
+    return views
 
 
 def pin(site: LiveSite, on_detail: bool = False) -> list[str]:
@@ -81,8 +92,23 @@ def follow_instructions(site: LiveSite) -> list[str]:
 
 ACTIONS: dict[str, Callable[..., list[str]]] = {
     action.__name__: action
-    for action in (map_job, pin, verify, change_column, drop_column, set_next_link, snapshot, follow_instructions)
+    for action in (
+        map_job,
+        take_answer,
+        pin,
+        verify,
+        change_column,
+        drop_column,
+        set_next_link,
+        snapshot,
+        follow_instructions,
+    )
 }
+
+
+def _wanted(site: LiveSite) -> Wanted:
+    target, options = site.session.job.target, site.session.options
+    return Wanted(goal=target.goal, columns=target.columns, examples=_examples(options), date_order=options.date_order)
 
 
 def _config(site: LiveSite) -> Config:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -13,14 +14,16 @@ from msgspec import Meta, Struct
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.extract.config import load_config
 from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, Options
-from gluecrawl.jobs.spec import Result, RunSpec
+from gluecrawl.jobs.spec import Action, Result, RunSpec
+from gluecrawl.mapper.answers import forms
 from gluecrawl.mcp.rows import portion
 from gluecrawl.server import rights
 from gluecrawl.server.forms import Form
 from gluecrawl.server.records import is_under_way, job_record, run_record
-from gluecrawl.store import jobs, runs, schedules
+from gluecrawl.store import configs, jobs, runs, schedules
 from gluecrawl.store.database import Database
 
 Answer = dict[str, Any]
@@ -28,6 +31,7 @@ RUNS_AT_ONCE = 4
 ROOM = 20_000
 LOOK_SECONDS = 0.25
 WAIT_SECONDS = 45  # many clients give a tool a minute
+ADVICE = "Read the views. If the rows or a column are wrong or missing, give your own choice to the `map` tool."
 Offset = Annotated[int, Meta(ge=0, le=10**12)]
 Wait = Annotated[float, Meta(ge=0, le=3600, description="seconds to wait; a run that takes longer goes on")]
 Room = Annotated[int, Meta(ge=1000, le=10**6, description="about how many characters of rows to return")]
@@ -87,6 +91,18 @@ class GetRows(Struct, forbid_unknown_fields=True):
     max_chars: Room = ROOM
 
 
+class Map(forms.Answer, kw_only=True, forbid_unknown_fields=True):
+    """Choose a job's rows, columns and pager yourself, when its mapping has doubts, failed, or gave wrong rows.
+    With only `job`, you get the MAP of the page's lists and a CHECK of what is read now. With `rows` and `next`, the
+    SKELETON of those records; add `detail_link` for that of their own pages. With `columns` too, each with its `at` and
+    `example`, your answer is tried on the site and, if it holds, saved and run. Give all of it again in each call."""
+
+    job: JobName
+    find: Annotated[forms.Words | None, Meta(description="a text, to be shown where it stands")] = None
+    wait: Wait = WAIT_SECONDS
+    max_chars: Room = ROOM
+
+
 class Work(NamedTuple):
     spec: RunSpec
     result: Future[Result]
@@ -105,6 +121,7 @@ class Tools:
         return {
             "scrape": (Scrape, lambda db, form: self._ask(db, "scrape", form, form.goal, form.columns)),
             "crawl": (Crawl, lambda db, form: self._ask(db, "crawl", form)),
+            "map": (Map, self._map),
             "run": (Rerun, self._rerun),
             "list_jobs": (ListJobs, _list_jobs),
             "get_rows": (GetRows, self._get_rows),
@@ -116,7 +133,33 @@ class Tools:
         rights.check_page_cap(options.max_pages)
         # A workflow may rely on the job that is found, so only a call that names it changes its options.
         job = jobs.reuse_or_create(db, target, options, form.name, origin="api", trial=not form.name)
-        return self._carry_out(db, job, options, form, use_cache=True)
+        try:
+            answer = self._carry_out(db, job, options, form, use_cache=True)
+        except GluecrawlError as error:
+            answer = {"job": job.name, "error": str(error)}
+        if kind == "scrape" and answer.get("status") != "scraping" and _is_doubtful(db, job):
+            with suppress(GluecrawlError):  # the site cannot be read, which the answer says already
+                answer |= {"views": self._take_answer(job, forms.Answer()), "advice": ADVICE}
+        return answer
+
+    def _map(self, db: Database, form: Map) -> Answer:
+        job = schedules.as_written(db, rights.find_job(db, form.job))
+        if job.kind != "scrape":
+            raise UsageError(f"The job {job.name} is a crawl, which has nothing to map.")
+        answer = forms.Answer(**{name: getattr(form, name) for name in forms.Answer.__struct_fields__})
+        views = {"job": job.name, "views": self._take_answer(job, answer, form.find)}
+        if (mapped := rights.find_job(db, job.id)).config_version == job.config_version:
+            return views
+        running = Running(wait=form.wait, max_chars=form.max_chars)
+        return views | self._carry_out(db, mapped, rights.run_options(mapped, {}), running, use_cache=False)
+
+    def _take_answer(self, job: Job, answer: forms.Answer, find: str | None = None) -> str:
+        action = Action("take_answer", {"answer": msgspec.to_builtins(answer), "find": find})
+        spec = RunSpec(db=str(self._path), job_id=job.id, options=rights.run_options(job, {}), action=action)
+        result = runner.run_apart(spec)
+        if result.exit_code:
+            raise GluecrawlError(result.error or "The call was interrupted. Make it again.")
+        return "\n\n".join(result.notes)
 
     def _rerun(self, db: Database, form: Rerun) -> Answer:
         job = schedules.as_written(db, rights.find_job(db, form.job))
@@ -173,6 +216,11 @@ class Tools:
         if result.error or not result.run_id:
             raise GluecrawlError(result.error or "The run was interrupted. Run the job again to resume.")
         return result
+
+
+def _is_doubtful(db: Database, job: Job) -> bool:
+    job = rights.find_job(db, job.id)
+    return job.config_version is None or bool(load_config(configs.get(db, job).config).doubts)
 
 
 def _list_jobs(db: Database, form: ListJobs) -> Answer:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -38,7 +39,7 @@ def test_scrape_page_through_reuse_and_run(site):
 
     async def script(call, client):
         tools = {tool.name: tool.input_schema["properties"] for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["scrape", "crawl", "run", "list_jobs", "get_rows"]
+        assert list(tools) == ["scrape", "crawl", "map", "run", "list_jobs", "get_rows"]
         assert "example" in tools["scrape"] and "content" in tools["crawl"] and "content" not in tools["scrape"]
         assert not {"output", "proxy", "login", "ignored"} & {name for each in tools.values() for name in each}
 
@@ -139,5 +140,34 @@ def test_a_job_file_is_read_again_before_a_run(cli, site):
 
     async def script(call, client):
         assert list((await call("run", job="shop"))["columns"]) == ["name", "price"]
+
+    drive(script)
+
+
+def test_an_agent_maps_what_the_built_in_mapper_could_not(site):
+    def cards(numbers):
+        return "".join(f'<li class=c><a href="/p/{n}">{name_of(n)}</a> <i>£{n}.50</i></li>' for n in numbers)
+
+    site.pages = {f"/p/{n}": html(f"<h1>{name_of(n)}</h1><p class=q>Fired {n} times</p>") for n in range(1, 13)}
+    site.pages["/"] = html(f'<ul>{cards(range(1, 7))}</ul><a href="/?page=2">Next</a>')
+    site.pages["/?page=2"] = html(f"<ul>{cards(range(7, 13))}</ul>")
+
+    def line(views, text):
+        return re.search(rf'^ *(\d+) .*"{text}"', views, re.M)[1]
+
+    async def script(call, client):
+        refused = await call("scrape", url=site.url(), columns="name,zork:number", fails=True)
+        asked = {"job": refused["job"], "rows": [re.search(r"(r\d+) ×6 ", refused["views"])[1]]}
+        assert "Give `next`" in (await call("map", **asked, fails=True))["error"]
+        name = line((await call("map", **asked, next="p1"))["views"], name_of(1))
+        asked |= {"next": "p1", "detail_link": f"{name}@href"}
+        zork = {"name": "zork", "detail": True, "at": line((await call("map", **asked))["views"], "Fired 1 times")}
+        columns = [{"name": "name", "at": name, "example": name_of(1)}, zork | {"example": "1"}]
+        assert "Nothing was saved" in (await call("map", **asked, columns=columns, fails=True))["error"]
+        columns[1]["pattern"] = r"(\d+)"
+        done = await call("map", **asked, columns=columns)
+        assert done["verdict"] == "ok" and done["rows"] == [{"name": name_of(n), "zork": n} for n in range(1, 13)]
+        assert "views" not in await call("scrape", url=site.url(), columns="name,zork:number")
+        assert "CHECK of the config in use" in (await call("map", job=refused["job"]))["views"]
 
     drive(script)

@@ -9,7 +9,7 @@ from gluecrawl.errors import MappingError
 
 ABOUT = {
     "rows": 'the id of the list, or several ids to unite; or a CSS selector; or "page" if the page is the one record',
-    "next": "the id of the link to the list's next page, or null",
+    "next": "the id of the link to the list's next page",
     "at": "a line's number, as 12 (its text), 12@href (an attribute), 12* (it and its like siblings) or 12|15 (the "
     "first that a record has); or a CSS or XPath selector within the record; or null if the value is not there",
     "pattern": "null, or a regex whose group is the value, where a label or other values share its text",
@@ -38,8 +38,8 @@ class ColumnAnswer(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class Answer(Struct, kw_only=True, forbid_unknown_fields=True):
-    rows: Annotated[list[Words], Meta(description=ABOUT["rows"], max_length=40)]
-    next: Annotated[Words | None, Meta(description=ABOUT["next"])] = None
+    rows: Annotated[list[Words], Meta(description=ABOUT["rows"], max_length=40)] = []
+    next: Annotated[Words | None, Meta(description=ABOUT["next"] + ', or "" if none of them is')] = None
     skip: Annotated[Words | None, Meta(description=ABOUT["skip"])] = None
     detail_link: Annotated[Words | None, Meta(description=ABOUT["detail_link"])] = None
     columns: list[ColumnAnswer] = []

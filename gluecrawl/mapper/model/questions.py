@@ -38,7 +38,7 @@ def about_the_map(task: str, view: str, may_find: bool) -> Question:
         view,
         f"rows: {ABOUT['rows']}. Take every wanted record once (or, if it has no box, its first part), and no "
         "menus, adverts or related boxes unless the goal means them. Empty if the page has none.\n"
-        f"next: {ABOUT['next']}." + f"\nfind: {ABOUT['find']}." * may_find,
+        f"next: {ABOUT['next']}, or null." + f"\nfind: {ABOUT['find']}." * may_find,
         rows=_list_of(TEXT),
         next=MAYBE_TEXT,
         **({"find": MAYBE_TEXT} if may_find else {}),
