@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gluecrawl.errors import GluecrawlError, MappingError, UsageError
+from gluecrawl.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from gluecrawl.api import FailedRunError, PartialRunError, Run, RunError, StaleRunError, crawl, run, scrape
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from gluecrawl.mapper.saved import map_pages
     from gluecrawl.pages.page import Page
 
-__version__ = "0.1.0"
 __all__ = [
     "FailedRunError",
     "GluecrawlError",

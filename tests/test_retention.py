@@ -48,7 +48,7 @@ def test_later_runs_reuse_the_space(db):
     job, sizes = make_job(db), []
     for _ in range(20):
         store_run(db, job, ROWS)
-        retention.prune(db, job, retention.Rule(3, None))
+        retention.prune(db, job, retention.Retention(3, None))
         sizes.append(db.value("PRAGMA page_count"))
     assert sizes[-1] < 1.1 * sizes[4]
 

@@ -8,8 +8,8 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from gluecrawl import __version__
 from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.version import __version__
 
 COMMANDS = {
     "scrape": "get rows from a site: a URL, and what you want in plain words",

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    given = retention.Rule(args.keep, args.keep_days)
+    given = retention.Retention(args.keep, args.keep_days)
     rule = retention.configured_rule() if given == (None, None) else given
     if rule == (None, None):
         raise UsageError("Nothing was deleted. Say what to keep, with --keep N (runs) or --keep-days N.")

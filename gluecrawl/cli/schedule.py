@@ -81,7 +81,7 @@ def _change(db: Database, job: Job, when: str, zone: str | None, output: dict[st
         jobs.update(db, job, options=options)
 
 
-def _show(db: Database, entries: list[schedules.Entry], as_json: bool, job: Job | None = None) -> None:
+def _show(db: Database, entries: list[schedules.ScheduleEntry], as_json: bool, job: Job | None = None) -> None:
     found = [(jobs.get(db, entry.id), entry) for entry in entries]
     if as_json:
         print_json(
@@ -100,7 +100,7 @@ def _show(db: Database, entries: list[schedules.Entry], as_json: bool, job: Job 
         )
 
 
-def _next(entry: schedules.Entry) -> str:
+def _next(entry: schedules.ScheduleEntry) -> str:
     if entry.next_run_at is None:
         return "never"
     moment = datetime.fromisoformat(entry.next_run_at).astimezone(ZoneInfo(str(entry.schedule.timezone)))

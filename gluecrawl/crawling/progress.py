@@ -3,11 +3,11 @@
 import msgspec
 from msgspec import Struct, field
 
-from gluecrawl import __version__
 from gluecrawl.crawling.request import Cause, Outcome
 from gluecrawl.health import Profile
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
+from gluecrawl.version import __version__
 from gluecrawl.wording import counted
 
 BLOCKED = "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."

@@ -36,7 +36,7 @@ def save_snapshot(site: LiveSite, config: Config | None) -> list[str]:
     pages = _pages(site, config)
     if any(len(page.html) > MAX_PAGE_LENGTH for page in pages.values()):
         raise UsageError("The page is too large to copy. Correct the job with `gluecrawl remap --example`.")
-    files = _Files(site)
+    files = _Downloads(site)
     for page in pages.values():
         make_inert(Page(page.url, page.html), files.want)
     files.fetch()
@@ -73,7 +73,7 @@ def _detail_page(site: LiveSite, config: Config, listing: Page) -> Page | None:
     return next((page for url in usable[:2] for page in fetch_pages(site, [Fetch(url)], listing)), None)
 
 
-class _Files:
+class _Downloads:
     def __init__(self, site: LiveSite) -> None:
         self._site = site
         self._deadline = time.monotonic() + FILES_SECONDS

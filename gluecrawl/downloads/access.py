@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
-from gluecrawl import __version__
 from gluecrawl.crawling.request import JobContext
 from gluecrawl.environment import reveal
 from gluecrawl.errors import UsageError
 from gluecrawl.pages.urls import absolute_url, home_of, host_of, hostname_of, split
+from gluecrawl.version import __version__
 
 USER_AGENT = f"Gluecrawl/{__version__} (an automated crawler)"
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 from unicodedata import category
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+import can_ada
 import msgspec
 from msgspec import Struct
 
@@ -100,11 +101,12 @@ def refuse_local_options(options: Options) -> None:
 
 def _without_password(url: str) -> tuple[str, str | None]:
     """A password in a URL is a secret like any other, so it moves to the options."""
-    parts = urlsplit(url)
-    user, at, host = parts.netloc.rpartition("@")
-    if not at:
+    parts = can_ada.parse(url)
+    if not (parts.username or parts.password):
         return url, None
-    return url.replace(parts.netloc, host, 1), unquote(user if ":" in user else f"{user}:")
+    auth = unquote(f"{parts.username}:{parts.password}")
+    parts.username = parts.password = ""
+    return parts.href, auth
 
 
 def check_name(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from os import PathLike
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
@@ -173,7 +174,7 @@ def _convert(option: Declared, value: Any) -> Any:
     elif isinstance(value, str) and (option.type is bool or option.choices):
         word = value.strip().lower()
         value = {"yes": True, "on": True, "no": False, "off": False}.get(word, word) if option.type is bool else word
-    if "path" in option.traits and (isinstance(value, str) or hasattr(value, "__fspath__")):
+    if "path" in option.traits and isinstance(value, str | PathLike):
         value = absolute(str(value))
     try:
         return msgspec.convert(value, Options.__annotations__[option.name], strict=False)

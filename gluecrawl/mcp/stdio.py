@@ -12,12 +12,12 @@ import msgspec
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from gluecrawl import __version__
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.data import json_text
 from gluecrawl.mcp.tools import Answer, Map, Tools
 from gluecrawl.server.forms import Form, add_options, read_form
 from gluecrawl.store.database import connect, explain
+from gluecrawl.version import __version__
 
 INSTRUCTIONS = (
     "Gluecrawl gets rows or markdown from web sites. Check each answer's verdict: ok means that everything within "

@@ -10,12 +10,12 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
-from gluecrawl import __version__
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1.answering import json_response
 from gluecrawl.server.v1.api import ENDPOINTS, create_api, refuse
 from gluecrawl.server.v1.openapi import document
 from gluecrawl.server.webhook_sender import WebhookSender
+from gluecrawl.version import __version__
 
 
 def create_app(service: Service, dashboard: ASGIApp, rate_factor: float = 1) -> Starlette:

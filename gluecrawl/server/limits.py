@@ -50,7 +50,7 @@ class Limiter:
             yield
         except (UsageError, RefusalError) as error:
             # Correcting a request should not use up the allowance.
-            if getattr(error, "code", "invalid").startswith("invalid") and now in times:
+            if (error.code if isinstance(error, RefusalError) else "invalid").startswith("invalid") and now in times:
                 times.remove(now)
             raise
 

@@ -16,32 +16,32 @@ from gluecrawl.store.events import EventType
 RunStatus = Literal["pending", "scraping", "completed", "failed"]
 
 
-class Record(Struct, kw_only=True, omit_defaults=True):
+class ApiRecord(Struct, kw_only=True, omit_defaults=True):
     pass
 
 
-class Column(Record):
+class ColumnRecord(ApiRecord):
     name: str
     type: ColumnType
 
 
-class Columns(Record):
-    listing: list[Column]
-    detail: list[Column]
+class Columns(ApiRecord):
+    listing: list[ColumnRecord]
+    detail: list[ColumnRecord]
 
 
-class Input(Record):
+class Input(ApiRecord):
     type: Literal["goal", "columns"]
-    value: str | list[Column]
+    value: str | list[ColumnRecord]
 
 
-class Usage(Record):
+class Usage(ApiRecord):
     pages: int
     input_tokens: int
     output_tokens: int
 
 
-class Job(Record, kw_only=True):
+class JobRecord(ApiRecord, kw_only=True):
     id: str
     name: str
     kind: Kind
@@ -62,7 +62,7 @@ class Job(Record, kw_only=True):
     updated_at: str
 
 
-class Run(Record, kw_only=True):
+class RunRecord(ApiRecord, kw_only=True):
     id: str
     job_id: str
     status: RunStatus
@@ -81,7 +81,7 @@ class Run(Record, kw_only=True):
     completed_at: str | None = None
 
 
-class Delivery(Record, kw_only=True):
+class DeliveryRecord(ApiRecord, kw_only=True):
     id: str
     type: str
     api_version: str
@@ -96,7 +96,7 @@ class Delivery(Record, kw_only=True):
     delivery_error: str | None = None
 
 
-class Webhook(Record, kw_only=True):
+class WebhookRecord(ApiRecord, kw_only=True):
     id: str
     url: str
     events: list[EventType]
@@ -104,7 +104,7 @@ class Webhook(Record, kw_only=True):
     created_at: str
     updated_at: str
     secret: str | None = None
-    last_delivery: Delivery | None = None
+    last_delivery: DeliveryRecord | None = None
 
 
 class _MappedColumn(Struct):
@@ -120,10 +120,10 @@ class _Config(Struct):
     notes: list[str] = []
 
 
-def job_record(db: Database, job: model.Job) -> Job:
+def job_record(db: Database, job: model.Job) -> JobRecord:
     pages = db.value("SELECT coalesce(sum(page_count + detail_count), 0) FROM runs WHERE job_id = ?", job.id)
-    record = Job(
-        **_shared_fields(job, Job, "options"),
+    record = JobRecord(
+        **_shared_fields(job, JobRecord, "options"),
         kind=job.kind,
         url=job.target.urls[0],
         url_count=len(job.target.urls),
@@ -132,7 +132,7 @@ def job_record(db: Database, job: model.Job) -> Job:
         usage=Usage(pages, job.input_tokens, job.output_tokens),
     )
     if job.target.columns:
-        record.input = Input("columns", [Column(column.name, column.type) for column in job.target.columns])
+        record.input = Input("columns", [ColumnRecord(column.name, column.type) for column in job.target.columns])
     elif job.target.goal:
         record.input = Input("goal", job.target.goal)
     if entry := schedules.get(db, job):
@@ -142,7 +142,8 @@ def job_record(db: Database, job: model.Job) -> Job:
         config = msgspec.json.decode(configs.get(db, job).config, type=_Config)
         record.columns = Columns([], [])
         for column in config.columns:
-            getattr(record.columns, column.source).append(Column(column.name, column.type))
+            group = record.columns.detail if column.source == "detail" else record.columns.listing
+            group.append(ColumnRecord(column.name, column.type))
         record.notes = config.notes
     return record
 
@@ -158,34 +159,34 @@ def run_status(run: runs.Run) -> RunStatus:
     return "completed" if run.completed else "failed"
 
 
-def run_record(run: runs.Run) -> Run:
-    record = Run(
-        **_shared_fields(run, Run),
+def run_record(run: runs.Run) -> RunRecord:
+    record = RunRecord(
+        **_shared_fields(run, RunRecord),
         status=run_status(run),
         max_pages=run.options.max_pages,
         usage=Usage(run.page_count + run.detail_count, run.input_tokens, run.output_tokens),
         completed_at=run.finished_at,
     )
     if record.status == "failed" and not record.error:
-        record.error = "The run was interrupted. Run the job again to resume."
+        record.error = "The run was interrupted. RunRecord the job again to resume."
     return record
 
 
-def delivery_record(delivery: webhooks.Delivery) -> Delivery:
-    return Delivery(
+def delivery_record(delivery: webhooks.Delivery) -> DeliveryRecord:
+    return DeliveryRecord(
         **msgspec.structs.asdict(delivery.event),
-        **_shared_fields(delivery, Delivery),
+        **_shared_fields(delivery, DeliveryRecord),
         delivery_status=delivery.status,
         next_attempt_at=delivery.due_at,
         delivery_error=delivery.error,
     )
 
 
-def webhook_record(db: Database, webhook: webhooks.Webhook) -> Webhook:
+def webhook_record(db: Database, webhook: webhooks.Webhook) -> WebhookRecord:
     last = next(map(delivery_record, webhooks.log(db, webhook, 1)), None)
-    return Webhook(**_shared_fields(webhook, Webhook, "secret"), last_delivery=last)
+    return WebhookRecord(**_shared_fields(webhook, WebhookRecord, "secret"), last_delivery=last)
 
 
-def _shared_fields(stored: Struct, record: type[Record], *but: str) -> dict[str, Any]:
+def _shared_fields(stored: Struct, record: type[ApiRecord], *but: str) -> dict[str, Any]:
     names = set(stored.__struct_fields__).intersection(record.__struct_fields__).difference(but)
     return {name: getattr(stored, name) for name in names}

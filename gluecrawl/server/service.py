@@ -26,20 +26,23 @@ ACTIONS_AT_ONCE = 4
 DELETE_SECONDS = 20  # for a run to see that it is cancelled
 
 
+class _Connections(threading.local):
+    db: Database | None = None
+
+
 class Service:
     def __init__(self, path: Path, workers: int, redis: str | None = None) -> None:
         self.path = path
         self.queue = RunQueue(path, workers, redis)
-        self._connections = threading.local()
+        self._connections = _Connections()
         self._actions = threading.BoundedSemaphore(ACTIONS_AT_ONCE)
 
     @property
     def db(self) -> Database:
         """This thread's connection. A cursor that is kept open, as by a download, needs a connection of its own."""
-        if not hasattr(self._connections, "db"):
+        if self._connections.db is None:
             self._connections.db = connect(self.path)
-        db: Database = self._connections.db
-        return db
+        return self._connections.db
 
     def create_job(
         self,

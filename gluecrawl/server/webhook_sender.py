@@ -10,7 +10,6 @@ from collections.abc import Awaitable, Callable
 import aiohttp
 import msgspec
 
-from gluecrawl import __version__
 from gluecrawl.downloads.connector import GuardedConnector
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.service import Service
@@ -20,6 +19,7 @@ from gluecrawl.store.database import now
 from gluecrawl.store.diff import has_changes
 from gluecrawl.store.events import Event
 from gluecrawl.store.webhooks import Delivery, Webhook
+from gluecrawl.version import __version__
 
 logger = logging.getLogger(__name__)
 LOOK_SECONDS = 0.25

@@ -3,7 +3,7 @@
 With `-a redis=URL [-a concurrency=N]` and no job, it is a worker for the runs of other machines.
 """
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from typing import Any, Self
 
 from scrapy import Spider
@@ -22,12 +22,14 @@ class GluecrawlSpider(Spider):
     """
 
     name = "gluecrawl"
+    allowed_domains: Collection[str] = ()
     job: str | None = None
     processors: Mapping[str, Callable[..., Any]] = {}  # by column: one of itemloaders.processors
 
-    def __init__(self, /, _spec: RunSpec | None = None, **arguments: Any) -> None:
+    def __init__(self, name: str | None = None, /, *, _spec: RunSpec | None = None, **arguments: Any) -> None:
         """Gluecrawl's own front doors pass a spec. Scrapy's pass arguments."""
-        super().__init__()
+        declared = arguments.keys() & set(dir(type(self))) - set(dir(GluecrawlSpider))  # by a subclass, for itself
+        super().__init__(name, **{name: arguments.pop(name) for name in declared})
         self.spec, self.arguments = _spec, {"job": self.job, **arguments} if self.job else arguments
         self.feeds: dict[Any, dict[str, Any]] = {}
         self.session: Session | None = None  # once the job is known, and unless today's cache answers it
@@ -37,7 +39,7 @@ class GluecrawlSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider, settings = super().from_crawler(crawler, *args, **kwargs), crawler.settings
         use_crawl_settings(settings)
-        stock_settings.install(settings, subclassed=cls is not GluecrawlSpider)
+        stock_settings.install(settings, cls is not GluecrawlSpider, offsite=bool(spider.allowed_domains))
         # Scrapy's exporter writes as items come, and would replace a good file with the rows of a bad run.
         spider.feeds = settings.getdict("FEEDS")
         del settings["FEEDS"]

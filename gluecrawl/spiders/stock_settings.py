@@ -65,7 +65,7 @@ REFUSED = {
 }
 
 
-def install(settings: BaseSettings, subclassed: bool) -> None:
+def install(settings: BaseSettings, subclassed: bool, offsite: bool) -> None:
     """Put the spider's components in the place of the stock ones. A project's own are kept.
 
     The stock ones decide each request on its own, in memory. Our decisions must hold across a crash and across
@@ -81,6 +81,8 @@ def install(settings: BaseSettings, subclassed: bool) -> None:
         downloader[REDIRECTS] = 600
         spider |= {HTTP_ERRORS: 50, REFERERS: 700}
         extensions.append("feedexport.FeedExporter")  # for feeds that an add-on brings
+    if offsite:
+        downloader["scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"] = 50
     if settings.getbool("HTTPCACHE_ENABLED") or settings.getdict("ADDONS"):
         downloader["scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware"] = 900
     if settings.getpriority("EVENT_LOOP_LAG_THRESHOLD"):

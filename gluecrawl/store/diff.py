@@ -84,9 +84,10 @@ class Diff:
 
     def json_chunks(self, limit: int = -1, offset: int = 0) -> Iterator[bytes]:
         """{"added": [...], "removed": [...], "changed": [...]}, an entry a line."""
-        for opening, kind in zip(("{", "],\n", "],\n"), self.counts, strict=True):
+        parts = (("{", "added", self.added), ("],\n", "removed", self.removed), ("],\n", "changed", self.changed))
+        for opening, kind, entries in parts:
             yield f'{opening}"{kind}": ['.encode()
-            for index, entry in enumerate(getattr(self, kind)(limit, offset)):
+            for index, entry in enumerate(entries(limit, offset)):
                 yield (b",\n" if index else b"\n") + json.encode(entry)
         yield b"]}\n"
 

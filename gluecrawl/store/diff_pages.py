@@ -11,12 +11,12 @@ from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import PAGE_LIMIT, Run
 
 
-class _Place(Struct):
+class _Standing(Struct):
     url: str
     links: list[str] = []
 
 
-_decode_place = json.Decoder(_Place).decode
+_decode_place = json.Decoder(_Standing).decode
 
 
 class PageComparison:

@@ -8,7 +8,6 @@ from uuid import uuid4
 
 import msgspec
 
-from gluecrawl import __version__
 from gluecrawl.environment import page_cap, reveal
 from gluecrawl.errors import BusyError
 from gluecrawl.jobs.job import Job
@@ -17,6 +16,7 @@ from gluecrawl.store import events, items, jobs, locks, readings, runs, views
 from gluecrawl.store.database import Database, now, seconds_since
 from gluecrawl.store.frontier import Frontier
 from gluecrawl.store.runs import Run, Verdict
+from gluecrawl.version import __version__
 
 RESUME_SECONDS = 6 * 3600  # an older run, resumed, would mix two states of the site
 LEASE_WAIT = 0.3  # outlasts another process's glance at the lease

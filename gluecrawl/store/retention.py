@@ -11,18 +11,18 @@ from gluecrawl.store.runs import Run
 GOOD_RUNS_KEPT = 2  # one to publish and heal from, and one to compare it with
 
 
-class Rule(NamedTuple):
+class Retention(NamedTuple):
     """A run stays if either part keeps it."""
 
     runs: int | None
     days: int | None
 
 
-def configured_rule() -> Rule:
-    return Rule(whole_number("GLUECRAWL_KEEP_RUNS"), whole_number("GLUECRAWL_KEEP_DAYS"))
+def configured_rule() -> Retention:
+    return Retention(whole_number("GLUECRAWL_KEEP_RUNS"), whole_number("GLUECRAWL_KEEP_DAYS"))
 
 
-def outdated(db: Database, job: Job, rule: Rule) -> list[Run]:
+def outdated(db: Database, job: Job, rule: Retention) -> list[Run]:
     if rule == (None, None):
         return []
     finished = runs.select(db, "WHERE job_id = ? AND state = 'finished' ORDER BY number DESC", job.id)
@@ -35,7 +35,7 @@ def outdated(db: Database, job: Job, rule: Rule) -> list[Run]:
     return [run for run in finished if run.id not in kept and seconds_since(run.finished_at or "") >= seconds]
 
 
-def prune(db: Database, job: Job, rule: Rule | None = None) -> list[Run]:
+def prune(db: Database, job: Job, rule: Retention | None = None) -> list[Run]:
     """By the environment's rule unless given one. Later runs reuse the space."""
     found = outdated(db, job, rule or configured_rule())
     for run in found:

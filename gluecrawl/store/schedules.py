@@ -14,23 +14,23 @@ from gluecrawl.store.database import Database, now, timestamp
 from gluecrawl.store.runs import Run
 
 
-class Entry(Struct):
+class ScheduleEntry(Struct):
     id: str  # the job's
     schedule: Schedule
     next_run_at: str | None
 
 
-def get(db: Database, job: Job) -> Entry | None:
-    found = db.records(Entry, "schedules", "WHERE id = ?", job.id)
+def get(db: Database, job: Job) -> ScheduleEntry | None:
+    found = db.records(ScheduleEntry, "schedules", "WHERE id = ?", job.id)
     return found[0] if found else None
 
 
-def list_entries(db: Database) -> list[Entry]:
+def list_entries(db: Database) -> list[ScheduleEntry]:
     """The soonest first."""
-    return db.records(Entry, "schedules", "ORDER BY next_run_at IS NULL, next_run_at")
+    return db.records(ScheduleEntry, "schedules", "ORDER BY next_run_at IS NULL, next_run_at")
 
 
-def put(db: Database, job: Job, schedule: Schedule) -> Entry:
+def put(db: Database, job: Job, schedule: Schedule) -> ScheduleEntry:
     """Raises UsageError if the schedule cannot be used."""
     schedule = checked(schedule)
     with db.transaction():
@@ -42,7 +42,7 @@ def put(db: Database, job: Job, schedule: Schedule) -> Entry:
             jobs.update(db, job, named=True)
         if not schedule.enabled:
             _cancel_waiting(db, job)
-        return db.records(Entry, "schedules", "WHERE id = ?", job.id)[0]
+        return db.records(ScheduleEntry, "schedules", "WHERE id = ?", job.id)[0]
 
 
 def remove(db: Database, job: Job) -> None:

@@ -130,10 +130,11 @@ def test_a_subclass_has_its_own_settings_and_processors(project):
 
         class Shop(GluecrawlSpider):
             name = job = "shop"
+            account = None
             custom_settings = {"USER_AGENT": "Shopbot"}
             processors = {"name": MapCompose(str.upper), "price": MapCompose(int)}
     """
     project.write("spiders", code)
-    project.run(spider="shop")
+    project.run(*(["-a", "account=ann"] if project.door == "scrapy" else []), spider="shop")
     assert project.rows() == [{"name": name_of(n).upper(), "price": int(price_of(n))} for n in range(1, 13)]
     assert {seen.headers["User-Agent"] for seen in project.site.seen} == {"Shopbot"}

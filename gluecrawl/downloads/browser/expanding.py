@@ -12,7 +12,7 @@ from msgspec import Struct
 from gluecrawl.downloads.browser.buttons import Button, Control, Kind, buttons
 from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.tabs import script
-from gluecrawl.downloads.browser.traffic import DATA, Call
+from gluecrawl.downloads.browser.traffic import DATA, Exchange
 from gluecrawl.extract.selectors import is_xpath
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.urls import split
@@ -33,9 +33,9 @@ class Expansion:
         self.loads = 0
         self.cut_short = False
         self.unfinished: str | None = None
-        self.withheld: Call | None = None  # what a button in unknown words was not allowed to send
+        self.withheld: Exchange | None = None  # what a button in unknown words was not allowed to send
         self.next_url: str | None = None  # where a button led
-        self.calls: list[Call] = []  # the data requests of the last load
+        self.calls: list[Exchange] = []  # the data requests of the last load
         self._most_loads, self._screens = most_loads, most_screens
         self._seen = Seen()
         self._rows = 0  # those within the limit
@@ -144,10 +144,10 @@ class Expansion:
                 return True
         return False
 
-    def _for_rows(self) -> list[Call]:
+    def _for_rows(self) -> list[Exchange]:
         """The requests of this load that may have been for rows, and not for adverts or statistics."""
 
-        def is_for_rows(call: Call) -> bool:
+        def is_for_rows(call: Exchange) -> bool:
             if self._sources or call.endpoint in self._known:
                 return call.endpoint in (self._sources or self._known)
             return call.own + _only_reads(call.request) + self._pressed >= 2
@@ -155,7 +155,7 @@ class Expansion:
         calls = (call for call in self.traffic.calls if call.kind in DATA)
         return [call for call in calls if not self.rendering.is_background(call) and is_for_rows(call)]
 
-    def _may_have_had_rows(self, call: Call) -> bool:
+    def _may_have_had_rows(self, call: Exchange) -> bool:
         """Whether a request was held back that nothing tells from one for more rows."""
         plausible = call.endpoint in self._sources if self._sources else call.own or call.endpoint in self._known
         return call.held_back and plausible and not self.rendering.is_background(call)
@@ -184,5 +184,5 @@ def _only_reads(request: scrapy.Request) -> bool:
     return request.method in ("GET", "OPTIONS") or (request.method == "POST" and bool(PAGING.search(request.body)))
 
 
-def _content_type(call: Call) -> bytes:
+def _content_type(call: Exchange) -> bytes:
     return (call.response and call.response.headers.get("Content-Type")) or b""

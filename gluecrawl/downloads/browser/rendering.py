@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from gluecrawl.downloads.browser.tabs import Tab
-from gluecrawl.downloads.browser.traffic import DATA, Call, Traffic
+from gluecrawl.downloads.browser.traffic import DATA, Exchange, Traffic
 from gluecrawl.downloads.failures import DownloadFailure, too_large
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -34,7 +34,7 @@ class Rendering:
         self._polled: set[tuple[str, bytes]] = set()  # requests that the page keeps making by itself
         self._endless: set[str] = set()  # endpoints that always have a request open
         self._state: dict[str, Any] = {}
-        self._left_open: list[Call] = []
+        self._left_open: list[Exchange] = []
         self._wary = "import(" in plain.html
 
     @asynccontextmanager
@@ -107,16 +107,16 @@ class Rendering:
         """Whether a timer or a socket may yet change the page."""
         return bool(self._state["expecting"] or self.traffic.sockets)
 
-    def is_background(self, call: Call) -> bool:
+    def is_background(self, call: Exchange) -> bool:
         return call.endpoint in self._endless or (call.request.url, call.request.body) in self._polled
 
-    def _open(self) -> list[Call]:
+    def _open(self) -> list[Exchange]:
         return [call for call in self.traffic.calls if call.ended is None]
 
     def _limit(self, seconds: float) -> float:
         return min(seconds, self.seconds / 3)
 
-    def _is_awaited(self, call: Call, patient: bool) -> bool:
+    def _is_awaited(self, call: Exchange, patient: bool) -> bool:
         if call.repeats >= POLLING or self.is_background(call):
             return False
         return patient or monotonic() - call.started < self._limit(OWN_REQUEST if call.own else OTHER_REQUEST)

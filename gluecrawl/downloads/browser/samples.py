@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.browser.expanding import Expansion
 from gluecrawl.downloads.browser.rendering import Rendering
-from gluecrawl.downloads.browser.traffic import DATA, Call
+from gluecrawl.downloads.browser.traffic import DATA, Exchange
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -29,7 +29,7 @@ async def sample_of(rendering: Rendering) -> Page:
     return page
 
 
-def _json_calls(calls: Iterable[Call], access: Access, page_url: str) -> list[Page]:
+def _json_calls(calls: Iterable[Exchange], access: Access, page_url: str) -> list[Page]:
     """A request that holds one of the job's secrets is left out, because a config would store it."""
     secrets = _secrets(access, page_url)
     found: dict[Fetch, Page] = {}

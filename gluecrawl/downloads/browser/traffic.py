@@ -29,7 +29,7 @@ MOST_REQUESTS = 2000  # for one page, or one load of more rows
 
 
 @dataclass(eq=False)
-class Call:
+class Exchange:
     request: scrapy.Request
     kind: str
     own: bool  # to the page's own site
@@ -56,7 +56,7 @@ class Call:
 class Traffic:
     def __init__(self, relay: Relay, document: Response, trusted: bool, max_bytes: int) -> None:
         self.relay, self.url, self.trusted, self.max_bytes = relay, document.url, trusted, max_bytes
-        self.calls: list[Call] = []  # since the last `forget`
+        self.calls: list[Exchange] = []  # since the last `forget`
         self.navigation: dict[str, Any] | None = None  # the request with which the page tried to leave
         self.lets_through: Callable[[scrapy.Request], bool] = lambda _: True  # asked of each data request
         self.sockets = 0
@@ -104,18 +104,18 @@ class Traffic:
         self._tasks.discard(task)
         return None if task.cancelled() else task.result()
 
-    def _note(self, asked: dict[str, Any], kind: str) -> Call:
+    def _note(self, asked: dict[str, Any], kind: str) -> Exchange:
         url = asked["url"]
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         headers = self.relay.headers(url, self.url, asked["headers"])
         request = scrapy.Request(url, method=asked["method"], body=body, headers=headers, meta={"verbatim_url": True})
-        call = Call(request, kind, _site_of(url) == _site_of(self.url), self._made[url, body])
+        call = Exchange(request, kind, _site_of(url) == _site_of(self.url), self._made[url, body])
         self._made[url, body] += 1
         if len(self.calls) <= MOST_REQUESTS:
             self.calls.append(call)
         return call
 
-    async def _make(self, call: Call) -> dict[str, Any] | None:
+    async def _make(self, call: Exchange) -> dict[str, Any] | None:
         try:
             await self._check(call)
             async with self._turns.setdefault(host_of(call.request.url), asyncio.Semaphore(AT_ONCE)):
@@ -132,7 +132,7 @@ class Traffic:
         finally:
             call.ended = monotonic()
 
-    async def _check(self, call: Call) -> None:
+    async def _check(self, call: Exchange) -> None:
         url = call.request.url
         if self.relay.excludes(url):
             raise DownloadFailure("it is excluded", lost=False)
@@ -143,7 +143,7 @@ class Traffic:
         if on_host and not await self.relay.robots_allow(url, self.trusted):
             raise DownloadFailure("it is forbidden by robots.txt", lost=False, cause="robots.txt")
 
-    async def _fetch(self, call: Call) -> Response:
+    async def _fetch(self, call: Exchange) -> Response:
         options = self.relay.options
         retries = options.retries if call.own and call.request.method == "GET" else 0
         if call.kind not in ASSETS:

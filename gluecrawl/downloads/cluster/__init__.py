@@ -1,1 +1,1 @@
-"""Carrying a run's tasks to workers on other machines, through Redis Streams."""
+"""Carrying a run's requests to workers on other machines, through Redis Streams."""

@@ -1,4 +1,4 @@
-"""One cookie jar across workers: they report what sites set, and each task brings along what its host may want."""
+"""One cookie jar across workers: they report what sites set, and each request brings along what its host may want."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

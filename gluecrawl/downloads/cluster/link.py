@@ -10,9 +10,9 @@ from time import monotonic
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from gluecrawl import __version__
 from gluecrawl.environment import reveal, whole_number
 from gluecrawl.errors import MissingExtraError, UsageError
+from gluecrawl.version import __version__
 
 try:
     from redis import exceptions
@@ -27,7 +27,7 @@ GROUP = "workers"
 ANY_LANE, BROWSER_LANE = f"{PREFIX}:tasks", f"{PREFIX}:browser-tasks"
 
 BEAT = 0.5  # seconds between signs of life
-GRACE = 3  # several beats: by then, whoever held a lost task has noticed and has hung up on the site
+GRACE = 3  # several beats: by then, whoever held a lost request has noticed and has hung up on the site
 FIRST_ANSWER_SECONDS = 5
 RedisError = exceptions.RedisError  # others take it from here, where a missing extra is explained
 FAULTS = (RedisError, OSError)
@@ -67,7 +67,7 @@ class Member(NamedTuple):
 
 class Link:
     def __init__(self, url: str, name: str) -> None:
-        """Connects on first use. Callers retry for themselves: a command sent twice could queue a task twice."""
+        """Connects on first use. Callers retry for themselves: a command sent twice could queue a request twice."""
         url = reveal(url, "local").strip()
         url = url if "://" in url else f"redis://{url}"
         try:
@@ -98,7 +98,7 @@ class Link:
         return {client["name"] for client in clients if client["db"] == self._db and int(client["idle"]) < silence}
 
     async def outwait_dead_runs(self, slots: int) -> None:
-        """A run may be resuming one of them, whose requests stay open until the workers notice and drop its tasks."""
+        """A run may be resuming one of them, whose requests stay open until the workers notice and drop them."""
         deadline = monotonic() + GRACE
         while monotonic() < deadline:
             oldest: list[Any] = [await self.redis.xrange(lane, count=slots) for lane in (ANY_LANE, BROWSER_LANE)]

@@ -9,13 +9,13 @@ from time import monotonic
 from typing import Any
 from uuid import uuid4
 
-from gluecrawl import __version__
 from gluecrawl.crawling.request import JobContext, Request
 from gluecrawl.downloads.cluster import link
 from gluecrawl.downloads.cluster.cookies import CookieBook
 from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, GROUP, Link, Member
 from gluecrawl.downloads.cluster.messages import Message, Reply, Seal
 from gluecrawl.errors import OutageError
+from gluecrawl.version import __version__
 
 POSTED_PER_SLOT = 2  # one being fetched and one waiting, so that no worker idles while we write
 

@@ -74,7 +74,7 @@ class Streams:
         return [_entry(stray.lane, *entry) for entry in claimed]
 
     async def settle(self, replies: list[tuple[StreamEntry, bytes | None]]) -> None:
-        """One transaction stores each reply and acknowledges its task. With no reply, a living run posts it again."""
+        """One transaction stores each reply and acknowledges its request. With no reply, a living run reposts it."""
         pipe = self._redis.pipeline()
         for entry, reply in replies:
             if reply:

@@ -1,4 +1,4 @@
-"""A worker: it carries out the tasks of any number of runs, and takes over those of workers that died."""
+"""A worker: it carries out the requests of any number of runs, and takes over those of workers that died."""
 
 import asyncio
 import logging
@@ -89,7 +89,7 @@ class Worker:
             await self._settled.wait()
 
     async def _adopt_strays(self) -> bool:
-        """A living worker keeps its tasks, even if a hard page has kept it from vouching for them."""
+        """A living worker keeps its requests, even if a hard page has kept it from vouching for them."""
         if monotonic() < self._next_search:
             return False
         living, mine = self._present - {self._me.name}, {(entry.lane, entry.id) for entry in self._held}
@@ -119,7 +119,7 @@ class Worker:
     def _finish(self, entry: StreamEntry, carrying: asyncio.Task[bytes]) -> None:
         error = None if carrying.cancelled() else carrying.exception()
         if error and not isinstance(error, (RunGoneError, *FAULTS)):
-            logger.error("Dropped a task that cannot be read: %r", error)
+            logger.error("Dropped a request that cannot be read: %r", error)
         self._replies.append((entry, None if error or carrying.cancelled() else carrying.result()))
         self._replied.set()
 
@@ -133,7 +133,7 @@ class Worker:
                     next_beat = monotonic() + BEAT
                     await self._beat()
             except FAULTS as error:
-                self._hang_up()  # others will be given these tasks, and a host must not get them twice at once
+                self._hang_up()  # others will be given these requests, and a host must not get them twice at once
                 await self._lose_touch(error)
             with suppress(TimeoutError):
                 async with asyncio.timeout(next_beat - monotonic()):

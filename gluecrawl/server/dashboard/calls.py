@@ -1,6 +1,5 @@
-"""One request as a view sees it, and the table of views."""
+"""One request as a page's handler sees it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,7 +14,6 @@ from gluecrawl.server import rights
 from gluecrawl.server.dashboard.sessions import Sessions, User
 from gluecrawl.server.dashboard.templating import templates
 from gluecrawl.server.errors import RefusalError
-from gluecrawl.server.limits import Limit
 from gluecrawl.server.service import Service
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
@@ -99,29 +97,3 @@ class Call:
         if self.signed_in:
             self.signed_in.notes += notes
         return Response(status_code=204, headers={"Location": path}) if self.scripted else RedirectResponse(path, 303)
-
-
-Handler = Callable[[Call], Response]
-
-
-class View(NamedTuple):
-    method: str
-    path: str
-    handler: Handler
-    limit: Limit | None  # the API's rate limit, which holds for a key here too
-    public: bool
-    embedded: bool
-
-
-VIEWS: list[View] = []
-
-
-def view(
-    route: str, limit: Limit | None = None, *, public: bool = False, embedded: bool = False
-) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        method, path = route.split()
-        VIEWS.append(View(method, path, handler, limit, public, embedded))
-        return handler
-
-    return register

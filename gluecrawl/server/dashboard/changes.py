@@ -16,7 +16,7 @@ LINES_SHOWN = 6  # of a page that changed
 KEPT = 8
 
 
-class Entry(NamedTuple):
+class ShownChange(NamedTuple):
     kind: Difference
     cells: dict[str, Any]
     before: dict[str, Any]  # the old values of the cells that changed
@@ -27,7 +27,7 @@ class Changes(NamedTuple):
     key: list[str]
     notes: list[str]
     counts: dict[Difference, int]
-    entries: list[Entry]
+    entries: list[ShownChange]
 
 
 @lru_cache(KEPT)
@@ -40,20 +40,20 @@ def changes_of(path: Path, run_id: str) -> Changes:
             return Changes(found.old, found.key, found.notes, found.counts, entries)
 
 
-def _entries(found: Diff) -> Iterator[Entry]:
+def _entries(found: Diff) -> Iterator[ShownChange]:
     for change in found.changed(SHOWN):
-        yield Entry("changed", change.new, {name: change.old.get(name) for name in change.columns})
-    yield from (Entry("added", item, {}) for item in found.added(SHOWN))
-    yield from (Entry("removed", item, {}) for item in found.removed(SHOWN))
+        yield ShownChange("changed", change.new, {name: change.old.get(name) for name in change.columns})
+    yield from (ShownChange("added", item, {}) for item in found.added(SHOWN))
+    yield from (ShownChange("removed", item, {}) for item in found.removed(SHOWN))
 
 
-def _of_page(entry: Entry) -> Entry:
+def _of_page(entry: ShownChange) -> ShownChange:
     """The page's address and, in place of each text that changed, the first lines that did."""
     cells, before = {"url": entry.cells["url"]}, {}
     for name, old in entry.before.items():
         new = entry.cells.get(name)
         cells[name], before[name] = _lines_only_in(new, old), _lines_only_in(old, new)
-    return Entry(entry.kind, cells, before)
+    return ShownChange(entry.kind, cells, before)
 
 
 def _lines_only_in(value: Any, other: Any) -> list[str]:

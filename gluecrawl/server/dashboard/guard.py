@@ -1,11 +1,11 @@
 """What keeps other sites out of the dashboard, and the dashboard from reaching other sites."""
 
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
 from gluecrawl.environment import setting
+from gluecrawl.pages.urls import hostname_of
 from gluecrawl.server.dashboard.sessions import User, same_token
 from gluecrawl.server.errors import RefusalError
 
@@ -32,7 +32,7 @@ def check_host(request: Request) -> None:
     """Another site can point its own name at this machine. It cannot do that with an IP address."""
     named = setting("GLUECRAWL_DASHBOARD_HOSTS").lower().replace(",", " ").split()
     try:
-        host = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
+        host = hostname_of(f"http://{request.headers.get('host', '')}")
         if host not in ("localhost", *named):
             ip_address(host)
     except ValueError:

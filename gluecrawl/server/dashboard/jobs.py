@@ -7,13 +7,15 @@ from starlette.responses import Response
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.schedules import parse_schedule
 from gluecrawl.server import rights
-from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.limits import NEW_RUNS
 from gluecrawl.server.records import is_under_way
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.store import configs, runs, schedules
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 
+endpoint = Endpoints()
 JOBS_A_PAGE = 50
 RUNS_A_PAGE = 20
 CHARTED_RUNS = 30
@@ -27,7 +29,7 @@ class Overview(NamedTuple):
     job: Job
     finished: list[Run]  # the latest, oldest first
     under_way: Run | None
-    scheduled: schedules.Entry | None
+    scheduled: schedules.ScheduleEntry | None
 
 
 def overview(db: Database, job: Job) -> Overview:
@@ -37,7 +39,7 @@ def overview(db: Database, job: Job) -> Overview:
     return Overview(job, finished, under_way, schedules.get(db, job))
 
 
-@view("GET /")
+@endpoint("GET", "/")
 def list_jobs(call: Call) -> Response:
     db, search = call.db, call.text("q")
     matching = "WHERE instr(lower(name || ' ' || json_extract(target, '$.urls[0]')), lower(?))"
@@ -50,7 +52,7 @@ def list_jobs(call: Call) -> Response:
     return call.page("jobs", troubled=shown[:split], others=shown[split:], paging=paging, search=search, live=live)
 
 
-@view("GET /jobs/{job}")
+@endpoint("GET", "/jobs/{job}")
 def show_job(call: Call) -> Response:
     db, job = call.db, call.job
     paging = call.paging(db.value("SELECT count(*) FROM runs WHERE job_id = ?", job.id), RUNS_A_PAGE)
@@ -67,30 +69,30 @@ def show_job(call: Call) -> Response:
     )
 
 
-@view("POST /jobs/{job}/run", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/run", limit=NEW_RUNS)
 def run_job(call: Call) -> Response:
     return call.go(f"/runs/{call.service.queue_run(call.job).id}")
 
 
-@view("POST /jobs/{job}/schedule")
+@endpoint("POST", "/jobs/{job}/schedule")
 def set_schedule(call: Call) -> Response:
     call.service.set_schedule(call.job, parse_schedule(call.text("when"), call.text("timezone") or None))
     return call.go(f"/jobs/{call.job.id}")
 
 
-@view("POST /jobs/{job}/schedule/remove")
+@endpoint("POST", "/jobs/{job}/schedule/remove")
 def remove_schedule(call: Call) -> Response:
     call.service.set_schedule(call.job, None)
     return call.go(f"/jobs/{call.job.id}")
 
 
-@view("POST /jobs/{job}/remap", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/remap", limit=NEW_RUNS)
 def remap(call: Call) -> Response:
     notes = call.service.remap(call.job)
     return call.go(f"/jobs/{call.job.id}", *notes)
 
 
-@view("POST /jobs/{job}/delete")
+@endpoint("POST", "/jobs/{job}/delete")
 def delete(call: Call) -> Response:
     call.service.delete_job(call.job)
     return call.go("/", f"Deleted the job {call.job.name}.")

@@ -3,9 +3,11 @@
 from starlette.responses import Response
 
 from gluecrawl.jobs.options import Kind, declared
-from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.limits import NEW_JOBS
+from gluecrawl.server.routing import Endpoints
 
+endpoint = Endpoints()
 # The options that the form offers, and their labels. Their help, types and checks are the declared ones.
 LABELS = {
     "max_pages": "Page limit",
@@ -29,14 +31,14 @@ def _kind(call: Call) -> Kind:
     return "crawl" if call.text("kind") == "crawl" else "scrape"
 
 
-@view("GET /new")
+@endpoint("GET", "/new")
 def form(call: Call) -> Response:
     kind = _kind(call)
     offered = [(label, declared()[name]) for name, label in LABELS.items() if declared()[name].applies_to(kind)]
     return call.page("new_job", kind=kind, offered=offered)
 
 
-@view("POST /new", NEW_JOBS)
+@endpoint("POST", "/new", limit=NEW_JOBS)
 def create(call: Call) -> Response:
     values = {name: text for name in (*LABELS, "instructions") if (text := call.text(name))}
     _, run = call.service.create_job(

@@ -13,15 +13,17 @@ from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import Action, plan_remap
 from gluecrawl.pages.page import Page
 from gluecrawl.server.dashboard import guard, marking
-from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.limits import NEW_RUNS
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.store import configs, locks, snapshots
 
+endpoint = Endpoints()
 ROWS_SHOWN = 100
 
 
-@view("GET /jobs/{job}/check")
+@endpoint("GET", "/jobs/{job}/check")
 def check(call: Call) -> Response:
     db, job, config = call.db, _job(call), _config(call)
     saved = snapshots.times(db, job)
@@ -45,7 +47,7 @@ def check(call: Call) -> Response:
     )
 
 
-@view("GET /jobs/{job}/copy/{source}")
+@endpoint("GET", "/jobs/{job}/copy/{source}")
 def show_copy(call: Call) -> Response:
     source: Source = "detail" if call.request.path_params["source"] == "detail" else "listing"
     db, job, page = call.db, _job(call), _saved_page(call, source)
@@ -55,7 +57,7 @@ def show_copy(call: Call) -> Response:
     return HTMLResponse(html, headers={"Content-Security-Policy": guard.COPY_POLICY})
 
 
-@view("GET /jobs/{job}/copy/files/{name}", embedded=True)
+@endpoint("GET", "/jobs/{job}/copy/files/{name}", embedded=True)
 def show_file(call: Call) -> Response:
     file = snapshots.file(call.db, _job(call), call.request.path_params["name"])
     if file is None:
@@ -64,7 +66,7 @@ def show_file(call: Call) -> Response:
     return Response(file.body, media_type=file.content_type, headers=headers)
 
 
-@view("GET /jobs/{job}/pick")
+@endpoint("GET", "/jobs/{job}/pick")
 def offer(call: Call) -> Response:
     """The form for what was clicked, or for a value to type."""
     job, source, config = _job(call), _source(call), _config(call)
@@ -73,12 +75,12 @@ def offer(call: Call) -> Response:
     return call.page("pick", job=job, source=source, clicked=clicked, names=names)
 
 
-@view("POST /jobs/{job}/copy", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/copy", limit=NEW_RUNS)
 def save_copy(call: Call) -> Response:
     return _run(call, "snapshot")
 
 
-@view("POST /jobs/{job}/pin", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/pin", limit=NEW_RUNS)
 def pin(call: Call) -> Response:
     job, config = _job(call), _config(call)
     name, value = call.form.get("column") or call.text("new_name"), call.text("value")
@@ -92,7 +94,7 @@ def pin(call: Call) -> Response:
     return _back(call, call.service.run_action(job, options, action))
 
 
-@view("POST /jobs/{job}/column", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/column", limit=NEW_RUNS)
 def change_column(call: Call) -> Response:
     config, name, new_name = _config(call), call.form.get("name", ""), call.text("new_name")
     type, _, order = call.text("type").partition(":")
@@ -106,12 +108,12 @@ def change_column(call: Call) -> Response:
     )
 
 
-@view("POST /jobs/{job}/column/drop", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/column/drop", limit=NEW_RUNS)
 def drop_column(call: Call) -> Response:
     return _run(call, "drop_column", column=call.form.get("name", ""))
 
 
-@view("POST /jobs/{job}/next", NEW_RUNS)
+@endpoint("POST", "/jobs/{job}/next", limit=NEW_RUNS)
 def set_next_link(call: Call) -> Response:
     return _run(call, "set_next_link", url=call.text("url"))
 

@@ -10,23 +10,25 @@ from starlette.responses import Response
 
 from gluecrawl.crawling.progress import load_progress
 from gluecrawl.errors import UsageError
-from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.dashboard.changes import changes_of
 from gluecrawl.server.dashboard.markdown import render_markdown
 from gluecrawl.server.dashboard.tree import outline
 from gluecrawl.server.records import is_under_way, run_record
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.server.streaming import download, streamed
 from gluecrawl.store import browsing, items, runs
 from gluecrawl.store.database import Database, connect, id_range
 from gluecrawl.store.diff import NothingToCompareError, diff
 
+endpoint = Endpoints()
 ROWS_A_PAGE = 50
 FAILURES_A_PAGE = 100
 MAX_SEARCH_LENGTH = 200
 KEPT_ORDERS = 16  # each takes four bytes a row
 
 
-@view("GET /runs/{run}")
+@endpoint("GET", "/runs/{run}")
 def show_run(call: Call) -> Response:
     return _show_pages(call) if call.job.kind == "crawl" else _show_rows(call)
 
@@ -52,7 +54,7 @@ def _show_pages(call: Call) -> Response:
     return _page(call, "run_pages", tree=tree, found=len(places), chosen=chosen, record=record, content=content)
 
 
-@view("GET /runs/{run}/changes")
+@endpoint("GET", "/runs/{run}/changes")
 def show_changes(call: Call) -> Response:
     changes, reason = None, "Only a run that ends ok is compared with the one before it."
     try:
@@ -64,7 +66,7 @@ def show_changes(call: Call) -> Response:
     return _page(call, "run_changes", changes=changes, reason=reason)
 
 
-@view("GET /runs/{run}/changes.json")
+@endpoint("GET", "/runs/{run}/changes.json")
 def download_changes(call: Call) -> Response:
     job, run = call.job, call.run
 
@@ -77,24 +79,24 @@ def download_changes(call: Call) -> Response:
     return response
 
 
-@view("GET /runs/{run}/failures")
+@endpoint("GET", "/runs/{run}/failures")
 def show_failures(call: Call) -> Response:
     paging = call.paging(_failure_count(call), FAILURES_A_PAGE)
     failures = items.failures(call.db, call.run, paging.stop)[paging.start :]
     return _page(call, "run_failures", failures=failures, paging=paging)
 
 
-@view("GET /runs/{run}/columns")
+@endpoint("GET", "/runs/{run}/columns")
 def show_columns(call: Call) -> Response:
     return _page(call, "run_columns")
 
 
-@view("GET /runs/{run}/download/{format}")
+@endpoint("GET", "/runs/{run}/download/{format}")
 def download_run(call: Call) -> Response:
     return download(call.service, call.job, call.run, call.request.path_params["format"])
 
 
-@view("POST /runs/{run}/cancel")
+@endpoint("POST", "/runs/{run}/cancel")
 def cancel(call: Call) -> Response:
     return call.go(f"/runs/{call.service.cancel(call.run).id}")
 

@@ -5,17 +5,19 @@ from typing import get_args
 from starlette.responses import Response
 
 from gluecrawl.server import webhook_setup
-from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.limits import WEBHOOK_WRITES
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.store import keys, webhooks
 from gluecrawl.store.events import EventType
 from gluecrawl.store.webhooks import Webhook
 
+endpoint = Endpoints()
 DELIVERIES_A_PAGE = 50
 
 
-@view("GET /settings")
+@endpoint("GET", "/settings")
 def show_settings(call: Call) -> Response:
     db = call.db
     return call.page(
@@ -26,27 +28,27 @@ def show_settings(call: Call) -> Response:
     )
 
 
-@view("POST /keys")
+@endpoint("POST", "/keys")
 def create_key(call: Call) -> Response:
     _check_local(call)
     call.user.secret = "Your new API key", keys.create(call.db, call.text("name"))
     return call.go("/settings")
 
 
-@view("POST /keys/{key}/revoke")
+@endpoint("POST", "/keys/{key}/revoke")
 def revoke_key(call: Call) -> Response:
     _check_local(call)
     return call.go("/settings", f"Revoked the key {keys.revoke(call.db, call.request.path_params['key']).id}.")
 
 
-@view("POST /webhooks", WEBHOOK_WRITES)
+@endpoint("POST", "/webhooks", limit=WEBHOOK_WRITES)
 def create_webhook(call: Call) -> Response:
     webhook = webhook_setup.create(call.db, call.text("url"), call.form.getlist("events"))
     call.user.secret = "The secret that signs this webhook's deliveries", webhook.secret
     return call.go(f"/webhooks/{webhook.id}")
 
 
-@view("GET /webhooks/{webhook}")
+@endpoint("GET", "/webhooks/{webhook}")
 def show_webhook(call: Call) -> Response:
     webhook = _webhook(call)
     paging = call.paging(webhooks.log_length(call.db, webhook), DELIVERIES_A_PAGE)
@@ -55,19 +57,19 @@ def show_webhook(call: Call) -> Response:
     return call.page("webhook", webhook=webhook, log=log, paging=paging, events=get_args(EventType), live=live)
 
 
-@view("POST /webhooks/{webhook}", WEBHOOK_WRITES)
+@endpoint("POST", "/webhooks/{webhook}", limit=WEBHOOK_WRITES)
 def change_webhook(call: Call) -> Response:
     events, enabled = call.form.getlist("events"), bool(call.text("enabled"))
     webhook = webhook_setup.change(call.db, _webhook(call), call.text("url"), events, enabled)
     return call.go(f"/webhooks/{webhook.id}", "Saved the webhook.")
 
 
-@view("POST /webhooks/{webhook}/test", WEBHOOK_WRITES)
+@endpoint("POST", "/webhooks/{webhook}/test", limit=WEBHOOK_WRITES)
 def test_webhook(call: Call) -> Response:
     return call.go(f"/webhooks/{webhooks.send_test(call.db, _webhook(call)).webhook_id}")
 
 
-@view("POST /webhooks/{webhook}/delete", WEBHOOK_WRITES)
+@endpoint("POST", "/webhooks/{webhook}/delete", limit=WEBHOOK_WRITES)
 def delete_webhook(call: Call) -> Response:
     webhooks.delete(call.db, _webhook(call))
     return call.go("/settings", "Deleted the webhook.")

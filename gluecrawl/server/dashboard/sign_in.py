@@ -3,9 +3,12 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from gluecrawl.server.dashboard.calls import Call, view
+from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.dashboard.sessions import SESSION_SECONDS, User
 from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.routing import Endpoints
+
+endpoint = Endpoints()
 
 
 def cookie_name(request: Request) -> str:
@@ -13,19 +16,19 @@ def cookie_name(request: Request) -> str:
     return f"gluecrawl_{request.scope['server'][1]}"
 
 
-@view("GET /enter", public=True)
+@endpoint("GET", "/enter", public=True)
 def enter(call: Call) -> Response:
     user = call.sessions.by_link(call.text("token")) or call.signed_in
     return _admit(call, user, "That link has been used, or is from an earlier start of the server.")
 
 
-@view("POST /sign-in", public=True)
+@endpoint("POST", "/sign-in", public=True)
 def sign_in(call: Call) -> Response:
     user = call.sessions.by_key(call.db, call.text("key"))
     return _admit(call, user, "That is not a key of this server. Check it, or make a new one.")
 
 
-@view("POST /sign-out")
+@endpoint("POST", "/sign-out")
 def sign_out(call: Call) -> Response:
     call.sessions.close(call.user)
     response = call.go("/")

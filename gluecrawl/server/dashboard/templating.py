@@ -6,9 +6,9 @@ from urllib.parse import unquote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from gluecrawl import __version__
 from gluecrawl.store.database import seconds_since
 from gluecrawl.store.runs import Run
+from gluecrawl.version import __version__
 from gluecrawl.wording import counted, duration
 
 COLOURS = 10  # as many as columns.css has

@@ -1,11 +1,11 @@
 """From a request to its handler, and from what that returns or raises to an answer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
-import anyio.to_thread
 import msgspec
+from msgspec import Meta, Struct
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -15,13 +15,13 @@ from gluecrawl.errors import UsageError
 from gluecrawl.server import rights
 from gluecrawl.server.errors import as_refusal
 from gluecrawl.server.forms import Form, read_form
-from gluecrawl.server.limits import Limiter, read_body
+from gluecrawl.server.limits import read_body
+from gluecrawl.server.routing import Endpoint, HandlerPool
 from gluecrawl.server.service import Service
-from gluecrawl.server.v1.endpoints import Endpoint
 from gluecrawl.store import webhooks
 from gluecrawl.store.database import Database
 
-WRITERS = 16
+Offset = Annotated[int, Meta(ge=0, le=2**53)]
 FINDERS: dict[str, Callable[[Database, str], Any]] = {
     "job": rights.find_job,
     "run": rights.find_run,
@@ -29,21 +29,21 @@ FINDERS: dict[str, Callable[[Database, str], Any]] = {
 }
 
 
+class Window(Struct):
+    limit: Annotated[int, Meta(ge=1, le=100)] = 100
+    offset: Offset = 0
+
+
 class Answerer:
+    """A handler's parameters may be `service`, `query`, `body`, `sent` (the body's keys) and the path's names."""
+
     def __init__(self, service: Service, rate_factor: float) -> None:
         self._service = service
-        self._limiter = Limiter(rate_factor)
-        # Writers may wait long for the database. They have threads of their own, so that readers never wait for them.
-        self._writers = anyio.CapacityLimiter(WRITERS)
+        self._pool = HandlerPool(rate_factor)
 
-    async def answer(self, methods: Mapping[str, Endpoint], request: Request) -> Response:
-        endpoint = methods["GET" if request.method == "HEAD" else request.method]
-        with self._limiter.counting(request.scope["user"], endpoint.limit):
-            body = await read_body(request) if "body" in endpoint.types else b""
-            call = partial(self._call, endpoint, request, body)
-            if endpoint.quick:
-                return call()
-            return await anyio.to_thread.run_sync(call, limiter=None if endpoint.method == "GET" else self._writers)
+    async def answer(self, endpoint: Endpoint, request: Request) -> Response:
+        body = await read_body(request) if "body" in endpoint.types else b""
+        return await self._pool.call(endpoint, request.scope["user"], partial(self._call, endpoint, request, body))
 
     def _call(self, endpoint: Endpoint, request: Request, body: bytes) -> Response:
         arguments: dict[str, Any] = {"service": self._service}

@@ -1,8 +1,6 @@
 """The /v1 application: every call needs a key, and every error has one shape."""
 
 import sqlite3
-from collections import defaultdict
-from functools import partial
 
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -10,15 +8,14 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.routing import routes
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1 import diffs, jobs, runs, webhooks
 from gluecrawl.server.v1.answering import Answerer, error_response
-from gluecrawl.server.v1.endpoints import Endpoint
 from gluecrawl.store import keys
 
 ENDPOINTS = [*jobs.endpoint, *diffs.endpoint, *runs.endpoint, *webhooks.endpoint]
@@ -26,12 +23,8 @@ NO_KEY = "Send a good API key as `Authorization: Bearer KEY`. Make one with `glu
 
 
 def create_api(service: Service, rate_factor: float) -> Starlette:
-    by_path: defaultdict[str, dict[str, Endpoint]] = defaultdict(dict)
-    for endpoint in ENDPOINTS:
-        by_path[endpoint.path][endpoint.method] = endpoint
-    answer = Answerer(service, rate_factor).answer
     api = Starlette(
-        routes=[Route(path, partial(answer, methods), methods=list(methods)) for path, methods in by_path.items()],
+        routes=routes(ENDPOINTS, Answerer(service, rate_factor).answer),
         middleware=[Middleware(KeyCheck, service)],
         exception_handlers=dict.fromkeys((GluecrawlError, HTTPException, sqlite3.OperationalError, Exception), refuse),
     )

@@ -13,9 +13,10 @@ from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Positive
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.server.service import Service
 from gluecrawl.server.streaming import streamed
-from gluecrawl.server.v1.endpoints import Endpoints, Offset
+from gluecrawl.server.v1.answering import Offset
 from gluecrawl.store.database import Database
 from gluecrawl.store.diff import NothingToCompareError, diff
 
@@ -38,13 +39,13 @@ class DiffHead(Struct):
     counts: dict[Any, int]
 
 
-class Diff(DiffHead):
+class DiffRecord(DiffHead):
     added: list[dict[str, Any]]
     removed: list[dict[str, Any]]
     changed: list[dict[str, Any]]
 
 
-@endpoint("GET", "/jobs/{job}/diff", gives=Diff)
+@endpoint("GET", "/jobs/{job}/diff", gives=DiffRecord)
 def get_diff(service: Service, job: Job, query: DiffQuery) -> Response:
     """List what was added, removed and changed between two good runs."""
 

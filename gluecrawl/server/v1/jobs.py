@@ -15,8 +15,9 @@ from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.forms import Form
 from gluecrawl.server.limits import NEW_JOBS, NEW_RUNS
 from gluecrawl.server.records import job_record, run_record
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.server.service import Service
-from gluecrawl.server.v1.endpoints import Endpoints, Paging
+from gluecrawl.server.v1.answering import Window
 from gluecrawl.store import jobs, runs, schedules
 
 endpoint = Endpoints()
@@ -49,21 +50,21 @@ class Remap(Form):
 
 
 class JobList(Struct):
-    data: list[records.Job]
+    data: list[records.JobRecord]
     total: int
     limit: int
     offset: int
 
 
 class RunList(Struct):
-    data: list[records.Run]
+    data: list[records.RunRecord]
     total: int
     limit: int
     offset: int
 
 
 @endpoint("POST", "/jobs", status=201, limit=NEW_JOBS)
-def create_job(service: Service, body: NewJob) -> records.Job:
+def create_job(service: Service, body: NewJob) -> records.JobRecord:
     """Create a job and queue its first run."""
     wanted: dict[str, Any] = {"goal": body.goal, "columns": body.columns}
     kind = body.kind or ("crawl" if body.input and body.input.type == "crawl" else "scrape")
@@ -87,7 +88,7 @@ def create_job(service: Service, body: NewJob) -> records.Job:
 
 
 @endpoint("GET", "/jobs")
-def list_jobs(service: Service, query: Paging) -> JobList:
+def list_jobs(service: Service, query: Window) -> JobList:
     """List the jobs, newest first."""
     db = service.db
     db.execute("BEGIN")  # one snapshot, so that a job that is being deleted is whole or gone
@@ -97,7 +98,7 @@ def list_jobs(service: Service, query: Paging) -> JobList:
 
 
 @endpoint("GET", "/jobs/{job}", quick=True)
-def get_job(service: Service, job: Job) -> records.Job:
+def get_job(service: Service, job: Job) -> records.JobRecord:
     """Get a job by its id or name."""
     return job_record(service.db, job)
 
@@ -109,7 +110,7 @@ def delete_job(service: Service, job: Job) -> None:
 
 
 @endpoint("POST", "/jobs/{job}/runs", status=201, limit=NEW_RUNS)
-def create_run(service: Service, job: Job, body: NewRun) -> records.Run:
+def create_run(service: Service, job: Job, body: NewRun) -> records.RunRecord:
     """Queue a run of a job that is ready."""
     if job.status != "ready":
         remedy = "Remap it, or create a new job." if job.kind == "scrape" else "Create a new job."
@@ -121,7 +122,7 @@ def create_run(service: Service, job: Job, body: NewRun) -> records.Run:
 
 
 @endpoint("GET", "/jobs/{job}/runs", quick=True)
-def list_runs(service: Service, job: Job, query: Paging) -> RunList:
+def list_runs(service: Service, job: Job, query: Window) -> RunList:
     """List a job's runs, newest first."""
     found = [run_record(run) for run in runs.list_runs(service.db, job, query.limit, query.offset)]
     total = service.db.value("SELECT count(*) FROM runs WHERE job_id = ?", job.id)
@@ -129,7 +130,7 @@ def list_runs(service: Service, job: Job, query: Paging) -> RunList:
 
 
 @endpoint("POST", "/jobs/{job}/remap", limit=NEW_RUNS)
-def remap_job(service: Service, job: Job, body: Remap) -> records.Job:
+def remap_job(service: Service, job: Job, body: Remap) -> records.JobRecord:
     """Map a scrape job again, or correct it by example. The answer comes when that is done."""
     if body.ignored:  # with a misspelt example, mapping from scratch would discard every correction
         raise UsageError(f"A remap takes {', '.join(Remap.only)}, but not {', '.join(body.ignored):.200}.")
@@ -140,7 +141,7 @@ def remap_job(service: Service, job: Job, body: Remap) -> records.Job:
 
 
 @endpoint("PUT", "/jobs/{job}/schedule")
-def set_schedule(service: Service, job: Job, body: Schedule, sent: list[str]) -> records.Job:
+def set_schedule(service: Service, job: Job, body: Schedule, sent: list[str]) -> records.JobRecord:
     """Set when a job runs, by a cron line or an interval. `enabled` alone pauses or resumes its schedule."""
     unknown = [key for key in sent if key not in (*Schedule.__struct_fields__, "next_run_at")]
     if sent == ["enabled"] and (entry := schedules.get(service.db, job)):

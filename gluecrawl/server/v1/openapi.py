@@ -1,5 +1,6 @@
 """The OpenAPI document, derived from the endpoints' signatures and the declared options."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +8,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from gluecrawl import __version__
 from gluecrawl.exports.write import MEDIA_TYPES
 from gluecrawl.server.forms import SPELLINGS, Form, add_options
-from gluecrawl.server.v1.endpoints import Endpoint
+from gluecrawl.server.routing import Endpoint
+from gluecrawl.version import __version__
 
 Json = dict[str, Any]
 PATH_SCHEMAS: dict[str, Json] = {"format": {"type": "string", "enum": list(MEDIA_TYPES)}}
@@ -37,13 +38,15 @@ def document(endpoints: Sequence[Endpoint]) -> Json:
         paths[f"/v1{endpoint.path}"][endpoint.method.lower()] = _operation(endpoint, schemas)
     healthy = {"200": {"description": "The server and its database answer."}}
     paths["/health"]["get"] = {"operationId": "health", "security": [], "responses": healthy}
-    return {
+    described = {
         "openapi": "3.1.0",
         "info": {"title": "Gluecrawl", "version": __version__},
         "security": [{"key": []}],
         "paths": paths,
         "components": {"schemas": components, "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
     }
+    # A JobRecord is so named to tell it from the stored Job. To a client it is the Job.
+    return msgspec.json.decode(re.sub(rb'(?<=[a-z])Record"', b'"', msgspec.json.encode(described)), type=Json)
 
 
 def _given(endpoint: Endpoint) -> Any:

@@ -12,9 +12,10 @@ from gluecrawl.jobs.options import Options
 from gluecrawl.server import records, rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.records import run_record, run_status
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.server.service import Service
 from gluecrawl.server.streaming import download, streamed
-from gluecrawl.server.v1.endpoints import Endpoints, Offset
+from gluecrawl.server.v1.answering import Offset
 from gluecrawl.store import items
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
@@ -27,7 +28,7 @@ FileOptions = msgspec.defstruct(
 )
 
 
-class ItemPaging(Struct):
+class ItemWindow(Struct):
     limit: Annotated[int, Meta(ge=1, le=500)] = 100
     offset: Offset = 0
 
@@ -58,13 +59,13 @@ class FailedPageList(Struct):
 
 
 @endpoint("GET", "/runs/{run}", quick=True)
-def get_run(run: Run) -> records.Run:
+def get_run(run: Run) -> records.RunRecord:
     """Get a run."""
     return run_record(run)
 
 
 @endpoint("POST", "/runs/{run}/cancel")
-def cancel_run(service: Service, run: Run) -> records.Run:
+def cancel_run(service: Service, run: Run) -> records.RunRecord:
     """Cancel a run. It ends as failed: at once if it is pending, else within a second or so."""
     if run.state == "finished" and not run.cancelled:
         raise RefusalError(409, "run_finished", "The run has already ended.")
@@ -72,7 +73,7 @@ def cancel_run(service: Service, run: Run) -> records.Run:
 
 
 @endpoint("GET", "/runs/{run}/items", quick=True, gives=ItemList)
-def list_items(service: Service, run: Run, query: ItemPaging) -> Response:
+def list_items(service: Service, run: Run, query: ItemWindow) -> Response:
     """List the rows of a scrape or the pages of a crawl; of an unfinished run, those so far."""
 
     def chunks(db: Database) -> Iterator[bytes]:

@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 from gluecrawl.server import records, webhook_setup
 from gluecrawl.server.limits import WEBHOOK_WRITES
 from gluecrawl.server.records import delivery_record, webhook_record
+from gluecrawl.server.routing import Endpoints
 from gluecrawl.server.service import Service
-from gluecrawl.server.v1.endpoints import Endpoints, Paging
+from gluecrawl.server.v1.answering import Window
 from gluecrawl.store import webhooks
 from gluecrawl.store.events import EventType
 from gluecrawl.store.webhooks import Webhook
@@ -29,11 +30,11 @@ class WebhookChange(Struct):
 
 
 class WebhookList(Struct):
-    data: list[records.Webhook]
+    data: list[records.WebhookRecord]
 
 
 class DeliveryList(Struct):
-    data: list[records.Delivery]
+    data: list[records.DeliveryRecord]
     total: int
     limit: int
     offset: int
@@ -46,7 +47,7 @@ def list_webhooks(service: Service) -> WebhookList:
 
 
 @endpoint("POST", "/webhooks", status=201, limit=WEBHOOK_WRITES)
-def create_webhook(service: Service, body: NewWebhook) -> records.Webhook:
+def create_webhook(service: Service, body: NewWebhook) -> records.WebhookRecord:
     """Create a webhook. No other answer holds its secret."""
     webhook = webhook_setup.create(service.db, body.url, body.events)
     record = webhook_record(service.db, webhook)
@@ -55,13 +56,13 @@ def create_webhook(service: Service, body: NewWebhook) -> records.Webhook:
 
 
 @endpoint("GET", "/webhooks/{webhook}", quick=True)
-def get_webhook(service: Service, webhook: Webhook) -> records.Webhook:
+def get_webhook(service: Service, webhook: Webhook) -> records.WebhookRecord:
     """Get a webhook."""
     return webhook_record(service.db, webhook)
 
 
 @endpoint("PATCH", "/webhooks/{webhook}", limit=WEBHOOK_WRITES)
-def change_webhook(service: Service, webhook: Webhook, body: WebhookChange) -> records.Webhook:
+def change_webhook(service: Service, webhook: Webhook, body: WebhookChange) -> records.WebhookRecord:
     """Change a webhook. Its id and secret stay."""
     return webhook_record(service.db, webhook_setup.change(service.db, webhook, body.url, body.events, body.enabled))
 
@@ -73,13 +74,13 @@ def delete_webhook(service: Service, webhook: Webhook) -> None:
 
 
 @endpoint("POST", "/webhooks/{webhook}/test", status=202, limit=WEBHOOK_WRITES)
-def test_webhook(service: Service, webhook: Webhook) -> records.Delivery:
+def test_webhook(service: Service, webhook: Webhook) -> records.DeliveryRecord:
     """Queue a webhook.test event. The delivery log shows how it went."""
     return delivery_record(webhooks.send_test(service.db, webhook))
 
 
 @endpoint("GET", "/webhooks/{webhook}/deliveries", quick=True)
-def list_deliveries(service: Service, webhook: Webhook, query: Paging) -> DeliveryList:
+def list_deliveries(service: Service, webhook: Webhook, query: Window) -> DeliveryList:
     """List a webhook's deliveries, newest first."""
     found = [delivery_record(delivery) for delivery in webhooks.log(service.db, webhook, query.limit, query.offset)]
     return DeliveryList(found, webhooks.log_length(service.db, webhook), query.limit, query.offset)
