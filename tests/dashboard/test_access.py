@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from gluecrawl.server.dashboard.app import VIEWS
+from gluecrawl.server.dashboard.app import ENDPOINTS
 from gluecrawl.store import jobs, keys
 from tests.dashboard.helpers import Client
 from tests.support.listings import catalogue
@@ -12,7 +12,7 @@ from tests.support.listings import catalogue
 def test_every_view_needs_a_login_and_every_form_its_token(make_server):
     server = make_server("--workers", 0)
     client = Client(server)
-    for view in (view for view in VIEWS if not view.public):
+    for view in (view for view in ENDPOINTS if not view.public):
         path = re.sub(r"\{\w+\}", "x", view.path)
         assert server.request(view.method, path).status == 401, path
         if view.method == "POST":
