@@ -1,6 +1,6 @@
 """The best score that the mapper's proposals allow: is the right list, and the right field, proposed at all?
 
-usage: python benchmarks/ceiling.py [listings] [records] [details] [--only ID,...] [--set-aside] [--verbose]
+usage: python -m benchmarks.ceiling [listings] [records] [details] [--only ID,...] [--set-aside] [--ours] [--verbose]
 
 The labels choose among the proposals, and that choice is replayed on all of a case's pages. So a selector that fails
 on a later page counts as a miss. Sites that are set aside are scored only with --set-aside, and then alone.
@@ -16,9 +16,10 @@ from pathlib import Path
 from statistics import fmean, median
 from urllib.parse import unquote
 
-from corpus import DEFAULT, cases, is_set_aside, pages_of
 from msgspec import structs
 
+from benchmarks.corpus import DEFAULT, cases, is_set_aside, pages_of
+from benchmarks.labelling import labelled_cases
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import Column, Config, page_record
 from gluecrawl.mapper.outline import Outline
@@ -146,11 +147,13 @@ def main():
     parser.add_argument("--corpus", type=Path, default=DEFAULT)
     parser.add_argument("--only", type=lambda ids: ids.split(","))
     parser.add_argument("--set-aside", action="store_true")
+    parser.add_argument("--ours", action="store_true", help="the model-labelled cases in benchmarks/labels")
     parser.add_argument("--verbose", action="store_true", help="a line for each case")
     args = parser.parse_args()
     for name in args.sets:
         results = []
-        for case in cases(name, args.corpus):
+        ours = (case for case in labelled_cases(args.corpus, variants=1) if case["set"] == name)
+        for case in ours if args.ours else cases(name, args.corpus):
             if is_set_aside(case) == args.set_aside and (not args.only or case["id"] in args.only):
                 pages = pages_of(case, args.corpus)
                 result = (

@@ -14,7 +14,6 @@ from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.markup import Step, look, named_steps, sturdy_step, tag_step
 from gluecrawl.mapper.outline import Outline
-from gluecrawl.mapper.records.climbing import climbed
 from gluecrawl.mapper.records.list_quality import enough, even_total, list_traits, quality
 from gluecrawl.mapper.records.runs import run_heads, run_of
 from gluecrawl.mapper.records.sections import sections_of
@@ -70,7 +69,7 @@ def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outlin
 
 def _repeated(outline: Outline, keep_adverts: bool) -> Iterator[Group]:
     tried, cleaned = set(), cache(partial(_without_strays, outline, keep_adverts))
-    for parents, step, is_run in [*_seeds(outline), *(([parent], step, False) for parent, step in climbed(outline))]:
+    for parents, step, is_run in _seeds(outline):
         for parent in parents:
             for selector, cost in row_selectors(outline, parent, step):
                 # By position alone, each line of a grid would be a list.
