@@ -27,7 +27,7 @@ def refuse_wide_table(body: Element) -> None:
         )
 
 
-class Table:
+class TableGrid:
     def __init__(self, table: Element) -> None:
         self.grid = _lay_out(table.select(":scope > tr, :scope > * > tr"))
         self.header_rows = _header_rows(self.grid)
@@ -43,13 +43,13 @@ class Table:
         return cells[position] if position is not None and position < len(cells) else None
 
 
-class Tables(dict[Element, Table]):
+class Tables(dict[Element, TableGrid]):
     """The tables of one page, each laid out on first use."""
 
-    def around(self, row: Element) -> Table | None:
+    def around(self, row: Element) -> TableGrid | None:
         table = row.closest("table")
         if table is not None and table not in self:
-            self[table] = Table(table)
+            self[table] = TableGrid(table)
         return None if table is None else self[table]
 
 

@@ -308,3 +308,22 @@ def test_values_beside_the_heading_of_a_very_large_page():
     )
     one = record_page(f'<div>{menus}</div><div><h1>Oak Tray</h1><div><p class="sum">£9.50</p></div></div>')
     assert "£9.50" in read_later(one, "£9.50", one)
+
+
+@pytest.mark.parametrize(
+    ("template", "values"),
+    [
+        ("<span>Hear from {} today</span>", PEOPLE),
+        ("<span>Seen by {} of us</span>", ["3", "17", "1,200", "8", "45", "9"]),
+        ('<img src="/s.png" alt="{} z 5 hvězdiček">', ["4.5", "3", "5", "2.5", "4", "1"]),
+        ("<span>Shelf 2, box {}.</span>", ["3", "17", "120", "8", "45", "9"]),
+    ],
+)
+def test_what_changes_in_a_text_of_the_template_is_proposed_alone(template, values):
+    html = each(lambda i: f'<li><a href="/p/{i}">{NAMES[i]}</a> {template.format(values[i])}</li>')
+    assert can_read(page(f"<ul class=goods>{html}</ul>"), [values])[1] == [values]
+
+
+def test_the_last_of_a_changing_number_of_lines_is_proposed():
+    html = each(lambda i: f"<li><h3>{NAMES[i]}</h3>{'<p>Offer</p>' * (1 + i % 3)}<p>{CITIES[i]}</p></li>")
+    assert can_read(page(f"<ul class=goods>{html}</ul>"), [CITIES])[1] == [CITIES]

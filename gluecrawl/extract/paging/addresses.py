@@ -3,11 +3,12 @@
 import json
 import re
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote
 
 from msgspec.structs import replace
 
 from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.urls import hostname_of, split
 
 _DIGITS = re.compile(r"(\d+)", re.A)
 PAGE_NAME = (
@@ -38,7 +39,7 @@ def same_page(url: str, other: str) -> bool:
 
 
 def same_site(url: str, other: str) -> bool:
-    first, second = ("." + (urlsplit(address).hostname or "").removeprefix("www.") for address in (url, other))
+    first, second = ("." + hostname_of(address).lower().removeprefix("www.") for address in (url, other))
     return first.endswith(second) or second.endswith(first)
 
 
@@ -77,7 +78,7 @@ def continues(url: str, following: str) -> bool:
 
 def parameters(fetch: Fetch) -> dict[str, Any]:
     """The query's and the body's parameters. Those nested in a JSON body have dotted names."""
-    found: dict[str, Any] = dict(parse_qsl(urlsplit(fetch.url).query, keep_blank_values=True))
+    found: dict[str, Any] = dict(parse_qsl(split(fetch.url)[2], keep_blank_values=True))
     body = _json_body(fetch)
     return found | (flatten(body) if body is not None else dict(parse_qsl(fetch.body, keep_blank_values=True)))
 

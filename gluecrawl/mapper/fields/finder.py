@@ -16,7 +16,7 @@ from gluecrawl.mapper.fields.attributes import Attribute, completes, is_icon, li
 from gluecrawl.mapper.fields.labelled_parts import as_part, splits_at
 from gluecrawl.mapper.fields.labels import address_hints, hints_of, labels_of, usual
 from gluecrawl.mapper.fields.merging import merge_equal
-from gluecrawl.mapper.fields.parts import propose_parts, without_affixes
+from gluecrawl.mapper.fields.parts import propose_parts, templated_parts, title_parts
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.fields.traits import STRUCK, traits_of
 from gluecrawl.mapper.fields.trimming import trimmings
@@ -167,7 +167,9 @@ class FieldFinder:
         ]
         parts = propose_parts(spread([[text for _, text in row] for row in texts if row], 12))
         if trial.selector == "title":
-            parts += filter(None, [without_affixes(base.filled)])
+            parts += title_parts(base.filled)
+        elif not any(part.is_whole_value for part in parts):
+            parts += templated_parts(base.filled)
         # In the text of a box of blocks, a value that has no shape to end by would run on into the next block.
         if any(_has_blocks(outline, row[0][0]) for (outline, _), row in zip(self.rows, texts, strict=True) if row):
             parts = [part for part in parts if not (part.is_open or part.runs_on)]
@@ -230,6 +232,10 @@ class FieldFinder:
             }
         if found.filled:
             yield found
+        for part in templated_parts(found.filled) if name in ("alt", "title", "aria-label") else ():
+            within = structs.replace(locator, pattern=part.pattern, fallback=None)
+            copy = replace(found, locator=within, values=self._texts(within, matches), plural=None)
+            yield as_part(replace(copy, traits={"composite": 0.0, "uneven": 0.0} | traits), part, False)
 
 
 def _are_lists(matches: Matches) -> bool:

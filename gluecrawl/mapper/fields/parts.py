@@ -19,8 +19,10 @@ from gluecrawl.mapper.fields.labelled_parts import (
 from gluecrawl.mapper.language.meanings import is_term, meanings_of
 from gluecrawl.mapper.language.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
 from gluecrawl.mapper.language.words import stems
+from gluecrawl.mapper.tallies import commonest
 
 MOST_PARTS = 40
+FIGURE = r"\d+(?:[.,]\d+)*"
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
 SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
 # Patterns are replayed on texts of any length, so a repeat that is tried at every position has a bound.
@@ -75,19 +77,38 @@ def propose_parts(texts: list[list[str]]) -> list[Part]:
     ][:MOST_PARTS]
 
 
-def without_affixes(titles: list[str]) -> Part | None:
-    """For page titles: what lies between the words that they all start and end with, or before the site's name."""
-    words = [title.split() for title in set(titles)]
-    if len(words) == 1 and (site := re.fullmatch(r".{8,}( [-–—|·•»:]:? .{2,40})", titles[0])):
-        return remainder(f"^(.+?)(?:{escaped(site[1])})?$")
-    # Titles that all begin with "The" do so by chance.
+def templated_parts(texts: list[str]) -> Iterator[Part]:
+    """What changes in texts that are otherwise the same: "Read about Acme", "4.6 out of 5 stars, 12 reviews"."""
+    distinct = [text for text in dict.fromkeys(texts) if len(text) < 120]
+    if len(distinct) < 2 or "date" in shapes_of(distinct[0]):
+        return
+    form, share = commonest([re.sub(FIGURE, "0", text) for text in texts])
+    if share > 0.6 and 0 < form.count("0") < 4 and re.search(r"[^\W\d]{3}|\(", form):
+        for skipped in range(form.count("0")):
+            pattern = rf"^(?:\D*+(?>{FIGURE})){{{skipped}}}\D*+({FIGURE})" if skipped else f"({FIGURE})"
+            if len({match[1] for text in distinct if (match := compiled(pattern).search(text))}) > 1:
+                yield Part(pattern)
+    elif len(distinct) > 3 and (between := _between_affixes(distinct)):
+        yield Part(between, is_open=True)
+
+
+def title_parts(titles: list[str]) -> Iterator[Part]:
+    """A page's title without the site's words: those that all the titles have, or else what follows a last dash."""
+    distinct = list(dict.fromkeys(titles))
+    if len(distinct) > 1 and (pattern := _between_affixes(distinct)):
+        yield remainder(pattern)
+    elif len(distinct) == 1 and (site := re.fullmatch(r".{8,}( [-–—|·•»:]:? .{2,40})", titles[0])):
+        yield remainder(f"^(.+?)(?:{escaped(site[1])})?$")
+
+
+def _between_affixes(texts: list[str]) -> str | None:
+    words = [text.split() for text in texts]
+    # Texts that all begin with "The" do so by chance.
     start = re.sub(r"(?i)(?:^| )(?:the|an?)$", "", " ".join(_shared_start(words)))
-    end = " ".join(_shared_start([title[::-1] for title in words])[::-1])
-    if len(words) < 2 or not (start or end):
-        return None
+    end = " ".join(_shared_start([text[::-1] for text in words])[::-1])
     before = f"(?:{escaped(start)} )?" if start else ""
     after = f"(?: {escaped(end)})?" if end else ""
-    return remainder(f"^{before}(.+?){after}$")
+    return f"^{before}(.+?){after}$" if start or end else None
 
 
 def _shared_start(titles: list[list[str]]) -> list[str]:

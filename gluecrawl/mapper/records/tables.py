@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from gluecrawl.extract.tables import Table, header_key
+from gluecrawl.extract.tables import TableGrid, header_key
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.language.meanings import is_term
 from gluecrawl.mapper.outline import Outline
@@ -16,7 +16,7 @@ LONGEST_HEADER = 30
 DATA_ROW = "tr:has(> td)"
 
 
-def turning(outline: Outline, table: Table) -> float:
+def turning(outline: Outline, table: TableGrid) -> float:
     """How clear it is that the table's records are its columns: 1 if so, 0 if not, and between where either may be."""
     first = next(iter(table.grid.values()), [])
     rows = [cells for cells in islice(table.grid.values(), 1, 20) if len(set(cells)) == len(cells) == len(first)]
@@ -37,7 +37,7 @@ def _form(outline: Outline, cell: Element) -> str:
     return re.sub(r"\d[\d.,]*", "0", text) if re.search(r"\d", text) else ""
 
 
-def fold(table: Table) -> int:
+def fold(table: TableGrid) -> int:
     """The number of columns after which the headers start over, or 0."""
     keys = [header_key(header) for header in table.headers]
     widths = (width for width in range(2, len(keys) // 2 + 2) if keys[width:] == keys[:-width])
