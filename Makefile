@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTHONS := 3.11 3.15
+QUICK_TESTS := tests/extract tests/pages tests/test_database.py tests/test_odd_servers.py
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 # $(call need,TEST,PACKAGES): install the Debian packages unless the shell test passes.
@@ -9,7 +11,7 @@ define need
 	$(AS_ROOT) apt-get update -qq && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(2); }
 endef
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench pythons
 
 demo: .venv/installed
 	$(BIN)/gluecrawl demo -o demo.csv
@@ -19,6 +21,21 @@ test: .venv/installed-dev
 	$(call need,command -v redis-server,redis-server)
 	$(call need,(command -v xvfb-run || ! command -v apt-get),xvfb xauth)
 	$(BIN)/pytest -n auto $(ARGS)
+
+# The demo and a quick part of the tests, on the oldest and the newest Python that the README names.
+pythons: $(PYTHONS:%=python-%)
+
+python-%: .venv-%/installed
+	.venv-$*/bin/gluecrawl demo -o .venv-$*/demo.csv --db .venv-$*/demo.db
+	.venv-$*/bin/pytest -q -n auto $(QUICK_TESTS)
+
+.PRECIOUS: .venv-%/installed
+.venv-%/installed: pyproject.toml requirements.txt
+	@if python$* -c "import ensurepip" >/dev/null 2>&1; then python$* -m venv .venv-$*; \
+	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/.venv-$*" -c conda-forge python=$* pip; \
+	else echo "Install Python $* or micromamba, then run make again."; exit 1; fi
+	.venv-$*/bin/python -m pip install --quiet --editable . babel hypothesis pytest pytest-xdist trustme
+	@touch $@
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

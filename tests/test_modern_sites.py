@@ -123,7 +123,7 @@ def published_sheet():
     "pages",
     [
         *(storefront, icon_font, grid_of_divs, htmx_fragments, lazy_frame, embedded_board, client_templates),
-        *(arabic_shop, guarded_json),
+        *(arabic_shop, json_lines, guarded_json, published_sheet),
     ],
 )
 def test_the_rows_are_right(cli, site, pages):

@@ -74,6 +74,8 @@ def test_the_hour_that_is_skipped_and_the_one_that_comes_twice():
         ({"interval_type": "months", "day_of_month": 31}, 70, ["01-31 00:00", "02-28 00:00"]),
         ({"interval_type": "months", "every": 2, "start_date": "2027-02-10"}, 120, ["02-10 00:00", "04-10 00:00"]),
         ({"cron": "@daily", "start_date": "2027-01-05"}, 5.5, ["01-05 00:00", "01-06 00:00"]),
+        ({"cron": "0 6 * * mon-sun"}, 3, ["01-01 06:00", "01-02 06:00", "01-03 06:00"]),
+        ({"cron": "0 6 * * SAT-SUN,tue"}, 5, ["01-02 06:00", "01-03 06:00", "01-05 06:00"]),
         ({"cron": "@daily", "enabled": False}, 5, []),
     ],
 )

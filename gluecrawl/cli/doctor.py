@@ -58,7 +58,7 @@ def _database(path: str | None) -> str:
         with closing(connect(path)) as db:
             with db.transaction():  # shows that it can be written
                 jobs = db.value("SELECT count(*) FROM jobs")
-            return f"{db.path}, with {counted(jobs, 'job')}"
+            return f"{db.path}, with {counted(jobs, 'job')}, in SQLite {sqlite3.sqlite_version}"
     except sqlite3.DatabaseError as error:
         raise explain(error) from None
     except OSError as error:

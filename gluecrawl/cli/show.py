@@ -7,6 +7,7 @@ import msgspec
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import job_as_json, print_json, print_table, short_time
 from gluecrawl.exports.data import json_text
+from gluecrawl.extract.tokens import concealed
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import shown
 from gluecrawl.store import configs, items, jobs, runs
@@ -28,9 +29,11 @@ def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
     job = jobs.resolve(db, args.job)
     if args.config:
-        print(configs.get(db, job, args.version).config)
+        print(concealed(configs.get(db, job, args.version).config))
     elif args.json:
-        config = msgspec.json.decode(configs.get(db, job, args.version).config) if job.config_version else None
+        config = (
+            msgspec.json.decode(concealed(configs.get(db, job, args.version).config)) if job.config_version else None
+        )
         print_json({**job_as_json(job), "config": config})
     else:
         _print_job(job)
@@ -45,7 +48,7 @@ def print_config(db: Database, job: Job, version: int | None = None) -> None:
     from gluecrawl.extract.config import load_config
 
     stored = configs.get(db, job, version)
-    config = load_config(stored.config)
+    config = load_config(concealed(stored.config))
     _print_facts(
         config=f"version {stored.version}",
         rows=config.row_selector,

@@ -45,6 +45,12 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         return max(0.0, float(text))
     with suppress(ValueError, TypeError):
         # By the server's own clock, which may be off from ours.
-        present = parsedate_to_datetime(headers["date"]) if "date" in headers else datetime.now(UTC)
-        return max(0.0, (parsedate_to_datetime(text) - present).total_seconds())
+        present = _moment(headers["date"]) if "date" in headers else datetime.now(UTC)
+        return max(0.0, (_moment(text) - present).total_seconds())
     return None
+
+
+def _moment(text: str) -> datetime:
+    """HTTP's dates are in GMT, which the oldest of their forms does not say."""
+    moment = parsedate_to_datetime(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -29,16 +29,20 @@ class CrawlPlan(Plan):
             else:
                 self._settle(request, outcome, "read")
                 item = self._give(request, reading.record)
-                self._keep(request, outcome, Reading(digest=reading.digest, shell=reading.shell), item)
+                self._keep(
+                    request,
+                    outcome,
+                    Reading(digest=reading.digest, canonical=reading.canonical, shell=reading.shell),
+                    item,
+                )
                 self.progress.shells += reading.shell
             self._follow_links(request, outcome, reading.links, "page")
 
     def _is_variant(self, url: str, reading: Reading) -> bool:
-        """Whether the same content was already found under another query."""
-        if self.options.query != "auto" or not reading.digest:
-            return False
-        host, path, _ = split(url)
-        return not self.frontier.claim(f"{reading.digest} {host}{path}")
+        """Whether the same content was already found under another query, or with the same canonical address."""
+        host, path, _ = split(reading.canonical or url)
+        query = f"?{split(url)[2]}" if self.options.query == "keep" else ""
+        return bool(reading.digest) and not self.frontier.claim(f"{reading.digest} {host}{path}{query}")
 
     def _give(self, request: Request, record: bytes) -> int:
         self.run.page_count += 1

@@ -4,13 +4,14 @@ All of it is decided here, in the process that owns the run, so it holds however
 """
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Callable
 
 from msgspec.structs import replace
 from protego import Protego
 
-from gluecrawl.crawling.politeness import Host
+from gluecrawl.crawling.politeness import LONGEST_WAIT, Host
 from gluecrawl.crawling.request import Outcome, Request, Send
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.urls import home_of, host_of
@@ -20,6 +21,9 @@ MAX_TRIES = 12
 FIRST_BACK_OFF = 0.5
 LONGEST_BACK_OFF = 30
 MAX_ROBOTS_BYTES = 512 * 1024
+_NAMED_ROBOT = re.compile(
+    r"(?<![^\r\n])([ \t]*user[- ]?agent[ \t]*:[ \t]*)([\w-]+)(?:/[\w.]+)?(?=[ \t]*(?:[#\r\n]|$))", re.I
+)
 LED_AWAY = "redirected out of the job's scope"
 
 
@@ -114,11 +118,21 @@ class Fetcher:
             return outcome
         if outcome.reading is None:
             return NO_RULES
-        rules = Protego.parse(outcome.reading.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))
+        text = outcome.reading.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")
+        rules = Protego.parse(_NAMED_ROBOT.sub(self._whole_name, text))
         if not self.options.ignore_robots:
+            delay = rules.crawl_delay(self.agent) or 0
+            if delay > max(LONGEST_WAIT, self.options.delay):
+                error = f"its robots.txt asks for {delay:,.0f} seconds between requests, which is over --delay"
+                return Outcome(home, error=error, cause="robots.txt", lost=True)
             host = self._hosts[host_of(home)]
-            host.delay = max(host.delay, rules.crawl_delay(self.agent) or 0)
+            host.delay = max(host.delay, delay)
         return rules
+
+    def _whole_name(self, line: re.Match[str]) -> str:
+        """Protego takes a group for ours if our name merely starts with the group's, and not if that has a version."""
+        is_ours = re.search(rf"(?<![\w-]){re.escape(line[2])}(?![\w-])", self.agent, re.I)
+        return line[1] + (line[2] if is_ours else "some-other-robot")
 
 
 NO_RULES = Protego.parse("")

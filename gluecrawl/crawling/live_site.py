@@ -90,7 +90,7 @@ class LiveSite:
         trusted = self.session.job.origin == "local" if typed else self._trusted
         request = replace(request, trusted=trusted)
         outcome = await self.session.fetcher.fetch(request, lambda url: typed or not self._scope.excludes(url))
-        if request.role == "sample":
+        if request.role == "sample" and not request.token:  # its next address may hold the token itself
             self.session.samples[request.fetch] = outcome
         return outcome
 

@@ -35,6 +35,13 @@ async def read_and_judge(session: Session, run: Run, after_batch: AfterBatch) ->
     await session.read(plan, after_batch, until=first_page_has_changed)
     if not drift:
         judgement = _judge(session, plan)
+        if may_heal and judgement.stop_reason == "start page lost" and plan.reader.config.endpoint:
+            try:  # an endpoint moves or gets a new token while its page stays as it was
+                plan = await _healed(session, plan, [judgement.error or ""])
+            except verdicts.StaleError:
+                return judgement
+            await session.read(plan, after_batch)
+            return _judge(session, plan)
         if not (may_heal and judgement.verdict == "stale") or plan.stopped:
             return judgement
         drift = [judgement.error or ""]

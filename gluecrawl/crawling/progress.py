@@ -12,6 +12,7 @@ from gluecrawl.wording import counted
 
 BLOCKED = "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
 OVERLOADED = "Try again later, or with a lower --concurrency."
+GATED = "Answer it once with `gluecrawl login`, and pass the saved file with --login."
 ADVICE: dict[Cause, str] = {
     "robots.txt": "If the site's owner allows it, use --ignore-robots.",
     "certificate": "If you trust its issuer, pass that certificate with --ca-bundle.",
@@ -19,6 +20,9 @@ ADVICE: dict[Cause, str] = {
     "a login page": BLOCKED,
     "a challenge page": BLOCKED,
     "an error page": OVERLOADED,
+    "a waiting room": "Try again later.",
+    "an age check": GATED,
+    "a consent page": GATED,
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
 from math import ceil
@@ -13,22 +14,24 @@ from w3lib.encoding import html_to_unicode
 from gluecrawl import health
 from gluecrawl.crawling.request import JobContext, Outcome, PageCopy, Reading, Request
 from gluecrawl.jobs.options import Options
-from gluecrawl.pages.page import Page
+from gluecrawl.pages.documents import PDF, WORD, pdf_text, text_links, word_html
+from gluecrawl.pages.page import Page, kept_headers
+from gluecrawl.pages.sitemap import read_sitemap
+from gluecrawl.pages.urls import absolute_url
 from gluecrawl.pages.walls import LOGIN_WALL, Wall, is_login_address
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
 
-PDF = "application/pdf"
 METADATA = ("title", "description", "language")
-TEXTUAL = re.compile(r"text/|application/(.*\+)?(json|xml|javascript|yaml|toml)$")
+TEXTUAL = re.compile(r"text/|application/(.*\+)?(json|xml|javascript|yaml|toml|(x-)?ndjson|jsonl|csv)$")
 LINK_QUERY = re.compile(r"\?[^)\s]*\)")
 IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)\s]*")
 encode = msgspec.json.Encoder().encode
 
 
 def is_readable(content_type: str) -> bool:
-    return content_type == PDF or bool(TEXTUAL.match(content_type))
+    return content_type in (PDF, WORD) or bool(TEXTUAL.match(content_type))
 
 
 class PageReader:
@@ -51,17 +54,21 @@ class PageReader:
         by_config = request.role == "listing" and self.config.needs_browser
         return self.options.mode == "browser" or request.render or by_config or "#" in request.url
 
-    def read_body(self, request: Request, outcome: Outcome, content_type_header: str, body: bytes) -> None:
-        """Fill in the outcome's reading, or its error."""
+    def read_body(self, request: Request, outcome: Outcome, headers: dict[str, str], body: bytes) -> None:
+        """Fill in the outcome's reading, where the page sends its visitor on to, or its error."""
         if request.role == "file":
             outcome.reading = Reading(body=body)
         elif request.role == "page" and "html" not in outcome.content_type:
-            self._read_document(request, outcome, content_type_header, body)
-        elif outcome.content_type == PDF or not is_readable(outcome.content_type):
+            self._read_document(request, outcome, headers, body)
+        elif outcome.content_type in (PDF, WORD) or not is_readable(outcome.content_type):
             outcome.error = f"it is a file ({outcome.content_type}), not a web page"
         else:
-            _, text = html_to_unicode(content_type_header, body)
-            self.read_page(request, outcome, Page(outcome.url, text, request=request.fetch))
+            _, text = html_to_unicode(headers.get("content-type"), body)
+            page = Page(outcome.url, text, request=request.fetch, headers=kept_headers(headers))
+            if "html" in outcome.content_type and (location := page.refreshes_to):
+                outcome.status, outcome.location = 301, location
+            else:
+                self.read_page(request, outcome, page)
 
     def read_page(self, request: Request, outcome: Outcome, page: Page) -> None:
         if request.role == "sample":
@@ -77,27 +84,34 @@ class PageReader:
 
     def _read_crawled(self, request: Request, outcome: Outcome, page: Page) -> None:
         links, metadata, shell = page.links, {name: getattr(page, name) for name in METADATA}, page.needs_browser
+        canonical = page.canonical_url
         if self.options.content == "text":
             content = page.main_text if self.options.main_only else page.text
         else:
             content = page.main_markdown if self.options.main_only else page.take_markdown()
         record = page_record(self.options, request, outcome, content, metadata, links)
-        outcome.reading = Reading(record=record, links=links, digest=content_digest(content), shell=shell)
+        if canonical not in (None, page.url):  # its links to itself must not tell it from its twin
+            content = content.replace(f"({page.url}#", f"({canonical}#")
+        outcome.reading = Reading(
+            record=record, links=links, digest=content_digest(content), canonical=canonical, shell=shell
+        )
 
-    def _read_document(self, request: Request, outcome: Outcome, content_type_header: str, body: bytes) -> None:
-        content = None
-        if outcome.content_type == PDF:
-            from gluecrawl.pages.documents import pdf_text
-
-            try:
+    def _read_document(self, request: Request, outcome: Outcome, headers: dict[str, str], body: bytes) -> None:
+        content, links = None, []
+        try:
+            if outcome.content_type == WORD:
+                return self._read_crawled(request, outcome, Page(outcome.url, word_html(body)))
+            if outcome.content_type == PDF:
                 content = pdf_text(body)
-            except ValueError as error:
-                outcome.error = str(error)
-                return
-        elif is_readable(outcome.content_type):
-            _, content = html_to_unicode(content_type_header, body)
-        record = page_record(self.options, request, outcome, content)
-        outcome.reading = Reading(record=record, digest=digest(content) if content else "")
+        except ValueError as error:
+            outcome.error = str(error)
+            return None
+        if TEXTUAL.match(outcome.content_type):
+            _, content = html_to_unicode(headers.get("content-type"), body)
+            links = _links_of_document(request, outcome, content)
+        record = page_record(self.options, request, outcome, content, links=links)
+        outcome.reading = Reading(record=record, links=links, digest=digest(content) if content else "")
+        return None
 
     def _read_listing(self, request: Request, outcome: Outcome, page: Page) -> None:
         config = self.config
@@ -117,7 +131,7 @@ class PageReader:
             next=listing.next if items else None,
             last_page=claim.pages or (ceil(claim.rows / len(items)) if claim.rows and items else None),
             profile=None if exploring and not items else health.observe_listing(config, page, listing),
-            closed=page.html.rfind("</html") >= 0 or page.json is not None,
+            closed=page.is_closed,
             shell=not items and not page.rendered and page.needs_browser,
         )
         return None
@@ -135,6 +149,15 @@ class PageReader:
             and (self.config.needs_browser or page.needs_browser),
         )
         return None
+
+
+def _links_of_document(request: Request, outcome: Outcome, text: str) -> list[str]:
+    if outcome.content_type in ("text/plain", "text/markdown", "text/x-markdown"):
+        return text_links(text, outcome.url)
+    if request.start and outcome.content_type.endswith("xml"):  # a feed or a sitemap
+        with suppress(ValueError):
+            return list(filter(None, (absolute_url(url, outcome.url) for url in read_sitemap(text.encode()).pages)))
+    return []
 
 
 def page_record(
@@ -183,9 +206,13 @@ def content_digest(content: str) -> str:
 
 
 def sample_of(page: Page) -> PageCopy:
-    return PageCopy(page.url, page.html, page.request, [sample_of(call) for call in page.json_calls])
+    return PageCopy(
+        page.url, page.html, page.request, [sample_of(call) for call in page.json_calls], dict(page.headers)
+    )
 
 
 def page_of(sample: PageCopy, rendered: bool = False) -> Page:
     calls = [page_of(call) for call in sample.json_calls]
-    return Page(sample.url, sample.text, request=sample.request, rendered=rendered, json_calls=calls)
+    return Page(
+        sample.url, sample.text, request=sample.request, rendered=rendered, json_calls=calls, headers=sample.headers
+    )

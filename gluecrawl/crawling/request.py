@@ -40,17 +40,18 @@ class Request(Fetch, frozen=True, omit_defaults=True, kw_only=True):
     trusted: bool = False  # may go to a private address: the local user typed it, or a private site led to it
     render: bool = False  # a sample that is wanted from the browser
     room: int | None = None  # how many pages the limit still allows
+    max_bytes: int = 0  # a larger limit than the usual one
     etag: str | None = None
     modified: str | None = None
 
     @classmethod
     def of(cls, fetch: Fetch, role: Role, **details: Any) -> "Request":
-        return cls(fetch.url, fetch.method, fetch.body, fetch.headers, role=role, **details)
+        return cls(fetch.url, fetch.method, fetch.body, fetch.headers, fetch.token, role=role, **details)
 
     @property
     def fetch(self) -> Fetch:
         """The part that the site sees."""
-        return Fetch(self.url, self.method, self.body, self.headers)
+        return Fetch(self.url, self.method, self.body, self.headers, self.token)
 
     def to(self, url: str) -> "Request":
         """As a plain GET of another address."""
@@ -62,6 +63,7 @@ class PageCopy(Struct, omit_defaults=True):
     text: str
     request: Fetch
     json_calls: list["PageCopy"] = []
+    headers: dict[str, str] = {}
 
 
 class Reading(Struct, omit_defaults=True):
@@ -69,6 +71,7 @@ class Reading(Struct, omit_defaults=True):
     record: bytes = b""  # a crawled page as JSON. It is large, so it stays in UTF-8 all the way to the database
     links: list[str] = []
     digest: str = ""  # equal for pages with the same content
+    canonical: str | None = None  # of a crawled page: the address that it gives as its own
     detail_urls: list[str | None] = []
     next: Fetch | None = None
     last_page: int | None = None  # by the site's own count

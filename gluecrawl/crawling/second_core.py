@@ -29,7 +29,7 @@ LENGTH = struct.Struct("!I")
 CAN_FORK = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
 encode = msgspec.msgpack.Encoder().encode
-decode_question = msgspec.msgpack.Decoder(tuple[Request, Outcome, str, bytes]).decode
+decode_question = msgspec.msgpack.Decoder(tuple[Request, Outcome, dict[str, str], bytes]).decode
 decode_answer = msgspec.msgpack.Decoder(Outcome | None).decode
 
 
@@ -41,15 +41,15 @@ class TwoCoreReader:
         self._pages = 0
         self._first = self._busy = 0.0
 
-    async def read_body(self, request: Request, outcome: Outcome, content_type_header: str, body: bytes) -> Outcome:
+    async def read_body(self, request: Request, outcome: Outcome, headers: dict[str, str], body: bytes) -> Outcome:
         """As `PageReader.read_body`, but use the outcome that is returned."""
         helper = self._helper
-        question = request, outcome, content_type_header, body
+        question = request, outcome, headers, body
         # With no answer, the page is read here after all, where an error has its traceback.
         if helper and helper.has_room and (answer := await helper.ask(encode(question))):
             return answer
         started = perf_counter()
-        self.reader.read_body(request, outcome, content_type_header, body)
+        self.reader.read_body(request, outcome, headers, body)
         if helper is None and self._wanted and self._is_busy(started):
             self._helper = _Helper(self.reader)
             await self._helper.connect()
@@ -136,9 +136,9 @@ def _serve(link: socket.socket, reader: PageReader) -> NoReturn:
         os.closerange(link.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
         questions = link.makefile("rb")
         while head := questions.read(LENGTH.size):
-            request, outcome, content_type_header, body = decode_question(questions.read(LENGTH.unpack(head)[0]))
+            request, outcome, headers, body = decode_question(questions.read(LENGTH.unpack(head)[0]))
             try:
-                reader.read_body(request, outcome, content_type_header, body)
+                reader.read_body(request, outcome, headers, body)
                 answer = encode(outcome)
             except Exception:
                 answer = encode(None)

@@ -5,7 +5,7 @@ from collections import deque
 from gluecrawl.crawling.fetcher import Fetcher
 from gluecrawl.crawling.progress import Progress
 from gluecrawl.crawling.request import Outcome, Request
-from gluecrawl.pages.sitemap import read_sitemap
+from gluecrawl.pages.sitemap import MAX_BYTES, read_sitemap
 from gluecrawl.pages.urls import absolute_url, home_of, without_fragment
 
 MAX_SITEMAPS = 500
@@ -28,7 +28,7 @@ async def sitemap_urls(fetcher: Fetcher, start: Outcome, progress: Progress) -> 
             progress.notes.append(f"Only the first {len(seen)} sitemaps of {home} were read.")
             break
         seen.add(url)
-        outcome = await fetcher.fetch(Request(url, role="file", trusted=trusted))
+        outcome = await fetcher.fetch(Request(url, role="file", trusted=trusted, max_bytes=MAX_BYTES))
         try:
             if outcome.reading is None:
                 raise ValueError(outcome.error or outcome.skipped)

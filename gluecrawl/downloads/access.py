@@ -7,12 +7,12 @@ from base64 import b64encode
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 from gluecrawl.crawling.request import JobContext
+from gluecrawl.downloads.proxies import proxy_url, usual_proxy
 from gluecrawl.environment import reveal
 from gluecrawl.errors import UsageError
-from gluecrawl.pages.urls import absolute_url, home_of, host_of, hostname_of, split
+from gluecrawl.pages.urls import home_of, host_of, hostname_of, split
 from gluecrawl.version import __version__
 
 USER_AGENT = f"Gluecrawl/{__version__} (an automated crawler)"
@@ -25,12 +25,13 @@ class Access:
         self.user_agent = options.user_agent or USER_AGENT
         self.ca_bundle = options.ca_bundle
         self.login: dict[str, Any] | None = _read_login(options.login) if options.login else None
-        self._proxy = _proxy_url(reveal(options.proxy, origin)) if options.proxy else None
+        self._proxy = proxy_url(reveal(options.proxy, origin)) if options.proxy else None
         self._homes = {variant for home in context.homes for variant in _variants(home)}
         pairs = (reveal(header, origin).partition(":") for header in options.header)
         self._secrets = {name.strip().title(): value.strip() for name, _, value in pairs}
-        if options.auth:
-            self._secrets["Authorization"] = "Basic " + b64encode(reveal(options.auth, origin).encode()).decode()
+        self._auth = options.auth and "Basic " + b64encode(reveal(options.auth, origin).encode()).decode()
+        hosts = options.auth_host
+        self._auth_homes = {v for home in context.homes if not hosts or host_of(home) in hosts for v in _variants(home)}
         self._cookies = [reveal(cookie, origin) for cookie in options.cookie]
         if typed := self._secrets.pop("Cookie", None):
             self._cookies.append(typed)
@@ -42,10 +43,11 @@ class Access:
         return home_of(url) in self._homes
 
     def secret_headers(self, url: str) -> dict[str, str]:
-        if not (self._secrets or self._cookies or self.login) or not self.is_home(url):
+        if not (self._secrets or self._auth or self._cookies or self.login) or not self.is_home(url):
             return {}
         cookies = [*self._cookies, *self._login_cookies(url)]
-        return {**self._secrets, "Cookie": "; ".join(cookies)} if cookies else self._secrets
+        auth = {"Authorization": self._auth} if self._auth and home_of(url) in self._auth_homes else {}
+        return self._secrets | auth | ({"Cookie": "; ".join(cookies)} if cookies else {})
 
     @cached_property
     def tls(self) -> ssl.SSLContext | bool:
@@ -55,6 +57,8 @@ class Access:
         context = ssl.create_default_context()
         context.set_alpn_protocols(["http/1.1"])
         try:
+            # Since Python 3.13 the default refuses an authority as `openssl req -x509` makes it, and curl does not.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
             context.load_verify_locations(self.ca_bundle)
         except OSError as error:
             raise UsageError(f"Cannot read certificates from {self.ca_bundle}: {error}. Give a PEM file.") from None
@@ -62,9 +66,7 @@ class Access:
 
     def _proxy_for(self, home: str) -> str | None:
         """The job's proxy, else the one that the environment names for this scheme and host."""
-        scheme, _, host = home.partition("://")
-        usual = getproxies().get(scheme)
-        return self._proxy or (_proxy_url(usual) if usual and not proxy_bypass(host) else None)
+        return self._proxy or usual_proxy(home)
 
     def _login_cookies(self, url: str) -> list[str]:
         name, path = hostname_of(url), split(url)[1]
@@ -83,13 +85,6 @@ def _variants(home: str) -> set[str]:
     scheme, _, host = home.partition("://")
     bare = host.removeprefix("www.")
     return {f"{each}://{name}" for each in (scheme, "https") for name in (bare, f"www.{bare}")}
-
-
-def _proxy_url(text: str) -> str:
-    url = text if "://" in text else f"http://{text}"
-    if absolute_url(url) and not host_of(url).endswith(":0"):
-        return url
-    raise UsageError("The proxy must be an http or https URL, such as http://proxy.example:3128.")
 
 
 def _read_login(path: str) -> dict[str, Any]:

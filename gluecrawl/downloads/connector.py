@@ -1,23 +1,30 @@
 """aiohttp connections under the network guard."""
 
 import socket
+from functools import partial
 from typing import Any
 
 import aiohttp
 from aiohttp.abc import ResolveResult
+from aiohttp.client_proto import ResponseHandler
 
 from gluecrawl.downloads import network
+from gluecrawl.downloads.quirks import TolerantProtocol
 
 
 def new_connector(guarded: bool) -> aiohttp.TCPConnector:
-    return GuardedConnector() if guarded else aiohttp.TCPConnector(limit=0, resolver=SystemResolver())
+    return GuardedConnector() if guarded else TolerantConnector()
 
 
-class GuardedConnector(aiohttp.TCPConnector):
-    """Checks the very addresses that it then connects to, so that a second DNS answer cannot get around it."""
-
+class TolerantConnector(aiohttp.TCPConnector):
     def __init__(self) -> None:
         super().__init__(limit=0, resolver=SystemResolver())
+        protocol: type[ResponseHandler] = TolerantProtocol
+        self._factory = partial(protocol, loop=self._loop)  # there is no public hook
+
+
+class GuardedConnector(TolerantConnector):
+    """Checks the very addresses that it then connects to, so that a second DNS answer cannot get around it."""
 
     # The public hook, a resolver, is not asked about hosts that are addresses already.
     async def _resolve_host(self, host: str, port: int, traces: Any = None) -> list[ResolveResult]:

@@ -1,5 +1,6 @@
 """Sending one request through Scrapy and reading its answer, with no retry and no redirect."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -15,6 +16,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from twisted.python.failure import Failure
 
 from gluecrawl.crawling.answers import outcome_of
+from gluecrawl.crawling.fetcher import Fetcher
 from gluecrawl.crawling.reading import PageReader
 from gluecrawl.crawling.request import JobContext, Outcome, Request
 from gluecrawl.crawling.second_core import TwoCoreReader
@@ -24,6 +26,9 @@ from gluecrawl.downloads.failures import DownloadFailure
 from gluecrawl.downloads.http import check_behind_proxy, header_texts
 from gluecrawl.downloads.listeners import has_spider_middlewares, watches_downloads
 from gluecrawl.errors import GluecrawlError
+from gluecrawl.extract.patterns import compile_pattern
+from gluecrawl.pages.fetch import TOKEN, TokenPlace
+from gluecrawl.pages.page import kept_headers
 from gluecrawl.pages.urls import hostname_of
 
 if TYPE_CHECKING:
@@ -61,6 +66,8 @@ class LocalDownloader:
         self.headers = {**crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.access.user_agent}
         self._renderer: Renderer | None = None
         self._robots: dict[str, Outcome] = {}  # for the browser, which would otherwise ask for them again
+        self._tokens: dict[TokenPlace, str] = {}
+        self._token_turn = asyncio.Lock()
 
     def use(self, context: JobContext) -> None:
         """Read pages with another config from now on. The connections and cookies stay."""
@@ -81,7 +88,7 @@ class LocalDownloader:
     async def send(self, request: Request) -> Outcome:
         started = monotonic()
         try:
-            outcome = await self._fetch(request)
+            outcome = await (self._fetch(request) if request.token is None else self._fetch_with_token(request))
         except DownloadFailure as failure:
             outcome = Outcome(
                 request.url, error=str(failure), cause=failure.cause, lost=failure.lost, retry=failure.retry
@@ -96,10 +103,38 @@ class LocalDownloader:
         outcome.seconds = monotonic() - started
         return outcome
 
-    async def _fetch(self, request: Request) -> Outcome:
+    async def _fetch_with_token(self, request: Request) -> Outcome:
+        """The token goes no further than this process. If it has expired, the next try takes a new one."""
+        assert request.token
+        async with self._token_turn:
+            is_new = request.token not in self._tokens
+            if is_new:
+                self._tokens[request.token] = await self._read_token(request.token, request.trusted)
+            token = self._tokens[request.token]
+        outcome = await self._fetch(request, token)
+        if outcome.status in (400, 401, 403, 419) and not is_new:
+            self._tokens.pop(request.token, None)
+            outcome.retry = True
+        outcome.location = outcome.location and outcome.location.replace(token, TOKEN)
+        if outcome.reading and outcome.reading.next:
+            outcome.reading.next = outcome.reading.next.without(token)
+        return outcome
+
+    async def _read_token(self, place: TokenPlace, trusted: bool) -> str:
+        fetcher = Fetcher(self._send_for_robots, self.reader.options, 1)
+        outcome = await fetcher.fetch(Request(place.page, role="file", trusted=trusted))
+        if outcome.reading is None:
+            raise DownloadFailure(f"its token is on {place.page}, and {outcome.error or outcome.skipped}")
+        if token := compile_pattern(place.pattern)(outcome.reading.body.decode(errors="replace")):
+            return token
+        raise DownloadFailure(f"its token is no longer on {place.page}")
+
+    async def _fetch(self, request: Request, token: str | None = None) -> Outcome:
         reader, cores = self.reader, self._cores
         renders = reader.renders(request)
         sent = self.scrapy_request(request, conditional=not renders)
+        if token:
+            sent = sent.replace(url=sent.url.replace(TOKEN, token), body=request.body.replace(TOKEN, token))
         response = await self._download(sent)
         headers = header_texts(response)
         if "content-type" not in headers and isinstance(response, TextResponse):  # a middleware made it
@@ -117,7 +152,7 @@ class LocalDownloader:
         if 200 <= response.status < 300:
             is_html = "html" in outcome.content_type and request.method == "GET"
             if not (renders and is_html):
-                outcome = await cores.read_body(request, outcome, headers.get("content-type", ""), response.body)
+                outcome = await cores.read_body(request, outcome, kept_headers(headers), response.body)
             if is_html and (renders or (outcome.reading and outcome.reading.shell and reader.options.mode != "http")):
                 await self._render(reader, request, outcome, response)
         if request.role == "file" and outcome.url.endswith("/robots.txt") and len(self._robots) < KEPT_ROBOTS:
@@ -153,6 +188,7 @@ class LocalDownloader:
             "access": self.access,
             "trusted": request.trusted,
             "whole": request.role == "file",
+            "max_bytes": request.max_bytes,
             "depth": request.depth,
             "download_timeout": self.reader.options.timeout,
             "verbatim_url": True,

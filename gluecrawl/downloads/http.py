@@ -6,12 +6,15 @@ import socket
 from collections.abc import Iterable, Sized
 from contextlib import suppress
 from functools import lru_cache
+from http.cookies import Morsel
 from time import monotonic
 from typing import Any, cast
+from urllib.parse import quote_from_bytes
 from weakref import WeakKeyDictionary
 
 import aiohttp
 import scrapy
+from aiohttp._cookie_helpers import preserve_morsel_with_coded_value
 from scrapy import signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -21,12 +24,14 @@ from scrapy.utils.python import global_object_name
 from twisted.python.failure import Failure
 from yarl import URL
 
-from gluecrawl.crawling.reading import PDF, is_readable
+from gluecrawl.crawling.reading import is_readable
 from gluecrawl.downloads import network
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.connector import PeerResponse, new_connector
 from gluecrawl.downloads.failures import DownloadFailure, too_large
-from gluecrawl.pages.urls import home_of, hostname_of
+from gluecrawl.downloads.quirks import VerbatimRequest, decoded, encodings_left
+from gluecrawl.pages.documents import PDF, WORD
+from gluecrawl.pages.urls import home_of, hostname_of, split
 
 UNTYPED = ("", "application/octet-stream", "binary/octet-stream")
 SNIFF_BYTES = 512
@@ -41,6 +46,10 @@ class Jar(aiohttp.CookieJar):
     def __init__(self) -> None:
         super().__init__(unsafe=True, quote_cookie=False)
 
+    def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
+        """A value goes back as it came. aiohttp would either add quotes or strip them."""
+        return preserve_morsel_with_coded_value(cookie)
+
 
 # Scrapy makes a handler for each scheme, and a cookie that is set over http also goes over https.
 jars: WeakKeyDictionary[Access, Jar] = WeakKeyDictionary()
@@ -51,6 +60,7 @@ class HttpHandler(BaseDownloadHandler):
 
     access, trusted: as the downloader has them.  whole: read the body whatever its type.
     watched: the user's code sees the response, so it gets its class, its signals and the body of an error.
+    max_bytes: a larger limit than the usual one.
     add_secrets: the headers lack the job's.  private (set here): whether a private address answered.
     """
 
@@ -140,12 +150,16 @@ class HttpHandler(BaseDownloadHandler):
     async def _body(self, request: scrapy.Request, answer: aiohttp.ClientResponse, headers: Headers) -> bytes:
         meta, body = request.meta, b""
         whole, most = meta["whole"], meta.get("download_maxsize", self._max_bytes) or NO_LIMIT
+        most, encodings = (
+            max(most, meta.get("max_bytes", 0)),
+            encodings_left(answer.headers.get("Content-Encoding", "")),
+        )
         content_type = answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        if not whole and content_type in UNTYPED:
+        if not whole and content_type in UNTYPED and not encodings:
             while len(body) < SNIFF_BYTES and (chunk := await answer.content.read(SNIFF_BYTES)):
                 body += chunk
-            headers["Content-Type"] = content_type = _sniff(body, content_type)
-        if not (whole or is_readable(content_type)):
+            headers["Content-Type"] = content_type = _sniff(body, content_type, request.url)
+        if not (whole or is_readable(content_type) or (encodings and content_type in UNTYPED)):
             return b""
         if (answer.content_length or 0) > most:
             raise too_large(most)
@@ -160,7 +174,10 @@ class HttpHandler(BaseDownloadHandler):
                 self._signal(signals.bytes_received, request, data=chunk)
         if size > self._warning_bytes:
             logger.warning("%s is %d bytes, which is over DOWNLOAD_WARNSIZE", request.url, size)
-        return b"".join(chunks)
+        body = decoded(b"".join(chunks), encodings, most) if encodings else b"".join(chunks)
+        if not whole and content_type in UNTYPED:
+            headers["Content-Type"] = _sniff(body[:SNIFF_BYTES], content_type, request.url)
+        return body
 
     def _signal(self, signal: object, request: scrapy.Request, **arguments: Any) -> None:
         """Half a page would give half its rows, so a download that is stopped is one that was dropped."""
@@ -182,9 +199,11 @@ class HttpHandler(BaseDownloadHandler):
                 connector=new_connector(guarded),
                 cookie_jar=jar if self._keeps_cookies else aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
+                request_class=VerbatimRequest,
                 response_class=PeerResponse,
                 max_line_size=65536,
                 max_field_size=65536,
+                max_headers=10_000,
             )
         return self._sessions[access, guarded]
 
@@ -200,7 +219,19 @@ async def check_behind_proxy(host: str, trusted: bool) -> bool:
 
 
 def header_texts(response: Response) -> dict[str, str]:
-    return {name.decode().lower(): values[-1].decode(errors="replace") for name, values in response.headers.items()}
+    headers = response.headers
+    return {
+        name.decode().lower(): _text(b",".join(values) if name == b"Link" else values[-1])
+        for name, values in headers.items()
+    }
+
+
+def _text(value: bytes) -> str:
+    """Bytes that are not UTF-8 are mostly in an address, which browsers send back as it came."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return quote_from_bytes(value, safe=bytes(range(32, 127)))
 
 
 def _length(headers: Iterable[tuple[Sized, Sized]]) -> int:
@@ -220,9 +251,13 @@ def _as_set_cookies(cookies: Any) -> list[str]:
     return lines
 
 
-def _sniff(start: bytes, declared: str) -> str:
+def _sniff(start: bytes, declared: str, url: str) -> str:
     if start.startswith(b"%PDF-"):
         return PDF
+    if start.startswith(b"PK") and split(url)[1].lower().endswith(".docx"):
+        return WORD
+    if b"\0" not in start and split(url)[1].lower().endswith((".md", ".markdown")):  # few servers know the type
+        return "text/markdown"
     if declared or b"\0" in start:
         return "application/octet-stream"
     return "text/html" if b"<" in start else "text/plain"

@@ -14,6 +14,7 @@ from gluecrawl.environment import Project
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.options import Filters, Kind, Options, having, parse_options
 from gluecrawl.jobs.url_list import clean_url
+from gluecrawl.pages.urls import host_of
 
 # "api" stands for any caller that is not the local user: HTTP, the dashboard and MCP.
 Origin = Literal["local", "api"]
@@ -69,6 +70,7 @@ def describe(
     options = parse_options(values or {}, kind)
     if origin != "local":
         refuse_local_options(options)
+    is_for_all = bool(options.auth and not options.auth_host)
     starts: dict[str, None] = {}
     for url in urls:
         address, auth = _without_password(clean_url(url))
@@ -76,7 +78,8 @@ def describe(
         if auth and options.auth not in (None, auth):
             raise UsageError("A job can hold one user name and password. Make a job for each.")
         if auth:
-            options = msgspec.structs.replace(options, auth=auth)
+            hosts = () if is_for_all else tuple(dict.fromkeys([*options.auth_host, host_of(address)]))
+            options = msgspec.structs.replace(options, auth=auth, auth_host=hosts)
     if not starts:
         raise UsageError("Give a URL to start from.")
     if not isinstance(goal, str | None):

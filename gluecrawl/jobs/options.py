@@ -55,6 +55,7 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     header: Annotated[Texts, about("fetch", "send a header", "'NAME: VALUE'", "shapes", "secret")] = ()
     cookie: Annotated[Texts, about("fetch", "send a cookie", "NAME=VALUE", "shapes", "secret")] = ()
     auth: Annotated[str | None, about("fetch", "HTTP basic auth", "USER:PASSWORD", "shapes", "secret")] = None
+    auth_host: Annotated[tuple[str, ...], about("fetch", "the only start hosts that get --auth", "HOST")] = ()
     login: Annotated[
         str | None, about("fetch", "a browser login saved by `gluecrawl login`", "FILE", "shapes", "path", "local")
     ] = None

@@ -111,6 +111,8 @@ def _checked_cron(text: str, now: datetime) -> str:
     try:
         if len(line.split()) != 5:
             raise CronSimError("it does not have five fields")
+        # Sunday is both 0 and 7, and at the end of a range of days it can only be 7.
+        line = re.sub(r"(?i)(?<!\bsun)(?<!\b0)-(?:sun|0)\b(?=\S*$)", "-7", line)
         CronSim(line, now)
     except CronSimError as error:
         raise UsageError(f"{text!r:.80} is not a schedule: {str(error).lower()}. {EXAMPLES}") from None

@@ -16,18 +16,18 @@ PDF = "application/pdf"
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 MOST_MEGABYTES, MOST_SECONDS = 256, 60  # for reading one file
 _PDFIUM = Lock()  # PDFium is not thread-safe, even across documents
-_CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.M | re.S)
+_CODE = r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`"
 _TARGET = r"<[^<>\n]+>|(?:[^\s()]|\([^\s()]*\))+"
-_TEXT_LINK = re.compile(
-    rf"!\[[^\]\n]{{0,500}}\]\([^)\n]{{0,2000}}\)|\]\(\s*({_TARGET})|^ {{0,3}}\[[^\]^\n]{{1,200}}\]:[ \t]*({_TARGET})"
-    r"""|<a\s[^<>]{0,200}?href=["']([^"']+)|(https?://(?:[^\s<>()"\]]|\([^\s()]*\))*[^\s<>(\]".,;:!?'*_)])""",
-    re.M,
+_TEXT_LINK = (
+    rf"(?m)!\[[^\]\n]{{0,500}}\]\([^)\n]{{0,2000}}\)"
+    rf"|\]\(\s*({_TARGET})|^ {{0,3}}\[[^\]^\n]{{1,200}}\]:[ \t]*({_TARGET})"
+    r"""|<a\s[^<>]{0,200}?href=["']([^"']+)|(https?://(?:[^\s<>()"\]]|\([^\s()]*\))*[^\s<>(\]".,;:!?'*_)])"""
 )
 
 
 def text_links(text: str, url: str) -> list[str]:
     """Where a markdown or text page leads, in order and each once. Pictures and addresses in code are no links."""
-    targets = ("".join(groups).strip("<>") for groups in _TEXT_LINK.findall(_CODE.sub("", text)))
+    targets = ("".join(groups).strip("<>") for groups in re.findall(_TEXT_LINK, re.sub(_CODE, "", text)))
     found = (absolute_url(unescape(target) if "&amp;" in target else target, url) for target in targets if target)
     return list({without_fragment(link): None for link in found if link})
 

@@ -20,7 +20,15 @@ from gluecrawl.pages.xml import xml_as_html, xml_root
 
 _PIECE = re.compile(r"\s*+<(?:div|li|tr|tbody|article|section|a|ul|ol|figure)[\s>]")
 _TABLE_ROWS = re.compile(r"\s*+<(?:tr|tbody)[\s>]")
+_REFRESH = re.compile(r"""\s*+(\d{1,9})[\d.]*+[\s;,]++(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_LINK_HEADER = re.compile(r"<([^<>]*)>([^<]*)")
+_REL_NEXT = re.compile(r""";\s*rel\s*=\s*(?:"[^"]*?(?<![\w-]))?next(?![\w-])""", re.I)
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+
+
+def kept_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """Those that say something of the page. Others, such as cookies, must not travel with it."""
+    return {name: headers[name] for name in ("content-type", "link", "refresh") if name in headers}
 
 
 class Page:
@@ -41,7 +49,7 @@ class Page:
         self.request = request or Fetch(url)
         self.rendered = rendered
         self.json_calls = json_calls  # the JSON answers that a browser saw while it rendered this page
-        self.headers = headers or {}  # those of the answer's that say something of the page, by lower-case name
+        self.headers = headers or {}  # by lower-case name
 
     @cached_property
     def document(self) -> turbohtml.Document:
@@ -110,6 +118,24 @@ class Page:
         link = self.document.select_one('head > link[rel~="canonical" i][href]')
         url = link and self.resolve(link.attr("href") or "")
         return without_fragment(url) if url else None
+
+    @cached_property
+    def refreshes_to(self) -> str | None:
+        """Where a refresh sends a visitor before the page can be read. One that ends an idle session does not count."""
+        meta = self.document.select_one('meta[http-equiv="refresh" i]:not(noscript *)')
+        order = self.headers.get("refresh") or (meta and meta.attr("content"))
+        refresh = _REFRESH.match(order) if order else None
+        url = refresh and self.resolve(refresh[2])
+        if not (refresh and url) or without_fragment(url) == self.url:
+            return None
+        seconds = int(refresh[1])
+        return without_fragment(url) if seconds <= 1 or (seconds <= 15 and len(self.text) < 500) else None
+
+    @property
+    def next_in_header(self) -> str | None:
+        """The next page by the answer's Link header."""
+        links = _LINK_HEADER.findall(self.headers.get("link", ""))
+        return next((absolute_url(url, self.url) for url, rest in links if _REL_NEXT.search(rest)), None)
 
     @cached_property
     def title(self) -> str | None:

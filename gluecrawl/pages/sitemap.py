@@ -34,7 +34,7 @@ def read_sitemap(body: bytes) -> Sitemap:
 def _unzip(body: bytes) -> bytes:
     unzip = zlib.decompressobj(wbits=31)
     try:
-        body = unzip.decompress(body, MAX_BYTES)
+        body = unzip.decompress(body, MAX_BYTES + 1)
     except zlib.error as error:
         raise ValueError("its compression is broken") from error
     if not unzip.eof:

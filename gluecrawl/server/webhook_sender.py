@@ -11,6 +11,8 @@ import aiohttp
 import msgspec
 
 from gluecrawl.downloads.connector import GuardedConnector
+from gluecrawl.downloads.proxies import usual_proxy
+from gluecrawl.errors import UsageError
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.service import Service
 from gluecrawl.server.webhook_setup import check_target
@@ -41,6 +43,7 @@ class WebhookSender:
         """Until it is cancelled. What is cut off then is sent again at the next start."""
         async with (
             aiohttp.ClientSession(connector=GuardedConnector(), cookie_jar=aiohttp.DummyCookieJar()) as self._client,
+            aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as self._to_proxy,
             asyncio.TaskGroup() as self._tasks,
         ):
             self._tasks.create_task(_keep_doing(self._send_due))
@@ -85,11 +88,15 @@ class WebhookSender:
         try:
             async with asyncio.timeout(ATTEMPT_SECONDS):
                 await check_target(webhook.url)  # the operator may have withdrawn an allowance since
-                async with self._client.post(webhook.url, data=body, headers=headers, allow_redirects=False) as answer:
+                proxy = usual_proxy(webhook.url)  # the operator's own, which may well be on a private address
+                post = (self._to_proxy if proxy else self._client).post
+                async with post(webhook.url, data=body, headers=headers, proxy=proxy, allow_redirects=False) as answer:
                     status = answer.status
         except TimeoutError:
             return None, f"No answer within {ATTEMPT_SECONDS} seconds."
-        except (RefusalError, aiohttp.ClientError, OSError, ValueError) as error:
+        except (aiohttp.ClientHttpProxyError, aiohttp.ClientProxyConnectionError):  # theirs may quote its password
+            return None, "The proxy cannot be reached, or refused the request."
+        except (RefusalError, UsageError, aiohttp.ClientError, OSError, ValueError) as error:
             return None, f"{error!s:.300}" or type(error).__name__
         advice = " Redirects are not followed: give the final URL." * (300 <= status < 400)
         return status, None if 200 <= status < 300 else f"The receiver answered {status}.{advice}"

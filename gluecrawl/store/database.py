@@ -19,6 +19,7 @@ from gluecrawl.exports.data import json_text
 from gluecrawl.store import locks, migrations
 from gluecrawl.store.migrations import SCHEMA_VERSION
 
+OLDEST_SQLITE = (3, 33)  # for UPDATE … FROM
 BUSY_SECONDS = 120
 RUN_SHIFT = 32
 Record = TypeVar("Record", bound=msgspec.Struct)
@@ -128,6 +129,11 @@ def database_path(path: str | os.PathLike[str] | None = None) -> Path:
 
 
 def connect(path: str | os.PathLike[str] | None = None) -> Database:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise GluecrawlError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Gluecrawl needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Use a newer Python, or upgrade the system's SQLite."
+        )
     file = database_path(path)
     try:
         if not file.exists():

@@ -8,8 +8,9 @@ from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.browser.expanding import Expansion
 from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.traffic import DATA, Exchange
+from gluecrawl.downloads.http import header_texts
 from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.page import Page
+from gluecrawl.pages.page import Page, kept_headers
 
 HARMLESS_HEADERS = ("Accept", "Content-Type", "X-Requested-With")
 SECRET = re.compile(r"[\w.~+/-]{8,}")  # shorter ones, such as a language, turn up in addresses by chance
@@ -39,7 +40,12 @@ def _json_calls(calls: Iterable[Exchange], access: Access, page_url: str) -> lis
             continue
         headers = [(name, value.decode()) for name in HARMLESS_HEADERS if (value := request.headers.get(name))]
         fetch = Fetch(request.url, request.method, request.body.decode(errors="replace"), tuple(headers))
-        page = Page(request.url, response.body.decode("utf-8-sig", errors="replace"), request=fetch)
+        page = Page(
+            request.url,
+            response.body.decode("utf-8-sig", errors="replace"),
+            request=fetch,
+            headers=kept_headers(header_texts(response)),
+        )
         sent = unquote(f"{fetch.url} {fetch.body}")
         if page.json is not None and not any(secret in sent for secret in secrets):
             found.setdefault(fetch, page)

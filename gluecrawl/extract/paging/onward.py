@@ -14,6 +14,8 @@ _NEAR = 400  # characters of text
 
 def onward_evidence(page: Page, last_row: Element | None = None) -> Literal["shown", "hinted"] | None:
     """A hint is a link that only its address marks as the next page, or a lone "Next" button after the rows."""
+    if page.next_in_header and (page.json is not None or page.is_fragment or page.is_xml):
+        return "shown"
     if page.json is not None:
         return "shown" if says_more_follows(page.json) else None
     ways = [way for way in ways_forward(page, HINT) if last_row is None or _belongs(way, last_row)]

@@ -69,7 +69,18 @@ class JsonNext(Rule, tag="json", frozen=True):
         if self.parameter:
             return with_parameter(page.request, self.parameter, value) if row_count or self.more else None
         url = page.resolve(str(value))
-        return Fetch(url, headers=page.request.headers) if url else None
+        return _like(page.request, url)
+
+
+class HeaderLink(Rule, tag="header", frozen=True):
+    """The answer's Link header names the next page."""
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        return _like(page.request, page.next_in_header)
+
+
+def _like(request: Fetch, url: str | None) -> Fetch | None:
+    return Fetch(url, headers=request.headers, token=request.token) if url else None
 
 
 class Counter(Rule, tag="counter", frozen=True):
@@ -108,7 +119,7 @@ def _whole(value: Any) -> int | None:
     return int(value) if str(value).isdecimal() else None
 
 
-Pager = NextLink | PageNumbers | BestGuess | JsonNext | Counter
+Pager = NextLink | PageNumbers | BestGuess | JsonNext | HeaderLink | Counter
 
 
 def next_fetch(pager: Pager | None, page: Page, row_count: int) -> Fetch | None:

@@ -12,6 +12,7 @@ from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.extract.counts import Claim, read_count
 from gluecrawl.extract.paging import next_fetch
 from gluecrawl.extract.paging.rules import BestGuess, Counter
+from gluecrawl.extract.tokens import storable
 from gluecrawl.mapper.heal.details import find_details
 from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.listing import find_listing
@@ -62,7 +63,8 @@ def _pages(config: Config, start: Page, site: Site) -> Iterator[Page]:
     if scripted and not start.rendered and site.can_render:
         for rendered in filter(None, site.get([start.request], render=True)):
             if config.endpoint:
-                yield from filter(None, site.get([call.request for call in rendered.json_calls[:MOST_CALLS]]))
+                calls = (storable(call.request, rendered) for call in rendered.json_calls[:MOST_CALLS])
+                yield from filter(None, site.get(list(filter(None, calls))))
             yield rendered
 
 

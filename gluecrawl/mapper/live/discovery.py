@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from urllib.parse import urlsplit
 
+from gluecrawl.extract.tokens import storable
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.lists import worth
@@ -69,8 +70,8 @@ def find_endpoint(mapper: Mapper, page: Page, shown: Choice, site: Site) -> tupl
     key = max(texts, key=lambda field: field.variety * field.share({"words"}))
     for call in page.json_calls[:MOST_CALLS]:
         choice = mapper.listing([call]) if call.json is not None else None
-        if choice and _same_records(shown, choice, key):
-            direct = site.get([call.request])[0]
+        if choice and _same_records(shown, choice, key) and (request := storable(call.request, page)):
+            direct = site.get([request])[0]
             again = mapper.listing([direct]) if direct and direct.json is not None else None
             if direct and again and _same_records(shown, again, key):
                 return direct, again

@@ -64,6 +64,6 @@ def second_page(
         following = config.rows(second, raw=True) if second else []
         if any(row not in rows for row in following):
             return pager, second
-        if not following and unproven[0] is None and fetch.url in first.links:
+        if not following and unproven[0] is None and fetch.url in (*first.links, first.next_in_header):
             unproven = pager, second
     return unproven

@@ -7,7 +7,7 @@ from typing import Any
 from gluecrawl.extract.counts import search_json
 from gluecrawl.extract.paging import json_hints as hints
 from gluecrawl.extract.paging.addresses import OFFSET_NAME, PAGE_NAME, parameters
-from gluecrawl.extract.paging.rules import Counter, JsonNext, Pager, next_fetch
+from gluecrawl.extract.paging.rules import Counter, HeaderLink, JsonNext, Pager, next_fetch
 from gluecrawl.pages.page import Page
 
 _CURSOR_PARAMETER = re.compile(r"cursor|after|token|continuation|marker|scroll", re.I)
@@ -20,7 +20,7 @@ def json_pagers(page: Page, row_count: int, guess: bool = True) -> list[Pager]:
     more = _first(page, hints.HAS_MORE, bool)
     if more is None and (last := _first(page, hints.IS_LAST, bool)):
         more = f"!({last})"
-    pagers: list[Pager] = [JsonNext(path, more=more) for path in hints.next_urls(page.json)]
+    pagers: list[Pager] = [HeaderLink(), *(JsonNext(path, more=more) for path in hints.next_urls(page.json))]
     if guess:
         pagers += [*_cursors(page, more), *_next_numbers(page, more), *_counters(page, row_count, more)]
     return [pager for pager in dict.fromkeys(pagers) if next_fetch(pager, page, row_count)][:_MOST]

@@ -11,6 +11,7 @@ from gluecrawl.extract.paging.evidence import ENOUGH, Way, ways_forward, weigh
 from gluecrawl.extract.paging.rules import (
     BestGuess,
     Counter,
+    HeaderLink,
     NextLink,
     PageNumbers,
     Pager,
@@ -37,6 +38,8 @@ def propose_pagers(page: Page, row_count: int) -> list[Pager]:
     # A plain "Next" is worth a try wherever it leads, as the caller checks that more rows come of it.
     ways = [way for way in likely if way.fetch and (way.score >= ENOUGH or _is_plain_next(way))][:2]
     pagers = [pager for way in ways for pager in _rules(way, page)]
+    if page.next_in_header:
+        pagers.append(HeaderLink())
     if ways and ways[0].score >= ENOUGH:
         pagers.append(BestGuess())
     elif unfollowed_pager(page):  # only scripts work this pager, but the server may still take a page number
