@@ -109,3 +109,12 @@ def test_the_log_and_the_backlog_are_bounded(monkeypatch):
         webhooks.record_attempt(db, delivery, now(), 200, None)
     kept = [(delivery.event.data["job_id"], delivery.status) for delivery in webhooks.log(db, webhook)]
     assert kept == [(9, "pending"), (8, "pending"), (7, "delivered"), (6, "delivered")]
+
+
+def test_deliveries_go_through_the_operators_proxy(make_server, site, make_site):
+    proxy = make_site({"*": Reply()}, "127.0.0.2")  # an address that a webhook itself may not have
+    server = make_server(env={"HTTP_PROXY": proxy.url()})
+    receiver = Receiver(server, site, ["run.failed"])
+    server.post(f"{receiver.path}/test")
+    assert attempted(server, receiver)["delivery_status"] == "delivered"
+    assert proxy.seen[0].target.startswith(site.home) and not site.seen
