@@ -18,6 +18,6 @@ CONCURRENT_REQUESTS = 64  # over all hosts; a job's own concurrency is for each 
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 
 FEED_EXPORTERS = {
-    "tsv": "gluecrawl.pipelines.export.TsvItemExporter",
+    "tsv": "gluecrawl.pipelines.tsv.TsvItemExporter",
     "ndjson": "scrapy.exporters.JsonLinesItemExporter",
 }

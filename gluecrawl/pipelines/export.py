@@ -12,7 +12,6 @@ from typing import IO, Any, cast
 
 import msgspec
 from msgspec.structs import replace
-from scrapy.exporters import CsvItemExporter
 from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.misc import build_from_crawler, load_object
@@ -33,13 +32,6 @@ PLACEHOLDER = re.compile(r"%\([^)]+\)[-+ #0]*\d*[ds]")
 BINARY = ("xlsx", "parquet", "folder")
 ONLY_SCRAPYS = ("marshal", "pickle")
 codecs.register_error("json", lambda error: (json.dumps(error.object[error.start : error.end])[1:-1], error.end))
-
-
-class TsvItemExporter(CsvItemExporter):
-    """For other spiders."""
-
-    def __init__(self, file: Any, **options: Any) -> None:
-        super().__init__(file, **{"delimiter": "\t", **options})
 
 
 def export_fields(settings: BaseSettings) -> dict[str, str]:
@@ -180,6 +172,8 @@ class Feed(Output):
             raise GluecrawlError(f"Cannot write {self.path}: {encoding} has no {sign!r}. Use utf-8.") from None
 
     def _from_scrapys_exporter(self, table: Table) -> Iterator[bytes]:
+        from scrapy.exporters import CsvItemExporter
+
         feed, crawler, format_ = self._feed, self._spider.crawler, self.options.format or self._format
         exporter_class = load_object(crawler.settings.getwithbase("FEED_EXPORTERS")[format_])
         fields = [name for name, _ in table.columns]

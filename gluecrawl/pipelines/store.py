@@ -12,7 +12,6 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 import msgspec
-from itemadapter import ItemAdapter, is_item
 from scrapy import Request, signals
 from scrapy.http import HtmlResponse
 from twisted.python.failure import Failure
@@ -150,6 +149,8 @@ class _Spool:
         self.differs = False
 
     def add(self, arrived: list[SourcedItem]) -> None:
+        from itemadapter import ItemAdapter, is_item  # it imports pydantic, if that is installed
+
         for item, row in arrived:
             if not is_item(item):
                 self._errors.append(f"a pipeline returned {item!r:.80} in place of the item")
