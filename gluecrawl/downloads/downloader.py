@@ -201,7 +201,7 @@ class LocalDownloader:
         return sent
 
     async def _download(self, request: scrapy.Request) -> Response:
-        """Through all of Scrapy if anyone would notice. If not, straight to the handler, at a third of the cost."""
+        """Through all of Scrapy if anyone would notice. If not, straight to the handler."""
         crawler, meta = self.crawler, request.meta
         if not self.is_watched:
             meta["download_handler"] = request.url.partition(":")[0]  # or Scrapy parses the whole address to find it

@@ -91,7 +91,7 @@ def copy_checkout(folder):
         shutil.copy(ROOT / name, folder)
     for link in ("pipelines", "spiders"):
         shutil.copy(ROOT / link, folder, follow_symlinks=False)
-    package = folder / "gluecrawl/__init__.py"
+    package = folder / "gluecrawl/version.py"
     lines = package.read_text().splitlines()
     package.write_text("\n".join(f'__version__ = "{EGG_VERSION}"' if x.startswith("__version__") else x for x in lines))
     return folder
