@@ -150,7 +150,7 @@ class Outline:
         if words.isdisjoint(word_list("controls")):
             return not words.isdisjoint(word_list("aside"))
         # A restaurant's "menu" and a "filter-results" box are content. Real ones are mostly links or choices.
-        controls = sum(self.mass.get(control, 0) for control in element.select("a, label, button"))
+        controls = sum(self.mass[control] for control in element.select("a, label, button"))
         return controls > 0.6 * self.mass[element] or not words.isdisjoint(word_list("aside"))
 
     def _headed_aside(self, kids: list[Element]) -> bool:

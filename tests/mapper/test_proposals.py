@@ -10,13 +10,16 @@ import parsel
 import pytest
 from msgspec import structs
 
-from gluecrawl import Page, map_pages
+from gluecrawl import MappingError, Page, map_pages
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import Column, Config, dump_config, load_config, page_record
+from gluecrawl.extract.sections import Section
+from gluecrawl.mapper.heal import heal
 from gluecrawl.mapper.language.words import squeezed
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.propose import propose_listings, propose_single
 from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PEOPLE, PRICES, each, page
+from tests.support.healing import SavedSite
 
 
 def card(i):
@@ -327,3 +330,21 @@ def test_what_changes_in_a_text_of_the_template_is_proposed_alone(template, valu
 def test_the_last_of_a_changing_number_of_lines_is_proposed():
     html = each(lambda i: f"<li><h3>{NAMES[i]}</h3>{'<p>Offer</p>' * (1 + i % 3)}<p>{CITIES[i]}</p></li>")
     assert can_read(page(f"<ul class=goods>{html}</ul>"), [CITIES])[1] == [CITIES]
+
+
+def test_healing_keeps_to_the_section_that_a_job_reads():
+    def shop(*headings):
+        return {
+            "": each(lambda n: f"<h2>{headings[n]}</h2>{each(card, range(6 * n, 6 * n + 6))}", range(len(headings)))
+        }
+
+    columns = [Column("name", "text", selector="h3", fill=1), Column("price", "text", selector="p.price", fill=1)]
+    config = Config(row_selector="div.card", section=Section("Popular"), columns=columns)
+    rows = config.rows(SavedSite(shop("New", "Popular", "Reduced")).start)
+    restyled = SavedSite({"": shop("New", "Popular", "Reduced")[""].replace("card", "tile").replace("price", "cost")})
+    healed = heal(config, rows, restyled.start, restyled, []).config
+    assert healed.rows(restyled.start) == rows
+    assert healed.section.heading == "Popular"
+    without = SavedSite(shop("New", "Reduced"))
+    with pytest.raises(MappingError):
+        heal(config, rows, without.start, without, [])

@@ -81,9 +81,7 @@ def _precedes_changing_values(places: list[tuple[Outline, Node]]) -> bool:
     pairs = [
         node.parent.text
         for outline, node in places
-        if node.parent
-        and node.matches(":first-child:nth-last-child(2):not(a)")
-        and outline.pieces.get(node.parent) == 2
+        if node.parent and node.matches(":first-child:nth-last-child(2):not(a)") and outline.pieces[node.parent] == 2
     ]
     return len(pairs) == len(places) and len(set(pairs)) > 1 and places[0][1].text.strip()[:1].isalpha()
 
@@ -93,7 +91,7 @@ def _short_texts(outline: Outline, parts: list[Element]) -> Iterator[tuple[str, 
     waiting: list[Node] = list(reversed(parts))
     while waiting:
         node = waiting.pop()
-        if isinstance(node, Element) and outline.mass.get(node):
+        if isinstance(node, Element) and outline.mass[node]:
             text = short_text(outline, node) if outline.pieces[node] <= 2 else ""
             if text and (outline.pieces[node] == 1 or text.endswith(COLONS) or node.tag in ("th", "dt")):
                 yield text, node

@@ -125,7 +125,7 @@ class FieldFinder:
             "several": mean(len(row) > 1 for row in matches if row),
             "shared": trial.shared,
             "positional": bool(re.search(r"(?:-of-type(?:\(\d+\))?|\[\d+\])$", trial.selector)) and not trial.label,
-            "uneven": 1 - commonest([outline.pieces.get(match, 0) for outline, match, _ in first])[1],
+            "uneven": 1 - commonest([outline.pieces[match] for outline, match, _ in first])[1],
         }
         if traits["positional"]:  # where a record lacks the value, a position finds its neighbour
             roles = [role(element) for element in elements if element is not None]
@@ -160,7 +160,7 @@ class FieldFinder:
             [
                 (match, text)
                 for match in row[:30]
-                if outline.pieces.get(match, 0) < 9
+                if outline.pieces[match] < 9
                 and (text := " ".join(match.split()) if isinstance(match, str) else outline.text(match))
             ]
             for (outline, _), row in zip(self.rows, matches, strict=True)

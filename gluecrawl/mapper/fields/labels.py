@@ -25,14 +25,14 @@ def labels_of(outline: Outline, match: Any, record: Element, captions: set[str])
         return {} if element is None else names_of(element)
     labels = weighted(names_of(element), 1.0 if match is element else 0.85)
     if "name" in labels and (owner := element.closest("[itemscope][itemprop]")) and owner is not record:
-        is_inner = outline.place.get(owner, 0) > outline.place.get(record, 0)
+        is_inner = outline.place[owner] > outline.place[record]
         if is_inner and meanings_of(owner.attr("itemprop") or "").keys() - {"title"}:
             labels[owner.attr("itemprop") or ""] = 0.7 * labels.pop("name")  # the brand's, not the record's
     steps = 0
     for above in islice(element.ancestors, 6) if element is not record else ():
         if above is record or not isinstance(above, Element) or steps == len(ANCESTOR_WEIGHTS):
             break
-        wraps = outline.mass.get(above) == outline.mass[element]
+        wraps = outline.mass[above] == outline.mass[element]
         is_small = outline.pieces.get(above, 99) <= 5 + outline.pieces[element]
         weight = 0.95 if wraps else ANCESTOR_WEIGHTS[steps] * (1.0 if is_small else 0.6)
         labels = strongest(labels, weighted(names_of(above), weight))
@@ -58,7 +58,7 @@ def hints_of(outline: Outline, match: Any, record: Element, captions: set[str]) 
     before, after = (neighbour(outline, node, record, side) for side in ("previous_siblings", "next_siblings"))
     first = element.select_one("*") if node is element and outline.pieces[element] < 4 else None
     for icon in (before, first):
-        if isinstance(icon, Element) and not outline.mass.get(icon) and len(icon.select("*")) < 6:
+        if isinstance(icon, Element) and not outline.mass[icon] and len(icon.select("*")) < 6:
             hints |= _icon_names(icon)
     if (
         after is not None

@@ -21,7 +21,7 @@ NEXT_TWO_ROWS = "following-sibling::tr[1] | following-sibling::tr[2] | parent::t
 def short_text(outline: Outline, node: Node) -> str:
     """Empty if the text is too long for a caption."""
     if isinstance(node, Element):
-        return outline.text(node) if 0 < outline.mass.get(node, 0) <= LONGEST_CAPTION else ""
+        return outline.text(node) if 0 < outline.mass[node] <= LONGEST_CAPTION else ""
     text = " ".join(node.text.split())
     return text if len(text) <= LONGEST_CAPTION else ""
 
@@ -32,7 +32,7 @@ def neighbour(outline: Outline, node: Node, record: Node, side: str, climbs: int
         if isinstance(sibling, Text) and HAS_WORD.search(sibling.data):
             return sibling
         if isinstance(sibling, Element):
-            mass = outline.mass.get(sibling, 0)
+            mass = outline.mass[sibling]
             is_icon_before = not mass and side == "previous_siblings" and sibling.tag in ICON_TAGS
             if mass > 1 or (mass and HAS_WORD.search(sibling.text)) or (is_icon_before and not _after_caption(sibling)):
                 return sibling
@@ -49,7 +49,7 @@ def is_next_fact(outline: Outline, caption: Node, following: Node) -> bool:
         return True
     if not (isinstance(caption, Element) and isinstance(following, Element)):
         return False
-    own, other = ([look(kid) for kid in outline.kids.get(each, ())] for each in (caption, following))
+    own, other = ([look(kid) for kid in outline.kids[each]] for each in (caption, following))
     is_fuller_twin = own == other and len(own) > 1 and outline.pieces[following] > outline.pieces[caption]
     is_labelled_line = look(caption) == look(following) and bool(re.match(r"[^\W\d][^\d:：]{1,30}[:：]\s", opening))
     return is_fuller_twin or is_labelled_line or (has_colon_after(caption) and has_colon_after(following))
@@ -108,7 +108,7 @@ def is_bold(outline: Outline, node: Node) -> bool:
     if not isinstance(node, Element):
         return False
     inner = node if node.tag in ("b", "strong", "th") else node.select_one("b, strong")
-    return inner is not None and outline.mass.get(inner) == outline.mass.get(node)
+    return inner is not None and outline.mass[inner] == outline.mass[node]
 
 
 def heads_one_row(outline: Outline, row: Node | None) -> bool:
@@ -131,7 +131,7 @@ def heads_one_row(outline: Outline, row: Node | None) -> bool:
 
 def _texts(outline: Outline, row: Element) -> list[str]:
     """Empty unless the row has several texts, and each could be a caption."""
-    cells = [cell for cell in children(row) if outline.mass.get(cell)]
+    cells = [cell for cell in children(row) if outline.mass[cell]]
     if len(cells) < 2 or any(outline.mass[cell] > LONGEST_CAPTION for cell in cells):
         return []
     texts = [outline.text(cell) for cell in cells]
@@ -139,7 +139,7 @@ def _texts(outline: Outline, row: Element) -> list[str]:
 
 
 def _style(outline: Outline, row: Element) -> set[tuple[str, bool]]:
-    return {(look(cell), is_bold(outline, cell)) for cell in children(row) if outline.mass.get(cell)}
+    return {(look(cell), is_bold(outline, cell)) for cell in children(row) if outline.mass[cell]}
 
 
 def _names_things(texts: list[str]) -> bool:

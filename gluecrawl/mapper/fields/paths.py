@@ -202,7 +202,7 @@ def group_headings(outline: Outline, rows: list[Element]) -> Iterator[Trial]:
             for other in before if level in outline.mass and level is not outline.body else ():
                 step = (
                     _heading_step(outline, other, row)
-                    if other not in records and 0 < outline.mass.get(other, 0) < 90
+                    if other not in records and 0 < outline.mass[other] < 90
                     else None
                 )
                 xpath = f"{'../' * depth}preceding-sibling::{step}[1]"

@@ -55,7 +55,7 @@ def value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
         if stop != test and label.endswith(":"):
             xpath += NO_CAPTION
     yield Trial(xpath, xpath, 1.1, label=label)
-    if outline.pieces.get(value, 0) > 1:
+    if outline.pieces[value] > 1:
         yield from (Trial(xpath + tail, xpath + tail, 1.6, label=label) for tail in ("//a", "//li"))
     is_last_caption = not any(
         short_text(outline, sibling).endswith(COLONS) for sibling in islice(node.next_siblings, 40)
@@ -113,7 +113,7 @@ def _says_where_to(word: str) -> bool:
 
 def _beside_icons(outline: Outline, record: Element) -> Iterator[Trial]:
     for icon in record.select(ICONS)[:MOST_ICONS]:
-        holder = next((above for above in icon.ancestors if outline.mass.get(above)), None)
+        holder = next((above for above in icon.ancestors if outline.mass[above]), None)
         if icon.text.strip() or holder is record or not isinstance(holder, Element):
             continue
         is_pair = outline.mass[holder] < LONGEST_VALUE and len(holder.select("i, svg, img")) < 2
@@ -135,7 +135,7 @@ def _tests(icon: Element) -> Iterator[str]:
 def _over_captions(outline: Outline, record: Element, captions: set[str]) -> Iterator[Trial]:
     """A figure with its caption after it, as in a row of statistics."""
     for figure in record.select(":first-child:nth-last-child(2)"):
-        pair = outline.kids.get(figure.parent, []) if isinstance(figure.parent, Element) else []
+        pair = outline.kids[figure.parent]
         if len(pair) != 2 or outline.pieces[figure.parent] != 2 or outline.mass[caption := pair[1]] > 40:
             continue
         text = outline.text(caption)

@@ -34,27 +34,25 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
     while (
         wrapper is not record
         and isinstance(wrapper.parent, Element)
-        and outline.mass.get(wrapper.parent) == outline.mass[element] > 0
+        and outline.mass[wrapper.parent] == outline.mass[element] > 0
     ):
         wrapper = wrapper.parent
-    traits = {"place": float(outline.place[wrapper] - outline.place.get(record, 0))}
+    traits = {"place": float(outline.place[wrapper] - outline.place[record])}
     inner = [
         part
         for part in element.select("h1, h2, h3, h4, h5, h6, a[href], b, strong")[:4]
-        if outline.mass.get(part) == outline.mass[element]
+        if outline.mass[part] == outline.mass[element]
     ]
 
     def within(css: str) -> Element | None:
         """The element of this kind that holds the value, inside the record."""
         found = element.closest(css)
-        outside = (
-            found is not None and found is not record and outline.place.get(found, 0) < outline.place.get(record, 0)
-        )
+        outside = found is not None and found is not record and outline.place[found] < outline.place[record]
         return next((part for part in inner if part.matches(css)), None) if found is None or outside else found
 
     def share_of(holder: Element) -> float:
         size = len(match.strip()) if isinstance(match, str) else outline.mass[element]
-        return min(1.0, 1.5 * size / outline.mass[holder]) if outline.mass.get(holder) else 1.0
+        return min(1.0, 1.5 * size / outline.mass[holder]) if outline.mass[holder] else 1.0
 
     if heading := within(", ".join(HEADING_RANKS)):
         traits["heading"] = HEADING_RANKS[heading.tag] * share_of(heading)
@@ -88,7 +86,7 @@ def _is_part_of_sentence(outline: Outline, element: Element, text: str) -> bool:
     """Whether a text node runs on into stressed words, or is a piece of a paragraph."""
     node = text_node(element, text)
     sides = (node.previous_sibling, node.next_sibling) if node is not None else ()
-    beside = [side for side in sides if isinstance(side, Element) and outline.mass.get(side)]
+    beside = [side for side in sides if isinstance(side, Element) and outline.mass[side]]
     if any(is_stressed(side) and not side.text.rstrip().endswith(":") for side in beside):
         return True
     is_split = (
@@ -174,7 +172,7 @@ def _in_column(outline: Outline, element: Element) -> bool:
     """In a wide table whose other rows have the same kind of value in that place."""
     cell = element.closest("td")
     row = cell.parent if cell is not None else None
-    if cell is None or not isinstance(row, Element) or len(cells := outline.kids.get(row, [])) < 3:
+    if cell is None or not isinstance(row, Element) or len(cells := outline.kids[row]) < 3:
         return False
     own = shapes_of(outline.text(cell)) & TELLING_SHAPES if outline.mass[cell] < 40 else None
     rows = outline.kids[row.parent][:12] if own and isinstance(row.parent, Element) else []
@@ -195,9 +193,7 @@ def _in_card(outline: Outline, element: Element) -> bool:
         is_labelled = opening.endswith(":") or (is_term(opening) and card.select_one("a[href] img") is None)
         if outline.pieces[card] > 1 and card.select_one(link) is not None and not is_labelled:
             others = [
-                other
-                for other in outline.kids.get(holder, [])[:12]
-                if look(other) == look(card) and other.select_one(link)
+                other for other in outline.kids[holder][:12] if look(other) == look(card) and other.select_one(link)
             ]
             alike = sum(any(look(part) == own for part in other.select("*")[:80]) for other in others)
             if alike > (1 if card.select_one("a img") else 2):

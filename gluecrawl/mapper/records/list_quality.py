@@ -36,7 +36,7 @@ def list_traits(outline: Outline, records: list[Record], is_run: bool) -> dict[s
     if is_run and (loose := median(len(loose_text(record[0])) for record in sample)):
         pieces, content = pieces + 2, content + loose * len(records)
     boxes, taken = {record[0].parent for record in records}, {part for record in records for part in record}
-    siblings = (kid for box in boxes if isinstance(box, Element) for kid in outline.kids.get(box, ()))
+    siblings = (kid for box in boxes for kid in outline.kids[box])
     others = [kid for kid in siblings if kid not in taken and kid.tag == first.tag and pieces < 2 * outline.pieces[kid]]
     return {
         "records": len(records),
@@ -100,13 +100,13 @@ def _share_doubled(records: list[Record]) -> float:
 
 
 def _is_all_links(outline: Outline, records: list[Record]) -> bool:
-    linked = sum(outline.mass.get(link, 0) for record in records for link in record[0].select("a"))
+    linked = sum(outline.mass[link] for record in records for link in record[0].select("a"))
     return linked > 0.9 * sum(outline.mass[record[0]] for record in records)
 
 
 def _holds_list(outline: Outline, record: Record) -> bool:
     tail = record[1:]
-    return _is_list(outline, tail, sum(outline.mass.get(part, 0) for part in tail)) or any(
+    return _is_list(outline, tail, sum(outline.mass[part] for part in tail)) or any(
         _wraps_list(outline, part) for part in record
     )
 
@@ -125,9 +125,9 @@ def _is_list(outline: Outline, siblings: list[Element], whole: int) -> bool:
     rich = [
         one
         for one in siblings
-        if (outline.pieces.get(one, 0) > 1 and one.tag not in ("td", "p") and one.select_one("a[href]") is not None)
+        if (outline.pieces[one] > 1 and one.tag not in ("td", "p") and one.select_one("a[href]") is not None)
         or (one.tag == "td" and _is_card(outline, one))
-        or (one.tag == "li" and outline.mass.get(one, 0) > 14 and compiled(MONEY).search(outline.text(one)))
+        or (one.tag == "li" and outline.mass[one] > 14 and compiled(MONEY).search(outline.text(one)))
     ]
     alike = [one for one in rich if look(one) == look(rich[len(rich) // 2])]
     return (
@@ -139,7 +139,7 @@ def _is_list(outline: Outline, siblings: list[Element], whole: int) -> bool:
 
 def _is_card(outline: Outline, cell: Element) -> bool:
     """Whether a table's cell could be a whole record, as in a grid of products."""
-    return outline.pieces.get(cell, 0) > 2 and cell.select_one("img") is not None
+    return outline.pieces[cell] > 2 and cell.select_one("img") is not None
 
 
 def _are_properties(outline: Outline, records: list[Record]) -> bool:
@@ -147,7 +147,7 @@ def _are_properties(outline: Outline, records: list[Record]) -> bool:
     firsts = [
         next(record[0].stripped_strings, "")
         for record in records
-        if sum(outline.pieces.get(part, 0) for part in record) < 5 and not _starts_with_link(record[0])
+        if sum(outline.pieces[part] for part in record) < 5 and not _starts_with_link(record[0])
     ]
     return 2 * len({text for text in firsts if text.endswith(":") or is_term(text)}) >= len(records)
 

@@ -84,7 +84,7 @@ def _banners(outline: Outline, rows: list[Element]) -> set[Element]:
 
 
 def _is_total(outline: Outline, row: Element) -> bool:
-    if row.tag != "tr" or not isinstance(row.parent, Element) or row not in outline.kids[row.parent][-2:]:
+    if row.tag != "tr" or row not in outline.kids[row.parent][-2:]:
         return False
     words = stems(next(row.stripped_strings, ""))
     return bool(words) and word_list("total").issuperset(words)
@@ -106,7 +106,7 @@ def lead_selector(outline: Outline, rows: list[Element]) -> str | None:
         return None
     form, share = commonest([_form(link.attr("href") or "") for link in titles])
     for level in islice((rows[0], *rows[0].ancestors), LEAD_LEVELS) if share > 0.7 else ():
-        before = next((node for node in level.previous_siblings if outline.mass.get(node)), None)
+        before = next((node for node in level.previous_siblings if outline.mass[node]), None)
         if not isinstance(before, Element) or before in outline.aside:
             continue
         own = {link.attr("href") or "" for link in before.select(TITLE_LINK)}

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from typing import Any
 
 from turbohtml import Element
 
@@ -28,7 +29,8 @@ def turning(outline: Outline, table: TableGrid) -> float:
     is_headed = all(cells[0].tag == "th" for cells in rows)
     if along < down - 0.1 or top > side or not (side or is_headed or along > down + 0.2):
         return 0.0
-    return 1.0 if along > down + 0.15 or side >= top + 0.5 else 0.3
+    is_named_by_side = side > 0.2 or is_headed or not outline.mass[first[0]]
+    return 1.0 if (along > down + 0.15 and is_named_by_side) or side >= top + 0.5 else 0.3
 
 
 def _form(outline: Outline, cell: Element) -> str:
@@ -51,17 +53,25 @@ def other_half(outline: Outline, element: Element) -> Element | None:
         if len(pair) > 2 or box.select_one("h2, h3, h4, h5, h6, caption, table table") is not None:
             break
         if len(pair) == 2 and element in pair:
-            one, other = (outline.reader.tables.around(table) for table in pair)
-            shapes = [(table.headers, len(list(table.grid.values())[-1])) for table in (one, other) if table]
-            is_level = len(pair[0].select(DATA_ROW)) == len(pair[1].select(DATA_ROW))
-            is_continued = shapes[0] == shapes[1] or bool(shapes[0][0]) != bool(shapes[1][0])  # it has more rows
-            return pair[pair[0] is element] if is_level and not is_continued else None
+            return pair[pair[0] is element] if _are_halves(outline, box, pair) else None
     return None
+
+
+def _are_halves(outline: Outline, box: Any, pair: list[Element]) -> bool:
+    """As many rows, other columns, and no words but the tables' own. Two tables with the same columns are one list."""
+    one, other = (outline.reader.tables[table] for table in pair if outline.reader.tables.around(table))
+    widths = [commonest(list(map(len, table.grid.values()))) for table in (one, other)]
+    is_level = len(pair[0].select(DATA_ROW)) == len(pair[1].select(DATA_ROW)) and min(widths[0][1], widths[1][1]) > 0.8
+    is_bare = outline.mass[box] - sum(outline.mass[table] for table in box.select("table")) < 10
+    if one.headers and other.headers:
+        is_named = not all(re.search(r"\d", "".join(table.headers)) for table in (one, other))  # two posts' dates
+        return is_level and is_bare and is_named and len((one.positions.keys() & other.positions.keys()) - {""}) < 2
+    return is_level and is_bare and not (one.headers or other.headers) and widths[0][0] != widths[1][0]
 
 
 def is_caption_row(outline: Outline, row: Element) -> bool:
     """Whether an element holds only a few short texts, many of which name a concept."""
-    if not 1 < outline.pieces.get(row, 0) < 20 or outline.mass[row] > LONGEST_HEADER * outline.pieces[row]:
+    if not 1 < outline.pieces[row] < 20 or outline.mass[row] > LONGEST_HEADER * outline.pieces[row]:
         return False
     texts = [outline.text(cell) for cell in _cells(outline, row) if outline.mass[cell]]
     is_plain = all(len(text) <= LONGEST_HEADER and not any(map(str.isdigit, text)) for text in texts)
@@ -91,7 +101,7 @@ def _headers_over(outline: Outline, rows: list[Element]) -> list[str]:
         return headed[0] if len(headed) < len(tables) else []  # later tables may not repeat the header
     widths = [len(_cells(outline, row)) for row in spread(rows, 5)]
     for level in islice((rows[0], *rows[0].ancestors), LEVELS):
-        before = next((node for node in level.previous_siblings if outline.mass.get(node)), None)
+        before = next((node for node in level.previous_siblings if outline.mass[node]), None)
         if isinstance(before, Element) and is_caption_row(outline, before):
             cells = _cells(outline, before)
             return [outline.text(cell) for cell in cells] if 2 * widths.count(len(cells)) > len(widths) else []
