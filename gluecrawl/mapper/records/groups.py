@@ -50,9 +50,12 @@ class Group:
         return self
 
 
+ByRows = dict[tuple[bool, tuple[Element, ...]], Group]  # by whether they start runs, and the rows
+
+
 def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outline] = ()) -> list[Group]:
     """The likeliest first. Of the selectors for one group, those that work on the other pages are preferred."""
-    found: dict[tuple[bool, tuple[Element, ...]], Group] = {}
+    found: ByRows = {}
     for group in _repeated(outline, keep_adverts):
         group.cost += 20 * sum(other.page.document.select_one(group.selector) is None for other in others)
         key = bool(group.head), tuple(group.rows)
@@ -62,7 +65,7 @@ def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outlin
     if groups and not groups[0].head and (lead := lead_selector(outline, groups[0].rows)):
         groups[0].selector = f"{lead}, {groups[0].selector}"
         groups[0].rows = outline.select(groups[0].selector)
-    parts = [] if outline.is_sampled else _parted(outline, groups, found)
+    parts = [] if outline.is_sampled else _parted([outline, *others], groups, found)
     groups = list(dict.fromkeys([*groups[:MOST_GROUPS], *parts, *_of_columns(outline)]))
     return sorted(groups, key=lambda group: -group.quality)
 
@@ -143,8 +146,8 @@ def _without_strays(outline: Outline, keep_adverts: bool, rows: tuple[Element, .
     strays = find_strays(outline, list(rows), keep_adverts)
     unwanted = set(strays)
     wanted = [row for row in rows if row not in unwanted]
-    test = excluding(wanted, strays) if strays and len(wanted) > 1 else None
-    return (wanted, test) if test else (list(rows), "")
+    test = excluding(wanted, strays, partly=True) if strays and len(wanted) > 1 else None
+    return [row for row in rows if not test or row not in unwanted or row.matches(test)], test or ""
 
 
 def _varied(outline: Outline, groups: list[Group]) -> list[Group]:
@@ -161,8 +164,9 @@ def _varied(outline: Outline, groups: list[Group]) -> list[Group]:
     return sorted(claims, key=lambda group: -claims[group])
 
 
-def _parted(outline: Outline, groups: list[Group], known: dict[tuple[bool, tuple[Element, ...]], Group]) -> list[Group]:
-    """The likeliest groups' rows under each of their headings. A heading is sturdier than a position."""
+def _parted(outlines: list[Outline], groups: list[Group], known: ByRows) -> list[Group]:
+    """The likeliest groups' rows under each of their headings."""
+    outline, *others = outlines
     parts: dict[tuple[Element, int], Group] = {}
     for whole in [group for group in groups if not group.traits["repeats"]][:MOST_PARTED]:
         selector, cost, every = whole.selector, whole.cost, whole.rows
@@ -172,7 +176,8 @@ def _parted(outline: Outline, groups: list[Group], known: dict[tuple[bool, tuple
                 continue
             part = Group(selector, rows, cost + (10 if re.search(r"\d", section.heading) else 3), whole.head, section)
             part = known.setdefault((bool(part.head), tuple(rows)), part)
-            if part.cost > cost + 6:
+            # The same rows may have been found by their position, or by a generated name.
+            if part.cost > cost + 6 and all(section.keep(o.select(selector), o.page.document) for o in others):
                 part.selector, part.section, part.cost = selector, section, cost + 6
             part.traits |= {"section": 1.0, "of_wider": len(rows) / len(every)}
             parts[heading, len(rows)] = part.judge(outline)
@@ -187,9 +192,11 @@ def _of_columns(outline: Outline) -> Iterator[Group]:
             continue
         if width := fold(table):
             selector = f"{selector_of(outline, element)} tr > td:nth-child({width}n+1)"
-            selector += ":not(:first-child > *)" * (table.grid[table.header_rows[0]][0].tag == "td")
+            if (header := table.header_rows[0]).select_one("td") is not None:
+                selector += ":not(thead *)" if header.matches("thead *") else ":not(:first-child > *)"
             rows = outline.select(selector)
-            records = [[cell, *cell.xpath(f"following-sibling::*[position() < {width}]")] for cell in rows]  # type: ignore[misc]
+            lines = [outline.kids[cell.parent] for cell in rows]
+            records = [line[line.index(cell) :][:width] for cell, line in zip(rows, lines, strict=True)]
             yield from [Group(selector, rows, 4.0, traits={"folded": 1.0}).judge(outline, records)] if rows else []
         elif turned := turning(outline, table):
             first, *below = table.grid.values()

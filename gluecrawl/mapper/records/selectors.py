@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
+from gluecrawl.extract.paging.addresses import OFFSET_NAME, PAGE_NAME
 from gluecrawl.mapper.markup import Step, named_steps, sturdy_step, tag_step, without_tbody
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.tallies import commonest
 
 BY_POSITION = 12.0  # the cost of a path that has no name to go by
+UP_OR_SORTING = re.compile(r"\.\./?|\?[CNMSD]=[NMSDA](?:[;&]O=[AD])?")
 TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :nth-child(2))", ":not(:first-child)")
 
 
@@ -57,8 +59,8 @@ def selector_of(outline: Outline, element: Element) -> str:
     return next((css for css, _ in found if outline.body.select(css) == [element]), without_tbody(element.css_path()))
 
 
-def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
-    """CSS to add to the row selector so that it keeps all of `wanted` and none of `strays`.
+def excluding(wanted: list[Element], strays: list[Element], *, partly: bool = False) -> str | None:
+    """CSS to add to the row selector so that it keeps all of `wanted` and none of `strays`, or with `partly` fewer.
 
     The tests that are least likely to drop a record of a later page come first.
     """
@@ -82,14 +84,22 @@ def excluding(wanted: list[Element], strays: list[Element]) -> str | None:
             chosen, strays = chosen + test, left
             if not left:
                 return chosen
-    return None
+    return chosen if partly else None
+
+
+def steers_index(link: Element) -> bool:
+    """Whether a link in a web server's index of files sorts it, or leads to the folder above."""
+    return bool(UP_OR_SORTING.fullmatch(link.attr("href") or "")) or link.text == "Parent Directory"
 
 
 def _by_address(stray: Element) -> list[str]:
-    """In an index of files, the links that sort it or lead out of it start unlike the others."""
+    """Tests for a link that turns the page, or that starts unlike those to an index's files."""
     link = stray if stray.tag == "a" else stray.select_one("a")
-    start = re.match(r"[?/]|\.\.", link.attr("href") or "") if link is not None else None
-    return [f':not([href^="{start[0]}"])' if link is stray else f':not(:has([href^="{start[0]}"]))'] if start else []
+    address = link.attr("href") or "" if link is not None else ""
+    start = re.match(r"[?/]|\.\.", address) if link is not None and steers_index(link) else None
+    paging = re.search(rf"[?&/](?:{PAGE_NAME}|{OFFSET_NAME})[=/](?=\d)", address)
+    test = f'[href^="{start[0]}"]' if start else f'[href*="{paging[0]}"]' if paging else ""
+    return [f":not({test})" if link is stray else f":not(:has({test}))"] if test else []
 
 
 def _boxes(stray: Element, record: Element) -> list[Step]:

@@ -12,11 +12,11 @@ from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.markup import look, named_steps
 from gluecrawl.mapper.outline import Outline
+from gluecrawl.mapper.records.selectors import steers_index
 from gluecrawl.mapper.records.tables import is_caption_row
 from gluecrawl.mapper.tallies import commonest, spread
 
 TITLE_LINK = ":is(h1, h2, h3, h4) a[href], a[href]:has(h1, h2, h3, h4)"
-UP_OR_SORTING = re.compile(r"\.\./?|\?[CNMSD]=[NMSDA](?:[;&]O=[AD])?")  # in a web server's index of files
 LEAD_LEVELS = 3
 
 
@@ -37,7 +37,7 @@ def _steers(outline: Outline, row: Element) -> bool:
     links = [row] if row.tag == "a" else row.select("a[href]")
     if not links or outline.mass[row] > 150:
         return False
-    if all(UP_OR_SORTING.fullmatch(link.attr("href") or "") or link.text == "Parent Directory" for link in links):
+    if all(map(steers_index, links)):
         return True
     turning = [link for link in links if page_number(text := outline.text(link)) or _turns_page(text)]
     rest = PAGE_WORD.sub("", outline.text(row).lower())
