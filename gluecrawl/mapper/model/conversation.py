@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from gluecrawl.columns import MAX_COLUMNS, Wanted
+from gluecrawl.extract.selectors import compile_selector
 from gluecrawl.mapper.answers.draft import Draft, Tried
 from gluecrawl.mapper.answers.forms import Answer, AnswerError, ColumnAnswer
 from gluecrawl.mapper.answers.rows import PAGE
+from gluecrawl.mapper.answers.written import admitted
 from gluecrawl.mapper.live.sampling import SavedPages, Site
 from gluecrawl.mapper.model import questions
 from gluecrawl.mapper.model.client import Model
@@ -123,7 +126,22 @@ class Conversation:
         return questions.task_text(self.wanted, self.names)
 
     def _ask(self, question: Question) -> dict[str, Any]:
-        return self.model.ask(SYSTEM, *question)
+        reply = self.model.ask(SYSTEM, *question)
+        # Every further question to a model that cannot even name a list only costs time.
+        if not all(map(_is_well_formed, filter(None, [*reply.get("rows", ()), reply.get("next")]))):
+            raise self.model.error("answered with neither an id nor a selector.")
+        return reply
+
+
+def _is_well_formed(answer: str) -> bool:
+    """As an id, CSS, XPath or JMESPath. An address or a line copied from the map is none of them."""
+    if re.search(r"×|^/(?!/|html)|^https?:|^null$", answer):
+        return False
+    with suppress(ValueError):
+        return compile_selector(answer) is not None
+    with suppress(AnswerError):
+        return bool(admitted(answer, in_json=True))
+    return False
 
 
 def _converted(reply: Any, form: type[Form]) -> Form:
