@@ -193,7 +193,7 @@ def main():
         return
     scores = defaultdict(list)
     for seen, held in folds(cases):
-        fitted = model.Model(fit(seen))
+        fitted = model.BlockScorer(fit(seen))
         for case in held:
             scores[case.set_name].append(case.score(fitted))
     for set_name in SETS:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from gluecrawl.mapper.instructions.sections import Section, meaning, path_pattern, sections_of, stems
+from gluecrawl.mapper.instructions.sections import SitePart, meaning, path_pattern, sections_of, stems
 from gluecrawl.mapper.model.client import Model, ModelError
 from gluecrawl.pages.page import Page
 
@@ -35,13 +35,13 @@ _SYSTEM = (
 )
 
 
-class Filters(Struct):
+class PathFilters(Struct):
     include: list[str]
     exclude: list[str]
     note: str | None
 
 
-def path_filters(instructions: str, page: Page, model: Model | None = None) -> Filters:
+def path_filters(instructions: str, page: Page, model: Model | None = None) -> PathFilters:
     sections = sections_of(page)
     terms = list(_terms(instructions))
     include, exclude, notes = _match(terms, sections)
@@ -61,7 +61,7 @@ def path_filters(instructions: str, page: Page, model: Model | None = None) -> F
         if found
     ]
     summary = f"The instructions {', and '.join(said)}." if said else "The instructions rule out no page."
-    return Filters(include, exclude, " ".join([summary, *notes]))
+    return PathFilters(include, exclude, " ".join([summary, *notes]))
 
 
 def _terms(instructions: str) -> Iterator[tuple[bool, str]]:
@@ -85,7 +85,7 @@ def _words(term: str) -> list[str]:
     )
 
 
-def _match(terms: list[tuple[bool, str]], sections: list[Section]) -> tuple[list[str], list[str], list[str]]:
+def _match(terms: list[tuple[bool, str]], sections: list[SitePart]) -> tuple[list[str], list[str], list[str]]:
     found: dict[bool, list[str]] = {True: [], False: []}
     unseen: dict[bool, list[str]] = {True: [], False: []}
     notes = []
@@ -99,7 +99,7 @@ def _match(terms: list[tuple[bool, str]], sections: list[Section]) -> tuple[list
     return found[True] + (unseen[True] if found[True] else []), found[False] + unseen[False], notes
 
 
-def _patterns(term: str, sections: list[Section]) -> list[str]:
+def _patterns(term: str, sections: list[SitePart]) -> list[str]:
     if paths := re.findall(r"(?<![\w/])/[\w./%~-]*\w", term):
         return [f"(?i){path_pattern(path)}" for path in paths]
     words = _words(term)
@@ -119,7 +119,7 @@ def _patterns(term: str, sections: list[Section]) -> list[str]:
     return patterns + [f"^{_DATED}"] * dated
 
 
-def _ask_model(instructions: str, sections: list[Section], model: Model) -> tuple[list[str], list[str]]:
+def _ask_model(instructions: str, sections: list[SitePart], model: Model) -> tuple[list[str], list[str]]:
     by_id = {f"s{number}": section for number, section in enumerate(sections, 1)}
     lines = [
         f"{id}: {json.dumps([s.path[:80], s.label], ensure_ascii=False)}, {s.links} links" for id, s in by_id.items()

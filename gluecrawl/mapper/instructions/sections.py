@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from gluecrawl.extract.paging.addresses import same_site
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.urls import split
 
 _DEEPEST = 5
 _SYNONYMS = (
@@ -33,7 +34,7 @@ _MEANING = {word: group.split()[0] for group in _SYNONYMS for word in group.spli
 
 
 @dataclass
-class Section:
+class SitePart:
     path: str
     pattern: str
     names: list[list[str]] = field(default_factory=list)  # the words of its last segment, and of each link to it
@@ -61,20 +62,20 @@ def path_pattern(path: str) -> str:
     return f"^{re.escape(bare)}(?:[/.{'_-' if bare != path else ''}]|$)"
 
 
-def sections_of(page: Page) -> list[Section]:
+def sections_of(page: Page) -> list[SitePart]:
     """Shallowest first."""
-    found: dict[str, Section] = {}
+    found: dict[str, SitePart] = {}
     for anchor in page.document.select("a[href]"):
         url = page.resolve(anchor.attr("href") or "")
         if url is None or not same_site(url, page.url):
             continue
-        segments = [segment for segment in unquote(urlsplit(url).path).split("/") if segment]
+        segments = [segment for segment in unquote(split(url)[1]).split("/") if segment]
         if segments and re.fullmatch(r"(?:index|default)\.\w+", segments[-1]):
             segments.pop()
         for depth, segment in enumerate(segments[:_DEEPEST], 1):
             path = "/" + "/".join(segments[:depth])
             own_name = stems(re.sub(r"\.[a-z]{3,5}$", "", segment))
-            section = found.setdefault(path, Section(path, path_pattern(path), [own_name]))
+            section = found.setdefault(path, SitePart(path, path_pattern(path), [own_name]))
             section.links += 1
             if depth == len(segments) and (label := " ".join(anchor.text.split())[:60]):
                 section.label = section.label or label

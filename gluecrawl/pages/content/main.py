@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 
 from gluecrawl.pages.content.blocks import Box, read_boxes
 from gluecrawl.pages.content.evidence import article_signs
-from gluecrawl.pages.content.model import Model, fitted_model
+from gluecrawl.pages.content.model import BlockScorer, fitted_model
 from gluecrawl.pages.content.names import CLUTTER
 from gluecrawl.pages.text import BLOCK_TAGS
 from gluecrawl.pages.visible import visible_body
@@ -19,7 +19,7 @@ _SUBHEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _SHORT_PAGE = 1500  # characters
 
 
-def main_content(document: Document, rendered: bool, *, illustrated: bool, model: Model | None = None) -> Element:
+def main_content(document: Document, rendered: bool, *, illustrated: bool, model: BlockScorer | None = None) -> Element:
     """A private copy. `illustrated` adds what a reader wants beside the running text: the headline and figures."""
     body = visible_body(document, rendered).remove(CONTROLS)
     boxes = read_boxes(body)

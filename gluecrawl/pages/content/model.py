@@ -21,7 +21,7 @@ class Weights(Struct):
     trees: list[Tree]
 
 
-class Model:
+class BlockScorer:
     def __init__(self, weights: Weights) -> None:
         self._guesser = Guesser(weights.words, weights.shape)
         self._forest = Forest(weights.trees, weights.width)
@@ -36,5 +36,5 @@ class Model:
 
 
 @cache
-def fitted_model() -> Model:
-    return Model(json.decode((files("gluecrawl.pages.content") / "model.json").read_bytes(), type=Weights))
+def fitted_model() -> BlockScorer:
+    return BlockScorer(json.decode((files("gluecrawl.pages.content") / "model.json").read_bytes(), type=Weights))
