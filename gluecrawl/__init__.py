@@ -7,7 +7,18 @@ from gluecrawl.errors import GluecrawlError, MappingError, UsageError
 from gluecrawl.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from gluecrawl.api import FailedRunError, PartialRunError, Run, RunError, StaleRunError, crawl, run, scrape
+    from gluecrawl.api import (
+        FailedRunError,
+        PartialRunError,
+        Run,
+        RunError,
+        StaleRunError,
+        UnsureRunError,
+        accept,
+        crawl,
+        run,
+        scrape,
+    )
     from gluecrawl.mapper.pagination import find_next_url
     from gluecrawl.mapper.saved import map_pages
     from gluecrawl.pages.page import Page
@@ -21,7 +32,9 @@ __all__ = [
     "Run",
     "RunError",
     "StaleRunError",
+    "UnsureRunError",
     "UsageError",
+    "accept",
     "crawl",
     "find_next_url",
     "map_pages",

@@ -13,11 +13,11 @@ from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job, describe
-from gluecrawl.jobs.options import Kind, Options, parse_options
+from gluecrawl.jobs.options import Kind, parse_options
 from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.store import items, jobs, runs, schedules
 from gluecrawl.store.database import Database, connect
-from gluecrawl.store.publishing import check_outputs, summary
+from gluecrawl.store.publishing import check_outputs, plan_accept, summary
 
 DatabasePath = str | os.PathLike[str] | None
 
@@ -32,6 +32,7 @@ class Run:
         self.verdict = stored.verdict
         self.stop_reason = stored.stop_reason
         self.error = stored.error
+        self.doubts = stored.doubts
         self.notes = stored.notes
         self.columns = [name for name, _ in stored.columns]
         self.cached = cached
@@ -73,6 +74,12 @@ class StaleRunError(RunError):
     exit_code = 4
 
 
+class UnsureRunError(RunError):
+    """The mapping has doubts. Look at `run.rows` and `run.doubts`, then call `accept` or give examples."""
+
+    exit_code = 5
+
+
 def scrape(
     url: str | Iterable[str],
     goal: str | None = None,
@@ -95,7 +102,15 @@ def run(job: str | os.PathLike[str], *, db: DatabasePath = None, **options: Any)
     """Run a job by its name, id or job file. The options hold for this run alone."""
     with closing(connect(db)) as database:
         found = schedules.as_written(database, jobs.resolve(database, str(job)))
-        return _carry_out(database, found, parse_options(options, found.kind, found.options), use_cache=False)
+        given = parse_options(options, found.kind, found.options)
+        return _carry_out(database, found, RunSpec(db=str(database.path), job_id=found.id, options=given))
+
+
+def accept(job: str | os.PathLike[str], *, db: DatabasePath = None) -> Run:
+    """Take a job's latest run, unsure or partial, as it is, and write its output. Nothing is fetched."""
+    with closing(connect(db)) as database:
+        found = jobs.resolve(database, str(job))
+        return _carry_out(database, found, plan_accept(database, found))
 
 
 def _ask(
@@ -110,16 +125,17 @@ def _ask(
     target, options = describe(kind, [url] if isinstance(url, str) else url, goal, columns, values)
     check_outputs(kind, options)
     with closing(connect(db)) as database:
-        return _carry_out(database, jobs.reuse_or_create(database, target, options, name), options, use_cache=True)
+        job = jobs.reuse_or_create(database, target, options, name)
+        return _carry_out(database, job, RunSpec(db=str(database.path), job_id=job.id, options=options, use_cache=True))
 
 
-def _carry_out(db: Database, job: Job, options: Options, use_cache: bool) -> Run:
-    result = runner.run_apart(RunSpec(db=str(db.path), job_id=job.id, options=options, use_cache=use_cache))
+def _carry_out(db: Database, job: Job, spec: RunSpec) -> Run:
+    result = runner.run_apart(spec)
     if result.exit_code == UsageError.exit_code:
         raise UsageError(result.error)
     stored = runs.get(db, result.run_id) if result.run_id else None
     finished = Run(db.path, job, stored, result.cached) if stored else None
     if finished and not result.exit_code:
         return finished
-    error = {3: PartialRunError, 4: StaleRunError}.get(result.exit_code, FailedRunError)
-    raise error(result.error or (finished and finished.error) or "The run was interrupted.", finished)
+    error = {3: PartialRunError, 4: StaleRunError, 5: UnsureRunError}.get(result.exit_code, FailedRunError)
+    raise error(result.error or (stored and stored.problem) or "The run was interrupted.", finished)

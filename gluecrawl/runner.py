@@ -103,6 +103,8 @@ def _with_scrapy(spec: RunSpec, watch: Watcher | None = None) -> Result:
             job = jobs.get(db, spec.job_id)
         project = _project_for(job, queued=bool(spec.run_id))
         settings = scrapy_settings(project)
+        if spec.feeds:
+            settings.set("FEEDS", spec.feeds, "cmdline")
         if level := log_level():
             settings.set("LOG_LEVEL", level, "cmdline")
         elif not settings["LOG_FILE"]:

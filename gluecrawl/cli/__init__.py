@@ -15,6 +15,7 @@ COMMANDS = {
     "scrape": "get rows from a site: a URL, and what you want in plain words",
     "crawl": "get a whole site as markdown, text or URLs",
     "run": "run saved jobs again",
+    "accept": "take the rows of an unsure or partial run as they are",
     "jobs": "list the jobs",
     "runs": "list the runs, newest first",
     "show": "show a job, its columns and their selectors",
@@ -94,7 +95,7 @@ def _top_parser() -> Parser:
         "gluecrawl",
         description=f"Give a URL and say what you want.\n\ncommands:\n{listing}",
         epilog='example:\n  gluecrawl scrape shop.example "name, price and link of each product" -o shop.csv\n\n'
-        "exit codes: 0 ok, 1 failed, 2 usage, 3 partial, 4 stale",
+        "exit codes: 0 ok, 1 failed, 2 usage, 3 partial, 4 stale, 5 unsure",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", nargs="?", type=_command, metavar="COMMAND", help="each has its own --help")

@@ -108,9 +108,7 @@ def _standing(db: Database, job: Job, chosen: Run | None) -> int:
     run = chosen or next((run for run in latest if run.state != "running"), None)
     if run is None or run.verdict == "ok":
         return 0
-    say(
-        f"{job.name}: {'that' if chosen else 'its latest'} run is {run.verdict or run.state}. {run.error or ''}".strip()
-    )
+    say(f"{job.name}: {'that' if chosen else 'its latest'} run is {run.verdict or run.state}. {run.problem}".strip())
     return EXIT_CODES[run.verdict]
 
 

@@ -24,7 +24,7 @@ def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
     job = schedules.as_written(db, jobs.resolve(db, args.job))
     if args.to is not None:
-        configs.save(db, job, configs.get(db, job, args.to).config, "restored", [f"Went back to version {args.to}."])
+        configs.restore(db, job, args.to)
     elif code := running.run_action(db, job, *plan_remap(job, values)):
         return code
     show.print_config(db, jobs.get(db, job.id))

@@ -50,7 +50,7 @@ def run_and_tell(db: Database, job: Job, spec: RunSpec, quiet: bool, table: bool
         known_format(options.format, job.kind)
     result = _run(spec, quiet)
     run = runs.get(db, result.run_id) if result.run_id else None
-    if run and run.verdict in ("ok", "partial"):
+    if run and run.verdict in runs.WITH_ROWS:
         # A terminal is spared thousands of rows unless they were asked for with -o -.
         brief = sys.stdout.isatty() and (job.kind == "scrape" or options.content == "markdown")
         if options.output == STDOUT or not (options.output or brief):
@@ -95,7 +95,7 @@ def _preview(db: Database, job: Job, options: Options) -> int:
     _print_rows(db, run, sys.stdout)
     rows = counted(run.item_count, "row")
     runs.delete(db, run)
-    say(*run.notes, *filter(None, [run.error]))
+    say(*run.notes, *filter(None, [run.error]), *run.doubts)
     say(f"{job.name}: {rows} from 1 page; stopped: preview. Leave out --preview to get all.")
     return result.exit_code
 

@@ -101,7 +101,7 @@ def _print_versions(db: Database, job: Job) -> None:
 def _print_last_run(db: Database, job: Job) -> None:
     for run in runs.list_runs(db, job, limit=1):
         failures = [f"  {failure.url}: {failure.error}" for failure in items.failures(db, run, FAILURES_SHOWN)]
-        for line in (f"last run: {summary(job, run)}", *run.notes, *filter(None, [run.error]), *failures):
+        for line in (f"last run: {summary(job, run)}", *run.notes, *filter(None, [run.problem]), *failures):
             print(printable(line))
 
 

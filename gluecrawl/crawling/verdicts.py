@@ -54,7 +54,7 @@ def judge(plan: Plan) -> Judgement:
 def finish(db: Database, job: Job, run: Run, judgement: Judgement, healing: Healing | None) -> None:
     """Store the verdict, and with it the healed config if the run has borne that out."""
     with db.transaction():
-        if healing and judgement.verdict in ("ok", "partial"):
+        if healing and judgement.verdict in runs.WITH_ROWS:
             version = configs.save(db, job, healing.config, "healed", healing.changes)
             runs.update(db, run, config_version=version)
             events.emit(db, "job.healed", job_id=job.id, run_id=run.id, job_status=job.status, changes=healing.changes)

@@ -99,11 +99,11 @@ def _check_place(path: Path, format_: str, options: ExportOptions) -> None:
     raise UsageError(f"Cannot write {path}: {problem}. Choose another output path.")
 
 
-def partial_path(path: Target, options: ExportOptions | None = None) -> str:
-    """Where a partial run writes, so that the last good output stays: NAME.partial.EXT, or NAME.partial/."""
+def path_beside(path: Target, verdict: str, options: ExportOptions | None = None) -> str:
+    """Where a run that is not ok writes, so that the last good output stays: NAME.VERDICT.EXT, or NAME.VERDICT/."""
     place = Path(path)
     if is_stream(place):
         return os.fspath(path)
     if _is_folder(path) or not (place.suffix or (options and options.format)):
-        return f"{place.resolve() if place.name in ('', '..') else place}.partial{os.sep}"
-    return str(place.with_name(f"{place.stem}.partial{place.suffix}"))
+        return f"{place.resolve() if place.name in ('', '..') else place}.{verdict}{os.sep}"
+    return str(place.with_name(f"{place.stem}.{verdict}{place.suffix}"))

@@ -17,7 +17,7 @@ from gluecrawl.exports.targets import (
     Target,
     check_target,
     known_format,
-    partial_path,
+    path_beside,
     separator,
     usual_format,
 )
@@ -29,7 +29,7 @@ __all__ = [
     "Table",
     "check_target",
     "known_format",
-    "partial_path",
+    "path_beside",
     "stream",
     "usual_format",
     "write_chunks",

@@ -45,6 +45,7 @@ class Job(Struct, kw_only=True):
     config_version: int | None
     hints: list[str]  # the examples and date order that the config already follows
     accepted_causes: dict[str, float]  # of partial runs; they raise no alarm again, until a remap
+    accepted_doubts: list[str]  # of its mapping, likewise
     filters: Filters | None
     file: str | None  # the job file that defines it
     project: Project | None  # the Scrapy project that it was run in, whose settings every later run needs

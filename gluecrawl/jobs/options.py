@@ -74,6 +74,8 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     date_order: Annotated[DateOrder | None, about("rows", "how to read 01/02/2027", "", "scrape")] = None
     key: Annotated[Texts, about("rows", "the column that tells rows apart in a diff", "COLUMN", "scrape")] = ()
     allow_empty: Annotated[bool, about("rows", "a list with no rows is fine", "", "scrape")] = False
+    # Left unset, it leaves the run unsure, but completed to a workflow.
+    accept: Annotated[bool | None, about("rows", "take the rows even if the mapping is unsure", "", "scrape")] = None
     no_heal: Annotated[bool, about("rows", "do not map again when the site has changed", "", "scrape")] = False
 
     content: Annotated[
@@ -127,6 +129,7 @@ def declared() -> dict[str, Declared]:
     defaults, found = Options(), {}
     for name, annotation in Options.__annotations__.items():
         base, *_, meta = get_args(annotation)
+        base = bool if base == bool | None else base
         found[name] = Declared(name, base, getattr(defaults, name), meta.description, **meta.extra)
     return found
 

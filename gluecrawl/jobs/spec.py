@@ -29,6 +29,8 @@ class RunSpec(Struct, kw_only=True):
     use_cache: bool = False
     preview: bool = False
     action: Action | None = None
+    accept: bool = False  # fetch nothing, and publish the latest run
+    feeds: dict[str, Any] = {}  # in place of the project's
 
 
 class Result(Struct, kw_only=True):

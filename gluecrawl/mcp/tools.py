@@ -14,7 +14,6 @@ from msgspec import Meta, Struct
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.extract.config import load_config
 from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.spec import Action, Result, RunSpec
@@ -25,13 +24,14 @@ from gluecrawl.server.forms import Form
 from gluecrawl.server.records import is_under_way, job_record, run_record
 from gluecrawl.store import configs, jobs, runs, schedules
 from gluecrawl.store.database import Database
+from gluecrawl.store.publishing import plan_accept
 
 Answer = dict[str, Any]
 RUNS_AT_ONCE = 4
 ROOM = 20_000
 LOOK_SECONDS = 0.25
 WAIT_SECONDS = 45  # many clients give a tool a minute
-ADVICE = "Read the views. If the rows or a column are wrong or missing, give your own choice to the `map` tool."
+ADVICE = "Read the views. If the rows are right, call `accept`. If not, give your own choice to the `map` tool."
 Offset = Annotated[int, Meta(ge=0, le=10**12)]
 Wait = Annotated[float, Meta(ge=0, le=3600, description="seconds to wait; a run that takes longer goes on")]
 Room = Annotated[int, Meta(ge=1000, le=10**6, description="about how many characters of rows to return")]
@@ -103,6 +103,13 @@ class Map(forms.Answer, kw_only=True, forbid_unknown_fields=True):
     max_chars: Room = ROOM
 
 
+class Accept(Struct, forbid_unknown_fields=True):
+    """Accept a job's latest run, unsure or partial, once you have checked its rows. It becomes ok with no new fetch,
+    and the same doubts or gaps raise no alarm in later runs."""
+
+    job: JobName
+
+
 class Work(NamedTuple):
     spec: RunSpec
     result: Future[Result]
@@ -122,6 +129,7 @@ class Tools:
             "scrape": (Scrape, lambda db, form: self._ask(db, "scrape", form, form.goal, form.columns)),
             "crawl": (Crawl, lambda db, form: self._ask(db, "crawl", form)),
             "map": (Map, self._map),
+            "accept": (Accept, _accept),
             "run": (Rerun, self._rerun),
             "list_jobs": (ListJobs, _list_jobs),
             "get_rows": (GetRows, self._get_rows),
@@ -204,7 +212,7 @@ class Tools:
             return answer | going_on
         if run.columns:
             answer["columns"] = dict(run.columns)
-        if run.verdict in ("ok", "partial") or form.run_id:
+        if run.verdict in runs.WITH_ROWS or form.run_id:
             answer |= portion(db, run, form.offset, form.limit, form.max_chars, form.skip)
         return answer
 
@@ -220,7 +228,16 @@ class Tools:
 
 def _is_doubtful(db: Database, job: Job) -> bool:
     job = rights.find_job(db, job.id)
-    return job.config_version is None or bool(load_config(configs.get(db, job).config).doubts)
+    return job.config_version is None or bool(configs.open_doubts(db, job))
+
+
+def _accept(db: Database, form: Accept) -> Answer:
+    job = rights.find_job(db, form.job)
+    result = runner.run_apart(plan_accept(db, job))
+    if result.exit_code:
+        raise GluecrawlError(result.error or "The call was interrupted. Make it again.")
+    record = msgspec.to_builtins(run_record(rights.find_run(db, result.run_id or "")))
+    return {"job": job.name, "run_id": record.pop("id"), **record}
 
 
 def _list_jobs(db: Database, form: ListJobs) -> Answer:

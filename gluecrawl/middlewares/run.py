@@ -23,14 +23,14 @@ from gluecrawl.downloads.downloader import LocalDownloader
 from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError, UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec, failure
-from gluecrawl.pipelines.export import export_fields, outputs_for
+from gluecrawl.pipelines.export import export_fields, outputs_for, remember_feeds
 from gluecrawl.pipelines.store import ItemSource, store_items
 from gluecrawl.spiders import stock_settings
 from gluecrawl.spiders.arguments import remember_project, spec_from_arguments
 from gluecrawl.spiders.gluecrawl import GluecrawlSpider
-from gluecrawl.store import cache, jobs, lifecycle, runs
+from gluecrawl.store import cache, configs, jobs, lifecycle, runs
 from gluecrawl.store.database import Database, connect, explain
-from gluecrawl.store.publishing import Output, check_outputs, from_cache, publish, report
+from gluecrawl.store.publishing import Output, check_outputs, from_cache, publish, publish_accepted, report
 from gluecrawl.store.runs import EXIT_CODES, Run
 
 logger = logging.getLogger(__name__)
@@ -93,6 +93,9 @@ class RunMiddleware:
         outputs = [] if spec.action or spec.preview else outputs_for(spider, spec.options)
         check_outputs(job.kind, spec.options, outputs)
         notes = remember_project(db, job, settings, spider.name)
+        if spec.accept:
+            spider.result = publish_accepted(db, job, outputs)
+            return None
         if self._is_plain() and (cached := from_cache(db, job, spec, outputs)):
             spider.result = replace(cached, notes=notes, fields=export_fields(settings))
             return None
@@ -137,6 +140,8 @@ class RunMiddleware:
             with session.db.checkpointing():
                 written = publish(session.db, session.job, run, judgement.verdict, outputs, session.options.with_source)
             self.spider.result.written = written
+        if judgement.verdict in ("partial", "unsure"):
+            remember_feeds(self.spider, session.db, run)
         self._finish(session, run, judgement)
         self.spider.result.exit_code = EXIT_CODES[judgement.verdict]
         return self._limit_reached(session, run, judgement)
@@ -155,6 +160,7 @@ class RunMiddleware:
             if judgement.verdict in ("ok", "partial"):
                 await self._until_idle()
                 await store_items(source, run, judgement)
+                _weigh_doubts(session, run, judgement)
             return judgement
         except StaleError as error:
             return Judgement("stale", "the site changed", str(error))
@@ -263,3 +269,16 @@ class RunMiddleware:
                 (spider.logger.error if spider.result.exit_code else spider.logger.info)("%s", line)
         if self._db:
             self._db.close()
+
+
+def _weigh_doubts(session: Session, run: Run, judgement: Judgement) -> None:
+    """A run that is otherwise ok is unsure while its mapping has doubts that nobody has answered."""
+    doubts = configs.open_doubts(session.db, session.job)
+    if doubts and session.options.accept:
+        judgement.notes += [f"Accepted: {doubt}" for doubt in doubts]
+        if not session.spec.preview:
+            jobs.accept_doubts(session.db, session.job, doubts)
+    elif doubts:
+        runs.update(session.db, run, doubts=doubts)
+        if judgement.verdict == "ok" and not session.spec.preview:
+            judgement.verdict = "unsure"

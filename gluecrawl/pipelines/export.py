@@ -22,10 +22,13 @@ from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table, decoded, json_text, with_fields
 from gluecrawl.exports.delimited import as_text
 from gluecrawl.exports.targets import PAGES_ONLY
-from gluecrawl.exports.write import check_target, partial_path, stream, write_chunks
+from gluecrawl.exports.write import check_target, path_beside, stream, write_chunks
 from gluecrawl.jobs.options import Kind, Options, absolute
 from gluecrawl.spiders.gluecrawl import GluecrawlSpider
+from gluecrawl.store import runs
+from gluecrawl.store.database import Database
 from gluecrawl.store.publishing import Output, export_options, outputs_of
+from gluecrawl.store.runs import Run, Verdict
 
 SCHEME = re.compile(r"(\w{2,}):")
 PLACEHOLDER = re.compile(r"%\([^)]+\)[-+ #0]*\d*[ds]")
@@ -45,11 +48,22 @@ def outputs_for(spider: GluecrawlSpider, options: Options) -> list[Output]:
     for uri, given in spider.feeds.items():
         feed = feed_complete_default_values_from_settings(dict(given), settings, str(uri))
         outputs.append(Feed(spider, str(uri), replace(usual, format=feed["format"] or None), feed))
-    if spider.spec or not outputs or "_job" in spider.arguments or "output" in spider.arguments:
+    if _writes_own_output(spider):
         feed = feed_complete_default_values_from_settings({}, settings)
         feed |= {"mode": "overwrite", "batch_item_count": 0, "store_empty": True, "literal": True}
         outputs += [Feed(spider, output.path, output.options, feed) for output in outputs_of(options)]
     return outputs
+
+
+def _writes_own_output(spider: GluecrawlSpider) -> bool:
+    return bool(spider.spec or not spider.feeds or spider.arguments.keys() & {"_job", "output"})
+
+
+def remember_feeds(spider: GluecrawlSpider, db: Database, run: Run) -> None:
+    """So that accepting the run later writes just what this command would have."""
+    feeds = {str(uri): feed for uri, feed in spider.feeds.items()} if spider.were_feeds_typed else {}
+    output = run.options.output if _writes_own_output(spider) else None
+    runs.update(db, run, feeds=feeds, options=replace(run.options, output=output))
 
 
 class Feed(Output):
@@ -81,17 +95,17 @@ class Feed(Output):
         if self._format == "folder" and (feed["batch_item_count"] or feed.get("postprocessing")):
             raise UsageError(f"{self.path} is a folder, which cannot be cut in batches or compressed. Name a file.")
 
-    def write(self, data: Table | Pages, whole: bool) -> list[str]:
-        written = []
+    def write(self, data: Table | Pages, verdict: Verdict) -> list[str]:
+        written, whole = [], verdict == "ok"
         for batch, part in enumerate(self._batches(self._chosen(data)), 1):
             path = self._path(batch)
             self._make_folder(path)
             options = replace(self.options, append=self.options.append and whole)
             if chunks := self._special_chunks(part):
-                written.append(path if whole else partial_path(path, options))
+                written.append(path if whole else path_beside(path, verdict, options))
                 write_chunks(chunks, written[-1], options.append)
             else:
-                written += Output(path, options).write(part, whole)
+                written += Output(path, options).write(part, verdict)
         return written
 
     def _path(self, batch: int) -> str:

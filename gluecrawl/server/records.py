@@ -55,6 +55,7 @@ class JobRecord(ApiRecord, kw_only=True):
     options: dict[str, Any]
     columns: Columns | None = None
     config_version: int | None = None
+    doubts: list[str] = []
     notes: list[str] = []
     schedule: dict[str, Any] | None = None
     usage: Usage
@@ -69,6 +70,7 @@ class RunRecord(ApiRecord, kw_only=True):
     verdict: runs.Verdict | None = None
     stop_reason: str | None = None
     error: str | None = None
+    doubts: list[str] = []
     notes: list[str] = []
     max_pages: int | None = None
     item_count: int
@@ -144,7 +146,7 @@ def job_record(db: Database, job: model.Job) -> JobRecord:
         for column in config.columns:
             group = record.columns.detail if column.source == "detail" else record.columns.listing
             group.append(ColumnRecord(column.name, column.type))
-        record.notes = config.notes
+        record.notes, record.doubts = config.notes, configs.open_doubts(db, job)
     return record
 
 
@@ -168,7 +170,7 @@ def run_record(run: runs.Run) -> RunRecord:
         completed_at=run.finished_at,
     )
     if record.status == "failed" and not record.error:
-        record.error = "The run was interrupted. RunRecord the job again to resume."
+        record.error = run.problem or "The run was interrupted. Run the job again to resume."
     return record
 
 

@@ -14,12 +14,13 @@ from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job, Origin, describe
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.schedules import Schedule
-from gluecrawl.jobs.spec import Action, RunSpec, plan_remap
+from gluecrawl.jobs.spec import Action, Result, RunSpec, plan_remap
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.queue import RunQueue
 from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
+from gluecrawl.store.publishing import plan_accept
 from gluecrawl.store.runs import Run
 
 ACTIONS_AT_ONCE = 4
@@ -108,15 +109,24 @@ class Service:
         rights.run_options(job, values or {})
         return self.run_action(job, *plan_remap(job, values or {}))
 
+    def accept(self, job: Job) -> Run:
+        result = self._carry_out(job, plan_accept(self.db, job), "not_published")
+        return rights.find_run(self.db, result.run_id or "")
+
     def run_action(self, job: Job, options: Options, action: Action) -> list[str]:
-        """Waits for the action, which has a process of its own, and returns its notes. It checks no rights."""
+        """Waits for the action, and returns its notes. It checks no rights."""
+        options = self.queue.placed(job, replace(options, output=None))
+        spec = RunSpec(db=str(self.path), job_id=job.id, options=options, action=action)
+        return self._carry_out(job, spec, "mapping_failed").notes
+
+    def _carry_out(self, job: Job, spec: RunSpec, failure_code: str) -> Result:
+        """In a process of its own."""
         if locks.is_held(self.path, job.id):
             raise _busy(job)
         if not self._actions.acquire(blocking=False):
             raise RefusalError(409, "busy", f"{ACTIONS_AT_ONCE} jobs are being mapped. Try again in a moment.")
         try:
-            options = self.queue.placed(job, replace(options, output=None))
-            result = runner.run_apart(RunSpec(db=str(self.path), job_id=job.id, options=options, action=action))
+            result = runner.run_apart(spec)
         finally:
             self._actions.release()
         if result.busy:
@@ -124,8 +134,8 @@ class Service:
         if result.exit_code == UsageError.exit_code:
             raise UsageError(result.error)
         if result.exit_code:
-            raise RefusalError(422, "mapping_failed", result.error or "The mapping was interrupted. Try again.")
-        return result.notes
+            raise RefusalError(422, failure_code, result.error or "That was interrupted. Try again.")
+        return result
 
 
 def _busy(job: Job) -> RefusalError:

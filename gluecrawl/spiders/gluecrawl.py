@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES
 
 from gluecrawl.crawling.session import Session
 from gluecrawl.environment import use_crawl_settings
@@ -32,6 +33,7 @@ class GluecrawlSpider(Spider):
         super().__init__(name, **{name: arguments.pop(name) for name in declared})
         self.spec, self.arguments = _spec, {"job": self.job, **arguments} if self.job else arguments
         self.feeds: dict[Any, dict[str, Any]] = {}
+        self.were_feeds_typed = False
         self.session: Session | None = None  # once the job is known, and unless today's cache answers it
         self.result = Result()
 
@@ -42,6 +44,7 @@ class GluecrawlSpider(Spider):
         stock_settings.install(settings, cls is not GluecrawlSpider, offsite=bool(spider.allowed_domains))
         # Scrapy's exporter writes as items come, and would replace a good file with the rows of a bad run.
         spider.feeds = settings.getdict("FEEDS")
+        spider.were_feeds_typed = (settings.getpriority("FEEDS") or 0) >= SETTINGS_PRIORITIES["cmdline"]
         del settings["FEEDS"]
         settings.set("FEEDS", {}, "default")
         return spider

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Job
@@ -52,6 +52,25 @@ def save(db: Database, job: Job, config: str, reason: Reason, changes: list[str]
         )
         jobs.update(db, job, config_version=version)
         if reason == "mapped":
-            jobs.update(db, job, accepted_causes={})
+            jobs.update(db, job, accepted_causes={}, accepted_doubts=[])
         jobs.set_status(db, job, "ready")
     return version
+
+
+def restore(db: Database, job: Job, version: int) -> None:
+    """Put an earlier version in use again. If it has had a good run, its doubts were accepted, and still are."""
+    with db.transaction():
+        stored = get(db, job, version)
+        if db.value("SELECT 1 FROM runs WHERE job_id = ? AND config_version = ? AND verdict = 'ok'", job.id, version):
+            jobs.accept_doubts(db, job, _doubts(stored))
+        save(db, job, stored.config, "restored", [f"Went back to version {version}."])
+
+
+def open_doubts(db: Database, job: Job) -> list[str]:
+    """Those of the config in use that nobody has answered or accepted."""
+    doubts = _doubts(get(db, job)) if job.config_version else []
+    return [doubt for doubt in doubts if doubt not in job.accepted_doubts]
+
+
+def _doubts(stored: ConfigVersion) -> list[str]:
+    return list(json.decode(stored.config).get("doubts", ()))

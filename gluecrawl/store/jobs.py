@@ -128,6 +128,11 @@ def accept_causes(db: Database, job: Job, run: runs.Run) -> None:
         update(db, job, accepted_causes=known | sizes)
 
 
+def accept_doubts(db: Database, job: Job, doubts: list[str]) -> None:
+    with db.transaction():
+        update(db, job, accepted_doubts=list(dict.fromkeys([*get(db, job.id).accepted_doubts, *doubts])))
+
+
 def set_status(db: Database, job: Job, status: Status, error: str | None = None) -> None:
     with db.transaction():
         if status != job.status:

@@ -9,7 +9,7 @@ from uuid import uuid4
 import msgspec
 
 from gluecrawl.environment import page_cap, reveal
-from gluecrawl.errors import BusyError
+from gluecrawl.errors import BusyError, GluecrawlError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options, having
 from gluecrawl.store import events, items, jobs, locks, readings, runs, views
@@ -98,21 +98,56 @@ def finish(
     """One transaction gives the run its verdict, the job its status, and webhooks their events."""
     with db.transaction():
         Frontier(db, run).close()
-        earlier = runs.good_runs(db, job, like=run)
         ending = {"verdict": verdict, "stop_reason": stop_reason, "error": error, "notes": notes or []}
         runs.update(db, run, state="finished", finished_at=now(), **ending)
-        for outdated in earlier if verdict == "ok" else [run]:
-            readings.forget(db, outdated)
         if verdict == "ok":
-            views.refresh(db, job)
-        if verdict == "ok" or (verdict == "partial" and job.status != "stale"):
+            _supersede(db, job, run)
+        else:
+            readings.forget(db, run)
+        if verdict in ("ok", "unsure") or (verdict == "partial" and job.status != "stale"):
             jobs.set_status(db, job, "ready")
         elif verdict == "stale":
             jobs.set_status(db, job, "stale", error)
         elif job.status in ("in_progress", "failed"):  # a job that has worked is not undone by one lost night
             jobs.set_status(db, job, "failed", error)
-        status = "completed" if run.completed else "failed"
-        events.emit(db, f"run.{status}", job_id=job.id, run_id=run.id, run_status=status, error=error)
+        status, told = ("completed", error) if run.completed else ("failed", run.problem)
+        events.emit(db, f"run.{status}", job_id=job.id, run_id=run.id, run_status=status, error=told)
+
+
+def _supersede(db: Database, job: Job, run: Run) -> None:
+    for outdated in runs.good_runs(db, job, like=run):
+        readings.forget(db, outdated)
+    views.refresh(db, job)
+
+
+def acceptable_run(db: Database, job: Job) -> Run:
+    """The job's latest run, if a person can accept it or has no need to."""
+    latest = runs.select(db, "WHERE job_id = ? AND state = 'finished' ORDER BY number DESC LIMIT 1", job.id)
+    if not latest:
+        raise GluecrawlError(f"The job {job.name} has no finished run to accept. Run it first.")
+    run = latest[0]
+    if run.verdict not in runs.WITH_ROWS:
+        raise GluecrawlError(
+            f"The latest run of {job.name} is {run.verdict}, and only an unsure or partial one can be accepted. "
+            "Correct the job, or run it again."
+        )
+    if run.verdict != "ok" and run.config_version != job.config_version:
+        raise GluecrawlError(f"The mapping of {job.name} has changed since its latest run. Run it again first.")
+    return run
+
+
+def accept(db: Database, job: Job, run: Run) -> None:
+    """The run counts as good from now on, and what spoke against it raises no alarm until a remap."""
+    with db.transaction():
+        was_told = run.completed
+        jobs.accept_causes(db, job, run)
+        jobs.accept_doubts(db, job, run.doubts)
+        accepted = [f"Accepted: {reason}" for reason in (run.error, *run.doubts) if reason]
+        runs.update(db, run, verdict="ok", error=None, doubts=[], notes=[*run.notes, *accepted])
+        _supersede(db, job, run)
+        jobs.set_status(db, job, "ready")
+        event = "run.changed" if was_told else "run.completed"  # no workflow may get the same rows twice
+        events.emit(db, event, job_id=job.id, run_id=run.id, run_status="completed")
 
 
 def cancel(db: Database, job: Job, run: Run) -> None:

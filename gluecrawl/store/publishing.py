@@ -1,11 +1,14 @@
 """A stored run as an export: its data, the files that it goes to, and the line that sums it up."""
 
+import shlex
 from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
 
 import msgspec
 
 from gluecrawl.columns import ColumnType
-from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, partial_path, write_file
+from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, path_beside, write_file
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec
@@ -27,9 +30,10 @@ class Output:
     def check(self, kind: Kind, options: Options) -> None:
         check_target(self.path, kind, self.options, options.content)
 
-    def write(self, data: Table | Pages, whole: bool) -> list[str]:
-        """Only a whole run replaces the file. A partial one goes beside it. Returns the paths written."""
-        path = self.path if whole else partial_path(self.path, self.options)
+    def write(self, data: Table | Pages, verdict: Verdict) -> list[str]:
+        """Only a good run replaces the file. Any other goes beside it. Returns the paths written."""
+        whole = verdict == "ok"
+        path = self.path if whole else path_beside(self.path, verdict, self.options)
         write_file(data, path, msgspec.structs.replace(self.options, append=self.options.append and whole))
         return [path]
 
@@ -67,8 +71,8 @@ def _with_source(db: Database, run: Run) -> Iterator[str]:
 def publish(db: Database, job: Job, run: Run, verdict: Verdict, outputs: list[Output], with_source: bool) -> list[str]:
     """Returns the paths written."""
     written = []
-    for output in outputs if verdict in ("ok", "partial") else []:
-        written += output.write(data_of(db, job, run, with_source, verdict), whole=verdict == "ok")
+    for output in outputs if verdict in runs.WITH_ROWS else []:
+        written += output.write(data_of(db, job, run, with_source, verdict), verdict)
     return written
 
 
@@ -93,15 +97,54 @@ def from_cache(db: Database, job: Job, spec: RunSpec, outputs: list[Output]) -> 
     return Result(exit_code=0, run_id=run.id, cached=True, written=publish(db, job, run, "ok", outputs, False))
 
 
-def report(db: Database | None, result: Result) -> list[str]:
+def plan_accept(db: Database, job: Job) -> RunSpec:
+    """Accepting writes the latest run where it would have gone, had it been ok."""
+    run = lifecycle.acceptable_run(db, job)
+    return RunSpec(db=str(db.path), job_id=job.id, options=run.options, accept=True, feeds=run.feeds)
+
+
+def publish_accepted(db: Database, job: Job, outputs: list[Output]) -> Result:
+    with closing(lifecycle.take_lease(db, job)):
+        run = lifecycle.acceptable_run(db, jobs.get(db, job.id))
+        if (verdict := run.verdict or "ok") == "ok":
+            return Result(exit_code=0, run_id=run.id, notes=["The latest run is ok, so there is nothing to accept."])
+        written = publish(db, job, run, "ok", outputs, run.options.with_source)
+        lifecycle.accept(db, job, run)
+    for path in written:
+        _remove_copy(path_beside(path, verdict), path)
+    return Result(exit_code=0, run_id=run.id, written=written)
+
+
+def _remove_copy(copy: str, path: str) -> None:
+    """Not if it differs: somebody may have worked on it."""
+    import filecmp
+
+    with suppress(OSError):
+        if copy != path and filecmp.cmp(copy, path, shallow=False):
+            Path(copy).unlink()
+
+
+def ways_on(db: Database, job: Job, run: Run) -> list[str]:
+    """What a person at a command line can do about a run that is not ok."""
+    name = shlex.quote(job.name)
+    if run.verdict == "stale":
+        return ["The last good rows are kept. Look at the site, then use `gluecrawl remap`."]
+    lines = list(run.doubts)
+    if run.doubts:
+        lines.append(f"To point a column at another value: gluecrawl remap {name} --example 'COLUMN=VALUE'")
+    if run.verdict in ("unsure", "partial"):
+        lines.append(f"To take this run as it is: gluecrawl accept {name}")
+    return lines
+
+
+def report(db: Database | None, result: Result, advise: bool = True) -> list[str]:
     """What to tell the user, ending with the most important line."""
     lines = list(result.notes)
     if db and result.run_id and result.exit_code != INTERRUPTED and not result.error:
         run = runs.get(db, result.run_id)
         lines += [*run.notes, *(f"Wrote {path}" for path in result.written), *filter(None, [run.error])]
-        if run.verdict == "stale":
-            lines.append("The last good rows are kept. Look at the site, then use `gluecrawl remap`.")
-        lines.append(summary(jobs.get(db, run.job_id), run, result.cached))
+        job = jobs.get(db, run.job_id)
+        lines += [*(ways_on(db, job, run) if advise else []), summary(job, run, result.cached)]
     elif result.exit_code:
         lines.append(result.error or "Interrupted. Run the job again to resume.")
     return [printable(line) for line in lines]

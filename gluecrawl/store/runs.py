@@ -12,10 +12,11 @@ from gluecrawl.jobs.options import Options
 from gluecrawl.store import locks
 from gluecrawl.store.database import Database, id_range, now
 
-Verdict = Literal["ok", "failed", "partial", "stale"]
+Verdict = Literal["ok", "failed", "partial", "stale", "unsure"]
 # A run is interrupted when its process no longer holds the job's lease. The next holder stores that.
 State = Literal["pending", "running", "interrupted", "finished"]
-EXIT_CODES: dict[Verdict | None, int] = {"ok": 0, "failed": 1, None: 1, "partial": 3, "stale": 4}
+EXIT_CODES: dict[Verdict | None, int] = {"ok": 0, "failed": 1, None: 1, "partial": 3, "stale": 4, "unsure": 5}
+WITH_ROWS = ("ok", "partial", "unsure")  # the verdicts whose rows are handed over
 
 RAN_OUT = "ran out of links"
 PAGE_LIMIT = "page limit"
@@ -38,6 +39,8 @@ class Run(Struct, kw_only=True):
     error: str | None
     notes: list[str]
     causes: dict[str, float]  # why it is partial, as `Findings.causes` has it
+    doubts: list[str]  # of its mapping, which nobody had answered
+    feeds: dict[str, Any]  # those that `scrapy crawl` was given, to be written if the run is accepted
     item_count: int  # rows of a scrape, pages of a crawl
     extracted_count: int | None  # how many there were before pipelines changed or dropped any
     page_count: int  # listing pages of a scrape, pages of a crawl
@@ -54,8 +57,15 @@ class Run(Struct, kw_only=True):
         return self.item_count if self.extracted_count is None else self.extracted_count
 
     @property
+    def problem(self) -> str:
+        """Why it is not ok."""
+        return " ".join(filter(None, [self.error, *self.doubts]))
+
+    @property
     def completed(self) -> bool:
-        """Whether a workflow can act on its rows: they are trusted, or there are none."""
+        """Whether a workflow can act on its rows: they are trusted, or there are none. It cannot answer doubts."""
+        if self.verdict == "unsure":
+            return self.options.accept is not False
         return self.verdict == "ok" or (self.verdict == "stale" and not self.item_count)
 
 

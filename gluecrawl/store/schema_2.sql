@@ -25,3 +25,9 @@ ALTER TABLE visits ADD COLUMN shows TEXT;
 -- A request is one flat object. Only a run that can still resume reads its requests again.
 UPDATE visits SET task = json_patch(json_remove(task, '$.fetch'), json_extract(task, '$.fetch'))
 WHERE run IN (SELECT number FROM runs WHERE state != 'finished');
+
+-- The doubts of a run's mapping that nobody had answered, and those that a person has accepted for the job.
+ALTER TABLE runs ADD COLUMN doubts TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE jobs ADD COLUMN accepted_doubts TEXT NOT NULL DEFAULT '[]';
+-- The feeds on the command line of `scrapy crawl`, where the run waits to be accepted.
+ALTER TABLE runs ADD COLUMN feeds TEXT NOT NULL DEFAULT '{}';

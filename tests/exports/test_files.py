@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.exports.write import ExportOptions, Table, check_target, partial_path, write_file
+from gluecrawl.exports.write import ExportOptions, Table, check_target, path_beside, write_file
 from tests.exports.samples import page, pages, table
 
 APPEND = ExportOptions(append=True)
@@ -38,7 +38,7 @@ def test_a_pipe_is_written_in_place(tmp_path):
         read = pool.submit(pipe.read_text)
         write_file(table([{"a": 1}]), pipe)
     assert read.result() == '{"a": 1}\n'
-    assert partial_path(pipe) == str(pipe)
+    assert path_beside(pipe, "partial") == str(pipe)
 
 
 def test_stdout_that_is_appended_to_a_log_keeps_the_log(tmp_path):
@@ -98,8 +98,8 @@ def test_a_bad_separator_is_refused():
 @pytest.mark.parametrize(
     ("path", "partial"), [("a.b.csv", "a.b.partial.csv"), ("site/", "site.partial/"), ("site", "site.partial/")]
 )
-def test_partial_path(path, partial):
-    assert partial_path(path) == partial
+def test_path_beside(path, partial):
+    assert path_beside(path, "partial") == partial
 
 
 def markdown_files(folder):

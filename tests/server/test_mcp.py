@@ -16,6 +16,7 @@ from tests.server.helpers import Gate, stored_job, stored_run
 from tests.support.commands import BIN
 from tests.support.listings import GOAL, catalogue, name_of
 from tests.support.site import html
+from tests.test_accepting import DOUBT, doubt
 
 
 def drive(script, allow="127.0.0.1"):
@@ -39,7 +40,7 @@ def test_scrape_page_through_reuse_and_run(site):
 
     async def script(call, client):
         tools = {tool.name: tool.input_schema["properties"] for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["scrape", "crawl", "map", "run", "list_jobs", "get_rows"]
+        assert list(tools) == ["scrape", "crawl", "map", "accept", "run", "list_jobs", "get_rows"]
         assert "example" in tools["scrape"] and "content" in tools["crawl"] and "content" not in tools["scrape"]
         assert not {"output", "proxy", "login", "ignored"} & {name for each in tools.values() for name in each}
 
@@ -56,6 +57,11 @@ def test_scrape_page_through_reuse_and_run(site):
         assert (await call("run", job=first["job"]))["rows"] == rows
         listed = await call("list_jobs")
         assert listed["total"] == 1 and listed["jobs"][0]["last_run"]["item_count"] == 30
+
+        doubt(first["job"])
+        unsure = await call("run", job=first["job"])
+        assert (unsure["verdict"], unsure["doubts"], unsure["rows"]) == ("unsure", [DOUBT], rows)
+        assert (await call("accept", job=first["job"]))["verdict"] == "ok"
 
         del site.pages["/?page=3"]
         partial = await call("run", job=first["job"])

@@ -74,6 +74,11 @@ def run_job(call: Call) -> Response:
     return call.go(f"/runs/{call.service.queue_run(call.job).id}")
 
 
+@endpoint("POST", "/jobs/{job}/accept", limit=NEW_RUNS)
+def accept(call: Call) -> Response:
+    return call.go(f"/runs/{call.service.accept(call.job).id}")
+
+
 @endpoint("POST", "/jobs/{job}/schedule")
 def set_schedule(call: Call) -> Response:
     call.service.set_schedule(call.job, parse_schedule(call.text("when"), call.text("timezone") or None))

@@ -1,7 +1,7 @@
 """A run: its rows or pages, the pages that failed, its columns' fill rates, and what changed."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from starlette.responses import Response
 
 from gluecrawl.crawling.progress import load_progress
-from gluecrawl.errors import UsageError
+from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.dashboard.changes import changes_of
 from gluecrawl.server.dashboard.markdown import render_markdown
@@ -17,7 +17,7 @@ from gluecrawl.server.dashboard.tree import outline
 from gluecrawl.server.records import is_under_way, run_record
 from gluecrawl.server.routing import Endpoints
 from gluecrawl.server.streaming import download, streamed
-from gluecrawl.store import browsing, items, runs
+from gluecrawl.store import browsing, items, lifecycle, runs
 from gluecrawl.store.database import Database, connect, id_range
 from gluecrawl.store.diff import NothingToCompareError, diff
 
@@ -111,9 +111,16 @@ def _page(call: Call, template: str, **context: Any) -> Response:
         failure_count=_failure_count(call),
         search=call.text("q"),
         live=is_under_way(run),
-        error=run_record(run).error,
+        error=run.problem or run_record(run).error,
+        acceptable=_is_acceptable(call),
         **context,
     )
+
+
+def _is_acceptable(call: Call) -> bool:
+    with suppress(GluecrawlError):
+        return call.run.verdict != "ok" and lifecycle.acceptable_run(call.db, call.job).id == call.run.id
+    return False
 
 
 def _failure_count(call: Call) -> int:

@@ -129,6 +129,12 @@ def list_runs(service: Service, job: Job, query: Window) -> RunList:
     return RunList(found, total, query.limit, query.offset)
 
 
+@endpoint("POST", "/jobs/{job}/accept", limit=NEW_RUNS)
+def accept_run(service: Service, job: Job) -> records.RunRecord:
+    """Accept the job's latest run, unsure or partial, as it is. That holds until a remap."""
+    return run_record(service.accept(job))
+
+
 @endpoint("POST", "/jobs/{job}/remap", limit=NEW_RUNS)
 def remap_job(service: Service, job: Job, body: Remap) -> records.JobRecord:
     """Map a scrape job again, or correct it by example. The answer comes when that is done."""
