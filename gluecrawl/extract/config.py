@@ -1,5 +1,6 @@
 """The mapper config: plain JSON that says how to read a site's rows, and its replay on a page."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import compress
@@ -22,10 +23,14 @@ from gluecrawl.extract.selectors import compile_selector, element_behind, in_fra
 from gluecrawl.extract.validity import check_locator
 from gluecrawl.extract.values import ValueFormat, converter, split_items
 from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.money import CURRENCY
 from gluecrawl.pages.page import Page
 
 FORMAT = 2
 WHOLE_PAGE = ":root"  # the row selector of a page that is one record
+# In a saved pattern, "{currency}" stands for this, which is over a thousand characters long.
+_ANY_CURRENCY = msgspec.json.encode(CURRENCY).decode()[1:-1]
+_PATTERN_KEY = re.compile(r'"pattern"\s*:\s*"(?:[^"\\]|\\.)*+')
 
 Source = Literal["listing", "detail"]
 Unparsed = dict[str, list[str]]
@@ -198,10 +203,11 @@ def _elements(locator: Locator, reader: Reader, record: Any, type: ColumnType) -
 
 
 def dump_config(config: Config) -> str:
-    return msgspec.json.format(msgspec.json.encode(config), indent=2).decode()
+    return msgspec.json.format(msgspec.json.encode(config), indent=2).decode().replace(_ANY_CURRENCY, "{currency}")
 
 
 def load_config(text: str) -> Config:
+    text = _PATTERN_KEY.sub(lambda key: key[0].replace("{currency}", _ANY_CURRENCY), text)
     try:
         config = msgspec.json.decode(text.removeprefix("\ufeff"), type=Config)
     except (msgspec.DecodeError, RecursionError) as error:

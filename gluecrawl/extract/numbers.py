@@ -146,7 +146,7 @@ def number_reader(
         if len(text) > _LONGEST:
             raise ValueError("too long to be a number")
         text = without_footnotes(in_ascii(text).strip())
-        if kind and not _fits(kind, text):
+        if text.startswith("#DIV/0") or (kind and not _fits(kind, text)):
             raise ValueError(f"{text!r} is not like the column's other values")
         value = _read_any(text, decimal, usual, millions, kind == "price")
         sign = accountants_sign(text)

@@ -47,6 +47,9 @@ def csv_as_html(text: str) -> str:
     separator = max("\t;,", key=width)
     rows, usual = split(separator, text), width(separator)
     start = next((n for n, row in enumerate(rows) if len(row) >= usual and 2 * sum(map(bool, row)) > usual), 0)
+    first, second = (*rows[start : start + 2], [], [])[:2]
+    is_grouping = not all(first[1:]) and all(second) and not re.search(r"\d", "".join(second))
+    start += is_grouping  # a line that names groups of columns, above the header
     tags = ("th", *["td"] * len(rows))
     lines = ("".join(f"<{tag}>{escape(cell)}" for cell in row) for tag, row in zip(tags, rows[start:], strict=False))
     return f"<table><tr>{'<tr>'.join(lines)}</table>"

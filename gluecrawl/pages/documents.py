@@ -74,6 +74,7 @@ def _within_bounds(read: Callable[[], str], what: str) -> str:
     """A small file can unpack to gigabytes. Linux holds a process to a limit, so there it is read in one of its own."""
     if sys.platform != "linux":
         return read()
+    import faulthandler
     import resource
 
     receiving, sending = os.pipe()
@@ -86,6 +87,7 @@ def _within_bounds(read: Callable[[], str], what: str) -> str:
             for kind, most in (limits | {resource.RLIMIT_CORE: 0}).items():
                 allowed = resource.getrlimit(kind)[1]
                 resource.setrlimit(kind, (most if allowed == resource.RLIM_INFINITY else min(most, allowed),) * 2)
+            faulthandler.disable()  # PDFium aborts at the limit, which is no fault to report
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
             try:
                 answer = "+" + read()

@@ -9,9 +9,9 @@ from datetime import date, timedelta
 import pytest
 
 from benchmarks import write_currencies
-from gluecrawl import Page
+from gluecrawl import Page, map_pages
 from gluecrawl.errors import MappingError
-from gluecrawl.extract.config import load_config
+from gluecrawl.extract.config import dump_config, load_config
 from gluecrawl.extract.numbers import same_unit, unit_of
 from gluecrawl.extract.values import converter, split_items
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
@@ -48,7 +48,7 @@ def test_number(text, value):
 @pytest.mark.parametrize(
     "text",
     ["£10 - £20", "10-20", "£30 £25", "2 for $5", "Free", "", "one size", "10^2", "10²", "1.2.3", "2024-03-05",
-     "10:30", "3 x 3", "1/2", "555 1234", "nan", "inf", "1" * 400, "1" * 40, "$5. 10 left"],
+     "10:30", "3 x 3", "1/2", "555 1234", "nan", "inf", "1" * 400, "1" * 40, "$5. 10 left", "#DIV/0!"],
 )  # fmt: skip
 def test_no_single_number_is_an_error(text):
     with pytest.raises(ValueError):
@@ -332,3 +332,15 @@ def test_a_config_of_format_1_learns_its_kind_from_its_samples():
     config = load_config(json.dumps({"format": 1, "row_selector": "p", "columns": [column]}))
     page = Page("http://shop.test/", "<p><b>$3.25</b><p><b>Back in 3 weeks</b>")
     assert config.rows(page) == [{"price": 3.25}, {"price": None}]
+
+
+def test_a_saved_pattern_names_currencies_in_a_word():
+    dishes = ["Fish pie", "Leek soup", "Plum tart", "Roast hen", "Oat cake"]
+    lines = "".join(
+        f"<li><b>{dish}</b><p>{n + 4},50 zł {dish.lower()} for one</p></li>" for n, dish in enumerate(dishes)
+    )
+    page = Page("http://shop.test/", f"<h1>Menu</h1><ul>{lines}</ul>")
+    config = map_pages([page], columns="name,price:number")
+    saved = dump_config(config)
+    assert "{currency}" in saved and len(saved) < 2000 and load_config(saved) == config
+    assert load_config(saved).rows(page)[0] == {"name": "Fish pie", "price": 4.5}
