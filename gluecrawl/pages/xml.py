@@ -24,7 +24,7 @@ _MARKUP = re.compile(r"</\w+>|<(?:br|img|p)\b[^>]*>")
 _ADDRESS = re.compile(r"https?://\S+")
 _PICTURE = re.compile(r"^image|thumbnail|\.(?:jpe?g|png|webp|gif|avif)(?:$|\?)", re.I)
 _DATES = {"pubDate", "published", "updated", "date", "lastmod", "issued", "modified"}
-_DATE_NAMES = {"pubDate": "published", "lastmod": "updated"}
+_PLAIN_NAMES = {"pubDate": "published", "lastmod": "updated", "encoded": "content"}
 _PLUMBING = {"isPermaLink", "type", "rel", "space", "lang", "base", "about", "schemaLocation", "medium", "scheme"}
 
 
@@ -94,7 +94,8 @@ def _as_html(element: "XmlElement") -> str:
 
 
 def _value(name: str, text: str, kind: str = "") -> str:
-    named = f'class="{escape(_DATE_NAMES.get(name, name))}"'
+    plain = _PLAIN_NAMES.get(name) or (kind[:5] if kind.startswith(("audio", "video")) else "")
+    named = f'class="{escape(name)} {plain}"'
     if _ADDRESS.fullmatch(text) or (name == "link" and text):
         if name != "link" and (_PICTURE.search(kind) or _PICTURE.search(text)):
             return f'<img {named} src="{escape(text)}">'
