@@ -36,3 +36,7 @@ class StartPageError(GluecrawlError):
 
 class OutageError(GluecrawlError):
     """Something that the run depends on went away. The run stays open, to be resumed."""
+
+
+class LoginError(OutageError):
+    """The site's login form did not let the job in."""

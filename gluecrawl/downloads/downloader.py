@@ -25,14 +25,16 @@ from gluecrawl.downloads.browser.finding import INSTALL, find_browser
 from gluecrawl.downloads.failures import DownloadFailure
 from gluecrawl.downloads.http import check_behind_proxy, header_texts
 from gluecrawl.downloads.listeners import has_spider_middlewares, watches_downloads
-from gluecrawl.errors import GluecrawlError
+from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.extract.patterns import compile_pattern
-from gluecrawl.pages.fetch import TOKEN, TokenPlace
+from gluecrawl.pages.fetch import TOKEN, Fetch, TokenPlace
 from gluecrawl.pages.page import kept_headers
 from gluecrawl.pages.urls import hostname_of
 
 if TYPE_CHECKING:
     from gluecrawl.downloads.browser.renderer import Renderer
+    from gluecrawl.downloads.login import FormLogin
+    from gluecrawl.downloads.login_page import LoginPage
 
 logger = logging.getLogger(__name__)
 KEPT_ROBOTS = 64
@@ -68,6 +70,7 @@ class LocalDownloader:
         self._robots: dict[str, Outcome] = {}  # for the browser, which would otherwise ask for them again
         self._tokens: dict[TokenPlace, str] = {}
         self._token_turn = asyncio.Lock()
+        self._login = self._form_login(context) if context.options.login_url else None
 
     def use(self, context: JobContext) -> None:
         """Read pages with another config from now on. The connections and cookies stay."""
@@ -86,6 +89,25 @@ class LocalDownloader:
             await self._renderer.close()
 
     async def send(self, request: Request) -> Outcome:
+        return await (self._login.send(request, self._send) if self._login else self._send(request))
+
+    def _form_login(self, context: JobContext) -> "FormLogin":
+        from gluecrawl.downloads.login import FormLogin
+
+        if not self.crawler.settings.getbool("COOKIES_ENABLED"):
+            raise UsageError("A login needs cookies. Leave COOKIES_ENABLED on for this job.")
+
+        async def download(request: Request) -> Response:
+            sent = self.scrapy_request(request)
+            sent.meta.update(dont_cache=True, error_body=True)
+            return await self._download(sent)
+
+        async def fill_in(page: "LoginPage", fields: dict[str, str]) -> "Fetch | LoginPage":
+            return await self._browser().log_in(page, fields)
+
+        return FormLogin(context, download, fill_in)
+
+    async def _send(self, request: Request) -> Outcome:
         started = monotonic()
         try:
             outcome = await (self._fetch(request) if request.token is None else self._fetch_with_token(request))
@@ -151,6 +173,8 @@ class LocalDownloader:
             self.responses[request.id], outcome.held_bytes = response, len(response.body)
         if 200 <= response.status < 300:
             is_html = "html" in outcome.content_type and request.method == "GET"
+            if self._login and is_html:
+                self._login.look_at(request.url, response)
             if not (renders and is_html):
                 outcome = await cores.read_body(request, outcome, kept_headers(headers), response.body)
             if is_html and (renders or (outcome.reading and outcome.reading.shell and reader.options.mode != "http")):
@@ -159,24 +183,27 @@ class LocalDownloader:
             self._robots[outcome.url] = outcome
         return outcome
 
-    async def _render(self, reader: PageReader, request: Request, outcome: Outcome, response: Response) -> None:
+    def _browser(self) -> "Renderer":
         if not self.can_render():
             raise DownloadFailure(f"it needs a browser, and none was found. {INSTALL}", cause="no browser")
         if self._renderer is None:
             from gluecrawl.downloads.browser.relay import Relay
             from gluecrawl.downloads.browser.renderer import Renderer
 
-            relay = Relay(reader.options, self.access, self._download, self._send_for_robots)
-            self._renderer = Renderer(self.crawler, relay, reader.context.homes)
-        outcome.reading = None
+            relay = Relay(self.reader.options, self.access, self._download, self._send_for_robots)
+            self._renderer = Renderer(self.crawler, relay, self.reader.context.homes)
+        return self._renderer
+
+    async def _render(self, reader: PageReader, request: Request, outcome: Outcome, response: Response) -> None:
+        browser, outcome.reading = self._browser(), None
         try:
-            await self._renderer.render(reader, request, outcome, response)
+            await browser.render(reader, request, outcome, response)
         except DownloadFailure as failure:  # the site did answer, so its status stands
             outcome.reading, outcome.lost = None, True
             outcome.error, outcome.cause, outcome.retry = str(failure), failure.cause, failure.retry
 
     async def _send_for_robots(self, request: Request) -> Outcome:
-        return self._robots.pop(request.url, None) or await self.send(request)
+        return self._robots.pop(request.url, None) or await self._send(request)
 
     def scrapy_request(self, request: Request, conditional: bool = False) -> scrapy.Request:
         headers = {**self.headers, **dict(request.headers), **self.access.secret_headers(request.url)}

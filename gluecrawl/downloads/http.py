@@ -60,7 +60,7 @@ class HttpHandler(BaseDownloadHandler):
 
     access, trusted: as the downloader has them.  whole: read the body whatever its type.
     watched: the user's code sees the response, so it gets its class, its signals and the body of an error.
-    max_bytes: a larger limit than the usual one.
+    max_bytes: a larger limit than the usual one.  error_body: read the body of an error too.
     add_secrets: the headers lack the job's.  private (set here): whether a private address answered.
     """
 
@@ -135,7 +135,11 @@ class HttpHandler(BaseDownloadHandler):
     async def _response(self, request: scrapy.Request, answer: aiohttp.ClientResponse) -> Response:
         headers = Headers(answer.raw_headers)
         if not request.meta.get("watched"):
-            body = await self._body(request, answer, headers) if answer.status < 300 else b""
+            body = (
+                await self._body(request, answer, headers)
+                if answer.status < 300 or "error_body" in request.meta
+                else b""
+            )
             response = Response(request.url, answer.status, body=body, request=request)
             response.headers = headers  # the constructor would copy them
             return response

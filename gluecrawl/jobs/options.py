@@ -59,6 +59,8 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     login: Annotated[
         str | None, about("fetch", "a browser login saved by `gluecrawl login`", "FILE", "shapes", "path", "local")
     ] = None
+    login_url: Annotated[str | None, about("fetch", "log in through the form on this page", "URL", "shapes")] = None
+    login_field: Annotated[Texts, about("fetch", "a field of that form", "NAME=VALUE", "shapes", "secret")] = ()
     proxy: Annotated[str | None, about("fetch", "an HTTP proxy", "URL", "shapes", "secret", "local")] = None
     user_agent: Annotated[str | None, about("fetch", "the name to give to sites", "TEXT", "shapes")] = None
     ca_bundle: Annotated[
@@ -196,7 +198,7 @@ def absolute(path: str, folder: str = "") -> str:
 
 
 def _check(options: Options) -> None:
-    for name, mark in (("header", ":"), ("cookie", "="), ("example", "=")):
+    for name, mark in (("header", ":"), ("cookie", "="), ("example", "="), ("login_field", "=")):
         for text in getattr(options, name):
             # A whole cookie line may be one reference to the environment.
             if not (mark in text.strip()[1:] or (name == "cookie" and text.startswith("${"))):
@@ -205,8 +207,21 @@ def _check(options: Options) -> None:
         raise UsageError("A header, cookie or user agent holds a line break or another control character. Remove it.")
     if options.auth and ":" not in options.auth and "${" not in options.auth:
         raise UsageError("Write auth as USER:PASSWORD.")
+    if options.login_url or options.login_field:
+        _check_login(options)
     if patterns := options.include + options.exclude:
         _check_patterns(patterns)
+
+
+def _check_login(options: Options) -> None:
+    from gluecrawl.jobs.url_list import clean_url
+
+    if not (options.login_url and options.login_field):
+        raise UsageError("A login needs both --login-url URL and, for each box of its form, --login-field NAME=VALUE.")
+    if "@" in clean_url(options.login_url).split("/")[2]:
+        raise UsageError("The login URL holds a password. Give that with --login-field, or with --auth.")
+    if options.redis:
+        raise UsageError("Workers cannot share a form login. Use --cookie or --login, or no Redis.")
 
 
 def _check_patterns(patterns: Texts) -> None:

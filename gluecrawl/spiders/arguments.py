@@ -1,8 +1,9 @@
 """Turning a spider's arguments into a run spec, and tying its job to the project."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
+from msgspec import DecodeError, json
 from msgspec.structs import replace
 from scrapy.settings import BaseSettings
 
@@ -23,9 +24,17 @@ def spec_from_arguments(arguments: dict[str, Any]) -> RunSpec:
     with closing(connect(values.pop("db", None))) as db:
         job = schedules.as_written(db, jobs.resolve(db, reference))
     urls = tuple(read_urls(values.pop("from"))) if "from" in values else ()
-    options = parse_options(values, job.kind, job.options)
+    options = parse_options({name: _as_list(value) for name, value in values.items()}, job.kind, job.options)
     scheduled = "_job" in arguments  # Scrapyd adds it
     return RunSpec(db=str(db.path), job_id=job.id, options=options, urls=urls, use_cache=not (scheduled or urls))
+
+
+def _as_list(value: Any) -> Any:
+    """An argument cannot be repeated, so several values come as a JSON list."""
+    if isinstance(value, str) and value.startswith('["'):
+        with suppress(DecodeError):
+            return json.decode(value, type=list[str])
+    return value
 
 
 def remember_project(db: Database, job: Job, settings: BaseSettings, spider_name: str) -> list[str]:

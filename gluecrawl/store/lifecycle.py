@@ -44,7 +44,7 @@ def shape_of(job: Job, options: Options) -> str:
 
 
 def cache_key(job: Job, options: Options) -> str:
-    secrets = [*options.header, *options.cookie, options.auth or "", options.proxy or ""]
+    secrets = [*options.header, *options.cookie, *options.login_field, options.auth or "", options.proxy or ""]
     if options.redis and (options.login or any("${" in secret for secret in secrets)):
         return uuid4().hex  # only the workers know who is logged in, so such a crawl is never reused
     login = Path(options.login).read_bytes() if options.login and Path(options.login).is_file() else None

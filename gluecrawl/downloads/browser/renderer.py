@@ -1,6 +1,7 @@
 """Rendering a request's document, and reading the result."""
 
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
 
 import scrapy
 from scrapy.crawler import Crawler
@@ -21,6 +22,10 @@ from gluecrawl.downloads.failures import DownloadFailure
 from gluecrawl.downloads.http import NO_LIMIT, jars
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.urls import absolute_url, hostname_of, without_fragment
+
+if TYPE_CHECKING:
+    from gluecrawl.downloads.login_page import LoginPage
+    from gluecrawl.pages.fetch import Fetch
 
 MOST_TABS = 32
 
@@ -48,10 +53,27 @@ class Renderer:
                 await self._read(reader, request, outcome, rendering)
                 await tab.call("stop")
 
-        in_tab = scrapy.Request(outcome.url, meta={"download_handler": "browser", "tabs": self._tabs, "work": work})
-        await self._crawler.engine.downloader.handlers.download_request_async(in_tab)
+        await self._in_tab(outcome.url, work)
         outcome.rendered, outcome.etag, outcome.modified = True, None, None  # the same HTML may be filled differently
         return None
+
+    async def log_in(self, page: "LoginPage", fields: dict[str, str]) -> "Fetch | LoginPage":
+        from gluecrawl.downloads.browser.typing_in import type_in
+
+        traffic, left = Traffic(self._relay, page.response, page.trusted, self._max_bytes), []
+        traffic.obeys_rules = False
+
+        async def work(tab: Tab) -> None:
+            rendering = Rendering(tab, traffic, Page(page.url, page.text))
+            async with rendering.in_time():
+                left.append(await type_in(rendering, fields, self._relay.access))
+
+        await self._in_tab(page.url, work)
+        return left[0]
+
+    async def _in_tab(self, url: str, work: Callable[[Tab], Awaitable[None]]) -> None:
+        in_tab = scrapy.Request(url, meta={"download_handler": "browser", "tabs": self._tabs, "work": work})
+        await self._crawler.engine.downloader.handlers.download_request_async(in_tab)
 
     async def close(self) -> None:
         self._relay.close()

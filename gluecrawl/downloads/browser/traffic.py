@@ -59,6 +59,7 @@ class Traffic:
         self.calls: list[Exchange] = []  # since the last `forget`
         self.navigation: dict[str, Any] | None = None  # the request with which the page tried to leave
         self.lets_through: Callable[[scrapy.Request], bool] = lambda _: True  # asked of each data request
+        self.obeys_rules = True  # robots.txt and --exclude, which are not meant for a login that the user asked for
         self.sockets = 0
         self._document: Response | None = document
         self._made: Counter[tuple[str, bytes]] = Counter()
@@ -117,7 +118,8 @@ class Traffic:
 
     async def _make(self, call: Exchange) -> dict[str, Any] | None:
         try:
-            await self._check(call)
+            if self.obeys_rules:
+                await self._check(call)
             async with self._turns.setdefault(host_of(call.request.url), asyncio.Semaphore(AT_ONCE)):
                 call.response = response = await self._fetch(call)
             self._bytes += len(response.body)
