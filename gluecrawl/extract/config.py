@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import jmespath
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 from turbohtml import Element
 
 from gluecrawl.columns import ColumnType, Row
@@ -48,6 +48,22 @@ class Column(Locator):
     doubt: str | None = None
 
 
+class Rows(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    selector: str
+    section: Section | None = None
+    data: Data | None = None
+
+
+class Alternative(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Another answer to one of a config's doubts: other values for a column, or with `rows`, another list."""
+
+    doubt: int = 0  # its place in `doubts`
+    shows: str  # what it reads, for a person to recognise
+    examples: dict[str, str]  # column name -> a value of it, as `--example` takes them
+    columns: list[Column]
+    rows: Rows | None = None
+
+
 class Listing(Struct):
     rows: list[Row]
     detail_urls: list[str | None]
@@ -75,10 +91,31 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     follow_links: bool = False
     notes: list[str] = []
     doubts: list[str] = []  # empty when the mapping is sure
+    alternatives: list[Alternative] = []
 
     @property
     def missing(self) -> list[str]:
         return [column.name for column in self.columns if column.selector is None]
+
+    def taking(self, alternative: Alternative) -> "Config":
+        """The config with that doubt answered. It is still to be verified on the site."""
+        rows, new = alternative.rows, {column.name: column for column in alternative.columns}
+        if rows:  # the other doubts, and the detail pages, were those of the list that is given up
+            columns = [new.pop(c.name, Column(c.name, c.type)) for c in self.columns] + list(new.values())
+            changes = {"row_selector": rows.selector, "section": rows.section, "data": rows.data, "detail_link": None}
+            doubts = [f"Could not find {column.name!r}." for column in columns if column.selector is None]
+            return structs.replace(self, **changes, columns=columns, count=None, doubts=doubts, alternatives=[])
+        answered = alternative.doubt
+        return structs.replace(
+            self,
+            columns=[new.pop(column.name, column) for column in self.columns] + list(new.values()),
+            doubts=self.doubts[:answered] + self.doubts[answered + 1 :],
+            alternatives=[
+                structs.replace(other, doubt=other.doubt - (other.doubt > answered))
+                for other in self.alternatives
+                if other.doubt != answered
+            ],
+        )
 
     def first_fetch(self, start_url: str) -> Fetch:
         return self.endpoint or Fetch(start_url)

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from gluecrawl.columns import Columns, DateOrder, Wanted, parse_columns
 from gluecrawl.errors import UsageError
 from gluecrawl.extract.config import Config
-from gluecrawl.mapper.choosing.refusals import is_furniture, lacking, no_records
+from gluecrawl.mapper.choosing.refusals import is_furniture, no_records, require_examples
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.model.client import Model, named_model
 from gluecrawl.mapper.pagination import find_count, propose_pagers
+from gluecrawl.mapper.verifying.doubts import add_doubts
 from gluecrawl.mapper.verifying.verify import draft_config, measure
 from gluecrawl.pages.page import Page
 
@@ -48,11 +49,11 @@ def _built_in(mapper: Mapper, pages: Sequence[Page], wanted: Wanted, single: boo
     config = draft_config(choice)
     if is_furniture(choice, config.missing):
         raise no_records(pages[0])
-    if unseen := [name for name in config.missing if name in wanted.examples]:
-        raise lacking(unseen, wanted.examples, choice)
+    require_examples(config.missing, wanted.examples, list(pages), choice)
     if not choice.records.single:
         config.pager = next(iter(propose_pagers(pages[0], choice.records.count)), None)
         config.count = find_count(pages[0], choice.records.count)
     config.notes = list(mapper.goal.notes)
+    add_doubts(config, choice, None, wanted, mapper.rankers)
     measure(config, pages, [], wanted, inferred=not wanted.columns)
     return config

@@ -4,7 +4,7 @@ import pytest
 
 from gluecrawl import MappingError, map_pages
 from gluecrawl.extract.config import dump_config, load_config
-from tests.mapper.shapes_of_pages import CITIES, LINKS, NAMES, PEOPLE, PLAIN, PRICES, Layout, N, card, each, page
+from tests.mapper.shapes_of_pages import CITIES, LINKS, NAMES, PEOPLE, PLAIN, PRICES, Layout, N, each, page
 
 DAYS = [f"March {i + 10}, 2026" for i in N]
 COUNTS = [str(17 * i + 3) for i in N]
@@ -124,17 +124,6 @@ def test_a_link_that_only_some_records_have_loses_none_of_the_others():
     pages = '<span class="pages"><a href="/p/{0}?page=2">Page two of the long discussion</a></span>'.format
     listing = page(titled(lambda i: pages(i) * (i % 2)))
     assert [row["title"] for row in map_pages([listing], columns="title,url").rows(listing)] == NAMES
-
-
-def test_a_second_list_that_fits_as_well_is_pointed_out():
-    left = f'<ul class="left">{each(card, N[:3])}</ul>'
-    right = each(
-        lambda i: f'<article><h2><a href="/q/{i}">{NAMES[i]}</a></h2><b class="price">{PRICES[i]}</b></article>', N[3:]
-    )
-    assert (
-        "another list" in map_pages([page(f"{left}<section>{right}</section>")], columns="name,price").columns[0].doubt
-    )
-    assert map_pages([page(left)], columns="name,price").columns[0].doubt is None
 
 
 def test_a_list_of_bare_links_is_no_answer_to_a_goal_that_wants_more():

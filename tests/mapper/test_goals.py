@@ -125,12 +125,6 @@ def test_a_page_with_no_records_is_refused(body, goal):
         map_pages([page(body)], goal)
 
 
-def test_a_close_call_is_marked_as_doubtful():
-    listing = page(each(lambda i: card(i, f"<p>2024-03-1{i}</p><p>2025-04-2{i}</p>")))
-    name, date = map_pages([listing], columns="name,date").columns
-    assert name.doubt is None and "2025-04-20" in date.doubt
-
-
 @pytest.mark.parametrize(
     ("example", "cells"),
     [

@@ -79,7 +79,7 @@ def test_a_field_that_only_page_two_has_is_found(shop):
 
 
 def test_a_named_column_that_the_site_lacks_is_refused_with_what_it_has(shop):
-    with pytest.raises(MappingError, match=r"no 'isbn'.*price \(\"£24\.00\"\).*sku \(\"K-007\"\)"):
+    with pytest.raises(MappingError, match=r"not find 'isbn'.*price \(\"£24\.00\"\).*sku \(\"K-007\"\)"):
         shop.map(columns="name,price,isbn")
     assert shop.map(columns="name,price,isbn?").missing == ["isbn"]
 
@@ -87,7 +87,7 @@ def test_a_named_column_that_the_site_lacks_is_refused_with_what_it_has(shop):
 def test_a_part_of_a_goal_that_the_site_lacks_is_left_out_and_said(shop):
     config = shop.map(goal="name, price and ISBN of each product")
     assert [column.name for column in config.columns] == ["name", "price"]
-    assert 'no "isbn"' in config.notes[0]
+    assert 'not find "isbn"' in config.notes[0]
 
 
 @pytest.mark.parametrize(

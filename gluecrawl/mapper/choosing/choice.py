@@ -1,9 +1,11 @@
 """What the chooser gives back: a field for each wanted column, in one record set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.goal.ask import Ask
+
+Features = dict[str, float]  # what the trees read, by name; one that is left out is 0
 
 
 @dataclass(frozen=True)
@@ -15,14 +17,14 @@ class Context:
     single: bool
     english: bool
     words: frozenset[str] = frozenset()  # stems of the first record's short values
-    asked: frozenset[str] = frozenset()  # the concepts of all the wanted columns
+    wants_time: bool = False  # the hour has a column of its own
 
 
 @dataclass
 class Pick:
     field: Field
-    score: float
-    doubt: str | None = None
+    chance: float  # that the field is the column, if the records are the right ones
+    doubt: str | None = None  # one that stands whatever the chance of the whole mapping
 
 
 @dataclass
@@ -32,6 +34,10 @@ class Choice:
     picks: dict[str, Pick]  # by column name; a column that was not found is absent
     context: Context
     open_ended: bool = False  # the mapper picked the columns
+    runners_up: dict[str, list[Pick]] = field(default_factory=dict)  # other values for each column, likeliest first
+    features: Features = field(default_factory=dict)
+    worth: float = 1.0  # how much of the wanted cells it is expected to give, from 0 to 1
+    rivals: list["Choice"] = field(default_factory=list)  # other lists on the page, likeliest first
 
     @property
     def has_most_columns(self) -> bool:

@@ -1,24 +1,30 @@
-"""Step two of mapping: the built-in chooser matches wanted columns to the candidate fields of a record set."""
+"""Step two of mapping: gives each wanted column the field of a record set that the trees find likeliest."""
 
 from dataclasses import replace
 from itertools import combinations
-from statistics import fmean
+from math import inf
 
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Context, Pick
-from gluecrawl.mapper.choosing.evidence import ACCEPTED, SURE, explain, score
-from gluecrawl.mapper.choosing.examples import pinned
-from gluecrawl.mapper.choosing.gaps import fill_gaps, widen
+from gluecrawl.mapper.choosing.evidence import ACCEPTED, UNKNOWN_QUALIFIER, weigh_all
+from gluecrawl.mapper.choosing.examples import doubt_about
+from gluecrawl.mapper.choosing.field_features import Option, options_for
+from gluecrawl.mapper.choosing.gaps import fill_gaps
 from gluecrawl.mapper.choosing.open_goals import suggest_asks
-from gluecrawl.mapper.choosing.overlap import overlap
+from gluecrawl.mapper.choosing.overlap import disagree, overlap
+from gluecrawl.mapper.choosing.rankers import LEAF_SCALE, Rankers, fitted_rankers
 from gluecrawl.mapper.choosing.titles import mark_title
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.goal.goals import Goal
 from gluecrawl.mapper.goal.names import make_ask
 from gluecrawl.mapper.language.vocabulary import concepts, word_list
-from gluecrawl.mapper.language.words import squeezed, stems
+from gluecrawl.mapper.language.words import stems
 
-CLOSE_CALL = 0.04
+FOUND = 0.42  # under this chance, a column counts as not found
+LIKELY = 0.5
+TIE = 0.04
+FAINT = 0.01  # a less likely value is not worth offering
+MOST_RUNNERS_UP = 3
 
 
 def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Context:
@@ -29,83 +35,96 @@ def context_of(records: RecordSet, topic: frozenset[str], english: bool) -> Cont
     return Context(topic | set(stems(records.selector)), labels, records.single, english, words)
 
 
-def choose_fields(records: RecordSet, goal: Goal, context: Context) -> Choice:
+def shortlist(records: RecordSet, goal: Goal, context: Context) -> tuple[list[Ask], Context, list[Option]]:
     # "event name" says what the rows are, as well as "of each event" does.
     named = {word for ask in goal.asks for word in ask.words} & word_list("records")
     context = replace(context, topic=context.topic | named)
-    mark_title(records, context)
+    mark_title(records)
     asks = goal.asks + (suggest_asks(records, context, goal) if goal.open_ended else [])
-    context = replace(context, asked=frozenset(ask.concept.key for ask in asks if ask.concept))
-    picks = {ask.name: pick for ask in asks if ask.example and (pick := pinned(ask, records, context))}
-    scored = [(score(ask, field, context), ask, field) for ask in asks if not ask.example for field in records.fields]
-    scored = sorted((entry for entry in scored if entry[0] >= ACCEPTED), key=lambda entry: -entry[0])
-    for points, ask, field in scored:
-        if ask.name not in picks and not any(overlap(field, pick.field) for pick in picks.values()):
-            picks[ask.name] = Pick(field, points)
-    _make_room(scored, picks)
-    _trade(picks, {(ask.name, field): points for points, ask, field in scored})
-    for ask in asks:
-        if ask.name in picks and not ask.example:
-            others = [pick.field for name, pick in picks.items() if name != ask.name]
-            rivals = [
-                Pick(f, points)
-                for points, own, f in scored
-                if own is ask and not any(overlap(f, other) for other in others)
-            ]
-            picks[ask.name].doubt = _doubt(ask, picks[ask.name], rivals, context)
-            if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
-                widen(picks[ask.name], rivals)
-                fill_gaps(records, ask, picks[ask.name], rivals)
+    context = replace(context, wants_time=any(ask.concept is concepts()["time"] for ask in asks))
+    return asks, context, options_for(asks, records, context)
+
+
+def choose_fields(records: RecordSet, goal: Goal, context: Context, rankers: Rankers | None = None) -> Choice:
+    asks, context, options = shortlist(records, goal, context)
+    rated = [(_chance(option, rankers or fitted_rankers()), option) for option in options]
+    rated.sort(key=lambda pair: (not pair[1].features["known"], -pair[0]))
+    picks: dict[str, Pick] = {}
+    for chance, option in rated:
+        ask, field = option.ask, option.field
+        if ask.name in picks or not _is_found(option, chance):
+            continue
+        if not any(overlap(field, pick.field) for pick in picks.values()):
+            picks[ask.name] = Pick(field, chance)
+    _trade(picks, {(option.ask.name, option.field): (chance, option.features["points"]) for chance, option in rated})
+    for chance, option in rated:  # the user may well want a text and also a part of it
+        if option.ask.example:
+            picks.setdefault(option.ask.name, Pick(option.field, chance))
     if goal.open_ended:
         asks = [ask for ask in asks if ask.name in picks or ask.example]
-    return Choice(records, asks, picks, context, goal.open_ended)
+    choice = Choice(records, asks, picks, context, goal.open_ended)
+    for ask in asks:
+        _settle(choice, ask, [(chance, option) for chance, option in rated if option.ask is ask])
+    return choice
 
 
-def _trade(picks: dict[str, Pick], scores: dict[tuple[str, Field], float]) -> None:
-    """Two columns swap fields where that suits them better together: "name" and "headline" both want the heading."""
+def _chance(option: Option, rankers: Rankers) -> float:
+    tables = [table for key in option.keys if (table := rankers.signs.get(key))]
+    option.features["signs"] = sum(table.get(sign, 0) for table in tables for sign in option.signs) / LEAF_SCALE
+    return rankers.field.chance(option.features)
+
+
+def _is_found(option: Option, chance: float) -> bool:
+    """Whatever the trees think, a label that names the column will do. The price will not do for "member price"."""
+    features = option.features
+    if features["known"] or features.get("by qualifier", 0.0) <= UNKNOWN_QUALIFIER:
+        return bool(features["known"])
+    return (chance >= FOUND and features["points"] > 0) or (features["label"] > 0.7 and features["points"] >= ACCEPTED)
+
+
+def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], tuple[float, float]]) -> None:
+    """Two columns swap fields where the evidence suits that better: "name" and "headline" both want the heading."""
     for one, other in combinations(picks, 2):
-        mine, theirs = picks[one], picks[other]
-        first, second = scores.get((one, theirs.field)), scores.get((other, mine.field))
-        if first and second and first + second > mine.score + theirs.score + 0.001:
-            picks[one], picks[other] = Pick(theirs.field, first), Pick(mine.field, second)
+        mine, theirs = picks[one].field, picks[other].field
+        if (first := rated.get((one, theirs))) and (second := rated.get((other, mine))):
+            is_likely = first[0] * second[0] > picks[one].chance * picks[other].chance / 20
+            if is_likely and first[1] + second[1] > rated[one, mine][1] + rated[other, theirs][1] + TIE:
+                picks[one], picks[other] = Pick(theirs, first[0]), Pick(mine, second[0])
 
 
-def _make_room(scored: list[tuple[float, Ask, Field]], picks: dict[str, Pick]) -> None:
-    """A column gives up its field to one that is sure of it and has no other, if it has a good second choice."""
-    for points, ask, field in scored:
-        if ask.name in picks or points < SURE:
-            continue
-        holders = [name for name, pick in picks.items() if overlap(field, pick.field)]
-        if not holders:  # an earlier move freed it
-            picks[ask.name] = Pick(field, points)
-        if len(holders) != 1:
-            continue
-        taken = [field, *(pick.field for name, pick in picks.items() if name not in holders)]
-        for second, holder, other in scored:
-            if holder.name in holders and second >= SURE and not any(overlap(other, one) for one in taken):
-                if points + second > picks[holder.name].score + ACCEPTED / 2:
-                    picks[holder.name], picks[ask.name] = Pick(other, second), Pick(field, points)
-                break
+def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None:
+    """Fills the gaps of a column's field, and keeps the likeliest other values."""
+    pick = choice.picks.get(ask.name)
+    others = [other.field for other in choice.picks.values() if other is not pick]
+    if pick and (pick.field.fill < 1 or pick.field.trait("higher")):
+        strong = _accepted(ask, choice)
+        if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
+            fill_gaps(choice.records, ask, pick, [f for f in strong if not any(overlap(f, one) for one in others)])
+    shown = [pick] if pick else []
+    for chance, option in rated:
+        is_wanted = chance > FAINT and len(shown) < MOST_RUNNERS_UP + bool(pick) and option.field.filled
+        if is_wanted and all(disagree(option.field, one.field) for one in shown):
+            shown.append(Pick(option.field, chance))
+    choice.runners_up[ask.name] = shown[bool(pick) :]
+    if pick and ask.example:
+        pick.doubt = doubt_about(ask, pick, max(o.features["known"] for _, o in rated), choice.runners_up[ask.name])
+    elif pick and pick.field.filled and not ask.known and not choice.records.single:
+        free = [o for chance, o in rated if chance > pick.chance / 4 and o.field not in others]
+        if twin := _twin(pick, free):
+            pick.doubt = f"it reads {pick.field.filled[0][:60]!r}, but {twin.filled[0][:60]!r} fits as well"
 
 
-def _doubt(ask: Ask, pick: Pick, rivals: list[Pick], context: Context) -> str | None:
-    if dict(explain(ask, pick.field, context)).get("qualifier", 0) < 0:
-        return f"nothing on the page marks this value as {' '.join(ask.qualifiers)!r}"
-    if pick.score < SURE:
-        return "little on the page says that this is the right value"
-    for rival in rivals:
-        if rival.score > pick.score - CLOSE_CALL and _disagree(pick.field, rival.field):
-            return f"another value fits as well, such as {rival.field.filled[0][:60]!r}"
-    return None
-
-
-def _disagree(one: Field, other: Field) -> bool:
-    pairs = [(squeezed(a), squeezed(b)) for a, b in zip(one.values, other.values, strict=True) if a and b]
-    return bool(pairs) and fmean(a not in b and b not in a for a, b in pairs) > 0.5
+def _twin(pick: Pick, options: list[Option]) -> Field | None:
+    """Another value that nothing but its place tells from the chosen one, such as a second bare date."""
+    own = next((option.features["points"] for option in options if option.field is pick.field), inf)
+    alike = (option.field for option in options if abs(option.features["points"] - own) < TIE)
+    return next((f for f in alike if f.fill > 0.5 and disagree(f, pick.field) and not overlap(f, pick.field)), None)
 
 
 def main_link(choice: Choice) -> list[Field]:
     """The fields that may lead to each record's own page, the likeliest first."""
-    ask = make_ask("url")
-    scored = [(score(ask, field, choice.context), field) for field in choice.records.fields if field.kind == "link"]
-    return [field for points, field in sorted(scored, key=lambda entry: -entry[0]) if points >= ACCEPTED]
+    return _accepted(make_ask("url"), choice)
+
+
+def _accepted(ask: Ask, choice: Choice) -> list[Field]:
+    return [one.field for one in weigh_all(ask, choice.records, choice.context) if one.points >= ACCEPTED]

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import itemgetter
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
-from gluecrawl.mapper.candidates import Field
+from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Context
-from gluecrawl.mapper.choosing.naming import Naming, naming
+from gluecrawl.mapper.choosing.naming import Naming, literal, naming
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of
 from gluecrawl.mapper.language.vocabulary import Concept, concepts, synonyms, word_list
@@ -14,6 +17,7 @@ from gluecrawl.mapper.language.words import same_word, stems
 ACCEPTED = 0.35  # under this, the site is taken to lack the column
 SURE = 0.55  # under this, the choice is marked as doubtful
 WRONG_KIND = -9.0
+UNNAMED = Naming(0.0)
 
 LABEL = 0.9
 OWN_WORD = 0.02  # settles which of two title columns gets which field
@@ -39,6 +43,7 @@ SAME_IN_EVERY_ROW = -0.4
 NAME_BESIDE_TITLE = 0.4
 PERSON = 0.55
 AMONG_A_WHOLE_PAGE = -0.07  # the more candidates, the likelier a chance match
+RAGGED = -0.6  # it starts with the mark that ends its caption
 SELECTOR_COST = -0.005
 
 # Weights for traits (see fields/traits.py, relations.py and amounts.py): for any column, then for a role or concept.
@@ -95,6 +100,7 @@ OWN_TRAITS = {
     "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5, "amounts": -0.5},
     "category": {"shared": 0.5},
     "rank": {"counting": 0.55},
+    "post_number": {"counting": 0.55},
     "website": {"external": 0.6},
     "address": {"composite": 0.6},
     "date_time": {"composite": 0.5},
@@ -106,15 +112,41 @@ RARE_SHAPES = frozenset({"economy", "engine", "isbn13", "certificate", "version"
 Evidence = Iterator[tuple[str, float]]
 
 
+class Weighed(NamedTuple):
+    points: float  # about 1 for a plain match. See ACCEPTED and SURE
+    field: Field
+    reading: Ask  # the sense of the column's name that suits the field best
+    named: Naming
+    evidence: list[tuple[str, float]]
+
+
+_weighed: WeakKeyDictionary[RecordSet, dict[Any, list[Weighed]]] = WeakKeyDictionary()
+
+
+def weigh_all(ask: Ask, records: RecordSet, context: Context) -> list[Weighed]:
+    """The fields that the column could be at all, the best first. This is the slow part of choosing, so it is kept."""
+    kept, key = (
+        _weighed.setdefault(records, {}),
+        (ask.name, ask.phrase, ask.subject, ask.concept, ask.type or "text", context),
+    )
+    if key not in kept:
+        weighed = (weigh(ask, field, context) for field in records.fields)
+        kept[key] = sorted((one for one in weighed if one.points > WRONG_KIND / 2), key=lambda one: -one.points)
+    return kept[key]
+
+
+def weigh(ask: Ask, field: Field, context: Context) -> Weighed:
+    best = Weighed(WRONG_KIND, field, ask, UNNAMED, [])
+    for reading in ask.readings:
+        if field.kind in reading.kinds and not (reading.is_literal and not _is_spelled(reading, field, context)):
+            named = naming(reading, field, context.topic)
+            if not (reading.is_strict and named.qualifier < 0.5):
+                best = max(best, _weigh(reading, field, context, named), key=itemgetter(0))
+    return best
+
+
 def score(ask: Ask, field: Field, context: Context) -> float:
-    """About 1 for a sure match. See ACCEPTED and SURE."""
-    return sum(weight for _, weight in explain(ask, field, context))
-
-
-def explain(ask: Ask, field: Field, context: Context) -> list[tuple[str, float]]:
-    """Each piece of evidence, by name, for the best reading of the column's name."""
-    readings = [_weigh(reading, field, context) for reading in ask.readings if field.kind in reading.kinds]
-    return max(readings, key=lambda evidence: sum(weight for _, weight in evidence), default=[("kind", WRONG_KIND)])
+    return weigh(ask, field, context).points
 
 
 def flaws(field: Field) -> float:
@@ -122,32 +154,33 @@ def flaws(field: Field) -> float:
     return sum(TRAITS.get(name, 0.0) * amount for name, amount in field.traits.items()) + SELECTOR_COST * field.cost
 
 
-def _weigh(ask: Ask, field: Field, context: Context) -> list[tuple[str, float]]:
+def _weigh(ask: Ask, field: Field, context: Context, named: Naming) -> Weighed:
     is_key = ask.concept is not None and ask.concept.role in ("title", "link") and not ask.qualifiers
     # Sparse fields are real (a sale price), so gaps weaken the evidence rather than count against it.
     presence = 0.2 + 0.8 * field.fill if is_key else 0.55 + 0.45 * field.fill
-    evidence = [(name, weight * presence if weight > 0 else weight) for name, weight in _support(ask, field, context)]
+    support = _support(ask, field, context, named)
+    evidence = [(name, weight * presence if weight > 0 else weight) for name, weight in support if weight]
     evidence += [(name, TRAITS[name] * amount) for name, amount in field.traits.items() if amount and name in TRAITS]
     if ask.wants_several:
         is_run_together = not field.plural and any(e and e.tag in ("ul", "ol") for e in field.elements[:5])
         evidence.append(("run together", -0.3 * is_run_together))
         evidence.append(("array", (0.25 + 0.07 * (field.length < 25)) * bool(field.plural)))
     lateness = (0.00004 if context.single else 0.0004) * min(field.trait("place"), 1500 if context.single else 100)
-    return [*evidence, ("selector", SELECTOR_COST * field.cost), ("order", -lateness)]
+    points = sum(weight for _, weight in evidence) + SELECTOR_COST * field.cost - lateness
+    return Weighed(points, field, ask, named, evidence)
 
 
-def _support(ask: Ask, field: Field, context: Context) -> Evidence:
-    concept, named = ask.concept, naming(ask, field, context.topic)
+def _support(ask: Ask, field: Field, context: Context, named: Naming) -> Evidence:
+    concept = ask.concept
     # Any link may have "link" in its class, and any picture "img".
     yield "label", LABEL * named.label * (0.3 if field.kind != "text" and field.elements and not context.single else 1)
     if ask.qualifiers:
         yield "qualifier", QUALIFIER * named.qualifier or _unmet(ask, context)
-    if (ask.is_strict and named.qualifier < 0.5) or (ask.is_literal and not _is_spelled(ask, field, context)):
-        yield "reading", WRONG_KIND
     if context.single:
         yield "crowd", AMONG_A_WHOLE_PAGE
     if not field.filled:
         return
+    yield "ragged", RAGGED * (field.filled[0][0] in ":|,;")
     if ask.type in ("number", "date") and "rating" not in field.meanings:
         yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date", "stars"}))
     if ask.is_count and concept is None:
@@ -196,7 +229,7 @@ def _wording(ask: Ask, concept: Concept, field: Field, context: Context, named: 
 
 def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:
     """A name of one word is taken against its concept only where a list's own header or caption spells it."""
-    return len(ask.words) > 1 or (not context.single and _is_captioned(ask, field))
+    return literal(ask, field) > 0 if len(ask.words) > 1 else not context.single and _is_captioned(ask, field)
 
 
 def _is_captioned(ask: Ask, field: Field) -> bool:
@@ -255,7 +288,7 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
     if "date" in concept.fits:
         yield "impure", -0.18 * field.share({"labelled date"})
     if "date" in concept.fits and concept.key not in ("date_time", "time"):  # the hour may have a column of its own
-        yield "with its hour", (-0.3 if "time" in context.asked else 0.03) * field.share({"moment"})
+        yield "with its hour", (-0.3 if context.wants_time else 0.03) * field.share({"moment"})
     if concept.role == "text" and concept.fits <= {"short", "name", "words"}:
         yield "impure", -0.3 * field.share({"dated"}) * bool(concept.fits)
     if "name" in concept.fits:

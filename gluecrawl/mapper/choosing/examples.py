@@ -1,45 +1,89 @@
-"""Pins a column to the field that gives a value which the user saw on the page."""
+"""Finds the fields that give what is known of a column: a value that the user saw, or those of earlier rows."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from msgspec import structs
 
 from gluecrawl.mapper.candidates import Field, RecordSet
-from gluecrawl.mapper.choosing.choice import Context, Pick
-from gluecrawl.mapper.choosing.evidence import ACCEPTED, WRONG_KIND, flaws, score
+from gluecrawl.mapper.choosing.choice import Pick
+from gluecrawl.mapper.choosing.overlap import overlap
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.language.shapes import MONEY, NUMBER, compiled
+from gluecrawl.mapper.language.words import squeezed
 
 MOST_HOLDERS = 8
+LONG_TEXT = 60  # characters: the start of a longer text stands for all of it
+SHORTEST_START = 10
+FEWEST_KNOWN = 0.25  # a smaller share of earlier values may turn up in any field by chance
+# How well a field fits an example.
+EXACT, RESPELLED, START, CUT_OUT, NEAR = 1.0, 0.8, 0.6, 0.4, 0.2
 
 
-def pinned(ask: Ask, records: RecordSet, context: Context) -> Pick | None:
-    example = " ".join((ask.example or "").split())
-    exact = [field for field in records.fields if any(_is_example(example, value, field) for value in field.filled)]
-    fitting = exact or list(_cut_out(example, records))
-
-    def merit(field: Field) -> float:
-        points = score(ask, field, context)
-        return (flaws(field) if points == WRONG_KIND else points) + field.fill
-
-    if not fitting:
-        return None
-    best = max(fitting, key=merit)
-    if exact and not (best.trait("part") and best.share({"words"})):
-        return Pick(best, 1.0)
-    return Pick(best, ACCEPTED, "the example is a part of a longer text, and other records may put it differently")
+def fitting(ask: Ask, records: RecordSet) -> dict[Field, float]:
+    """The fields that give the column's known values, and how well. Of several values, some may be out of date."""
+    if not ask.example:
+        return _giving_most(ask.known, records) if ask.known else {}
+    example = " ".join(ask.example.split())
+    fields = [*records.fields, *_joined(example, records)]
+    fits = {field: fit for field in fields if (fit := max((_fit(example, v, field) for v in field.filled), default=0))}
+    if not any(fit > START and field.fill > 0.6 for field, fit in fits.items()):
+        fits |= dict.fromkeys(_cut_out(example, records), CUT_OUT)
+    return fits or {field: NEAR for field in fields if any(_is_near(example, value) for value in field.filled)}
 
 
-def _is_example(example: str, value: str, field: Field) -> bool:
+def doubt_about(ask: Ask, pick: Pick, fit: float, runners_up: list[Pick]) -> str | None:
+    """An example that fits several places is never bound in silence, unless the column's name settles it."""
+    if fit == NEAR:
+        return f"nothing reads as {(ask.example or '')[:60]!r} exactly, and this is the nearest"
+    if any(other.chance > pick.chance / 2 and not overlap(other.field, pick.field) for other in runners_up):
+        return f"its example, {(ask.example or '')[:60]!r}, fits more than one place on the page"
+    return None
+
+
+def _giving_most(known: tuple[str, ...], records: RecordSet) -> dict[Field, float]:
+    wanted = set(map(_plain, known))
+    shares = {}
+    for field in records.fields:
+        own = set(map(_plain, field.filled))
+        shares[field] = len(own & wanted) / (min(len(wanted), len(field.values)) or 1)
+    best = max(shares.values(), default=0.0)
+    return {field: EXACT for field, share in shares.items() if share >= max(FEWEST_KNOWN, 0.8 * best)}
+
+
+@lru_cache(maxsize=8192)
+def _plain(value: str) -> str:
+    """People leave out the currency, and type a plain space for a narrow one."""
+    amount = compiled(NUMBER).search(value) if len(value) < 30 and compiled(MONEY).fullmatch(value) else None
+    text = (amount[0] if amount else value).replace(" ", "")
+    return text if compiled(NUMBER).fullmatch(text) else squeezed(text) or text
+
+
+def _fit(example: str, value: str, field: Field) -> float:
     if field.kind != "text":
-        return value == example or ("/" in example and value.endswith(example))
+        return EXACT * (value == example or ("/" in example and value.endswith(example)))
     if value.casefold() == example.casefold():
-        return True
-    # People leave out the currency, and type a plain space for a narrow one.
-    amount = compiled(NUMBER).search(value) if compiled(MONEY).fullmatch(value) else None
-    return amount is not None and example.replace(" ", "") in (amount[0].replace(" ", ""), value.replace(" ", ""))
+        return EXACT
+    own, seen = _plain(value), _plain(example)
+    if own == seen:
+        return RESPELLED
+    return START * (len(value) > LONG_TEXT and len(seen) >= SHORTEST_START and own.startswith(seen))
+
+
+def _is_near(example: str, value: str) -> bool:
+    """One is most of the other. With figures alone, that would be another number."""
+    short, long = sorted((squeezed(example), squeezed(value)), key=len)
+    return not short.isdigit() and 2 * len(short) >= len(long) > 3 and short in long
+
+
+def _joined(example: str, records: RecordSet) -> Iterator[Field]:
+    """Where the example lists several authors or tags, each in an element of its own."""
+    for field in records.fields if "," in example else ():
+        if field.plural and any(example.startswith(f"{value},") for value in field.filled):
+            locator = structs.replace(field.plural, join=", ")
+            yield replace(field, locator=locator, values=records.read(locator))
 
 
 def _cut_out(example: str, records: RecordSet) -> Iterator[Field]:
@@ -61,4 +105,4 @@ def _cut_out(example: str, records: RecordSet) -> Iterator[Field]:
                 locator = structs.replace(field.locator, pattern=f"{opening}({body}){closing}")
                 values = records.read(locator)
                 if example in values and (len(values) < 3 or sum(map(bool, values)) > 1):
-                    yield replace(field, locator=locator, values=values)
+                    yield replace(field, locator=locator, values=values, plural=None)

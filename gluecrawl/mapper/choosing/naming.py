@@ -28,7 +28,7 @@ class Naming(NamedTuple):
 
 
 def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
-    label, concept = _literal(ask, field), ask.concept
+    label, concept = literal(ask, field), ask.concept
     is_caption = field.variety < 0.2 or len(field.filled) == 1
     is_caption = (
         is_caption
@@ -73,7 +73,7 @@ def _is_caption(ask: Ask, text: str) -> bool:
     return text.endswith(":") or stems(text[:60]) == ask.words or is_own or (is_bare_term and is_name)
 
 
-def _literal(ask: Ask, field: Field) -> float:
+def literal(ask: Ask, field: Field) -> float:
     """How firmly a label has the column's own words."""
     best = max((weight * _wording(ask, text) for text, weight in field.all_labels.items()), default=0.0)
     if not best and ask.concept is None and len(ask.words) > 1 and not ask.is_literal:

@@ -2,9 +2,10 @@
 
 import re
 
+from gluecrawl.columns import MAX_COLUMNS
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Context
-from gluecrawl.mapper.choosing.evidence import SURE, score
+from gluecrawl.mapper.choosing.evidence import SURE, weigh_all
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.goal.goals import Goal
 from gluecrawl.mapper.goal.names import make_ask
@@ -28,7 +29,6 @@ USUAL = (
 )
 NEVER_SUGGESTED = frozenset({"date_time", "currency", "rank"})  # they only repeat or number other columns
 SURE_ON_A_WHOLE_PAGE = 0.75
-MOST_COLUMNS = 30
 
 
 def suggest_asks(records: RecordSet, context: Context, goal: Goal) -> list[Ask]:
@@ -65,14 +65,12 @@ def suggest_asks(records: RecordSet, context: Context, goal: Goal) -> list[Ask]:
     found = []
     for name in dict.fromkeys(name for name in names if name and all(ask.name != name for ask in goal.asks)):
         ask = make_ask(name, goal.subject)
-        points, _, field = max(
-            ((score(ask, field, context), -n, field) for n, field in enumerate(records.fields)), default=(0, 0, None)
-        )
+        points, field = next(((one.points, one.field) for one in weigh_all(ask, records, context)), (0, None))
         if field is None or (name == "title" and field.firm_meanings.get("author", 0) > 0.6):
             continue
         if points >= (SURE_ON_A_WHOLE_PAGE if records.single else SURE):
             found.append((field.kind != "text" and not is_json, name != "title", field.trait("place"), ask))
-    return [entry[-1] for entry in sorted(found, key=lambda entry: entry[:3])][:MOST_COLUMNS]
+    return [entry[-1] for entry in sorted(found, key=lambda entry: entry[:3])][:MAX_COLUMNS]
 
 
 def _own_names(records: RecordSet) -> list[str]:

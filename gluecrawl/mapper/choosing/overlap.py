@@ -1,8 +1,8 @@
 """Tells whether two fields give the same value, so that no two columns take it."""
 
-from statistics import fmean
-
 from gluecrawl.mapper.candidates import Field
+from gluecrawl.mapper.language.words import squeezed
+from gluecrawl.mapper.tallies import mean
 
 
 def overlap(one: Field, other: Field) -> bool:
@@ -11,7 +11,13 @@ def overlap(one: Field, other: Field) -> bool:
         return one is other
     pairs = [(n, a, b) for n, (a, b) in enumerate(zip(one.values, other.values, strict=True)) if a and b][:12]
 
-    return bool(pairs) and fmean(_overlap_at(one, other, *pair) for pair in pairs) > 0.7
+    return bool(pairs) and mean(_overlap_at(one, other, *pair) for pair in pairs) > 0.7
+
+
+def disagree(one: Field, other: Field) -> bool:
+    """Whether a person would see other values, and not the same ones spelled differently."""
+    pairs = [(a or "", b or "") for a, b in zip(one.values, other.values, strict=True) if a or b][:8]
+    return bool(pairs) and mean(a != b and squeezed(a[:80]) != squeezed(b[:80]) for a, b in pairs) > 0.25
 
 
 def _overlap_at(one: Field, other: Field, position: int, a: str, b: str) -> bool:

@@ -5,6 +5,7 @@ from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.columns import choose_fields
 from gluecrawl.mapper.choosing.single_records import FAIR_QUALITY
 from gluecrawl.mapper.goal.goals import Goal
+from gluecrawl.mapper.language.words import squeezed
 from gluecrawl.pages.page import Page
 
 MOST_LISTED = 24
@@ -52,15 +53,22 @@ def fields_found(*choices: Choice | None) -> str:
     return ", ".join(listed[:MOST_LISTED]) or "no field with a clear name"
 
 
+def require_examples(names: list[str], examples: dict[str, str], pages: list[Page], *choices: Choice | None) -> None:
+    """`names` were not found. An example that the pages do not show at all is the user's slip, and no doubt of ours."""
+    for name in (name for name in names if name in examples):
+        if not any(squeezed(examples[name]) in squeezed(f"{page.document.text} {page.html}") for page in pages):
+            raise lacking([name], examples, *choices)
+
+
 def lacking(names: list[str], examples: dict[str, str], *choices: Choice | None) -> MappingError:
     if unseen := [name for name in names if name in examples]:
         return MappingError(
             f"The example for '{unseen[0]}', {examples[unseen[0]]!r}, is not a value of any record on the sample "
             "pages. "
-            f"Copy it exactly as the first page shows it. The site has: {fields_found(*choices)}."
+            f"Copy it exactly as the first page shows it. Found: {fields_found(*choices)}."
         )
     return MappingError(
-        f"The site has no {' or '.join(map(repr, names))}. It has: {fields_found(*choices)}. "
+        f"Could not find {' or '.join(map(repr, names))}. Found: {fields_found(*choices)}. "
         f"Use one of those, mark the column as optional ({names[0]}?), or point to a value with --example "
         f"{names[0]}=VALUE."
     )

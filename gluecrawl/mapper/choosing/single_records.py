@@ -4,8 +4,7 @@ import re
 
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.choosing.choice import Choice
-from gluecrawl.mapper.choosing.evidence import SURE
-from gluecrawl.mapper.choosing.lists import is_named_as_asked
+from gluecrawl.mapper.choosing.columns import LIKELY
 from gluecrawl.mapper.goal.goals import Goal
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import squeezed
@@ -29,7 +28,7 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
         return True
     # "The reviews" on a product's page are its list. "The products" there may only be the related ones.
     is_other_kind = goal.says_many and word_list("records").isdisjoint(goal.subject[-1:])
-    if is_other_kind and is_named_as_asked(records, listing) and listing.has_most_columns:
+    if is_other_kind and listing.features["subject in markup"] >= 1 and listing.has_most_columns:
         return True
     if declares_a_thing(records.pages[0]):
         return False
@@ -53,7 +52,7 @@ def is_one_record(single: Choice, listing: Choice | None, goal: Goal) -> bool:
     own = [
         field
         for pick in single.picks.values()
-        if (field := pick.field).kind == "text" and pick.score >= SURE and field.filled
+        if (field := pick.field).kind == "text" and pick.chance >= LIKELY and field.filled
         if not (field.filled[0] in values or field.trait("elsewhere") or _is_inside(field, listing))
     ]
     # Any page has a heading and a paragraph. A record has something more particular, or says that it is one.
@@ -76,7 +75,7 @@ def is_one_record(single: Choice, listing: Choice | None, goal: Goal) -> bool:
     quality, few = listing.records.quality, listing.records.count <= FEW
     # A heading with a clearly labelled value right under it is a record, however good the list below looks.
     title = next((field for field in own if field.trait("heading") == 1), None)
-    sure = [pick.field for pick in single.picks.values() if pick.score > 1 and pick.field in particular]
+    sure = [pick.field for pick in single.picks.values() if pick.chance > 0.8 and pick.field in particular]
     is_headed = (
         title is not None
         and not goal.says_many

@@ -1,20 +1,25 @@
 """Finds the record's title, and marks the other fields by how they stand to it."""
 
-from statistics import fmean
+from weakref import WeakSet
 
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Context
 from gluecrawl.mapper.choosing.evidence import ACCEPTED, score
 from gluecrawl.mapper.choosing.overlap import overlap
 from gluecrawl.mapper.goal.names import make_ask
+from gluecrawl.mapper.tallies import mean
 
 FAR = 300  # elements from the title
 JUST_UNDER = 5
+_marked: WeakSet[RecordSet] = WeakSet()
 
 
-def mark_title(records: RecordSet, context: Context) -> None:
+def mark_title(records: RecordSet) -> None:
     """The record's title anchors other evidence: its link is the record's, and a name beside it is its maker's."""
-    ask = make_ask("title")
+    if records in _marked:
+        return
+    _marked.add(records)
+    ask, context = make_ask("title"), Context(frozenset(), frozenset(), records.single, True)
     title = max(records.fields, key=lambda field: score(ask, field, context), default=None)
     if title is None or score(ask, title, context) < ACCEPTED:
         return
@@ -43,7 +48,7 @@ def _mark_beside(fields: list[Field], title: Field) -> None:
         return
     nearest = min(names, key=distance)
     for field in names:  # other selectors may find the same value more surely
-        if fmean(a == b for a, b in zip(field.values, nearest.values, strict=True)) > 0.5:
+        if mean(a == b for a, b in zip(field.values, nearest.values, strict=True)) > 0.5:
             field.traits["beside"] = 1.0
 
 
@@ -53,4 +58,4 @@ def _mark_title_links(records: RecordSet, title: Field) -> None:
     for link in records.fields:
         if link.kind == "link" and addresses:
             pairs = zip(link.values, addresses, strict=True)
-            link.traits["titled"] = fmean(value == address for value, address in pairs if value)
+            link.traits["titled"] = mean(value == address for value, address in pairs if value)

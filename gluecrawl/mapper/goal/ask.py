@@ -21,7 +21,8 @@ class Ask:
     qualifiers: tuple[str, ...]  # the stems that narrow the concept: "agenda" in "agenda link"
     asides: tuple[str, ...] = ()  # stems that a label need not have, though it may: "show" in "show time"
     type: ColumnType | None = None  # None: infer it
-    example: str | None = None
+    example: str | None = None  # a value that the column must give
+    known: tuple[str, ...] = ()  # texts that it has had, the example among them; some may be out of date
     subject: tuple[str, ...] = ()  # stems: what each row is
     cues: tuple[str, ...] = ()  # stems that the goal used for a link: "view" and "agenda"
     is_count: bool = False  # the name asks how many

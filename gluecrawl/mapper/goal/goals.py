@@ -1,6 +1,7 @@
 """Reads a goal or a list of column names into the columns to look for."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gluecrawl.columns import MAX_COLUMNS, Wanted
@@ -20,6 +21,9 @@ class Goal:
     text: str = ""  # as it was typed
     asks: list[Ask] = field(default_factory=list)
     subject: Phrase = ()  # stems: what each row is
+    scope: frozenset[str] = frozenset()  # stems that may say which of a page's lists is meant
+    shunned: frozenset[str] = frozenset()  # and which is not: "(not the carousels)"
+    is_narrowed: bool = False  # it points to one part of the page
     notes: list[str] = field(default_factory=list)
     keep_adverts: bool = False
     wants_related: bool = False  # "the related products"
@@ -27,7 +31,8 @@ class Goal:
     open_ended: bool = False  # no columns were listed, so the mapper picks them
 
 
-def read_goal(wanted: Wanted) -> Goal:
+def read_goal(wanted: Wanted, known: Mapping[str, Sequence[str]] | None = None) -> Goal:
+    """`known` has, for any column, texts that it held before. They are evidence for the list and for the field."""
     text = wanted.goal or ""
     if len(text) > LONGEST_GOAL:
         raise UsageError(f"A goal can be at most {LONGEST_GOAL} characters long. Name the columns with --columns.")
@@ -41,10 +46,18 @@ def read_goal(wanted: Wanted) -> Goal:
         asks = [make_ask(name, subject, phrase) for name, phrase in named.items() if name]
     asks = told_apart(asks)
     pinned = [make_ask(name, subject) for name in wanted.examples if all(ask.name != name for ask in asks)]
+    values = {**(known or {}), **{name: [example] for name, example in wanted.examples.items()}}
+    idle = word_list("small") | {"only", "this", "under", "from", "section", "list", "page"}
     return Goal(
         text,
-        [replace(ask, example=wanted.examples.get(ask.name)) for ask in (*asks, *pinned)],
+        [
+            replace(ask, example=wanted.examples.get(ask.name), known=tuple(values.get(ask.name, ())))
+            for ask in (*asks, *pinned)
+        ],
         subject,
+        scope=frozenset(stems(f"{wording.subject} {wording.place}")) - idle,
+        shunned=frozenset(stems(wording.shunned)) - idle - set(subject),
+        is_narrowed=bool(wording.place or wording.shunned),
         notes=[f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone],
         keep_adverts=bool(ADVERTS_TOO.search(text.lower())),
         wants_related=not word_list("related").isdisjoint(set(subject) - {"recently", "also", "trending"}),

@@ -71,6 +71,20 @@ SHARED_NOUN = re.compile(
     r"(?:^|(?<=, )|(?<=and |its |the )|(?<=their ))(\w+) and (\w+) (count|date|time|link|pdf|score|team)s\b"
 )
 NARROWED_SUBJECT = re.compile(r"\b(?:in.stock|on sale|only\b.*|(?<=s )(?:in|by|near|about|without|written|located) .+)")
+# Words that say which of a page's lists is meant, or is not. They name no column, and filter nothing.
+PART_OF_A_PAGE = (
+    r"(?:section|list|listing|table|grid|carousel|slider|column|sidebar|box|block|panel|tab|feed|widget|heading|menu"
+    r"|footer|results|thread|topic|strip|module)s?"
+)
+PLACE = re.compile(
+    r"(?:^| )(?:(?:listed|shown) )?(?:(?:in|from|under|inside|below) (?:the |this |both )?(?:[\"“][^\"”]+[\"”]"
+    rf"(?: {PART_OF_A_PAGE})?)|(?:in|from|under|inside) (?:the|this|both) (?:(?!with )[^ ,:]+ ){{0,5}}?{PART_OF_A_PAGE}"
+    r"(?: of [^,:]+(?=,))?(?=$|[,:.]| with | \(| and )|under (?![^,:]*\d)(?:(?! with )[^,:])+(?=[,:]| with ))"
+)
+SHUNNED = re.compile(
+    r" ?\((?:but )?(?:not|no|ignor\w+|skip\w*|exclud\w+|without|leav\w+ out) ([^)]*)\)"
+    r"|(?:,| but) (?:not|ignor\w+|leav\w+ out) the ((?:(?! with )[^,:.])+)"
+)
 QUESTIONS = {
     r"who(?:'s| is| are)? (?:hiring|employ\w+).*": "company",
     r"who (?:makes?|made|manufactures)\b.*": "brand",
@@ -101,12 +115,18 @@ class Wording(NamedTuple):
     subject: str
     phrases: list[str]
     left_undone: list[tuple[str, str]]  # what a config cannot do, and the words that asked for it
+    place: str  # where on the page the rows are: 'under "Top picks"'
+    shunned: str  # and where they are not
 
 
 def take_apart(goal: str) -> Wording:
     text = " ".join(goal.lower().replace("’", "'").split()).strip(" .?!")
     text = re.sub(r"[\s,.]+(?:please|thanks|thank you)$", "", text)
     text = re.sub(r"\b(of|for) every(?:one|body)\b", r"\1 each person", text)
+    shunned = " ".join(match[1] or match[2] for match in SHUNNED.finditer(text))
+    text = re.sub(r"(?<=[a-z)])\.? (?:columns|fields)(?: are)?:| (?:and )?i (?:want|need):", ":", SHUNNED.sub("", text))
+    places = [match[0].strip(" ,") for match in PLACE.finditer(text)]
+    text = re.sub(r"^only (?=the )", "", OPENING.sub("", PLACE.sub("", text).strip(" ,:")))
     undone = []
     for what, forms in CANNOT_DO.items():
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)")
@@ -117,7 +137,7 @@ def take_apart(goal: str) -> Wording:
     if narrowed := NARROWED_SUBJECT.search(subject):
         undone.append(("filter rows", narrowed[0]))
         subject = subject if narrowed[0].startswith("only") else subject.replace(narrowed[0], "").strip()
-    return Wording(subject, phrases, undone)
+    return Wording(subject, phrases, undone, " ".join(places), shunned)
 
 
 def _split(text: str) -> tuple[str, list[str]]:

@@ -38,7 +38,7 @@ MEASURES = {
     "area": rf"{NUMBER}\s?(?:m²|m\^?2|qm|mq|м²|кв\.? ?м|㎡|(?i:sq\.? ?(?:ft|m|feet)|ft²|acres?|ha\b))",
     "duration": (
         r"(?i:(?:\d+\s?(?:h|hrs?|hours?|std|m|mins?|minut\w+|days?|weeks?|months?)\b\.?\s?)+(?<!\dm)(?<! m)"
-        r"|\dh ?\d+m|PT\d\w+)"
+        r"|\dh ?\d+m|\d+ h \d+ m|P(?:\d+[YMD])*T\d[\w.]+)"
     ),
     "distance": rf"{NUMBER}\s?(?:km|км|mi|miles)\b",
     "weight": rf"{NUMBER}\s?(?:kg|g|lbs?|oz|pounds|ounces)\b",
@@ -59,6 +59,7 @@ MEASURES = {
 WHOLES = {
     "number": rf"[(#]?[-+−]?{NUMBER}\s?[kKmMbB%]?\+?[).]?",
     "count": r"\(?\d+(?:[., ]\d{3})*\+?\)?|\d+(?:[.,]\d)?[kKmM]",
+    "ordinal": r"(?:#|No\.? ?|№ ?)\d{1,5}",
     "free": r"(?i:free|gratis|kostenlos|gratuit)!?",
     "ago": rf"{AGO}|\d\d?\+? ?(?:d|w|mo)",
     "firm": r".{2,60}[ ,](?:Ltd|Limited|Inc|LLC|LLP|PLC|plc|Corp|Corporation|GmbH|AG|S\.?A|SARL|B\.?V|Pty|Group)\.?",

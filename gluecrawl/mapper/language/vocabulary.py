@@ -98,11 +98,16 @@ def word_list(name: str) -> frozenset[str]:
     return frozenset(stems(_vocabulary()["words"][name]))
 
 
+@cache
+def _glossary() -> dict[str, str]:
+    return tomllib.loads(files(__package__).joinpath("glossary.toml").read_text(encoding="utf-8"))
+
+
 @lru_cache(maxsize=1024)
 def synonyms(word: str) -> frozenset[str]:
-    """The word, and others that narrow a column's name in the same way."""
+    """The word, its translations, and others that narrow a column's name in the same way."""
     groups = (stems(group) for group in _vocabulary()["words"]["synonyms"])
-    return frozenset({word}).union(*(group for group in groups if word in group))
+    return frozenset({word, *stems(_glossary().get(word, ""))}).union(*(group for group in groups if word in group))
 
 
 def _phrases(text: str) -> list[Phrase]:

@@ -11,7 +11,6 @@ from gluecrawl.extract.counts import read_count
 from gluecrawl.extract.paging.onward import onward_evidence
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.choice import Choice
-from gluecrawl.mapper.choosing.lists import worth
 from gluecrawl.mapper.choosing.refusals import no_records
 from gluecrawl.mapper.live.details import Details, add_details
 from gluecrawl.mapper.live.sampling import Site, second_page
@@ -85,7 +84,7 @@ def _has_lone_button(records: RecordSet) -> bool:
 
 
 def _gives_more(rendered: Choice, plain: Choice | None) -> bool:
-    if plain is None or worth(rendered) > 1.2 * worth(plain):
+    if plain is None or rendered.worth > 1.2 * plain.worth:
         return True
     return len(rendered.picks) >= len(plain.picks) and rendered.records.count > plain.records.count
 

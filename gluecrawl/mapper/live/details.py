@@ -1,24 +1,29 @@
 """Finds, on each record's own page, the wanted columns that the listing lacks."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from gluecrawl.extract.cells import Locator, Reader
 from gluecrawl.extract.config import Config
+from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.choosing.choice import Choice, Pick
-from gluecrawl.mapper.choosing.columns import main_link
-from gluecrawl.mapper.choosing.evidence import SURE
+from gluecrawl.mapper.choosing.columns import LIKELY, main_link
+from gluecrawl.mapper.choosing.examples import LONG_TEXT
 from gluecrawl.mapper.choosing.single_records import FAIR_QUALITY
 from gluecrawl.mapper.goal.ask import Ask
-from gluecrawl.mapper.language.words import stems
+from gluecrawl.mapper.language.words import squeezed, stems
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
-from gluecrawl.mapper.tallies import spread
+from gluecrawl.mapper.tallies import mean, spread
 from gluecrawl.mapper.verifying.verify import draft_column
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
 SAMPLE_PAGES = 5
 MOST_LINKS = 2
+WHOLE = re.compile(r"\b(?:full|whole|entire|complete) (?!name|price|time|address)|^(?:article )?(?:body|content)$")
+# An ellipsis, and then perhaps a link to the rest.
+CUT = re.compile(r"(?:\.\.\.|…)[\])]?(?: ?(?i:continue|read|more|see|weiter|mehr|lire|leer)[^…]{0,150})?\W{0,3}$")
 
 
 @dataclass
@@ -47,11 +52,10 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
         # Columns that the listing has compete too, so that their values are not taken for the missing ones.
         choice = mapper.single(pages, replace(mapper.goal, asks=listing.asks, open_ended=False))
         details = Details(pages, choice)
-        better = [
-            ask for ask in asks if choice and _is_better(ask, choice.picks.get(ask.name), listing.picks.get(ask.name))
-        ]
+        better = {ask: pick for ask in asks if choice and (pick := _better(ask, listing.picks.get(ask.name), choice))}
         if choice and better:
-            found = {ask.name: draft_column(ask, choice.picks[ask.name], choice.records, "detail") for ask in better}
+            choice.picks |= {ask.name: pick for ask, pick in better.items()}
+            found = {ask.name: draft_column(ask, pick, choice.records, "detail") for ask, pick in better.items()}
             config.columns = [found.get(column.name, column) for column in config.columns]
             config.detail_link = link
             break
@@ -75,24 +79,50 @@ def detail_pages(
 def _wants_more(ask: Ask, pick: Pick | None) -> bool:
     if pick is None:
         return True
-    is_unsure = pick.score < SURE and (bool(ask.example) or ask.concept is None or ask.concept.role != "title")
-    return pick.field.kind == "text" and (is_unsure or (_is_cut(pick) and not ask.example))
+    is_unsure = pick.chance < LIKELY and (ask.concept is None or ask.concept.role != "title")
+    return pick.field.kind == "text" and (bool(pick.doubt) or _is_teaser(ask, pick) or (is_unsure and not ask.example))
 
 
-def _is_cut(pick: Pick) -> bool:
-    return 5 * sum(value.endswith(("...", "…")) for value in pick.field.filled) > len(pick.field.filled)
+def _is_teaser(ask: Ask, pick: Pick) -> bool:
+    """Whether the listing cuts the text short, or may do where the whole of it is asked for."""
+    return ask.example not in pick.field.filled and (bool(WHOLE.search(ask.phrase)) or _is_cut(pick.field))
 
 
-def _is_better(ask: Ask, found: Pick | None, listed: Pick | None) -> bool:
-    if found is None or listed is None:
-        return found is not None
+def _is_cut(field: Field) -> bool:
+    return 5 * sum(bool(CUT.search(value)) for value in field.filled) > len(field.filled)
+
+
+def _better(ask: Ask, listed: Pick | None, detail: Choice) -> Pick | None:
+    """What the records' own pages give for the column, if that is better than what the listing gives."""
+    found = detail.picks.get(ask.name)
+    if listed is None:
+        return found
+    if _is_teaser(ask, listed) and (whole := _continuation(listed, found, detail)):
+        return whole
+    if found is None or set(found.field.filled) <= set(listed.field.filled):  # the listing costs no more requests
+        return None
+    if WHOLE.search(ask.phrase):
+        return found if found.field.length > 1.2 * listed.field.length else None
     if ask.example:
-        return found.score > listed.score
-    if _is_cut(listed):
-        starts = tuple(value.rstrip(".… ")[:-1] for value in listed.field.filled)
-        return not _is_cut(found) and all(value.startswith(starts) for value in found.field.filled)
-    # The same values again confirm the listing, which costs no extra requests.
-    return found.score > listed.score + 0.2 and not set(found.field.filled) <= set(listed.field.filled)
+        return None if found.doubt else found
+    return found if found.chance > listed.chance + 0.2 and not _is_cut(listed.field) else None
+
+
+def _continuation(teaser: Pick, found: Pick | None, detail: Choice) -> Pick | None:
+    """The text that starts as the teaser does, and goes on."""
+    starts = tuple(squeezed(CUT.sub("", value))[:-1][:LONG_TEXT] for value in teaser.field.filled)
+    kept = mean(len(CUT.sub("", value)) for value in teaser.field.filled)
+    wholes = [
+        field
+        for field in detail.records.fields
+        if field.kind == "text" and field.fill > 0.7 and field.length > kept and not _is_cut(field)
+        if all(squeezed(value[:400]).startswith(starts) for value in field.filled)
+    ]
+    if kept < LONG_TEXT:  # a name: a longer text that starts with it is a box around it
+        return found if found and found.field in wholes else None
+    # Its first paragraph starts so too, and so may a box that has more than the text.
+    whole = max(wholes, key=lambda field: (field.trait("composite") < 0.8, field.length), default=None)
+    return Pick(whole, teaser.chance) if whole and not set(whole.filled) <= set(teaser.field.filled) else None
 
 
 def _may_be_categories(mapper: Mapper, listing: Choice) -> bool:

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from gluecrawl.extract.tokens import storable
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.choosing.choice import Choice
-from gluecrawl.mapper.choosing.lists import worth
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import squeezed, stems
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
@@ -18,7 +17,7 @@ from gluecrawl.pages.page import Page
 PAGES_PER_LEVEL = 10
 MOST_EXPLORED = 24
 MOST_CALLS = 12
-CONVINCING = 0.45  # the worth of a listing that ends the search
+CONVINCING = 0.7  # the worth of a listing that ends the search
 
 
 def explore(start: Page, subject: Sequence[str], site: Site) -> Iterator[Page]:
@@ -55,9 +54,9 @@ def find_listing(mapper: Mapper, start: Page, own: Choice | None, site: Site) ->
             or (own and len(choice.picks) <= len(own.picks))
         ):
             continue
-        if best is None or (len(choice.picks), worth(choice)) > (len(best[1].picks), worth(best[1])):
+        if best is None or (len(choice.picks), choice.worth) > (len(best[1].picks), best[1].worth):
             best = page, choice
-        if len(choice.picks) == len(choice.asks) and worth(choice) >= CONVINCING:
+        if len(choice.picks) == len(choice.asks) and choice.worth >= CONVINCING:
             break
     return best
 

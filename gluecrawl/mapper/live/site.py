@@ -1,6 +1,7 @@
 """Maps a live site on a job's first run: the start page, its second page, and some of its records' own pages."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
 
@@ -19,6 +20,7 @@ from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import propose_pagers
+from gluecrawl.mapper.verifying.doubts import add_doubts, settled
 from gluecrawl.mapper.verifying.verify import EMPTY_SO_FAR, draft_config, measure
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -80,10 +82,11 @@ def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
     if refused := [name for name in config.missing if name in required]:
         raise lacking(refused, wanted.examples, *choices)
     config.notes = list(mapper.goal.notes)
+    add_doubts(config, *choices, wanted, mapper.rankers)
     if not wanted.columns and config.missing:
         if not mapper.goal.open_ended:
             left_out = " or ".join(f'"{ask.phrase}"' for ask in attempt.choice.asks if ask.name in config.missing)
-            config.notes.append(f"The site has no {left_out}, so that was left out. It has: {fields_found(*choices)}.")
+            config.notes.append(f"Could not find {left_out}, so that was left out. Found: {fields_found(*choices)}.")
         config.columns = [column for column in config.columns if column.selector is not None]
     measure(config, attempt.listings, attempt.details.pages, wanted, inferred=not wanted.columns)
     return config
@@ -129,20 +132,38 @@ def first_listing(config: Config, start: Page, site: Site) -> Page:
 
 
 def repin(config: Config, examples: dict[str, str], start: Page, site: Site, on_detail: bool = False) -> Config:
-    """The config with these columns pointed at the example values, or added. All else is kept.
+    """The config with these columns pointed at the example values, or added. Values in another list move it there.
 
     `on_detail`: the values were seen on a record's own page, so the listing must not answer.
     """
     page = first_listing(config, start, site)
     kept = {column.name: column for column in config.columns}
-    named = tuple(WantedColumn(name, kept[name].type) for name in examples if name in kept)
-    mapper = Mapper(replace(read_goal(Wanted(columns=named, examples=examples)), open_ended=False))
+    wanted = Wanted(
+        columns=tuple(WantedColumn(name, kept[name].type) for name in examples if name in kept), examples=examples
+    )
+    mapper = Mapper(replace(read_goal(wanted), open_ended=False))
     choice = mapper.within(config, page)
     if on_detail and not choice.records.single:
         choice.picks.clear()
-    pinned = structs.replace(config, columns=draft_config(choice).columns)
+    elif not choice.picks and (moved := _in_another_list(config, examples, page, site)):
+        return moved
+    pinned = deepcopy(settled(config, examples))
+    pinned.columns = draft_config(choice).columns
     details = Details() if choice.records.single else add_details(mapper, pinned, choice, page, site)
     if pinned.missing:
         raise lacking(pinned.missing, examples, choice, details.choice)
+    add_doubts(pinned, choice, details.choice, wanted, None)
     columns = kept | {column.name: column for column in pinned.columns}
     return verify_config(structs.replace(pinned, columns=list(columns.values())), page, site)
+
+
+def _in_another_list(config: Config, examples: dict[str, str], page: Page, site: Site) -> Config | None:
+    """The config's columns, mapped anew in the list that has the examples."""
+    columns = tuple(WantedColumn(column.name, column.type, column.selector is None) for column in config.columns)
+    wanted = Wanted(columns=columns, examples=examples)
+    mapper = Mapper(read_goal(wanted))
+    choice = mapper.listing([page])
+    if choice is None or choice.picks.keys().isdisjoint(examples):
+        return None
+    moved = _finish(try_choice(mapper, page, choice, [], site), wanted, mapper)
+    return structs.replace(moved, endpoint=config.endpoint, follow_links=config.follow_links)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from statistics import fmean
 
 from msgspec import structs
 
@@ -16,10 +15,12 @@ from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.fields.traits import STRUCK
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.records.selectors import excluding
+from gluecrawl.mapper.tallies import mean, spread
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
 from gluecrawl.pages.page import Page
 
 SHOWN_SAMPLES = 3
+MOST_MEASURED = 5000  # records of a page
 EMPTY_SO_FAR = "it has a header, but is empty on the sample pages"
 LIST_SEPARATORS = (";", "|", "·", "•", ",", " / ")
 
@@ -45,7 +46,7 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
         and (not field.elements or field.trait("linked") > 0.9 or ask.wants_several)
     )
     locator = field.plural if field.plural and (joins or type == "array") else field.locator
-    column = Column(ask.name, type, source, doubt=pick.doubt, **structs.asdict(locator))
+    column = Column(ask.name, type, source, **structs.asdict(locator))
     if type == "date" and _has_exact_date(field):
         column.exact = "datetime"
     if joins:
@@ -100,7 +101,7 @@ def _row_selector(choice: Choice) -> str:
     rows = [row for sample in records.samples for row in sample.records]
     strays = []
     for number, row in enumerate(rows if usual else ()):
-        share = fmean(bool(field.values[number]) for field in usual)
+        share = mean(bool(field.values[number]) for field in usual)
         is_keyless = bool(keys) and not any(key.values[number] for key in keys)
         # A row with no cell at all needs no test: replay skips it.
         if any(field.values[number] for field in picked.values()) and (share == 0 or (is_keyless and share < 0.5)):
@@ -119,7 +120,7 @@ def measure(
     `inferred`: the types are our own guess, so one that cannot be settled gives way to text.
     """
     samples = {
-        "listing": [(Reader(page), config.row_records(page)) for page in listings],
+        "listing": [(Reader(page), spread(config.row_records(page), MOST_MEASURED)) for page in listings],
         "detail": [(Reader(page), [page_record(page)]) for page in details],
     }
     for column in config.columns:

@@ -1,0 +1,1 @@
+"""Fits the mapper's rankers. Start at benchmarks/fit_mapper.py."""

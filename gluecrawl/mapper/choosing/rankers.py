@@ -1,0 +1,38 @@
+"""The fitted rankers. `python -m benchmarks.fit_mapper --write` makes rankers.json."""
+
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import repeat
+from math import exp
+
+from msgspec import Struct, json
+
+from gluecrawl.mapper.choosing.choice import Features
+from gluecrawl.pages.content.trees import Forest, Tree
+
+LEAF_SCALE = 100  # leaves hold whole numbers: log-odds times this
+
+
+class Ranker(Struct, dict=True):
+    features: list[str]
+    trees: list[Tree]
+
+    @cached_property
+    def _forest(self) -> Forest:
+        return Forest(self.trees, len(self.features))
+
+    def chance(self, features: Features) -> float:
+        return 1 / (1 + exp(-self._forest.score(map(features.get, self.features, repeat(0.0))) / LEAF_SCALE))
+
+
+class Rankers(Struct):
+    signs: dict[str, dict[str, int]]  # a word for a column -> a sign on a field -> how well they go together
+    field: Ranker  # is this field that column?
+    glance: Ranker  # are these the wanted records, before their fields are known?
+    listing: Ranker  # and with their fields chosen?
+    mapping: Ranker  # is the whole mapping right?
+
+
+@cache
+def fitted_rankers() -> Rankers:
+    return json.decode(files(__package__).joinpath("rankers.json").read_bytes(), type=Rankers)
