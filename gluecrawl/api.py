@@ -1,8 +1,9 @@
 """Gluecrawl from Python. Each run has a process of its own, so it works in a notebook and any number of times."""
 
 import os
+import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, parse_options
 from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.store import items, jobs, runs, schedules
-from gluecrawl.store.database import Database, connect
+from gluecrawl.store.database import Database, connect, explain
 from gluecrawl.store.publishing import check_outputs, plan_accept, summary
 
 DatabasePath = str | os.PathLike[str] | None
@@ -39,7 +40,7 @@ class Run:
         self.summary = summary(job, stored, cached)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        with closing(connect(self._database)) as db:
+        with _opened(self._database) as db:
             yield from map(msgspec.json.decode, items.texts(db, self._stored))
 
     @cached_property
@@ -100,7 +101,7 @@ def crawl(url: str | Iterable[str], *, name: str | None = None, db: DatabasePath
 
 def run(job: str | os.PathLike[str], *, db: DatabasePath = None, **options: Any) -> Run:
     """Run a job by its name, id or job file. The options hold for this run alone."""
-    with closing(connect(db)) as database:
+    with _opened(db) as database:
         found = schedules.as_written(database, jobs.resolve(database, str(job)))
         given = parse_options(options, found.kind, found.options)
         return _carry_out(database, found, RunSpec(db=str(database.path), job_id=found.id, options=given))
@@ -108,9 +109,18 @@ def run(job: str | os.PathLike[str], *, db: DatabasePath = None, **options: Any)
 
 def accept(job: str | os.PathLike[str], *, db: DatabasePath = None) -> Run:
     """Take a job's latest run, unsure or partial, as it is, and write its output. Nothing is fetched."""
-    with closing(connect(db)) as database:
+    with _opened(db) as database:
         found = jobs.resolve(database, str(job))
         return _carry_out(database, found, plan_accept(database, found))
+
+
+@contextmanager
+def _opened(path: DatabasePath) -> Iterator[Database]:
+    try:
+        with closing(connect(path)) as db:
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise explain(error) from None
 
 
 def _ask(
@@ -124,7 +134,7 @@ def _ask(
 ) -> Run:
     target, options = describe(kind, [url] if isinstance(url, str) else url, goal, columns, values)
     check_outputs(kind, options)
-    with closing(connect(db)) as database:
+    with _opened(db) as database:
         job = jobs.reuse_or_create(database, target, options, name)
         return _carry_out(database, job, RunSpec(db=str(database.path), job_id=job.id, options=options, use_cache=True))
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import Result, RunSpec, failure
 from gluecrawl.store import jobs
-from gluecrawl.store.database import connect
+from gluecrawl.store.database import connect, explain
 from gluecrawl.store.publishing import check_outputs, from_cache, outputs_of
 
 if TYPE_CHECKING:
@@ -75,6 +76,8 @@ def _without_scrapy(spec: RunSpec) -> Result | None:
             return None if job.project or project_here() else from_cache(db, job, spec, outputs)
     except GluecrawlError as error:
         return failure(error)
+    except sqlite3.DatabaseError as error:
+        return failure(explain(error))
 
 
 def scrapy_settings(project: Project | None) -> "Settings":

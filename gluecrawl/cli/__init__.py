@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.version import __version__
+from gluecrawl.wording import printable
 
 COMMANDS = {
     "scrape": "get rows from a site: a URL, and what you want in plain words",
@@ -120,5 +121,5 @@ def _add_database(parser: Parser, default: str | None) -> None:
 
 
 def _complain(error: GluecrawlError) -> int:
-    print(error, file=sys.stderr)
+    print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
     return error.exit_code

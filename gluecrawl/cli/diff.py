@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from gluecrawl.cli import flags
-from gluecrawl.cli.display import say, short_time
+from gluecrawl.cli.display import print_bytes, say, short_time
 from gluecrawl.exports.data import json_text
 from gluecrawl.jobs.job import Job
 from gluecrawl.store import jobs, runs
@@ -30,7 +30,7 @@ def main(args: argparse.Namespace) -> int:
     new, old = (None if id is None else runs.get(db, id) for id in (args.new, args.old))
     with closing(diff(db, job, new, old, args.key or ())) as found:
         if args.json:
-            sys.stdout.buffer.writelines(found.json_chunks())
+            print_bytes(found.json_chunks())
         else:
             sys.stdout.writelines(f"{printable(line)}\n" for line in _lines(job, found))
         sys.stdout.flush()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import msgspec
 
+from gluecrawl.exports.files import write_stream
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import shown
 from gluecrawl.wording import counted, printable
@@ -21,8 +22,12 @@ def say(*lines: str) -> None:
         print(printable(line), file=sys.stderr)
 
 
+def print_bytes(chunks: Iterable[bytes]) -> None:
+    write_stream(sys.stdout.buffer, chunks)
+
+
 def print_json(value: Any) -> None:
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    print_bytes([msgspec.json.format(msgspec.json.encode(value)), b"\n"])
 
 
 def job_as_json(job: Job) -> dict[str, Any]:

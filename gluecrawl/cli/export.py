@@ -2,12 +2,11 @@
 
 import argparse
 import os
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from gluecrawl.cli import flags
-from gluecrawl.cli.display import say, short_time
+from gluecrawl.cli.display import print_bytes, say, short_time
 from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.write import Pages, Table, known_format, stream, usual_format, write_file, write_workbook
@@ -135,8 +134,7 @@ def _write(export: Export, options: Options, folder: Path | None) -> str | None:
     if path and path != STDOUT:
         write_file(data, path, export_options(options))
         return path
-    sys.stdout.buffer.writelines(stream(data, format, export_options(options)))
-    sys.stdout.flush()
+    print_bytes(stream(data, format, export_options(options)))
     return None
 
 

@@ -7,7 +7,7 @@ from typing import TextIO
 import msgspec
 
 from gluecrawl import runner
-from gluecrawl.cli.display import print_table, progress_bar, say
+from gluecrawl.cli.display import print_bytes, print_table, progress_bar, say
 from gluecrawl.cli.flags import given_options
 from gluecrawl.exports.data import with_fields
 from gluecrawl.exports.targets import PAGES_ONLY
@@ -70,8 +70,7 @@ def print_data(db: Database, job: Job, run: Run, options: Options, fields: dict[
     data = data_of(db, job, run, options.with_source)
     if fields and known_format(options.format or usual, job.kind) not in PAGES_ONLY:
         data = with_fields(data, fields)
-    sys.stdout.buffer.writelines(stream(data, options.format or usual, export_options(options)))
-    sys.stdout.flush()
+    print_bytes(stream(data, options.format or usual, export_options(options)))
 
 
 def run_action(db: Database, job: Job, options: Options, action: Action) -> int:

@@ -5,7 +5,7 @@ import argparse
 import msgspec
 
 from gluecrawl.cli import flags
-from gluecrawl.cli.display import job_as_json, print_json, print_table, short_time
+from gluecrawl.cli.display import job_as_json, print_bytes, print_json, print_table, short_time
 from gluecrawl.exports.data import json_text
 from gluecrawl.extract.tokens import concealed
 from gluecrawl.jobs.job import Job
@@ -29,7 +29,7 @@ def main(args: argparse.Namespace) -> int:
     db = connect(args.db)
     job = jobs.resolve(db, args.job)
     if args.config:
-        print(concealed(configs.get(db, job, args.version).config))
+        print_bytes([concealed(configs.get(db, job, args.version).config).encode(), b"\n"])
     elif args.json:
         config = (
             msgspec.json.decode(concealed(configs.get(db, job, args.version).config)) if job.config_version else None

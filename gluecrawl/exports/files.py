@@ -1,11 +1,22 @@
 """Writing a file so that a reader sees either the old one or the whole new one."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+# Control characters in UTF-8, but for tabs and the ends of lines.
+CONTROL = rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]|\r(?!\n)"
+
+
+def write_stream(file: BinaryIO, chunks: Iterable[bytes]) -> None:
+    """Text from a page must not drive a terminal. A pipe or a file gets it as it is."""
+    file.writelines((re.sub(CONTROL, b" ", chunk) for chunk in chunks) if file.isatty() else chunks)
+    file.flush()
 
 
 def is_stream(path: Path) -> bool:

@@ -11,7 +11,7 @@ from gluecrawl.errors import GluecrawlError
 from gluecrawl.exports import documents
 from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table
 from gluecrawl.exports.delimited import csv_chunks
-from gluecrawl.exports.files import file_chunks, is_stream, locked, replace_file
+from gluecrawl.exports.files import file_chunks, is_stream, locked, replace_file, write_stream
 from gluecrawl.exports.targets import (
     MEDIA_TYPES,
     Target,
@@ -107,7 +107,7 @@ def write_workbook(tables: Iterable[Table | Pages], path: Target) -> None:
 def _publish(path: Path, chunks: Iterable[bytes]) -> None:
     if is_stream(path):
         with path.open("ab") as file:  # "wb" would empty a log that stdout is appended to
-            file.writelines(chunks)
+            write_stream(file, chunks)
     else:
         replace_file(path.resolve(), chunks)
 

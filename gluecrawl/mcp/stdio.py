@@ -38,7 +38,7 @@ async def serve(path: Path) -> None:
         try:
             with closing(connect(path)) as db:
                 return tool(db, _read(arguments, form_type))
-        except sqlite3.OperationalError as error:
+        except sqlite3.DatabaseError as error:
             raise explain(error) from None
 
     async def list_tools(_: Any, __: Any) -> types.ListToolsResult:

@@ -64,7 +64,7 @@ class RunMiddleware:
                 reason = await self._carry_out(spider.spec or spec_from_arguments(spider.arguments), start)
         except CloseSpider:
             raise
-        except sqlite3.OperationalError as error:
+        except sqlite3.DatabaseError as error:
             spider.result = failure(explain(error))
         except Exception as error:  # the run, if there is one, can be resumed
             if not isinstance(error, GluecrawlError):

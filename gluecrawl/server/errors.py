@@ -28,6 +28,6 @@ def as_refusal(error: Exception) -> RefusalError:
             return RefusalError(405, "method_not_allowed", "This path does not take that method. See /openapi.json.")
         case HTTPException():
             return RefusalError(404, "not_found", "There is no such path. See /openapi.json.")
-        case sqlite3.OperationalError():
+        case sqlite3.DatabaseError():
             return RefusalError(502, "enqueue_failed", f"The database could not be used: {error}. Nothing was changed.")
     return RefusalError(500, "internal_error", "Gluecrawl has a fault. The server's log has the details.")

@@ -21,12 +21,14 @@ from gluecrawl.store.migrations import SCHEMA_VERSION
 
 OLDEST_SQLITE = (3, 33)  # for UPDATE … FROM
 BUSY_SECONDS = 120
+FIRST_BUSY_SECONDS = 10  # before a connection has written, when giving up loses nothing
 RUN_SHIFT = 32
 Record = TypeVar("Record", bound=msgspec.Struct)
 
 
 class Database(sqlite3.Connection):
     path: Path
+    _has_written = False
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -34,9 +36,24 @@ class Database(sqlite3.Connection):
         if self.in_transaction:
             yield
             return
-        self.execute("BEGIN IMMEDIATE")
+        if self._has_written:
+            self.execute("BEGIN IMMEDIATE")
+        else:
+            self._begin_first()
         with self:
             yield
+
+    def _begin_first(self) -> None:
+        """Our own work is waited for, as it will end. Another program may hold its lock for ever."""
+        for tries_left in reversed(range(round(BUSY_SECONDS / FIRST_BUSY_SECONDS))):
+            try:
+                self.execute("BEGIN IMMEDIATE")
+                break
+            except sqlite3.OperationalError as error:
+                if not (error.sqlite_errorcode == sqlite3.SQLITE_BUSY and tries_left and locks.is_any_held(self.path)):
+                    raise
+        self._has_written = True
+        self.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
     @contextmanager
     def checkpointing(self) -> Iterator[None]:
@@ -140,7 +157,7 @@ def connect(path: str | os.PathLike[str] | None = None) -> Database:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch(mode=0o600)  # jobs may hold secrets
         db = sqlite3.connect(
-            file, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
+            file, timeout=FIRST_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
         )
         db.path = file
         if current_thread() is main_thread():
@@ -151,6 +168,8 @@ def connect(path: str | os.PathLike[str] | None = None) -> Database:
         if db.value("PRAGMA user_version") != SCHEMA_VERSION:
             _upgrade(db)
     except (OSError, sqlite3.Error) as error:
+        if trouble := _trouble(error):
+            raise GluecrawlError(f"The database {file} {trouble}") from None
         raise GluecrawlError(f"Cannot open the database {file}: {error}. Name another with --db.") from None
     return db
 
@@ -180,7 +199,21 @@ def _create(db: Database) -> None:
             db.insert("_sqlite_migrations", migration_set="gluecrawl", name=name, applied_at=now())
 
 
+def _trouble(error: Exception) -> str | None:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_BUSY:
+        return "is locked by another program. Close that, or have it commit its changes, then try again."
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return (
+            f"is damaged ({error}). Restore a backup, save what is left with the .recover command of sqlite3, "
+            "or start another with --db."
+        )
+    return None
+
+
 def explain(error: sqlite3.Error) -> GluecrawlError:
+    if trouble := _trouble(error):
+        return GluecrawlError(f"The database {trouble}")
     return GluecrawlError(
         f"The database could not be used: {error}. Check the free space and permissions of its folder, "
         "then run the job again: it resumes where it stopped."

@@ -23,6 +23,8 @@ LEASE_WAIT = 0.3  # outlasts another process's glance at the lease
 
 
 def take_lease(db: Database, job: Job) -> sqlite3.Connection:
+    with db.transaction():  # a foreign lock is found out here, since our own lease would pass for its holder
+        pass
     lease = locks.acquire(db.path, job.id, LEASE_WAIT)
     if lease is None:
         raise runs.already_running(job)

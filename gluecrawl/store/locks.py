@@ -37,6 +37,11 @@ def is_held(database: Path, name: str) -> bool:
     return False
 
 
+def is_any_held(database: Path) -> bool:
+    """Whether some Gluecrawl process is at work on the database. A server holds its lock even while idle."""
+    return any(is_held(database, path.name) for path in _path(database, "x").parent.glob("*") if path.name != "service")
+
+
 def remove(database: Path, name: str) -> None:
     for each in (name, claim_of(name)):
         _path(database, each).unlink(missing_ok=True)

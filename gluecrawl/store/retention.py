@@ -1,10 +1,11 @@
 """Deleting old runs. Nothing is deleted unless a rule is given."""
 
+from contextlib import closing, nullcontext
 from typing import NamedTuple
 
 from gluecrawl.environment import whole_number
 from gluecrawl.jobs.job import Job
-from gluecrawl.store import lifecycle, runs
+from gluecrawl.store import lifecycle, locks, runs
 from gluecrawl.store.database import Database, seconds_since
 from gluecrawl.store.runs import Run
 
@@ -48,7 +49,9 @@ def shrink(db: Database) -> bool:
     if any(run.state == "running" for run in runs.select(db, "WHERE state = 'running'")):
         return False
     if db.value("PRAGMA freelist_count"):
-        db.execute("VACUUM")
+        lock = locks.acquire(db.path, "shrinking", 0)
+        with closing(lock) if lock else nullcontext():  # so that a run which starts now waits for it
+            db.execute("VACUUM")
         db.execute("PRAGMA busy_timeout = 2000")  # a reader that is still there only puts the shrinking off
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return True

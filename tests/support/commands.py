@@ -3,9 +3,11 @@
 import csv
 import json
 import os
+import pty
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
@@ -37,6 +39,18 @@ class Commands:
         )
         self._started.append(process)
         return process
+
+    def at_terminal(self, *words, typed=""):
+        """The exit code, and all that a terminal was sent."""
+        ours, theirs = pty.openpty()
+        process = self.start(*words, stdin=theirs, stdout=theirs, stderr=theirs, env={"COLUMNS": "200"})
+        os.close(theirs)
+        shown = b""
+        with os.fdopen(ours, "r+b", buffering=0) as terminal, suppress(OSError):  # which is how Linux ends it
+            terminal.write(typed.encode())
+            while chunk := terminal.read(65536):
+                shown += chunk
+        return process.wait(), shown.decode()
 
     def rows(self, name):
         with (self.folder / name).open(encoding="utf-8", newline="") as file:

@@ -26,7 +26,7 @@ def create_api(service: Service, rate_factor: float) -> Starlette:
     api = Starlette(
         routes=routes(ENDPOINTS, Answerer(service, rate_factor).answer),
         middleware=[Middleware(KeyCheck, service)],
-        exception_handlers=dict.fromkeys((GluecrawlError, HTTPException, sqlite3.OperationalError, Exception), refuse),
+        exception_handlers=dict.fromkeys((GluecrawlError, HTTPException, sqlite3.DatabaseError, Exception), refuse),
     )
     api.router.redirect_slashes = False  # the redirect would be built from the caller's Host header
     return api
