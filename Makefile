@@ -19,6 +19,7 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(call need,(command -v chromium || command -v chromium-browser || command -v google-chrome),chromium)
 	$(call need,command -v redis-server,redis-server)
+	$(call need,(command -v initdb || ls /usr/lib/postgresql/*/bin/initdb),postgresql)
 	$(call need,(command -v xvfb-run || ! command -v apt-get),xvfb xauth)
 	$(BIN)/pytest -n auto $(ARGS)
 

@@ -29,6 +29,7 @@ class Wanted(Struct, frozen=True, kw_only=True, omit_defaults=True):
     columns: tuple[WantedColumn, ...] = ()
     examples: dict[str, str] = {}  # column name -> a value seen on the page
     date_order: DateOrder | None = None
+    also: tuple[str, ...] = ()  # columns that the goal filters by, but does not list
 
 
 Columns = str | Iterable[str | Mapping[str, Any] | WantedColumn]

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from gluecrawl.environment import OWN_SETTINGS, Project, log_level, project_here
+from gluecrawl.environment import Project, log_level, project_here
 from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.jobs.destinations import is_destination
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import Result, RunSpec, failure
+from gluecrawl.settings import scrapy_settings
 from gluecrawl.store import jobs
 from gluecrawl.store.database import connect, explain
 from gluecrawl.store.publishing import check_outputs, from_cache, outputs_of
@@ -73,22 +75,12 @@ def _without_scrapy(spec: RunSpec) -> Result | None:
         with closing(connect(spec.db)) as db:
             job = jobs.get(db, spec.job_id)
             check_outputs(job.kind, spec.options)
-            return None if job.project or project_here() else from_cache(db, job, spec, outputs)
+            needs_scrapy = job.project or project_here() or is_destination(spec.options.output)
+            return None if needs_scrapy else from_cache(db, job, spec, outputs)
     except GluecrawlError as error:
         return failure(error)
     except sqlite3.DatabaseError as error:
         return failure(explain(error))
-
-
-def scrapy_settings(project: Project | None) -> "Settings":
-    from scrapy.settings import Settings
-
-    settings = Settings()
-    settings.setmodule(OWN_SETTINGS, "default")
-    if project:
-        settings.setmodule(project.load(), "project")
-        settings.set("SETTINGS_MODULE", project.module)
-    return settings
 
 
 def _with_scrapy(spec: RunSpec, watch: Watcher | None = None) -> Result:

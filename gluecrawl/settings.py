@@ -1,6 +1,12 @@
 """Scrapy's settings where there is no project. In a project, they are the gluecrawl spider's defaults."""
 
+import typing
 from importlib.util import find_spec
+
+from gluecrawl.environment import Project
+
+if typing.TYPE_CHECKING:
+    from scrapy.settings import Settings
 
 BOT_NAME = "gluecrawl"
 SPIDER_MODULES = ["gluecrawl.spiders"]
@@ -21,3 +27,14 @@ FEED_EXPORTERS = {
     "tsv": "gluecrawl.pipelines.tsv.TsvItemExporter",
     "ndjson": "scrapy.exporters.JsonLinesItemExporter",
 }
+
+
+def scrapy_settings(project: Project | None) -> "Settings":
+    from scrapy.settings import Settings
+
+    settings = Settings()
+    settings.setmodule(__name__, "default")
+    if project:
+        settings.setmodule(project.load(), "project")
+        settings.set("SETTINGS_MODULE", project.module)
+    return settings

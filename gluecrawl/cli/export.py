@@ -5,13 +5,18 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import print_bytes, say, short_time
 from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.exports.data import as_table
 from gluecrawl.exports.write import Pages, Table, known_format, stream, usual_format, write_file, write_workbook
+from gluecrawl.jobs.destinations import is_destination
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options, parse_options
+from gluecrawl.pipelines.delivery import destination_of, guess_key
 from gluecrawl.store import history, jobs, runs
 from gluecrawl.store.database import Database, connect, seconds_since
 from gluecrawl.store.publishing import STDOUT, data_of, export_options
@@ -26,7 +31,7 @@ class Export(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "gluecrawl export JOB... | --all [--run RUN | --since DATE] [-o FILE | -o DIR/] [options]"
+    parser.usage = "gluecrawl export JOB... | --all [--run RUN | --since DATE] [-o FILE | -o DIR/ | -o URL] [options]"
     parser.epilog = "Several jobs go to a folder, a file each, or to one .xlsx file, a sheet each."
     parser.add_argument("jobs", nargs="*", metavar="JOB")
     parser.add_argument("--all", action="store_true", help="every job")
@@ -34,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--run", metavar="RUN", help="this run (default: the latest good one)")
     which.add_argument("--since", metavar="DATE", help="every good run since then, with its time on each row")
     flags.add_quiet(parser)
-    flags.add_options(parser, only=["output"])
+    flags.add_options(parser, only=["output", "key"])
 
 
 def main(args: argparse.Namespace) -> int:
@@ -56,7 +61,7 @@ def main(args: argparse.Namespace) -> int:
             if several and not folder:
                 sheets.append(export)
             else:
-                path = _write(export, options, folder)
+                path = _write(db, export, options, folder)
                 _tell(export, path, args.quiet)
         except GluecrawlError as error:  # one job's trouble does not keep the others from being written
             say(f"{job.name}: {error}" if several else str(error))
@@ -90,13 +95,17 @@ def _chosen_jobs(db: Database, args: argparse.Namespace, run: Run | None) -> lis
 def _folder(options: Options, gives_tables: bool) -> Path | None:
     """The folder that gets a file for each job. A single crawl is written there as markdown files instead."""
     output = options.output or STDOUT
-    is_folder = output.endswith(("/", os.sep)) or Path(output).is_dir()
+    is_folder = not is_destination(output) and (output.endswith(("/", os.sep)) or Path(output).is_dir())
     return Path(output) if is_folder and (gives_tables or options.format not in (None, "md", "markdown")) else None
 
 
 def _is_workbook(options: Options) -> bool:
     output = options.output or STDOUT
-    return output != STDOUT and (options.format or Path(output).suffix[1:]).lower() == "xlsx"
+    return (
+        output != STDOUT
+        and not is_destination(output)
+        and (options.format or Path(output).suffix[1:]).lower() == "xlsx"
+    )
 
 
 def _standing(db: Database, job: Job, chosen: Run | None) -> int:
@@ -124,10 +133,15 @@ def _gather(db: Database, job: Job, run: Run | None, since: str | None, with_sou
     return Export(job, found, data_of(db, job, found[0], with_source))
 
 
-def _write(export: Export, options: Options, folder: Path | None) -> str | None:
+def _write(db: Database, export: Export, options: Options, folder: Path | None) -> str | None:
     job, found, data = export
     format = options.format or usual_format(job.kind, found[-1].options.content)
     path = options.output
+    if is_destination(path):
+        key = options.key or job.options.key
+        if isinstance(data, Table) and (history.RUN_TIME, "date") in data.columns:
+            key = (*(key or guess_key(as_table(data_of(db, job, found[-1])))), history.RUN_TIME)
+        return destination_of(job, replace(options, key=key)).write(data)[0]
     if folder:
         path = str(folder / f"{job.name}.{known_format(format, job.kind)}")
         folder.mkdir(parents=True, exist_ok=True)

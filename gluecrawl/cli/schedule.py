@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import print_json, print_table, say
 from gluecrawl.errors import UsageError
+from gluecrawl.jobs.destinations import masked
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import parse_options
 from gluecrawl.jobs.schedules import EXAMPLES, parse_schedule
@@ -87,17 +88,21 @@ def _show(db: Database, entries: list[schedules.ScheduleEntry], as_json: bool, j
         print_json(
             [
                 {"job": job.name, **msgspec.to_builtins(e.schedule), "next_run_at": e.next_run_at}
-                | {"output": job.options.output}
+                | {"output": _output(job)}
                 for job, e in found
             ]
         )
     elif found:
-        rows = [[job.name, entry.schedule.describe(), _next(entry), job.options.output] for job, entry in found]
+        rows = [[job.name, entry.schedule.describe(), _next(entry), _output(job)] for job, entry in found]
         print_table(["job", "schedule", "next run", "output"], rows)
     else:
         say(
             f"{job.name} has no schedule." if job else 'No job has a schedule. Set one: gluecrawl schedule JOB "@daily"'
         )
+
+
+def _output(job: Job) -> str | None:
+    return job.options.output and masked(job.options.output)
 
 
 def _next(entry: schedules.ScheduleEntry) -> str:

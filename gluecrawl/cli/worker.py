@@ -5,7 +5,7 @@ import gc
 import logging
 
 from gluecrawl.environment import log_level, project_here
-from gluecrawl.runner import scrapy_settings
+from gluecrawl.settings import scrapy_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from scrapy.commands import crawl
 from scrapy.spiderloader import get_spider_loader
 
 from gluecrawl.exports.targets import MEDIA_TYPES
+from gluecrawl.jobs.destinations import is_database
 from gluecrawl.spiders.gluecrawl import GluecrawlSpider
 
 
@@ -22,6 +23,8 @@ class Command(crawl.Command):
             formats = self.settings["FEED_EXPORTERS_BASE"]
             for name in (*MEDIA_TYPES, "ndjson"):
                 formats.setdefault(name, "scrapy.exporters.BaseItemExporter")
+            for urls in filter(None, (opts.output, opts.overwrite_output)):  # a table has no format
+                urls[:] = [f"{url}:jsonl" if is_database(url) else url for url in urls]
         super().process_options(args, opts)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:

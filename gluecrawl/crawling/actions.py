@@ -13,6 +13,7 @@ from gluecrawl.extract.config import Config, dump_config, load_config
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Filters, Options
 from gluecrawl.mapper import corrections
+from gluecrawl.mapper.goal.conditions import goal_filter, needed_columns
 from gluecrawl.mapper.live.site import first_listing, map_site, repin, verify_config
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
@@ -108,7 +109,13 @@ ACTIONS: dict[str, Callable[..., list[str]]] = {
 
 def _wanted(site: LiveSite) -> Wanted:
     target, options = site.session.job.target, site.session.options
-    return Wanted(goal=target.goal, columns=target.columns, examples=_examples(options), date_order=options.date_order)
+    return Wanted(
+        goal=target.goal,
+        columns=target.columns,
+        examples=_examples(options),
+        date_order=options.date_order,
+        also=needed_columns(target.goal or ""),
+    )
 
 
 def _config(site: LiveSite) -> Config:
@@ -129,9 +136,10 @@ def _examples(options: Options) -> dict[str, str]:
 
 def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[str] | None = None) -> list[str]:
     db, job = site.session.db, site.session.job
+    expression = goal_filter(job.target.goal or "", config)
     with db.transaction():
         version = configs.save(db, job, dump_config(config), reason, changes)
-        jobs.update(db, job, hints=_merged_hints(job, site.session.options))
+        jobs.update(db, job, hints=_merged_hints(job, site.session.options), goal_filter=expression)
     found = [column for column in config.columns if column.selector]
     saved = f"Saved config version {version}, with {counted(len(found), 'column')}: {', '.join(c.name for c in found)}."
     doubts = [f"Check the column {column.name}: {column.doubt.rstrip('.')}." for column in found if column.doubt]

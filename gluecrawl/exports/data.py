@@ -1,6 +1,8 @@
 """What can be exported. Records stay the JSON text that SQLite holds until a format needs their values."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct, json
@@ -17,6 +19,7 @@ class ExportOptions(Struct, frozen=True):
     excel: bool = False  # start CSV with a byte-order mark
     separator: str = ","
     append: bool = False
+    key: tuple[str, ...] = ()  # what a database's rows are updated by
 
 
 class Table(Struct):
@@ -83,3 +86,43 @@ def with_fields(data: Table | Pages, fields: dict[str, str]) -> Table:
         )
     rows = (json_text({header: row.get(name) for name, header in fields.items()}) for row in decoded(table.rows))
     return Table(table.name, [(header, types.get(name, "text")) for name, header in fields.items()], rows)
+
+
+def named_columns(typed: Sequence[str], names: Sequence[str], of: str = "") -> list[str]:
+    """The columns of a key as a person types it: in any case, and perhaps with commas."""
+    known = {name.lower(): name for name in names} | {name: name for name in names}
+    parts = [part.strip() for text in typed for part in ([text] if text in known else text.split(","))]
+    for part in parts:
+        if part not in known and part.lower() not in known:
+            raise UsageError(f"The key {part!r} is not a column{of}. Use: {', '.join(names)}.")
+    return [known.get(part) or known[part.lower()] for part in parts]
+
+
+@contextmanager
+def spooled(table: Table) -> Iterator[Callable[[], Iterator[str]]]:
+    """A way to read the rows more than once, without holding them in memory."""
+    from tempfile import TemporaryFile
+
+    def rows() -> Iterator[str]:
+        file.seek(0)
+        return (line[:-1] for line in file)
+
+    with TemporaryFile("w+", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{row}\n" for row in table.rows)
+        yield rows
+
+
+def cell_kind(cell: Any, declared: ColumnType) -> str:
+    """What a typed format needs to hold this cell exactly."""
+    if type(cell) is int:
+        return "integer" if abs(cell) <= 2**53 else "long" if abs(cell) < 2**63 else "text"
+    if isinstance(cell, list) and not all(isinstance(part, str) for part in cell):
+        return "text"
+    if not isinstance(cell, str):
+        return type(cell).__name__
+    if declared != "date":
+        return "text"
+    try:
+        return "zoned" if datetime.fromisoformat(cell).tzinfo else "day" if len(cell) == 10 else "time"
+    except ValueError:
+        return "text"

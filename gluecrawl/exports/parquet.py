@@ -10,8 +10,7 @@ from typing import Any
 import pyarrow
 from pyarrow.parquet import ParquetWriter
 
-from gluecrawl.columns import ColumnType
-from gluecrawl.exports.data import Table, decoded_batches, json_text
+from gluecrawl.exports.data import Table, cell_kind, decoded_batches, json_text
 from gluecrawl.exports.files import file_chunks
 
 _BATCHES_IN_ROW_GROUP = 128
@@ -33,7 +32,7 @@ def parquet_chunks(table: Table) -> Iterator[bytes]:
         kinds: dict[str, set[str]] = {name: set() for name, _ in table.columns}
         for batch in decoded_batches(table.rows):
             for name, declared in table.columns:
-                kinds[name].update(_kind(row[name], declared) for row in batch if row[name] is not None)
+                kinds[name].update(cell_kind(row[name], declared) for row in batch if row[name] is not None)
             spool.writelines(json_text(row) + "\n" for row in batch)
         types = {name: _type(kinds[name] or {_KIND_OF_EMPTY.get(kind, "text")}) for name, kind in table.columns}
         schema = pyarrow.schema((name, arrow_type) for name, (arrow_type, _) in types.items())
@@ -44,21 +43,6 @@ def parquet_chunks(table: Table) -> Iterator[bytes]:
             while group := list(islice(tables, _BATCHES_IN_ROW_GROUP)):
                 writer.write_table(pyarrow.concat_tables(group))
         yield from file_chunks(path)
-
-
-def _kind(cell: Any, declared: ColumnType) -> str:
-    if type(cell) is int:
-        return "integer" if abs(cell) <= 2**53 else "long" if abs(cell) < 2**63 else "text"
-    if isinstance(cell, list) and not all(isinstance(part, str) for part in cell):
-        return "text"
-    if not isinstance(cell, str):
-        return type(cell).__name__
-    if declared != "date":
-        return "text"
-    try:
-        return "zoned" if datetime.fromisoformat(cell).tzinfo else "day" if len(cell) == 10 else "time"
-    except ValueError:
-        return "text"
 
 
 def _type(kinds: set[str]) -> tuple[Any, Callable[[Any], Any]]:

@@ -1,12 +1,14 @@
 """Which format an output path stands for, and whether it can be written."""
 
 import os
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from gluecrawl.errors import MissingExtraError, UsageError
 from gluecrawl.exports.data import Content, ExportOptions
 from gluecrawl.exports.files import is_stream
+from gluecrawl.jobs.destinations import is_database, masked, scheme_of
 from gluecrawl.jobs.options import Kind
 
 Target = str | os.PathLike[str]  # only a str can keep a trailing slash
@@ -24,6 +26,7 @@ MEDIA_TYPES = {
 }
 _ALIASES = {"jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "markdown": "md"}
 PAGES_ONLY = ("txt", "md")
+_EXTRAS = {"s3": ("S3", "boto3", "s3"), "gs": ("Google Cloud Storage", "google.cloud.storage", "gcs")}
 _APPENDABLE = ("csv", "tsv", "jsonl")
 
 
@@ -35,8 +38,8 @@ def known_format(name: str, kind: Kind) -> str:
         what = "pages" if kind == "crawl" else "rows"
         folder = ", or end the path with / for a folder of markdown files" if kind == "crawl" else ""
         raise UsageError(f"Cannot write {what} as {name!r}. Use one of: {', '.join(offered)}{folder}.")
-    if format_ == "parquet" and not find_spec("pyarrow"):
-        raise UsageError(str(MissingExtraError("Parquet", "parquet")))
+    if format_ == "parquet":
+        _need("Parquet", "pyarrow", "parquet")
     return format_
 
 
@@ -62,6 +65,29 @@ def check_target(path: Target, kind: Kind, options: ExportOptions, content: Cont
     except (OSError, ValueError) as error:  # a name that is too long or holds a NUL, a folder we may not enter
         raise UsageError(f"Cannot write {os.fspath(path)!r}: {getattr(error, 'strerror', error)}.") from error
     return format_
+
+
+def check_destination(url: str, kind: Kind, options: ExportOptions) -> str:
+    """As `check_target`, for a URL, as far as can be told without asking it. A database's format is "sql"."""
+    separator(options)
+    if not scheme_of(url):
+        raise UsageError("The variable that the output refers to does not hold a URL. Give a file by its path.")
+    if is_database(url):
+        _need("A database", "sqlalchemy", "sql")
+        return "sql"
+    if extra := _EXTRAS.get(scheme_of(url)):
+        _need(*extra)
+    path = masked(url).partition("://")[2].partition("/")[2]
+    if not (name := options.format or Path(path).suffix[1:]) or path[-1:] in ("", "/"):
+        raise UsageError(f"{masked(url)} does not name a file with an extension. End it in one such as /out.csv.")
+    return known_format(name, kind)
+
+
+def _need(feature: str, module: str, extra: str) -> None:
+    with suppress(ModuleNotFoundError):  # of a package above it
+        if find_spec(module):
+            return
+    raise UsageError(str(MissingExtraError(feature, extra)))
 
 
 def _format_for(path: Target, kind: Kind, options: ExportOptions, content: Content) -> str:

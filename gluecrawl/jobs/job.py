@@ -47,6 +47,7 @@ class Job(Struct, kw_only=True):
     accepted_causes: dict[str, float]  # of partial runs; they raise no alarm again, until a remap
     accepted_doubts: list[str]  # of its mapping, likewise
     filters: Filters | None
+    goal_filter: str | None  # the expression that "under £20" in its goal stands for
     file: str | None  # the job file that defines it
     project: Project | None  # the Scrapy project that it was run in, whose settings every later run needs
     input_tokens: int  # all that a model has read and written for this job

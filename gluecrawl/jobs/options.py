@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from gluecrawl.columns import DateOrder
 from gluecrawl.errors import UsageError
+from gluecrawl.jobs.destinations import is_destination, masked
 
 Kind = Literal["scrape", "crawl"]
 DEFAULT_MAX_PAGES = 100
@@ -74,7 +75,10 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
 
     example: Annotated[Texts, about("rows", "pin a column by a value on the page", "COLUMN=VALUE", "scrape")] = ()
     date_order: Annotated[DateOrder | None, about("rows", "how to read 01/02/2027", "", "scrape")] = None
-    key: Annotated[Texts, about("rows", "the column that tells rows apart in a diff", "COLUMN", "scrape")] = ()
+    key: Annotated[Texts, about("rows", "the column that tells rows apart", "COLUMN", "scrape")] = ()
+    where: Annotated[
+        str | None, about("rows", "keep the rows for which this SQLite expression is true", "EXPR", "scrape", "shapes")
+    ] = None
     allow_empty: Annotated[bool, about("rows", "a list with no rows is fine", "", "scrape")] = False
     # Left unset, it leaves the run unsure, but completed to a workflow.
     accept: Annotated[bool | None, about("rows", "take the rows even if the mapping is unsure", "", "scrape")] = None
@@ -90,7 +94,10 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     fresh: Annotated[bool, about("pages", "fetch again even if today's crawl is cached", "", "crawl")] = False
 
     output: Annotated[
-        str | None, about("output", "the file to write; its extension gives the format", "FILE", "path", "local")
+        str | None,
+        about(
+            "output", "a file, whose extension gives the format, or an s3:// or database URL", "FILE", "path", "local"
+        ),
     ] = None
     format: Annotated[str | None, about("output", "the format, where no extension gives it", "NAME", "local")] = None
     excel: Annotated[bool, about("output", "start a CSV with a byte-order mark, for Excel", "", "local")] = False
@@ -143,7 +150,8 @@ def having(trait: str, options: Options) -> dict[str, Any]:
 
 def shown(options: Options) -> dict[str, Any]:
     """The options that are set, fit to be printed or served: secrets are hidden."""
-    return {**msgspec.to_builtins(options), **dict.fromkeys(having("secret", options), "(hidden)")}
+    output = {"output": masked(options.output)} if options.output else {}
+    return {**msgspec.to_builtins(options), **output, **dict.fromkeys(having("secret", options), "(hidden)")}
 
 
 def parse_options(values: Mapping[str, Any], kind: Kind, base: Options | None = None) -> Options:
@@ -194,6 +202,15 @@ def absolute(path: str, folder: str = "") -> str:
     """A path that means the same from cron. A final slash, which asks for a folder, is kept."""
     from pathlib import Path
 
+    if path.startswith("sqlite:///") and path[10:11] not in ("", "?", ":", "$"):
+        file, mark, query = path.removeprefix("sqlite:///").partition("?")
+        return f"sqlite:///{absolute(file, folder)}{mark}{query}"
+    if is_destination(path):
+        return path
+    if path.startswith("file://"):
+        from w3lib.url import file_uri_to_path
+
+        path = file_uri_to_path(path)
     return path if path == "-" else str(Path(folder, Path(path).expanduser()).absolute()) + "/" * path.endswith("/")
 
 
@@ -209,6 +226,10 @@ def _check(options: Options) -> None:
         raise UsageError("Write auth as USER:PASSWORD.")
     if options.login_url or options.login_field:
         _check_login(options)
+    if options.where is not None:
+        from gluecrawl.jobs.where import check_syntax
+
+        check_syntax(options.where)
     if patterns := options.include + options.exclude:
         _check_patterns(patterns)
 

@@ -15,7 +15,8 @@ from scrapy.utils.asyncio import is_asyncio_available
 from twisted.python.failure import Failure
 
 from gluecrawl.crawling import mapping, verdicts
-from gluecrawl.crawling.plan import context_of
+from gluecrawl.crawling.plan import Plan, context_of
+from gluecrawl.crawling.request import Answered
 from gluecrawl.crawling.session import Downloader, Session
 from gluecrawl.crawling.verdicts import Judgement, StaleError
 from gluecrawl.downloads import listeners
@@ -23,6 +24,8 @@ from gluecrawl.downloads.downloader import LocalDownloader
 from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError, UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec, failure
+from gluecrawl.pipelines import refining
+from gluecrawl.pipelines.delivery import deliver
 from gluecrawl.pipelines.export import export_fields, outputs_for, remember_feeds
 from gluecrawl.pipelines.store import ItemSource, store_items
 from gluecrawl.spiders import stock_settings
@@ -95,9 +98,11 @@ class RunMiddleware:
         notes = remember_project(db, job, settings, spider.name)
         if spec.accept:
             spider.result = publish_accepted(db, job, outputs)
+            deliver(db, job, runs.get(db, str(spider.result.run_id)), spider.result, outputs)
             return None
         if self._is_plain() and (cached := from_cache(db, job, spec, outputs)):
             spider.result = replace(cached, notes=notes, fields=export_fields(settings))
+            deliver(db, job, runs.get(db, str(cached.run_id)), spider.result, outputs)
             return None
         spider.session = session = Session(db, spec, self._downloader(job, spec), limits)
         self._opened.push_async_callback(session.close)
@@ -132,7 +137,7 @@ class RunMiddleware:
         self.spider.result.run_id = run.id
         watcher = asyncio.create_task(self._watch_for_cancel(session, run, asyncio.current_task()))
         try:
-            judgement = await self._judge(session, run, source, start)
+            judgement = await self._judge(session, run, source, outputs, start)
         finally:
             watcher.cancel()
         judgement.notes[:0] = session.notes
@@ -144,6 +149,7 @@ class RunMiddleware:
             remember_feeds(self.spider, session.db, run)
         self._finish(session, run, judgement)
         self.spider.result.exit_code = EXIT_CODES[judgement.verdict]
+        deliver(session.db, session.job, run, self.spider.result, outputs)
         return self._limit_reached(session, run, judgement)
 
     def _item_source(self, session: Session) -> ItemSource:
@@ -153,13 +159,29 @@ class RunMiddleware:
 
         return self._opened.enter_context(SpiderOutput(self.spider, session))
 
-    async def _judge(self, session: Session, run: Run, source: ItemSource, start: AsyncIterator[Any]) -> Judgement:
+    async def _judge(
+        self, session: Session, run: Run, source: ItemSource, outputs: list[Output], start: AsyncIterator[Any]
+    ) -> Judgement:
+        unchecked = session.job.kind == "scrape" and not (
+            listeners.watches_items(self.crawler) or self.spider.processors
+        )
+
+        async def after_batch(plan: Plan, pages: list[Answered]) -> None:
+            nonlocal unchecked
+            if unchecked:  # the columns are known now, unless the project's code makes others
+                unchecked = False
+                refining.check_columns(session.options, run.columns)
+                for output in outputs:
+                    output.check_columns([name for name, _ in run.columns])
+            await source.after_batch(plan, pages)
+
         try:
             await self._make_first_requests(session, start)
-            judgement = await mapping.read_and_judge(session, run, source.after_batch)
+            judgement = await mapping.read_and_judge(session, run, after_batch)
             if judgement.verdict in ("ok", "partial"):
                 await self._until_idle()
                 await store_items(source, run, judgement)
+                judgement.notes += refining.refine(session.db, session.job, run)
                 _weigh_doubts(session, run, judgement)
             return judgement
         except StaleError as error:

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, count, islice
 from pathlib import Path
@@ -21,13 +21,15 @@ from gluecrawl import settings as own
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table, decoded, json_text, with_fields
 from gluecrawl.exports.delimited import as_text
-from gluecrawl.exports.targets import PAGES_ONLY
+from gluecrawl.exports.targets import PAGES_ONLY, check_destination
 from gluecrawl.exports.write import check_target, path_beside, stream, write_chunks
+from gluecrawl.jobs.destinations import is_destination, masked, revealed
 from gluecrawl.jobs.options import Kind, Options, absolute
+from gluecrawl.pipelines.delivery import Destination
 from gluecrawl.spiders.gluecrawl import GluecrawlSpider
 from gluecrawl.store import runs
 from gluecrawl.store.database import Database
-from gluecrawl.store.publishing import Output, export_options, outputs_of
+from gluecrawl.store.publishing import STDOUT, Output, export_options
 from gluecrawl.store.runs import Run, Verdict
 
 SCHEME = re.compile(r"(\w{2,}):")
@@ -51,7 +53,8 @@ def outputs_for(spider: GluecrawlSpider, options: Options) -> list[Output]:
     if _writes_own_output(spider):
         feed = feed_complete_default_values_from_settings({}, settings)
         feed |= {"mode": "overwrite", "batch_item_count": 0, "store_empty": True, "literal": True}
-        outputs += [Feed(spider, output.path, output.options, feed) for output in outputs_of(options)]
+        if options.output not in (None, STDOUT):
+            outputs.append(Feed(spider, str(options.output), usual, feed))
     return outputs
 
 
@@ -72,7 +75,9 @@ class Feed(Output):
         self._time = datetime.now(UTC)
         self._format = ""  # known once it has been checked
         path = self._path(batch=1)
-        super().__init__(path, replace(options, append=feed["mode"] in (None, "append") and Path(path).is_file()))
+        self.is_remote = is_destination(path)
+        append = feed["mode"] in (None, "append") and not self.is_remote and Path(path).is_file()
+        super().__init__(masked(path), replace(options, append=append))
         named = spider.settings.getdict("FEED_EXPORTERS").get(options.format)
         is_theirs = named and named != own.FEED_EXPORTERS.get(options.format or "") and not feed.get("literal")
         self._uses_scrapys = bool(is_theirs or feed["item_export_kwargs"] or options.format in ONLY_SCRAPYS)
@@ -82,23 +87,36 @@ class Feed(Output):
         if feed.get("item_classes"):
             raise UsageError("Stored rows have no class for a feed's item_classes. Give it an item_filter.")
         if feed["batch_item_count"] and not re.search(r"%\(batch_(id|time)\)", self._uri):
-            raise UsageError(f"Each batch of {self._uri} would replace the last. Put %(batch_id)d in its name.")
+            raise UsageError(f"Each batch of {masked(self._uri)} would replace the last. Put %(batch_id)d in its name.")
         if feed["mode"] == "create" and Path(self.path).exists():
             raise UsageError(f"{self.path} exists, and the feed's mode is create. Remove it, or change the mode.")
         try:
             codecs.lookup(feed["encoding"] or "utf-8")
         except LookupError:
             raise UsageError(f"There is no encoding named {feed['encoding']!r}. Use one such as utf-8.") from None
-        self._make_folder(self.path)
         checked = replace(self.options, format="jsonl") if self._uses_scrapys else self.options
+        if self.is_remote:
+            self._format = check_destination(revealed(self._path(batch=1)), kind, checked)
+            Destination(self._path(batch=1), checked, self._spider, feed).check(kind, options)
+            return
+        self._make_folder(self.path)
         self._format = check_target(self.path, kind, checked, options.content)
         if self._format == "folder" and (feed["batch_item_count"] or feed.get("postprocessing")):
             raise UsageError(f"{self.path} is a folder, which cannot be cut in batches or compressed. Name a file.")
+
+    def check_columns(self, names: Sequence[str]) -> None:
+        if self.is_remote and not (self._feed["fields"] or self._feed.get("item_processor")):
+            Destination(self._path(batch=1), self.options, self._spider).check_columns(names)
 
     def write(self, data: Table | Pages, verdict: Verdict) -> list[str]:
         written, whole = [], verdict == "ok"
         for batch, part in enumerate(self._batches(self._chosen(data)), 1):
             path = self._path(batch)
+            if self.is_remote:
+                destination = Destination(path, self.options, self._spider, self._feed)
+                chunks = None if self._format == "sql" else self._special_chunks(part)
+                written += destination.write_chunks(chunks) if chunks else destination.write(part)
+                continue
             self._make_folder(path)
             options = replace(self.options, append=self.options.append and whole)
             if chunks := self._special_chunks(part):
@@ -122,10 +140,8 @@ class Feed(Output):
             try:
                 uri = PLACEHOLDER.sub(lambda match: match[0] % parameters, uri)
             except KeyError as error:
-                raise UsageError(f"The feed {uri} names {error}, which the spider lacks. Correct it.") from None
+                raise UsageError(f"The feed {masked(uri)} names {error}, which the spider lacks. Correct it.") from None
         scheme = match[1] if (match := SCHEME.match(uri)) else ""
-        if scheme not in ("file", "stdout") and "://" in uri:
-            raise UsageError(f"Feeds go to local files only, not to {scheme}. Write a file, then upload it.")
         return "/dev/stdout" if scheme == "stdout" else absolute(file_uri_to_path(uri) if scheme == "file" else uri)
 
     def _make_folder(self, path: str) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec import json
 
-from gluecrawl.columns import ColumnType
+from gluecrawl.columns import RESERVED_NAMES, ColumnType
 from gluecrawl.errors import UsageError
+from gluecrawl.exports.data import named_columns
 from gluecrawl.store import items
 from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import PAGE_LIMIT, Run
@@ -34,7 +35,8 @@ class RowComparison:
         self.notes: list[str] = []
         if others := sorted({name for name, _ in old.columns + new.columns} - set(self.columns)):
             self.notes.append(f"Not compared, as the runs do not both have them with one type: {', '.join(others)}.")
-        self.key = self._given_key(key) if key else infer_key(shared, self._sample(old), self._sample(new))
+        given = named_columns(key, self.columns, " of both runs")
+        self.key = given or infer_key(shared, self._sample(old), self._sample(new))
         if not self.key and old.item_count and new.item_count:
             self.notes.append("No column tells the rows apart, so a changed row is removed and added. Give --key.")
 
@@ -69,15 +71,6 @@ class RowComparison:
             (kind, *id_range(other.number)),
         )
 
-    def _given_key(self, key: Sequence[str]) -> list[str]:
-        names = {name.lower(): name for name in self.columns} | {name: name for name in self.columns}
-        typed = [part.strip() for text in key for part in ([text] if text in names else text.split(","))]
-        found = [names.get(name) or names.get(name.lower()) for name in typed]
-        if None in found:
-            missing = typed[found.index(None)]
-            raise UsageError(f"The key {missing!r} is not a column of both runs. Use: {', '.join(self.columns)}.")
-        return list(filter(None, found))
-
     def _sample(self, run: Run) -> list[Row]:
         return [json.decode(text) for text in dict.fromkeys(items.texts(self._db, run, limit=SAMPLE_ROWS))]
 
@@ -91,6 +84,14 @@ def infer_key(columns: Sequence[tuple[str, ColumnType]], old: list[Row], new: li
             found_again.append((key, len(before & after)))
     most = max((number for _, number in found_again), default=0)
     return next((key for key, number in found_again if number >= LASTING * most), [])
+
+
+def strict_key(columns: Sequence[tuple[str, ColumnType]], rows: list[Row]) -> list[str]:
+    """The likeliest columns that every row has, and that tell all different rows apart."""
+    names = [name for name, _ in columns if name not in RESERVED_NAMES]
+    different = len({_key(row, names) for row in rows})
+    filled = [(name, kind) for name, kind in columns if name in names and all(row[name] is not None for row in rows)]
+    return next((key for key in _candidates(filled) if len({_key(row, key) for row in rows}) == different), [])
 
 
 def _candidates(columns: Sequence[tuple[str, ColumnType]]) -> Iterator[list[str]]:

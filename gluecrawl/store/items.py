@@ -1,8 +1,10 @@
 """What runs give: the rows of a scrape or the pages of a crawl, each kept as JSON text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, repeat
 from typing import NamedTuple
+
+import msgspec
 
 from gluecrawl.columns import ColumnType
 from gluecrawl.store import runs
@@ -125,6 +127,20 @@ def substitute(
         numbered = ((id, *item) for id, item in enumerate(items, ids[0]))
         added = db.executemany("INSERT INTO items (id, visit, page, position, data) VALUES (?, ?, ?, ?, ?)", numbered)
         runs.update(db, run, extracted_count=run.extracted, item_count=max(added.rowcount, 0), columns=columns)
+
+
+def transform(
+    db: Database, run: Run, function: Callable[[str], Iterable[str]], columns: list[tuple[str, ColumnType]]
+) -> None:
+    """Substitute for each item those that `function` makes of it. Other jobs may write to the database meanwhile."""
+    from tempfile import TemporaryFile
+
+    sql = "SELECT visit, page, position, data FROM items WHERE id BETWEEN ? AND ? ORDER BY id"
+    with TemporaryFile() as file:
+        for *place, data in db.execute(sql, id_range(run.number)):
+            file.writelines(msgspec.json.encode([*place, made]) + b"\n" for made in function(data))
+        file.seek(0)
+        substitute(db, run, map(msgspec.json.decode, file), columns)
 
 
 def restore_extracted(db: Database, run: Run) -> None:

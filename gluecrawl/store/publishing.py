@@ -1,14 +1,16 @@
 """A stored run as an export: its data, the files that it goes to, and the line that sums it up."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
 
 from gluecrawl.columns import ColumnType
+from gluecrawl.exports.targets import check_destination
 from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, path_beside, write_file
+from gluecrawl.jobs.destinations import is_destination
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec
@@ -24,11 +26,16 @@ SOURCE_COLUMNS: list[tuple[str, ColumnType]] = [("_url", "url"), ("_page", "numb
 class Output:
     """A file that a run is written to."""
 
+    is_remote = False  # then it is written by `pipelines.delivery`, once the run is stored as ok
+
     def __init__(self, path: str, options: ExportOptions) -> None:
         self.path, self.options = path, options
 
     def check(self, kind: Kind, options: Options) -> None:
         check_target(self.path, kind, self.options, options.content)
+
+    def check_columns(self, names: Sequence[str]) -> None:
+        """Called as soon as they are known."""
 
     def write(self, data: Table | Pages, verdict: Verdict) -> list[str]:
         """Only a good run replaces the file. Any other goes beside it. Returns the paths written."""
@@ -39,15 +46,19 @@ class Output:
 
 
 def export_options(options: Options) -> ExportOptions:
-    return ExportOptions(format=options.format, excel=options.excel, separator=options.separator)
+    return ExportOptions(format=options.format, excel=options.excel, separator=options.separator, key=options.key)
 
 
 def outputs_of(options: Options) -> list[Output]:
-    return [Output(options.output, export_options(options))] if options.output not in (None, STDOUT) else []
+    """The local file, if they name one."""
+    path = options.output
+    return [] if path in (None, STDOUT) or is_destination(path) else [Output(str(path), export_options(options))]
 
 
 def check_outputs(kind: Kind, options: Options, outputs: list[Output] | None = None) -> None:
     """Refuse before the run what could not be written after it."""
+    if outputs is None and is_destination(options.output) and "${" not in (url := str(options.output)):
+        check_destination(url, kind, export_options(options))
     for output in outputs_of(options) if outputs is None else outputs:
         output.check(kind, options)
 
@@ -72,7 +83,8 @@ def publish(db: Database, job: Job, run: Run, verdict: Verdict, outputs: list[Ou
     """Returns the paths written."""
     written = []
     for output in outputs if verdict in runs.WITH_ROWS else []:
-        written += output.write(data_of(db, job, run, with_source, verdict), verdict)
+        if not output.is_remote:
+            written += output.write(data_of(db, job, run, with_source, verdict), verdict)
     return written
 
 

@@ -31,3 +31,6 @@ ALTER TABLE runs ADD COLUMN doubts TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE jobs ADD COLUMN accepted_doubts TEXT NOT NULL DEFAULT '[]';
 -- The feeds on the command line of `scrapy crawl`, where the run waits to be accepted.
 ALTER TABLE runs ADD COLUMN feeds TEXT NOT NULL DEFAULT '{}';
+
+-- The --where expression that the words of the job's goal stand for.
+ALTER TABLE jobs ADD COLUMN goal_filter TEXT;

@@ -21,7 +21,8 @@ class RedisDownloader:
 
     def __init__(self, url: str, context: JobContext) -> None:
         refuse_literal_secret(context.options, context.origin)
-        self._reader = PageReader(replace(context, options=replace(context.options, redis=None)))
+        options = replace(context.options, redis=None, output=None)  # workers need none of these secrets
+        self._reader = PageReader(replace(context, options=options))
         self._cookies = CookieBook()
         self._producer = Producer(url, self._reader.context, self._cookies)
         self._scripted_hosts: set[str] = set()

@@ -43,6 +43,7 @@ def read_goal(wanted: Wanted, known: Mapping[str, Sequence[str]] | None = None) 
         asks = [make_ask(c.name, subject, phrase, c.type) for c, phrase in zip(wanted.columns, said, strict=True)]
     else:
         named = {_singular_name(column_name(phrase)): phrase for phrase in wording.phrases[:MAX_COLUMNS]}
+        named |= {name: name for name in wanted.also}
         asks = [make_ask(name, subject, phrase) for name, phrase in named.items() if name]
     asks = told_apart(asks)
     pinned = [make_ask(name, subject) for name in wanted.examples if all(ask.name != name for ask in asks)]

@@ -1,0 +1,42 @@
+"""What a job's own options make of a run's items, once the run is judged and the user's pipelines have had them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+
+from gluecrawl.columns import ColumnType
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Options
+from gluecrawl.store import items
+from gluecrawl.store.database import Database
+from gluecrawl.store.runs import Run
+from gluecrawl.wording import counted
+
+
+def check_columns(options: Options, columns: Sequence[tuple[str, ColumnType]]) -> None:
+    """Refuse at the first page what would be refused after the last."""
+    if options.where:
+        from gluecrawl.jobs.where import Where
+
+        Where(options.where, columns)
+
+
+def refine(db: Database, job: Job, run: Run) -> list[str]:
+    """Returns what to tell the user."""
+    filters = (("The goal's filter", job.goal_filter), ("The filter", run.options.where))
+    return [_filter(db, run, expression, name) for name, expression in filters if expression]
+
+
+def _filter(db: Database, run: Run, expression: str, name: str) -> str:
+    from gluecrawl.jobs.where import Where
+
+    where, total, answers = Where(expression, run.columns), run.item_count, Counter[bool | None]()
+
+    def kept(row: str) -> list[str]:
+        answers[answer := where.holds(msgspec.json.decode(row))] += 1
+        return [row] if answer else []
+
+    items.transform(db, run, kept, run.columns)
+    empty = f" An empty cell left out {counted(answers[None], 'row')}." if answers[None] else ""
+    return f"{name} kept {run.item_count:,} of {counted(total, 'row')}: {expression}.{empty}"
