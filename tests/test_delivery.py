@@ -138,6 +138,8 @@ def test_only_a_good_run_reaches_postgres_and_the_password_is_never_shown(cli, m
     assert sorted(postgres.sql("SELECT name, price FROM shop")) == expected
     for words in (["jobs", "--json"], ["runs", "--json"], ["show", "shop"], ["schedule", "shop", "@daily"]):
         said += cli(*words).stdout
+    said += cli("accept", "shop").stderr
+    assert postgres.sql("SELECT count(*) FROM shop") == [(12,)]
     assert "s3cr" not in said and not list(cli.folder.glob("*partial*"))
 
 

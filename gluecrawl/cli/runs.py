@@ -6,6 +6,7 @@ import msgspec
 
 from gluecrawl.cli import flags
 from gluecrawl.cli.display import print_json, print_table, say, short_time
+from gluecrawl.jobs.destinations import masked
 from gluecrawl.jobs.options import shown
 from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import connect
@@ -28,7 +29,15 @@ def main(args: argparse.Namespace) -> int:
     names = {id: jobs.get(db, id).name for id in {run.job_id for run in found}}
     if args.json:
         print_json(
-            [{**msgspec.to_builtins(run), "job": names[run.job_id], "options": shown(run.options)} for run in found]
+            [
+                {
+                    **msgspec.to_builtins(run),
+                    "job": names[run.job_id],
+                    "options": shown(run.options),
+                    "feeds": list(map(masked, run.feeds)),
+                }
+                for run in found
+            ]
         )
     elif found:
         print_table(HEADERS, [_row(run, names[run.job_id]) for run in found])

@@ -97,8 +97,10 @@ class RunMiddleware:
         check_outputs(job.kind, spec.options, outputs)
         notes = remember_project(db, job, settings, spider.name)
         if spec.accept:
+            latest = lifecycle.acceptable_run(db, job)
             spider.result = publish_accepted(db, job, outputs)
-            deliver(db, job, runs.get(db, str(spider.result.run_id)), spider.result, outputs)
+            if latest.verdict != "ok":
+                deliver(db, job, runs.get(db, latest.id), spider.result, outputs)
             return None
         if self._is_plain() and (cached := from_cache(db, job, spec, outputs)):
             spider.result = replace(cached, notes=notes, fields=export_fields(settings))
