@@ -13,8 +13,8 @@ import msgspec
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs.job import Job, describe
-from gluecrawl.jobs.options import Kind, parse_options
+from gluecrawl.jobs.job import Job, describe, for_one_run
+from gluecrawl.jobs.options import Kind
 from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.store import items, jobs, runs, schedules
 from gluecrawl.store.database import Database, connect, explain
@@ -103,8 +103,8 @@ def run(job: str | os.PathLike[str], *, db: DatabasePath = None, **options: Any)
     """Run a job by its name, id or job file. The options hold for this run alone."""
     with _opened(db) as database:
         found = schedules.as_written(database, jobs.resolve(database, str(job)))
-        given = parse_options(options, found.kind, found.options)
-        return _carry_out(database, found, RunSpec(db=str(database.path), job_id=found.id, options=given))
+        given, urls = for_one_run(found, options)
+        return _carry_out(database, found, RunSpec(db=str(database.path), job_id=found.id, options=given, urls=urls))
 
 
 def accept(job: str | os.PathLike[str], *, db: DatabasePath = None) -> Run:

@@ -13,6 +13,8 @@ def add_options(parser: argparse.ArgumentParser, kind: Kind | None = None, only:
     """The options for a kind of job, or for any; `only` narrows them to these names or groups."""
     groups: dict[str, Any] = {}
     for option in declared().values():
+        if "no flag" in option.traits:
+            continue
         if not option.applies_to(kind) or (only and not {option.name, option.group} & set(only)):
             continue
         if option.group not in groups:
@@ -31,7 +33,10 @@ def add_options(parser: argparse.ArgumentParser, kind: Kind | None = None, only:
 
 def add_url_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--from", dest="url_file", metavar="FILE", help="start URLs from a text or CSV file; - is stdin"
+        "--from",
+        dest="url_file",
+        metavar="FILE",
+        help="a text or CSV file of start URLs, or of values for the URL's {column}; - is stdin",
     )
 
 

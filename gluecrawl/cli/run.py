@@ -7,10 +7,8 @@ from gluecrawl.cli import flags, running
 from gluecrawl.cli.due import run_due, tell
 from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs.job import Job
-from gluecrawl.jobs.options import parse_options
+from gluecrawl.jobs.job import Job, for_one_run
 from gluecrawl.jobs.spec import RunSpec, failure
-from gluecrawl.jobs.url_list import read_urls
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
 
@@ -35,12 +33,13 @@ def main(args: argparse.Namespace) -> int:
     if bool(names) == args.all:
         raise UsageError("Name the jobs to run, or give --all or --due. `gluecrawl jobs` lists them.")
     db = connect(args.db)
-    values, urls = flags.given_options(args), tuple(read_urls(args.url_file)) if args.url_file else ()
+    values = {**flags.given_options(args), "from": args.url_file}
 
     def spec_for(job: Job) -> RunSpec:
         if args.forget_project:
             jobs.update(db, job, project=None)
-        return RunSpec(db=str(db.path), job_id=job.id, options=parse_options(values, job.kind, job.options), urls=urls)
+        options, urls = for_one_run(job, values)
+        return RunSpec(db=str(db.path), job_id=job.id, options=options, urls=urls)
 
     if len(names) == 1:
         job = _current(db, names[0])

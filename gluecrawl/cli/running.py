@@ -27,12 +27,9 @@ WIDEST_CELL = 80
 
 def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None = None) -> int:
     """A scrape or crawl as typed: its job is made, or found again."""
-    if args.url_file:
-        from gluecrawl.jobs.url_list import read_urls
-
-        urls = [*urls, *read_urls(args.url_file)]
+    values = {**given_options(args), "from": args.url_file}
     preview = getattr(args, "preview", False)
-    target, options = describe(kind, urls, goal, getattr(args, "columns", None), given_options(args))
+    target, options = describe(kind, urls, goal, getattr(args, "columns", None), values)
     check_outputs(kind, options)
     db = connect(args.db)
     job = jobs.reuse_or_create(db, target, options, args.name, trial=preview)

@@ -4,6 +4,7 @@ import argparse
 
 from gluecrawl.cli import flags, running
 from gluecrawl.errors import UsageError
+from gluecrawl.jobs.inputs import placeholders
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def main(args: argparse.Namespace) -> int:
     if len(words) < (not args.url_file) + (not args.columns):
         words += flags.take_back_positionals(args)
     # With --from, the URL may be left out.
-    urls = words[:1] if not args.url_file or any("://" in word for word in words[:1]) else []
+    urls = words[:1] if not args.url_file or any("://" in word or placeholders([word]) for word in words[:1]) else []
     goal = words[len(urls) :]
     if len(goal) > 1 or any(word.startswith(("http://", "https://")) for word in goal):
         raise UsageError('Give one URL, then the goal in quotes: URL "name and price". For many URLs use --from.')

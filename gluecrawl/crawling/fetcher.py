@@ -34,6 +34,9 @@ class Fetcher:
         self.most_at_once = most_at_once
         self.agent = options.user_agent or "Gluecrawl"
         self._hosts: defaultdict[str, Host] = defaultdict(lambda: Host(options.concurrency, options.delay))
+        self.answered_privately: set[bool] = (
+            set()
+        )  # True once a private address has answered, False once a public one has
         self._slots = asyncio.Semaphore(most_at_once)
         self._robots: dict[str, asyncio.Task[Protego | Outcome]] = {}
 
@@ -96,6 +99,8 @@ class Fetcher:
             async with self._slots:
                 outcome = await self.send(request)
             host.observe(outcome, back_off)
+            if outcome.status:
+                self.answered_privately.add(outcome.private)
             return outcome
         finally:
             host.leave()

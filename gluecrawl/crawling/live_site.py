@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from gluecrawl.crawling import searches
 from gluecrawl.crawling.progress import Unread
 from gluecrawl.crawling.reading import page_of
 from gluecrawl.crawling.request import Outcome, Request
@@ -15,6 +16,7 @@ from gluecrawl.crawling.session import Session
 from gluecrawl.errors import MappingError, StartPageError
 from gluecrawl.jobs.scope import Scope
 from gluecrawl.mapper.model.client import named_model
+from gluecrawl.mapper.tallies import spread
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.urls import host_of
@@ -30,7 +32,8 @@ class LiveSite:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.model = named_model(session.options.model)
-        self.max_depth = session.options.max_depth
+        # What a search found is on its own pages, and not behind the links to the rest of the site.
+        self.max_depth = 0 if session.options.inputs else session.options.max_depth
         self._scope = Scope(session.options, map(host_of, session.job.target.urls))
         self._loop = asyncio.get_running_loop()
         self._trusted = session.job.origin == "local"
@@ -73,8 +76,10 @@ class LiveSite:
 
     async def _open(self) -> None:
         urls, unread = self.session.job.target.urls, Unread()
+        if self.session.options.inputs:
+            urls = await self._with_results(urls)
         for index, url in enumerate(urls[:STARTS_TO_TRY]):
-            outcome = await self._visit(Request(url, role="sample", start=True))
+            outcome = await self._visit_start(url)
             if (page := _page(outcome)) and not page.wall:
                 self.start, self.other_starts = page, urls[index + 1 :]
                 self._scope.hosts.add(host_of(page.url))
@@ -82,6 +87,19 @@ class LiveSite:
                 return
             unread.add(replace(outcome, error=f"it is {page.wall}", cause=page.wall) if page else outcome)
         raise StartPageError(unread.explain())
+
+    async def _with_results(self, urls: tuple[str, ...]) -> tuple[str, ...]:
+        sampled = list(dict.fromkeys([*urls[:STARTS_TO_TRY], *spread(list(urls), searches.SAMPLED)]))
+        outcomes = await asyncio.gather(*map(self._visit_start, sampled))
+        pages = {page: url for url, page in zip(sampled, map(_page, outcomes), strict=True) if page and not page.wall}
+        fullest = [pages[page] for page in searches.fullest_first(list(pages), self.session.options.example)]
+        # A URL with no other beside it could be replaced by its JSON endpoint, which later inputs cannot fill.
+        return (*fullest, *fullest[: len(fullest) == 1]) or urls
+
+    async def _visit_start(self, url: str) -> Outcome:
+        if self.session.options.inputs and (kept := self.session.samples.get(Fetch(url))) and not kept.rendered:
+            return kept
+        return await self._visit(Request(url, role="sample", start=True))
 
     async def _visit(self, request: Request) -> Outcome:
         typed = request.url in self.session.job.target.urls

@@ -12,6 +12,7 @@ from gluecrawl.crawling.reading import PageReader, digest
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Reading, Request, Role
 from gluecrawl.environment import page_cap
 from gluecrawl.exports.data import json_text
+from gluecrawl.jobs.inputs import start_urls
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import DEFAULT_MAX_PAGES, Options
 from gluecrawl.jobs.scope import Scope
@@ -26,7 +27,8 @@ MAX_REMEMBERED_LINKS = 100_000
 
 
 def context_of(job: Job, options: Options, config: str | None = None) -> JobContext:
-    return JobContext(job.origin, options, tuple({home_of(url): None for url in job.target.urls}), config)
+    homes = tuple({home_of(url): None for url in start_urls(job.target.urls, job.options.inputs)})
+    return JobContext(job.origin, replace(options, inputs=()), homes, config)
 
 
 class Plan(ABC):

@@ -14,6 +14,7 @@ from gluecrawl.crawling.progress import load_progress
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Request
 from gluecrawl.crawling.scheduler import Scheduler
 from gluecrawl.errors import UsageError
+from gluecrawl.jobs.inputs import check_inputs, start_urls
 from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.store import configs, jobs, lifecycle, runs
@@ -55,10 +56,15 @@ class Session:
         """Takes the job's lease, or raises BusyError."""
         self.db, self.spec, self.options = db, spec, spec.options
         self.downloader, self.limits = downloader, limits
-        self._lease = lifecycle.take_lease(db, jobs.get(db, spec.job_id))
+        job = jobs.get(db, spec.job_id)
+        if spec.options.inputs or job.options.inputs:
+            check_inputs(job.target.urls, spec.options.inputs)
+            self.options = replace(spec.options, allow_empty=True)  # a search may find nothing
+        self._lease = lifecycle.take_lease(db, job)
         self.job = jobs.get(db, spec.job_id)  # as the run before ours left it
-        if spec.urls:
-            self.job.target = replace(self.job.target, urls=spec.urls)
+        if spec.urls or self.options.inputs:
+            urls = spec.urls or start_urls(self.job.target.urls, self.options.inputs)
+            self.job.target = replace(self.job.target, urls=urls)
         self.fetcher = Fetcher(downloader.send, self.options, downloader.most_at_once)
         self.samples: dict[Fetch, Outcome] = {}
         self.notes: list[str] = []
@@ -135,10 +141,13 @@ class Session:
 
     def _scrape_plan(self, run: Run, config: str | None) -> Plan:
         from gluecrawl.crawling.scrape_plan import ScrapePlan
+        from gluecrawl.crawling.search_plan import SearchPlan
 
         db, job, progress = self.db, self.job, load_progress(self.db, run)
         config = config or (progress.healed.config if progress and progress.healed else None)
-        plan = ScrapePlan(db, job, run, self.options, config or configs.get(db, job).config)
+        plan = (SearchPlan if self.options.inputs else ScrapePlan)(
+            db, job, run, self.options, config or configs.get(db, job).config
+        )
         if plan.reader.config.endpoint and self.spec.urls:
             raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
         plan.preview = self.spec.preview

@@ -64,6 +64,11 @@ def follows_denial(element: Element) -> bool:
     return _denies(text_before(element))
 
 
+def denies_results(page: Page) -> bool:
+    """For a page that no config reads yet."""
+    return _denies(_own_text(page)[:5000]) if page.json is None else not _holds_objects(page.json)
+
+
 def says_empty(config: "Config", page: Page) -> bool:
     """Whether a page without rows shows that it has none to give."""
     if config.data is not None and (data := config.data.load(page)) is not None:

@@ -10,7 +10,6 @@ from w3lib.encoding import html_to_unicode
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Target, check_name, describe
 from gluecrawl.jobs.options import Kind, Options, absolute, declared
-from gluecrawl.jobs.url_list import read_urls
 
 MAX_BYTES = 10_000_000
 
@@ -58,7 +57,7 @@ def _read(table: dict[str, Any], path: Path) -> JobFile:
             values[name] = absolute(value, folder)
     urls = [url for given in (head.url, head.urls) for url in ([given] if isinstance(given, str) else given)]
     if head.url_file:
-        urls += read_urls(absolute(head.url_file, folder))
+        values["from"] = absolute(head.url_file, folder)
     if not (head.kind or head.goal or head.columns):
         raise UsageError('Give a goal or columns for a scrape, or kind = "crawl".')
     target, options = describe(head.kind or "scrape", urls, head.goal, head.columns, values)

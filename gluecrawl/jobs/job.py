@@ -1,5 +1,6 @@
 """A job: start URLs plus what is wanted, and the options to get it with."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 from unicodedata import category
@@ -12,6 +13,7 @@ from msgspec import Struct
 from gluecrawl.columns import Columns, WantedColumn, parse_columns
 from gluecrawl.environment import Project
 from gluecrawl.errors import UsageError
+from gluecrawl.jobs.inputs import FILE_KEYS, check_inputs, clean_template, read_from
 from gluecrawl.jobs.options import Filters, Kind, Options, having, parse_options
 from gluecrawl.jobs.url_list import clean_url
 from gluecrawl.pages.urls import host_of
@@ -69,13 +71,19 @@ def describe(
     origin: Origin = "local",
 ) -> tuple[Target, Options]:
     """Check what a person asked for, as they typed it."""
-    options = parse_options(values or {}, kind)
+    urls, values = list(urls), values or {}
+    if origin != "local" and values.keys() & FILE_KEYS:
+        raise UsageError("Only the local user can name a file. Give the URLs, or the option inputs.")
+    listed, values = read_from(urls if kind == "scrape" else [], values)
+    options = parse_options(values, kind)
+    if kind == "scrape":
+        check_inputs(urls, options.inputs)
     if origin != "local":
         refuse_local_options(options)
     is_for_all = bool(options.auth and not options.auth_host)
     starts: dict[str, None] = {}
-    for url in urls:
-        address, auth = _without_password(clean_url(url))
+    for url in (*urls, *listed):
+        address, auth = _without_password(clean_template(url) if options.inputs else clean_url(url))
         starts[address] = None
         if auth and options.auth not in (None, auth):
             raise UsageError("A job can hold one user name and password. Make a job for each.")
@@ -99,6 +107,12 @@ def describe(
     return target, options
 
 
+def for_one_run(job: Job, values: Mapping[str, Any]) -> tuple[Options, tuple[str, ...]]:
+    """The job's options with the local user's laid over them, and any start URLs in place of the job's."""
+    urls, values = read_from(job.target.urls if job.options.inputs else [], values)
+    return parse_options(values, job.kind, job.options), tuple(urls)
+
+
 def refuse_local_options(options: Options) -> None:
     if local := having("local", options):
         raise UsageError(f"Only the local user can set {', '.join(local)}. Leave it out.")
@@ -106,12 +120,11 @@ def refuse_local_options(options: Options) -> None:
 
 def _without_password(url: str) -> tuple[str, str | None]:
     """A password in a URL is a secret like any other, so it moves to the options."""
-    parts = can_ada.parse(url)
-    if not (parts.username or parts.password):
+    match = re.match(r"(https?://)[^/?#]*@", url)
+    if match is None:
         return url, None
-    auth = unquote(f"{parts.username}:{parts.password}")
-    parts.username = parts.password = ""
-    return parts.href, auth
+    parts = can_ada.parse(f"{match[0]}host")
+    return match[1] + url[match.end() :], unquote(f"{parts.username}:{parts.password}")
 
 
 def check_name(name: str) -> str:

@@ -27,6 +27,7 @@ def about(group: str, text: str, value: str = "", *traits: str) -> Meta:
 
     scrape, crawl: for that kind of job alone.  shapes: changes what a run gives.  secret: never shown.
     path: names a local file.  local: only the local user may set it, not a caller of the API.
+    no flag: the command line has another way to give it.
     """
     return Meta(description=text, extra={"group": group, "value": value, "traits": frozenset(traits)})
 
@@ -73,11 +74,19 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     ] = None
     redis: Annotated[str | None, about("fetch", "have workers fetch the pages", "URL", "secret", "local")] = None
 
+    inputs: Annotated[
+        tuple[dict[str, str], ...],
+        about("rows", "objects that each fill the URL's {column}s once", "", "scrape", "shapes", "no flag"),
+    ] = ()
     example: Annotated[Texts, about("rows", "pin a column by a value on the page", "COLUMN=VALUE", "scrape")] = ()
     date_order: Annotated[DateOrder | None, about("rows", "how to read 01/02/2027", "", "scrape")] = None
     key: Annotated[Texts, about("rows", "the column that tells rows apart", "COLUMN", "scrape")] = ()
     where: Annotated[
         str | None, about("rows", "keep the rows for which this SQLite expression is true", "EXPR", "scrape", "shapes")
+    ] = None
+    download: Annotated[Texts, about("rows", "save the file that this column links to", "COLUMN", "scrape")] = ()
+    download_dir: Annotated[
+        str | None, about("rows", "the folder for those files", "DIR", "scrape", "path", "local")
     ] = None
     allow_empty: Annotated[bool, about("rows", "a list with no rows is fine", "", "scrape")] = False
     # Left unset, it leaves the run unsure, but completed to a workflow.
@@ -185,6 +194,8 @@ def _convert(option: Declared, value: Any) -> Any:
         value = [f"{name}{': ' if option.name == 'header' else '='}{text}" for name, text in value.items()]
     elif option.type is Texts and isinstance(value, str):
         value = [value]
+    elif option.name == "inputs" and isinstance(value, list | tuple):
+        value = [_as_texts(line) if isinstance(line, Mapping) else line for line in value]
     elif isinstance(value, str) and (option.type is bool or option.choices):
         word = value.strip().lower()
         value = {"yes": True, "on": True, "no": False, "off": False}.get(word, word) if option.type is bool else word
@@ -196,6 +207,12 @@ def _convert(option: Declared, value: Any) -> Any:
         got = "" if "secret" in option.traits else f" {value!r:.80}"
         need = f"Use one of: {', '.join(option.choices)}" if option.choices else error
         raise UsageError(f"The option {option.name} cannot take the value{got}. {need}.") from None
+
+
+def _as_texts(line: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: "" if cell is None else str(cell) if type(cell) in (int, float) else cell for name, cell in line.items()
+    }
 
 
 def absolute(path: str, folder: str = "") -> str:

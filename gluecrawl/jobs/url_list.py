@@ -2,6 +2,8 @@
 
 import re
 import sys
+from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 from gluecrawl.errors import UsageError
@@ -15,23 +17,34 @@ _AUTHORITY = re.compile(r"(?:[^/?#]*@)?(?P<host>\[.*?\]|[^/?#:]*)(?::(?P<port>\d
 _LARGEST_FILE = 100 << 20
 
 
-def read_urls(source: str) -> list[str]:
-    """The URLs in a text or CSV file ("-" is stdin), in order and each once."""
-    from w3lib.encoding import html_to_unicode
+@cache  # several jobs may be run on one standard input
+def _standard_input() -> bytes:
+    return sys.stdin.buffer.read(_LARGEST_FILE + 1)
 
-    from gluecrawl.jobs.url_table import url_cells
+
+def read_text(source: str) -> tuple[str, str]:
+    """What to call a file ("-" is stdin), and its text."""
+    from w3lib.encoding import html_to_unicode
 
     name = "standard input" if source == "-" else source
     try:
-        with sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb") as file:
+        with BytesIO(_standard_input()) if source == "-" else Path(source).expanduser().open("rb") as file:
             data = file.read(_LARGEST_FILE + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read {name}: {error.strerror}. Give a text or CSV file of URLs.") from error
+        raise UsageError(f"Cannot read {name}: {error.strerror}. Give a text or CSV file.") from error
     if len(data) > _LARGEST_FILE:
         raise UsageError(f"{name} is over {_LARGEST_FILE >> 20} MB. Split it into smaller lists.")
     text = html_to_unicode(None, data)[1]
     if "\0" in text:
         raise UsageError(f"{name} is not a text file. Save it as CSV or plain text, in UTF-8.")
+    return name, text
+
+
+def read_urls(source: str) -> list[str]:
+    """The URLs in a text or CSV file, in order and each once."""
+    from gluecrawl.jobs.url_table import url_cells
+
+    name, text = read_text(source)
     try:
         urls = {_listed_url(line, cell): None for line, cell in url_cells(text)}
     except UsageError as error:

@@ -3,13 +3,16 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import takewhile, zip_longest
+from typing import Any
 
 from gluecrawl.errors import UsageError
 from gluecrawl.pages.urls import PADDING
 
 _Row = tuple[int, list[str]]  # line number, cells
 _SEPARATORS = "\t;,|"
+_MOST_ABOVE = 50  # lines of titles and notes above a header
+_END = "\uffff"  # a last line, which a cell swallows if its quotation is never closed
 _BARE_ADDRESS = r"(?://)?(?:(?:[\w-]+\.)+[^\W\d_][\w-]+|localhost|\d+(?:\.\d+){3}|\[[\d:a-f]+\]|[\w-]+(?=:\d+/))"
 _URL = re.compile(rf"[<'“]?(?:https?://\S(?!.*\shttps?://).*|{_BARE_ADDRESS}(?::\d+)?(?:[/?#]\S*)?)", re.I)
 _MISTYPED = re.compile(r"\S*(?:[:/]/|www\.)\S*|https?:.*", re.I)
@@ -115,3 +118,66 @@ def _url_column(header: list[str], body: list[_Row]) -> int:
     if len(columns) > 1:
         raise UsageError(f"line {body[0][0]}: several columns hold URLs. In a header line, name the one to use url.")
     return columns.pop()
+
+
+def named_rows(text: str, wanted: list[str]) -> list[tuple[int, dict[str, str]]]:
+    """The rows under the header that has the wanted names, each with its line number. Errors start with "line N"."""
+    lines = ["" if line.startswith("```") else line for line in re.split(r"\r\n|\r|\n", text.rstrip("\x1a"))]
+    start, separator, header = _header(lines, wanted)
+    if len(set(map(same_name, filter(None, header)))) < len(list(filter(None, header))):
+        raise UsageError(f"line {start}: two columns have one name. Rename one.")
+    rows = []
+    for number, cells in _cells(lines[start:], separator, start):
+        if list(map(same_name, cells)) == list(map(same_name, header)):
+            continue
+        if any("\ufffd" in cell for cell in (*cells, *header)):
+            raise UsageError(f"line {number}: it is not in UTF-8. Save the file again as UTF-8.")
+        if any(cells[len(header) :]):
+            raise UsageError(
+                f"line {number}: it has more columns than the header. Quote cells that hold {separator!r}."
+            )
+        rows.append((number, {name: cell for name, cell in zip_longest(header, cells, fillvalue="") if name}))
+    if not rows:
+        raise UsageError(f"line {start}: nothing follows the header. Put one input on each line.")
+    return rows
+
+
+def same_name(name: str) -> str:
+    """Equal for the ways in which people write one column's name."""
+    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+
+
+def _header(lines: list[str], wanted: list[str]) -> tuple[int, str, list[str]]:
+    """Its line number, separator and names. Titles above it are passed over. One column has no separator."""
+    filled = [(number, line) for number, line in enumerate(lines[:_MOST_ABOVE], 1) if line.strip(PADDING)]
+    for number, line in filled:
+        for separator in ("\0", *_SEPARATORS):
+            names = [cell.strip(PADDING) for cell in next(csv.reader([line[:10_000]], **_dialect(separator)))]
+            if set(map(same_name, wanted)) <= set(map(same_name, names)):
+                return number, separator, names
+    number, line = filled[0] if filled else (1, "")
+    raise UsageError(
+        f"line {number}: the URL needs a header line with {' and '.join(map(repr, wanted))}, "
+        f"but the file starts with {line!r:.100}. Add or rename that column, or change the URL."
+    )
+
+
+def _dialect(separator: str) -> dict[str, Any]:
+    return {"delimiter": separator, "skipinitialspace": True}
+
+
+def _cells(lines: list[str], separator: str, above: int) -> Iterator[_Row]:
+    reader = csv.reader((f"{line}\n" for line in [*lines, _END]), **_dialect(separator))
+    number = above + 1
+    try:
+        for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and _END in cells[-1]:
+                break
+            if any(cells := [cell.strip(PADDING) for cell in cells]):
+                yield number, cells
+            number = above + reader.line_num + 1
+    except csv.Error:
+        pass
+    raise UsageError(f"line {number}: a quotation mark is never closed. Close or remove it.")

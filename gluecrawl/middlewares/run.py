@@ -24,10 +24,10 @@ from gluecrawl.downloads.downloader import LocalDownloader
 from gluecrawl.errors import GluecrawlError, MappingError, OutageError, StartPageError, UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec, failure
-from gluecrawl.pipelines import refining
+from gluecrawl.pipelines import additions, refining
 from gluecrawl.pipelines.delivery import deliver
 from gluecrawl.pipelines.export import export_fields, outputs_for, remember_feeds
-from gluecrawl.pipelines.store import ItemSource, store_items
+from gluecrawl.pipelines.store import ItemSource
 from gluecrawl.spiders import stock_settings
 from gluecrawl.spiders.arguments import remember_project, spec_from_arguments
 from gluecrawl.spiders.gluecrawl import GluecrawlSpider
@@ -135,6 +135,7 @@ class RunMiddleware:
 
     async def _run(self, session: Session, outputs: list[Output], start: AsyncIterator[Any]) -> str | None:
         source = self._item_source(session)
+        additions.check_folder(session)
         run = session.begin(resume=source.survives_a_crash)
         self.spider.result.run_id = run.id
         watcher = asyncio.create_task(self._watch_for_cancel(session, run, asyncio.current_task()))
@@ -172,9 +173,11 @@ class RunMiddleware:
             nonlocal unchecked
             if unchecked:  # the columns are known now, unless the project's code makes others
                 unchecked = False
-                refining.check_columns(session.options, run.columns)
+                columns = additions.coming_columns(session, run)
+                refining.check_columns(session.options, columns)
+                names = [name for name, _ in columns] + additions.file_names(session, columns)
                 for output in outputs:
-                    output.check_columns([name for name, _ in run.columns])
+                    output.check_columns(names)
             await source.after_batch(plan, pages)
 
         try:
@@ -182,8 +185,9 @@ class RunMiddleware:
             judgement = await mapping.read_and_judge(session, run, after_batch)
             if judgement.verdict in ("ok", "partial"):
                 await self._until_idle()
-                await store_items(source, run, judgement)
+                await additions.pass_on(source, run, judgement)
                 judgement.notes += refining.refine(session.db, session.job, run)
+                await additions.add_files(session, run, judgement)
                 _weigh_doubts(session, run, judgement)
             return judgement
         except StaleError as error:

@@ -9,10 +9,8 @@ from scrapy.settings import BaseSettings
 
 from gluecrawl.environment import project_of
 from gluecrawl.errors import UsageError
-from gluecrawl.jobs.job import Job
-from gluecrawl.jobs.options import parse_options
+from gluecrawl.jobs.job import Job, for_one_run
 from gluecrawl.jobs.spec import RunSpec
-from gluecrawl.jobs.url_list import read_urls
 from gluecrawl.store import jobs, schedules
 from gluecrawl.store.database import Database, connect
 
@@ -23,8 +21,7 @@ def spec_from_arguments(arguments: dict[str, Any]) -> RunSpec:
         raise UsageError("Name the job to run: scrapy crawl gluecrawl -a job=NAME. `gluecrawl jobs` lists them.")
     with closing(connect(values.pop("db", None))) as db:
         job = schedules.as_written(db, jobs.resolve(db, reference))
-    urls = tuple(read_urls(values.pop("from"))) if "from" in values else ()
-    options = parse_options({name: _as_list(value) for name, value in values.items()}, job.kind, job.options)
+    options, urls = for_one_run(job, {name: _as_list(value) for name, value in values.items()})
     scheduled = "_job" in arguments  # Scrapyd adds it
     return RunSpec(db=str(db.path), job_id=job.id, options=options, urls=urls, use_cache=not (scheduled or urls))
 

@@ -98,6 +98,12 @@ def placed(db: Database, run: Run, offset: int = 0, limit: int | None = None) ->
     return map(Placed._make, rows)
 
 
+def located(db: Database, run: Run) -> Iterator[tuple[str, int, int, int]]:
+    """Each item with its visit, page and position."""
+    sql = "SELECT data, visit, page, position FROM items WHERE id BETWEEN ? AND ? ORDER BY id"
+    return db.execute(sql, id_range(run.number))
+
+
 def staged(db: Database, run: Run, offset: int = 0) -> Iterator[Staged]:
     """No statement stays open between items, so the caller may write, or let others write."""
     sql = (
@@ -132,13 +138,23 @@ def substitute(
 def transform(
     db: Database, run: Run, function: Callable[[str], Iterable[str]], columns: list[tuple[str, ColumnType]]
 ) -> None:
-    """Substitute for each item those that `function` makes of it. Other jobs may write to the database meanwhile."""
+    """Substitute for each item those that `function` makes of it."""
+    rewrite(
+        db,
+        run,
+        ((visit, page, position, made) for data, visit, page, position in located(db, run) for made in function(data)),
+        columns,
+    )
+
+
+def rewrite(
+    db: Database, run: Run, items: Iterable[tuple[int, int, int, str]], columns: list[tuple[str, ColumnType]]
+) -> None:
+    """As `substitute`, for items that are made from the run's own while those are read. Others may write meanwhile."""
     from tempfile import TemporaryFile
 
-    sql = "SELECT visit, page, position, data FROM items WHERE id BETWEEN ? AND ? ORDER BY id"
     with TemporaryFile() as file:
-        for *place, data in db.execute(sql, id_range(run.number)):
-            file.writelines(msgspec.json.encode([*place, made]) + b"\n" for made in function(data))
+        file.writelines(msgspec.json.encode(item) + b"\n" for item in items)
         file.seek(0)
         substitute(db, run, map(msgspec.json.decode, file), columns)
 
