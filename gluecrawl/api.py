@@ -148,4 +148,5 @@ def _carry_out(db: Database, job: Job, spec: RunSpec) -> Run:
     if finished and not result.exit_code:
         return finished
     error = {3: PartialRunError, 4: StaleRunError, 5: UnsureRunError}.get(result.exit_code, FailedRunError)
-    raise error(result.error or (stored and stored.problem) or "The run was interrupted.", finished)
+    otherwise = result.notes[-1] if stored and stored.verdict == "ok" and result.notes else "The run was interrupted."
+    raise error(result.error or (stored and stored.problem) or otherwise, finished)

@@ -69,6 +69,8 @@ def wait_for(process: "subprocess.Popen[bytes]") -> Result:
 
 def _without_scrapy(spec: RunSpec) -> Result | None:
     """A bad output or setting is refused, and a cached crawl answered, before Scrapy is even imported."""
+    if spec.options.notify:  # a refusal is news too, and the spider sends that
+        return None
     outputs = outputs_of(spec.options)
     try:
         log_level()

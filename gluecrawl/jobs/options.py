@@ -113,6 +113,10 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     separator: Annotated[str, about("output", "the separator of a CSV", "CHAR", "local")] = ","
     with_source: Annotated[bool, about("output", "add where each row came from", "", "scrape", "local")] = False
 
+    notify: Annotated[
+        Texts, about("notices", "tell this Apprise URL of a bad run, a heal or changes", "URL", "secret", "local")
+    ] = ()
+
 
 class Filters(Struct, frozen=True):
     """The path filters that a crawl's instructions were turned into."""

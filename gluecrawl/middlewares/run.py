@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import Any, Self, cast
 
 from msgspec.structs import replace
@@ -47,6 +48,7 @@ class RunMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler, self.spider = crawler, cast(GluecrawlSpider, crawler.spider)
         self._db: Database | None = None
+        self._notify: Callable[[Result], None] | None = None
         self._opened = AsyncExitStack()
         self._closing: asyncio.Task[None] | None = None
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -73,6 +75,8 @@ class RunMiddleware:
             if not isinstance(error, GluecrawlError):
                 logger.exception("The run broke down")
             spider.result = failure(error)
+        if self._notify:
+            self._notify(spider.result)
         if spider.result.exit_code or reason:
             raise CloseSpider(reason or "not ok", error=bool(spider.result.exit_code))
         return
@@ -91,6 +95,11 @@ class RunMiddleware:
         spider, settings = self.spider, self.crawler.settings
         self._db = db = connect(spec.db)
         job = jobs.get(db, spec.job_id)
+        if spec.options.notify and not (spec.action or spec.preview):
+            from gluecrawl.pipelines import notices
+
+            notices.check_notices(spec.options)
+            self._notify = partial(notices.notify, db, job, spec.options)
         spec = replace(spec, options=stock_settings.options_under(settings, spec.options, job))
         limits = stock_settings.limits_under(settings)
         outputs = [] if spec.action or spec.preview else outputs_for(spider, spec.options)
@@ -99,7 +108,9 @@ class RunMiddleware:
         if spec.accept:
             latest = lifecycle.acceptable_run(db, job)
             spider.result = publish_accepted(db, job, outputs)
-            if latest.verdict != "ok":
+            if latest.verdict == "ok":
+                self._notify = None
+            else:
                 deliver(db, job, runs.get(db, latest.id), spider.result, outputs)
             return None
         if self._is_plain() and (cached := from_cache(db, job, spec, outputs)):
@@ -150,6 +161,7 @@ class RunMiddleware:
             self.spider.result.written = written
         if judgement.verdict in ("partial", "unsure"):
             remember_feeds(self.spider, session.db, run)
+        runs.update(session.db, run, untold=bool(session.options.notify or session.job.options.notify))
         self._finish(session, run, judgement)
         self.spider.result.exit_code = EXIT_CODES[judgement.verdict]
         deliver(session.db, session.job, run, self.spider.result, outputs)

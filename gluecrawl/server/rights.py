@@ -50,4 +50,4 @@ def run_options(job: Job, values: Mapping[str, Any]) -> Options:
             f"The job {job.name} was made on the command line, so only max_pages can be changed from here. "
             "Leave the other options out, or create a new job."
         )
-    return replace(options, output=None)  # the owner's file is for the job as they set it up
+    return replace(options, output=None, notify=())  # the owner's file and notices are for the job as they set it up

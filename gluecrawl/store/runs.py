@@ -41,6 +41,7 @@ class Run(Struct, kw_only=True):
     causes: dict[str, float]  # why it is partial, as `Findings.causes` has it
     doubts: list[str]  # of its mapping, which nobody had answered
     feeds: dict[str, Any]  # those that `scrapy crawl` was given, to be written if the run is accepted
+    untold: bool  # no notice has had its changes yet
     item_count: int  # rows of a scrape, pages of a crawl
     extracted_count: int | None  # how many there were before pipelines changed or dropped any
     page_count: int  # listing pages of a scrape, pages of a crawl

@@ -34,3 +34,6 @@ ALTER TABLE runs ADD COLUMN feeds TEXT NOT NULL DEFAULT '{}';
 
 -- The --where expression that the words of the job's goal stand for.
 ALTER TABLE jobs ADD COLUMN goal_filter TEXT;
+
+-- The job sends notices, and none has had this run's changes yet.
+ALTER TABLE runs ADD COLUMN untold INTEGER NOT NULL DEFAULT 0;

@@ -21,7 +21,7 @@ class RedisDownloader:
 
     def __init__(self, url: str, context: JobContext) -> None:
         refuse_literal_secret(context.options, context.origin)
-        options = replace(context.options, redis=None, output=None)  # workers need none of these secrets
+        options = replace(context.options, redis=None, output=None, notify=())  # workers need none of these secrets
         self._reader = PageReader(replace(context, options=options))
         self._cookies = CookieBook()
         self._producer = Producer(url, self._reader.context, self._cookies)
