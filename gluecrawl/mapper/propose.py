@@ -96,7 +96,9 @@ def propose_for(config: Config, outline: Outline) -> RecordSet:
 
 
 def _fields_of_known(records: RecordSet, outline: Outline) -> list[Field]:
-    runs = (group.head for group in propose_groups(outline, True) if group.head and records.rows[0] in group.rows)
+    rows = set(records.rows)
+    groups = (group for group in propose_groups(outline, True) if group.head)
+    runs = (group.head for group in groups if 2 * len(rows.intersection(group.rows)) > len(rows))
     return _listing_fields(records, [outline], next(runs, None))
 
 

@@ -59,7 +59,7 @@ class Skeleton:
         for found in self.proposed.fields:
             locator = found.locator
             is_outside = locator.counterpart or LEAVES_THE_RECORD.match(locator.selector or "")
-            is_anothers = "text()" not in (locator.selector or "") and not inside.isdisjoint(found.elements)
+            is_anothers = not inside.isdisjoint(found.elements)
             if is_outside and not (is_anothers or locator.pattern or locator.without):
                 is_constant = not found.variety and found.fill > 0.9 and bool(found.trait("shared"))
                 constants += is_constant
