@@ -44,7 +44,7 @@ class OnePage:
 def look(config, page, history):
     """The rows and next request, the tally and the findings after the first page of a run."""
     listing = config.read_listing(page)
-    tally = health.observe_listing(config, page, listing)
+    tally = health.profile_of(config, [page])
     if history and history[0].unfollowed:  # only a browser could work this pager, before the change too
         tally.unfollowed = None
     cut_short = listing.next is None and bool(history) and history[0].pages > 1

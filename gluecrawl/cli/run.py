@@ -4,6 +4,7 @@ import argparse
 
 from gluecrawl import runner
 from gluecrawl.cli import flags, running
+from gluecrawl.cli.display import say
 from gluecrawl.cli.due import run_due, tell
 from gluecrawl.cli.jobs import every_job
 from gluecrawl.errors import GluecrawlError, UsageError
@@ -39,6 +40,8 @@ def main(args: argparse.Namespace) -> int:
         if args.forget_project:
             jobs.update(db, job, project=None)
         options, urls = for_one_run(job, values)
+        if job.options.output and not (options.output or args.quiet):
+            say(f"This run is narrower than the job {job.name}, so it leaves the job's output alone.")
         return RunSpec(db=str(db.path), job_id=job.id, options=options, urls=urls)
 
     if len(names) == 1:

@@ -8,6 +8,8 @@ from gluecrawl.store import items
 
 
 class CrawlPlan(Plan):
+    _last_digest = ""
+
     def start_request(self, url: str) -> Request:
         return Request(url, role="page", start=True, trusted=self.job.origin == "local")
 
@@ -36,6 +38,8 @@ class CrawlPlan(Plan):
                     item,
                 )
                 self.progress.shells += reading.shell
+                self.progress.echoes += bool(reading.digest) and reading.digest == self._last_digest
+                self._last_digest = reading.digest
             self._follow_links(request, outcome, reading.links, "page")
 
     def _is_variant(self, url: str, reading: Reading) -> bool:

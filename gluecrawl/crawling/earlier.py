@@ -34,6 +34,9 @@ class Earlier:
         """Where this request landed, if it gave a page or rows."""
         return self._frontier.read_at(key)
 
+    def way_on(self, key: str) -> tuple[bool, str | None]:
+        return self._frontier.way_on(key)
+
     def had_most_of(self, rows: list[str]) -> bool:
         """By their first cells, since prices and the like may have changed."""
         known = set(map(_first_cell, items.as_extracted(self.db, self.run, limit=KNOWN_ROWS)))
@@ -41,7 +44,7 @@ class Earlier:
 
 
 def last_good(db: Database, job: Job, run: Run) -> Earlier | None:
-    return next((Earlier(db, good) for good in runs.good_runs(db, job, like=run)), None)
+    return next((Earlier(db, good) for good in runs.good_runs(db, job, like=run, unsure_too=True)), None)
 
 
 def _first_cell(row: str) -> str:
@@ -52,7 +55,7 @@ def known_rows(db: Database, job: Job, config: "Config") -> list[Row]:
     """Those of the last good run, unless a person has since changed what a column reads: they would undo that."""
     from gluecrawl.extract.config import load_config  # a crawl has no use for it
 
-    for run in runs.good_runs(db, job):
+    for run in runs.good_runs(db, job, unsure_too=True):
         rows = [msgspec.json.decode(row) for row in items.as_extracted(db, run, limit=KNOWN_ROWS)]
         if all(stored.reason == "healed" for stored in configs.versions(db, job)[: _versions_since(job, run)]):
             return rows

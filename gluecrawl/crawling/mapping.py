@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from gluecrawl.crawling import verdicts
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import Healing
 from gluecrawl.crawling.session import AfterBatch, Session
 from gluecrawl.crawling.verdicts import Judgement
 from gluecrawl.errors import MappingError, StartPageError
+from gluecrawl.health.units import settled_formats
 from gluecrawl.jobs.spec import Action
 from gluecrawl.store import runs
 from gluecrawl.store.runs import Run
@@ -18,7 +21,7 @@ async def read_and_judge(session: Session, run: Run, after_batch: AfterBatch) ->
     if due := _due_action(session):
         await perform(session, due)
         runs.clear(session.db, run)
-    plan = session.new_plan(run)
+    plan = await session.resumed_plan(run)
     _show_filters(session)
     may_heal = session.job.kind == "scrape" and not (due or session.options.no_heal or session.spec.preview)
     may_heal = may_heal and not plan.progress.healed
@@ -29,11 +32,14 @@ async def read_and_judge(session: Session, run: Run, after_batch: AfterBatch) ->
         """If so, the rest need not be fetched."""
         nonlocal look_early, drift
         if look_early and run.page_count:
-            look_early, drift = False, verdicts.findings(plan, complete=False).drift
+            look_early, drift = False, [] if _settled(plan) else verdicts.findings(plan, complete=False).drift
         return bool(drift)
 
     await session.read(plan, after_batch, until=first_page_has_changed)
     if not drift:
+        if settling := _settled(plan):
+            plan = _afresh(session, plan, settling)
+            await session.read(plan, after_batch)
         judgement = _judge(session, plan)
         if may_heal and judgement.stop_reason == "start page lost" and plan.reader.config.endpoint:
             try:  # an endpoint moves or gets a new token while its page stays as it was
@@ -64,6 +70,30 @@ def _judge(session: Session, plan: Plan) -> Judgement:
     session.phase = "Finishing"
     plan.arrange()
     return verdicts.judge(plan)
+
+
+def _settled(plan: Plan) -> Healing | None:
+    """The config with another decimal mark, if the first pages left that open and a later one has shown it."""
+    if plan.job.kind == "crawl" or plan.progress.healed or plan.stopped:
+        return None
+    from gluecrawl.extract.config import dump_config
+
+    config = plan.reader.config
+    if not (settled := settled_formats(config, plan.progress.profile)):
+        return None
+    marks = plan.progress.profile.columns
+    changes = [f"Column '{name}' has {marks[name].decimals[0]!r} for its decimal mark." for name in settled]
+    columns = [settled.get(column.name, column) for column in config.columns]
+    return Healing(dump_config(replace(config, columns=columns)), [], changes)
+
+
+def _afresh(session: Session, plan: Plan, healing: Healing) -> Plan:
+    with session.db.transaction():
+        runs.clear(session.db, plan.run)
+        plan = session.new_plan(plan.run, healing.config)
+        plan.progress.healed = healing
+        plan.save()
+    return plan
 
 
 def _due_action(session: Session) -> Action | None:
@@ -98,10 +128,4 @@ async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
         healed = await site.work(lambda: heal(config, known, site.start, site, suspects=suspects))
     except (MappingError, StartPageError) as error:
         raise verdicts.StaleError(f"{' '.join(drift)} It could not be healed: {error}") from None
-    healing = Healing(dump_config(healed.config), drift, healed.changes)
-    with session.db.transaction():
-        runs.clear(session.db, plan.run)
-        plan = session.new_plan(plan.run, healing.config)
-        plan.progress.healed = healing
-        plan.save()
-    return plan
+    return _afresh(session, plan, Healing(dump_config(healed.config), drift, healed.changes))

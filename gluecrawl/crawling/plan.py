@@ -7,11 +7,12 @@ import msgspec
 from msgspec.structs import replace
 
 from gluecrawl.crawling.earlier import last_good
-from gluecrawl.crawling.progress import Progress, load_progress
+from gluecrawl.crawling.progress import READINGS, Progress, load_progress
 from gluecrawl.crawling.reading import PageReader, digest
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Reading, Request, Role
 from gluecrawl.environment import page_cap
 from gluecrawl.exports.data import json_text
+from gluecrawl.health import Trail
 from gluecrawl.jobs.inputs import start_urls
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import DEFAULT_MAX_PAGES, Options
@@ -36,7 +37,7 @@ class Plan(ABC):
         self.db, self.job, self.run, self.options = db, job, run, options
         self.reader = PageReader(context_of(job, options, config))
         self.frontier = Frontier(db, run)
-        self.progress = load_progress(db, run) or Progress()
+        self.progress = load_progress(db, run) or Progress(readings=READINGS)
         self.earlier = last_good(db, job, run)
         filters = job.filters if job.filters and job.filters.instructions == options.instructions else None
         self.scope = Scope(options, [*map(host_of, job.target.urls), *self.progress.landed_hosts], filters)
@@ -71,6 +72,9 @@ class Plan(ABC):
     def arrange(self) -> None:  # noqa: B027
         """Put what was read into its final form."""
 
+    def recall(self, trail: Trail, reading: Reading) -> None:  # noqa: B027
+        """Take up a listing at the last page that an interrupted run read."""
+
     def seed(self) -> None:
         """A resumed run has its start pages already, and adds nothing."""
         with self.db.transaction():
@@ -103,8 +107,8 @@ class Plan(ABC):
         if earlier is None or self.options.fresh or self.progress.healed:
             return None
         then, now = (
-            (earlier.run.config_version, earlier.progress.release),
-            (self.run.config_version, self.progress.release),
+            (earlier.run.config_version, earlier.progress.release, earlier.progress.readings),
+            (self.run.config_version, self.progress.release, READINGS),
         )
         return earlier.run if then == now else None
 
@@ -113,6 +117,7 @@ class Plan(ABC):
             request.role == "listing" and not request.start and not request.paged
         )
         key = self.scope.key(request.url, whole_query=not found_by_link)
+        key += f" lap {request.trail.lap}" if request.trail and request.trail.lap else ""
         return (
             ("detail " if request.role == "detail" else "") + key + (f" {digest(request.body)}" if request.body else "")
         )
@@ -169,10 +174,16 @@ class Plan(ABC):
             self._judged_links.add(link)
 
     def _settle(
-        self, request: Request, outcome: Outcome, state: VisitState, next: int | None = None, cells: str | None = None
+        self,
+        request: Request,
+        outcome: Outcome,
+        state: VisitState,
+        next: int | None = None,
+        cells: str | None = None,
+        shows: str | None = None,
     ) -> None:
         self.frontier.settle(
-            request.id, state, outcome.url, outcome.status, outcome.error or outcome.skipped, next, cells
+            request.id, state, outcome.url, outcome.status, outcome.error or outcome.skipped, next, cells, shows
         )
 
     def _settle_unread(self, request: Request, outcome: Outcome) -> None:
@@ -184,7 +195,7 @@ class Plan(ABC):
         if outcome.skipped:
             progress.skip(outcome.skipped)
         progress.gone += bool(outcome.error) and not outcome.lost
-        if request.start:
+        if request.start and not request.trail:
             progress.unread_starts.add(outcome)
 
     def _keep(self, request: Request, outcome: Outcome, reading: Reading, item: int | None = None) -> None:

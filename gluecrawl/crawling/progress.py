@@ -3,13 +3,14 @@
 import msgspec
 from msgspec import Struct, field
 
-from gluecrawl.crawling.request import Cause, Outcome
+from gluecrawl.crawling.request import Cause, Outcome, Request
 from gluecrawl.health import Profile
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 from gluecrawl.version import __version__
 from gluecrawl.wording import counted
 
+READINGS = 2
 BLOCKED = "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
 OVERLOADED = "Try again later, or with a lower --concurrency."
 GATED = "Answer it once with `gluecrawl login`, and pass the saved file with --login."
@@ -70,20 +71,24 @@ class Healing(Struct):
     """A config that is being tried. It becomes a version of the job only if the whole run bears it out."""
 
     config: str
-    drift: list[str]
+    drift: list[str]  # empty if the site is as it was, and the run has only settled how its numbers are written
     changes: list[str]
 
 
 class Progress(Struct):
     release: str = __version__
+    readings: int = 1  # the format of those that the run keeps
+    cookies: list[tuple[str, bytes]] = []  # that sites have set, each with its address; kept until the run ends
     landed_hosts: list[str] = []
     redirected: bool = False
     depth_cut: bool = False
     expansion_cut: bool = False
     explored: int = 0  # pages of a scrape that held no rows and were read for their links
     shells: int = 0
-    pages_close: bool = False  # a listing page had its closing tag
-    overlap: int = 0  # rows that were on the page before too
+    overlap: int = 0  # rows that an earlier page had too, and that were kept
+    superseded: bool = False  # some staged rows have been read again
+    loose_ends: list[tuple[str, list[Request]]] = []  # last pages, each with the requests that would come after it
+    echoes: int = 0  # pages of a crawl with the same content as the page before
     gone: int = 0
     skipped: dict[str, int] = {}
     notes: list[str] = []
@@ -91,7 +96,6 @@ class Progress(Struct):
     lost_sitemaps: Unread = field(default_factory=Unread)
     unread_starts: Unread = field(default_factory=Unread)
     missing_listings: Unread = field(default_factory=Unread)
-    dead_ends: Unread = field(default_factory=Unread)  # listings that ended on an empty, repeated or broken page
     lost_details: Unread = field(default_factory=Unread)
     absent_details: Unread = field(default_factory=Unread)
     profile: Profile = field(default_factory=Profile, name="tally")

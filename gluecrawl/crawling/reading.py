@@ -13,6 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 from gluecrawl import health
 from gluecrawl.crawling.request import JobContext, Outcome, PageCopy, Reading, Request
+from gluecrawl.health import identity
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.documents import PDF, WORD, pdf_text, text_links, word_html
 from gluecrawl.pages.page import Page, kept_headers
@@ -27,6 +28,9 @@ METADATA = ("title", "description", "language")
 TEXTUAL = re.compile(r"text/|application/(.*\+)?(json|xml|javascript|yaml|toml|(x-)?ndjson|jsonl|csv)$")
 LINK_QUERY = re.compile(r"\?[^)\s]*\)")
 IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)\s]*")
+RETURN_PARAMETER = re.compile(
+    r"[?&]\w*(?:next|return|redirect|back|continue|destination|came_from)\w*=(?:/|%2F|http)", re.I
+)
 encode = msgspec.json.Encoder().encode
 
 
@@ -71,12 +75,14 @@ class PageReader:
                 self.read_page(request, outcome, page)
 
     def read_page(self, request: Request, outcome: Outcome, page: Page) -> None:
-        if request.role == "sample":
+        if request.redirected and (request.start or request.role != "page") and is_sent_to_log_in(page):
+            _lose(outcome, f"it redirects to {LOGIN_WALL}, {page.url.partition('?')[0]}", LOGIN_WALL)
+        elif request.role == "sample":
             outcome.reading = Reading(sample=sample_of(page))
         elif request.role == "listing":
             self._read_listing(request, outcome, page)
         elif request.role == "detail":
-            self._read_detail(outcome, page)
+            self._read_detail(request, outcome, page)
         elif wall := _wall(request, page):
             _lose(outcome, f"it is {wall}", wall)
         else:
@@ -123,27 +129,35 @@ class PageReader:
         items, claim = [encode(row).decode() for row in listing.rows], listing.claim
         # Rows that do not differ from each other cannot tell one page from another.
         telling = len(set(items)) > max(len(items) // 2, 1)
+        is_paged = items and (request.paged or listing.next or page.rendered)
+        tokens, linked = identity.row_tokens(config, listing) if is_paged else ([], False)
         outcome.reading = Reading(
             items,
             links=page.links if config.follow_links else [],
             digest=digest("".join(items) + str(listing.detail_urls) + ("" if telling else page.text)) if items else "",
             detail_urls=listing.detail_urls,
+            names=identity.row_names(config, listing) if listing.detail_urls else [],
+            tokens=tokens,
+            linked=linked,
             next=listing.next if items else None,
             last_page=claim.pages or (ceil(claim.rows / len(items)) if claim.rows and items else None),
-            profile=None if exploring and not items else health.observe_listing(config, page, listing),
-            closed=page.is_closed,
+            profile=None
+            if exploring and not items
+            else health.observe_listing(config, page, listing, not request.paged),
             shell=not items and not page.rendered and page.needs_browser,
         )
         return None
 
-    def _read_detail(self, outcome: Outcome, page: Page) -> None:
+    def _read_detail(self, request: Request, outcome: Outcome, page: Page) -> None:
         detail = self.config.read_detail(page)
         if not page.needs_browser and (reason := health.detail_lost_reason(self.config, page, detail)):
             return _lose(outcome, reason, page.wall)
         cells = {name: cell for name, cell in detail.cells.items() if cell is not None}
+        profile = health.observe_detail(self.config, page, detail, request.name)
         outcome.reading = Reading(
             [encode(cells).decode()],
-            profile=health.observe_detail(self.config, page, detail),
+            profile=profile,
+            shows=(identity.heading_of(page), identity.mentions(request.name, page)) if profile.unnamed else None,
             shell=not page.rendered
             and len(cells) < len(detail.cells)
             and (self.config.needs_browser or page.needs_browser),
@@ -188,6 +202,15 @@ def _wall(request: Request, page: Page) -> Wall | None:
     """A site's own link to its login page leads to no wall."""
     asked_for = page.wall == LOGIN_WALL and not (request.redirected or request.paged) and is_login_address(page.url)
     return None if asked_for else page.wall
+
+
+def is_sent_to_log_in(page: Page) -> bool:
+    """For a page that a redirect led to. A login page may have a full menu and much to say, unlike a plain wall."""
+    returns = RETURN_PARAMETER.search(page.url) is not None
+    if page.json is not None or not (returns or is_login_address(page.url)):
+        return False
+    has_password = page.document.select_one('input[type="password" i]') is not None
+    return has_password or (returns and is_login_address(page.url.partition("?")[0]))
 
 
 def _lose(outcome: Outcome, reason: str, wall: Wall | None) -> None:

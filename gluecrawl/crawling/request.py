@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
-from gluecrawl.health import Profile
+from gluecrawl.health import Profile, Trail
 from gluecrawl.jobs.job import Origin
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.fetch import Fetch
@@ -36,6 +36,8 @@ class Request(Fetch, frozen=True, omit_defaults=True, kw_only=True):
     depth: int = 0
     start: bool = False
     paged: bool = False  # reached through the pager
+    trail: Trail | None = None  # the listing up to here
+    name: str = ""  # of the row that a detail page is for
     redirected: bool = False
     trusted: bool = False  # may go to a private address: the local user typed it, or a private site led to it
     render: bool = False  # a sample that is wanted from the browser
@@ -73,11 +75,14 @@ class Reading(Struct, omit_defaults=True):
     digest: str = ""  # equal for pages with the same content
     canonical: str | None = None  # of a crawled page: the address that it gives as its own
     detail_urls: list[str | None] = []
+    names: list[str] = []  # of the rows, if they have detail pages
+    tokens: list[str] = []  # with its cells, each row's identity; empty for a listing of one page
+    linked: bool = False  # the tokens are the rows' own links or ids
+    shows: tuple[str, bool] | None = None  # a heading that is not the row's name, and whether the page has that at all
     next: Fetch | None = None
     last_page: int | None = None  # by the site's own count
-    profile: Profile | None = field(default=None, name="tally")
+    profile: Profile | None = None
     shell: bool = False  # scripts would have filled the page, but it was not rendered
-    closed: bool = False  # the HTML has its closing tag, so the server did not break off
     cut_short: bool = False  # the page limit ended "load more" or scrolling
     loads: int = 0  # further pages that "load more" or scrolling brought
     unfinished: str | None = None  # why the rest of the list could not be loaded

@@ -61,6 +61,11 @@ class Scheduler:
                 self._news.clear()
                 await self._news.wait()
 
+    async def peek(self, request: Request) -> Outcome:
+        """A page that the run does not record. It may have been fetched as a guess already."""
+        guess = self._guessed.pop(request.fetch, None)
+        return await (guess or self.fetcher.fetch(request, partial(self.plan.may_land, request), retry=False))
+
     def close(self) -> None:
         for outcome in (*self._guessed.values(), *(outcome for _, outcome in self._window)):
             if not outcome.cancel() and not outcome.cancelled():

@@ -13,6 +13,7 @@ from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import load_progress
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Request
 from gluecrawl.crawling.scheduler import Scheduler
+from gluecrawl.crawling.second_looks import has_moved, look_past_ends
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.inputs import check_inputs, start_urls
 from gluecrawl.jobs.spec import RunSpec
@@ -21,6 +22,7 @@ from gluecrawl.store import configs, jobs, lifecycle, runs
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 
+RESUMED = "Resumed an interrupted run."
 Phase = Literal["Starting", "Mapping", "Reading", "Healing", "Finishing"]
 AfterBatch = Callable[[Plan, list[Answered]], Awaitable[None]]
 
@@ -35,6 +37,10 @@ class Downloader(Protocol):
         """Whether the user's code sees each request and response, so that each page has to be fetched whole."""
 
     def use(self, context: JobContext) -> None: ...
+    def cookies(self) -> list[tuple[str, bytes]]:
+        """The Set-Cookie headers that are in force, each with its address."""
+
+    def restore(self, cookies: list[tuple[str, bytes]]) -> None: ...
     def can_render(self) -> bool: ...
     async def send(self, request: Request) -> Outcome: ...
     async def close(self) -> None: ...
@@ -71,12 +77,15 @@ class Session:
         self.phase: Phase = "Starting"
         self.run: Run | None = None  # an action has none
         self.plan: Plan | None = None  # the latest: a heal makes another
+        self._may_repeat = True
         self._opened = asyncio.get_running_loop().time()
 
     def begin(self, resume: bool = True) -> Run:
         self.run = run = lifecycle.begin(self.db, self.job, self.options, self.spec.run_id, self.spec.preview)
+        self._may_repeat = resume  # code that sees each page once would not know a page that is read again
         if run.page_count and resume:
-            self.notes.append("Resumed an interrupted run.")
+            self.notes.append(RESUMED)
+            self.downloader.restore(progress.cookies if (progress := load_progress(self.db, run)) else [])
         elif not resume:
             runs.clear(self.db, run)
         return run
@@ -90,6 +99,18 @@ class Session:
         self.downloader.use(self.plan.reader.context)
         return self.plan
 
+    async def resumed_plan(self, run: Run) -> Plan:
+        """One that goes on where an interrupted run stopped, unless a listing has moved since."""
+        plan = self.new_plan(run)
+        is_resumed = run.page_count and self.job.kind == "scrape"
+        if not (is_resumed and await has_moved(plan, Scheduler(plan, self.fetcher, {}, shortcuts=False))):
+            return plan
+        self.notes[self.notes.index(RESUMED)] = (
+            "The listing has moved since the run was interrupted, so it began again."
+        )
+        runs.clear(self.db, run)
+        return self.new_plan(run)
+
     async def read(self, plan: Plan, after_batch: AfterBatch, until: Callable[[], bool] = bool) -> None:
         """Fetch and record pages until none is left, a limit is reached or `until` says so."""
         self.phase = "Reading"
@@ -101,6 +122,7 @@ class Session:
                 setting = self._wind(clock)
                 async for pages in scheduler.batches():
                     before = run.item_count + run.detail_count
+                    plan.progress.cookies = self.downloader.cookies()
                     plan.record(pages)
                     await after_batch(plan, pages)
                     barren = 0 if run.item_count + run.detail_count > before else barren + len(pages)
@@ -114,6 +136,8 @@ class Session:
                         plan.stopped = "CLOSESPIDER_PAGECOUNT_NO_ITEM"
                     if plan.stopped or until():
                         break
+                else:
+                    await look_past_ends(plan, scheduler)
         except TimeoutError:
             if not clock.expired():
                 raise
@@ -150,7 +174,7 @@ class Session:
         )
         if plan.reader.config.endpoint and self.spec.urls:
             raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
-        plan.preview = self.spec.preview
+        plan.preview, plan.may_repeat = self.spec.preview, self._may_repeat
         if self.limits.depth and not plan.reader.config.follow_links:
             plan.limit_to((self.limits.depth + 1) * len(job.target.urls))
         columns = [(column.name, column.type) for column in plan.reader.config.columns]

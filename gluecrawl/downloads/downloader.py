@@ -22,8 +22,9 @@ from gluecrawl.crawling.request import JobContext, Outcome, Request
 from gluecrawl.crawling.second_core import TwoCoreReader
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.browser.finding import INSTALL, find_browser
+from gluecrawl.downloads.cluster.cookies import CookieBook, ReportingJar, SetCookie
 from gluecrawl.downloads.failures import DownloadFailure
-from gluecrawl.downloads.http import check_behind_proxy, header_texts
+from gluecrawl.downloads.http import check_behind_proxy, header_texts, jars
 from gluecrawl.downloads.listeners import has_spider_middlewares, watches_downloads
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.extract.patterns import compile_pattern
@@ -66,6 +67,8 @@ class LocalDownloader:
         self.prepared: dict[int, scrapy.Request] = {}
         self._keeps_responses = alone and has_spider_middlewares(crawler)
         self.headers = {**crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.access.user_agent}
+        self._jar = jars[self.access] = ReportingJar()
+        self._cookies = CookieBook()
         self._renderer: Renderer | None = None
         self._robots: dict[str, Outcome] = {}  # for the browser, which would otherwise ask for them again
         self._tokens: dict[TokenPlace, str] = {}
@@ -78,6 +81,15 @@ class LocalDownloader:
         self.prepared.clear()
         self._cores.close()
         self._cores = TwoCoreReader(self.reader, self._alone)
+
+    def cookies(self) -> list[tuple[str, bytes]]:
+        self._cookies.note(self._jar.take_news())
+        return self._cookies.all()
+
+    def restore(self, cookies: list[tuple[str, bytes]]) -> None:
+        restored = list(map(SetCookie._make, cookies))
+        self._jar.catch_up(restored)
+        self._cookies.note(restored)
 
     def can_render(self) -> bool:
         return find_browser() is not None

@@ -142,6 +142,35 @@ class Reader:
         return text
 
 
+class KeepingReader(Reader):
+    """Keeps what it has read for a page's records, so that judging the page selects nothing a second time."""
+
+    def __init__(self, page: Page, records: Sequence[Any]) -> None:
+        super().__init__(page)
+        self._records = records
+        self._matches: dict[int, list[list[Any]]] = {}  # by the id of a locator, which its config keeps alive
+        self._texts: dict[int, list[Any]] = {}
+
+    @cached_property
+    def _places(self) -> dict[Any, int]:
+        return {record: place for place, record in enumerate(self._records)}
+
+    def matches(self, locator: Locator, records: Sequence[Any]) -> list[list[Any]]:
+        kept = self._matches.get(id(locator))
+        if records is self._records:
+            if kept is None:
+                kept = self._matches[id(locator)] = super().matches(locator, records)
+            return kept
+        return super().matches(locator, records) if kept is None else [kept[self._places[each]] for each in records]
+
+    def texts(self, locator: Locator, records: Sequence[Any], *, every: bool = False) -> list[Any]:
+        if every or records is not self._records:
+            return super().texts(locator, records, every=every)
+        if id(locator) not in self._texts:
+            self._texts[id(locator)] = super().texts(locator, records)
+        return self._texts[id(locator)]
+
+
 def _is_json(locator: Locator, records: Sequence[Any]) -> bool:
     return locator.data is not None or not isinstance(records[0], turbohtml.Node)
 

@@ -13,7 +13,7 @@ from turbohtml import Element
 
 from gluecrawl.columns import ColumnType, Row
 from gluecrawl.errors import UsageError
-from gluecrawl.extract.cells import Locator, Reader
+from gluecrawl.extract.cells import KeepingReader, Locator, Reader
 from gluecrawl.extract.counts import Claim, Count, read_count
 from gluecrawl.extract.embedded import Data
 from gluecrawl.extract.number_formats import number_format
@@ -70,11 +70,16 @@ class Listing(Struct):
     unparsed: Unparsed
     next: Fetch | None
     claim: Claim
+    records: list[Any]  # the one behind each row
+    found: list[Any]  # all that the row selector found
+    reader: Reader
 
 
 class Detail(Struct):
     cells: Row
     unparsed: Unparsed
+    found: list[Any]  # the page as one record
+    reader: Reader
 
 
 class Config(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -134,15 +139,16 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
 
     def row_records(self, page: Page) -> list[Any]:
         """The record behind each row."""
-        return self._read_rows(Reader(page), True, {})[1]
+        return self._read_rows(Reader(page), self.records(page), True, {})[1]
 
     def rows(self, page: Page, raw: bool = False) -> list[Row]:
-        return self._read_rows(Reader(page), raw, {})[0]
+        return self._read_rows(Reader(page), self.records(page), raw, {})[0]
 
     def read_listing(self, page: Page) -> Listing:
-        reader = Reader(page)
+        found = self.records(page)
+        reader = KeepingReader(page, found)
         unparsed: Unparsed = {}
-        rows, records = self._read_rows(reader, False, unparsed)
+        rows, records = self._read_rows(reader, found, False, unparsed)
         needs_details = any(column.source == "detail" and column.selector for column in self.columns)
         return Listing(
             rows=rows,
@@ -150,17 +156,21 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
             unparsed=unparsed,
             next=next_fetch(self.pager, page, len(rows)),
             claim=read_count(self.count, page),
+            records=records,
+            found=found,
+            reader=reader,
         )
 
     def read_detail(self, page: Page) -> Detail:
-        reader, root = Reader(page), [page_record(page)]
+        root = [page_record(page)]
+        reader = KeepingReader(page, root)
         unparsed: Unparsed = {}
         cells = {
             column.name: _typed(column, column_texts(column, reader, root), page, unparsed)[0]
             for column in self.columns
             if column.source == "detail"
         }
-        return Detail(cells, unparsed)
+        return Detail(cells, unparsed, root, reader)
 
     def elements(self, page: Page, source: Source = "listing") -> list[dict[str, list[Element]]]:
         """For each row, the elements behind each of its cells. Cells read from JSON have none."""
@@ -171,9 +181,10 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
             {column.name: _elements(column, reader, record, column.type) for column in columns} for record in records
         ]
 
-    def _read_rows(self, reader: Reader, raw: bool, unparsed: Unparsed) -> tuple[list[Row], list[Any]]:
+    def _read_rows(
+        self, reader: Reader, records: list[Any], raw: bool, unparsed: Unparsed
+    ) -> tuple[list[Row], list[Any]]:
         """The rows, and the record behind each. A record with no cell at all (a spacer, an advert) is no row."""
-        records = self.records(reader.page)
         blank = [None] * len(records)
         texts = [column_texts(c, reader, records, raw) if c.source == "listing" else blank for c in self.columns]
         links = [reader.texts(self.detail_link, records)] if self.detail_link and not any(map(any, texts)) else []

@@ -2,14 +2,17 @@
 
 from gluecrawl.health.emptiness import detail_lost_reason, lost_reason
 from gluecrawl.health.findings import Finding, Findings
-from gluecrawl.health.observe import observe_detail, observe_listing, profile_of
+from gluecrawl.health.observe import observe_detail, observe_listing
 from gluecrawl.health.profile import Profile
-from gluecrawl.health.verdict import judge
+from gluecrawl.health.trail import Trail, profile_of
+from gluecrawl.health.verdict import collapse, judge
 
 __all__ = [
     "Finding",
     "Findings",
     "Profile",
+    "Trail",
+    "collapse",
     "detail_lost_reason",
     "judge",
     "lost_reason",

@@ -24,7 +24,9 @@ def column_drift(config: "Config", profile: Profile, history: Sequence[Profile])
         reasons = (
             *gaps.emptied(column, now, before),
             *gaps.renamed(column, now, before, profile, same_rows),
-            *sources.misread(column, now, before),
+            *sources.struck(column, now, before),
+            *sources.rivalled(now, before),
+            *values.in_another_unit(column, now, before),
             *sources.displaced(column, now, before, profile, same_rows),
             *sources.preceded(now, before),
             *(shifts.shifted(column, profile, history[0], pairs) if pairs else ()),

@@ -33,11 +33,22 @@ _TROUBLE = (
     r"\berror\b|unavailable|try again|went wrong|timed? ?out|too many requests|maintenance|captcha|access denied"
     r"|(?:log|sign) ?in to|not a robot|overloaded|fehler|erreur|ошибка"
 )
+_NO_SUCH_PAGE = (
+    r"\b404\b|\bpage\b.{0,40}(?:n[o']t|no longer) (?:be )?(?:found|exist|available)|n[o']t find (?:that|this|the) page"
+)
+_PLEA = (
+    r"(?:session|login|subscription|trial) (?:has |is )?(?:expired|timed out|ended)|(?:been|are) (?:logged|signed) out"
+    r"|(?:(?:log|sign) ?(?:in|up)|subscribe|register|upgrade|create an? (?:free )?account)(?: \w+){0,3} (?:to|for) "
+    r"(?:continue(?! shopping)|(?:(?:see|view|read|unlock|access|show|browse) )?(?:all|everything|the (?:rest|full|"
+    r"complete|remaining))\b|(?:see|view|unlock) (?:\d+ )?more)"
+    r"|sitzung (?:ist )?abgelaufen|session a expiré|sesión ha (?:caducado|expirado)|sessione (?:è )?scaduta"
+)
 _OF_A_BASKET = r" (?:in (?:your|the|my) (?:shopping )?(?:cart|basket|bag|wish)|to compare)"
 _UNSEEN = "script, style, template, select, nav, [hidden], [style*='display:none'], [style*='display: none']"
 _NOT_CONTENT = f"{_UNSEEN}, footer, aside, svg, body > header"
 _ITEMS = ":scope > :has(> :nth-child(2), > * > :nth-child(2)):not(:has([type=checkbox], [type=radio], select))"
 _SHORT = 400
+_MOST_BLOCKS = 300
 
 
 def _own_text(page: Page) -> str:
@@ -76,7 +87,27 @@ def says_empty(config: "Config", page: Page) -> bool:
 
         if jmespath.search(config.row_selector, data) == []:
             return True
-    return page.json is None and _denies(_own_text(page)[:5000])
+    text = _own_text(page)[:5000] if page.json is None else ""
+    return _denies(text) and not re.search(_NO_SUCH_PAGE, text)
+
+
+def gates(page: Page, records: list[Element]) -> list[str]:
+    """What a page shows of a login, apart from its rows: words in quotes, or a form or a link."""
+    if page.json is not None:
+        return []
+    rows = set(records)
+    around = [
+        element
+        for element in page.document.select("p, h1, h2, h3, h4, [role=alert], div:not(:has(div, p, li, tr))")
+        if element not in rows and rows.isdisjoint(element.ancestors) and not element.closest(_UNSEEN)
+    ]
+    text = " ".join(" | ".join(element.text[:_SHORT] for element in around[:_MOST_BLOCKS]).lower().split())
+    found = [repr(plea) for plea in re.findall(_PLEA, text)]
+    found += ["a login form"] * (page.document.select_one('input[type="password" i]') is not None)
+    link = page.document.select_one(
+        'a:is([href*="/login" i], [href*="/signin" i], [href*="/sign_in"], [href*="/sign-in"])'
+    )
+    return found + ["a link to log in"] * (link is not None and rows.isdisjoint(link.ancestors))
 
 
 def lists_on(page: Page) -> dict[str, Element]:

@@ -6,24 +6,26 @@ from typing import TYPE_CHECKING
 
 from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.health import shapes
-from gluecrawl.health.markup import reads_own_text
+from gluecrawl.health.markup import STRUCK_NAME, reads_own_text
 from gluecrawl.health.profile import ALWAYS, ColumnProfile, Profile
+from gluecrawl.health.units import has_money, units_in
 from gluecrawl.health.usual import Usual, typed_values
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column
 
-_UNLIKELY = 0.001
+UNLIKELY = 0.001
 
 
 def emptied(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
     # Far down a listing, rows may rightly differ from any seen so far. Only like is compared with like.
     comparable = now.cells <= 2 * usual.cells
     cells, filled, unparsed = (now.cells, now.filled, now.unparsed)
-    if not comparable and column.source == "listing":
+    # And where only later pages have gaps, the config still fits: those pages are compared with their siblings.
+    if column.source == "listing" and (not comparable or now.first[1] - now.first[2] >= ALWAYS * now.first[0]):
         cells, filled, unparsed = now.first
     if not filled:
-        beyond_chance = (1 - usual.fill) ** cells < _UNLIKELY
+        beyond_chance = (1 - usual.fill) ** cells < UNLIKELY
         if usual.fill >= 0.75 and beyond_chance:
             yield f"is empty in all {cells} rows; it was filled in {usual.fill:.0%}"
     elif usual.fill >= ALWAYS and (comparable or column.source == "listing"):
@@ -31,8 +33,6 @@ def emptied(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]
         least = 0.8 if column.source == "detail" and usual.fill == 1 else 0.6
         if filled <= least * usual.fill * cells and cells - filled >= 3:
             yield f"is filled in only {filled} of {cells} rows; it was filled in {usual.fill:.0%}"
-        elif comparable and now.blank_pages and usual.fill > 0.99:
-            yield f"is empty on {now.blank_pages} of the pages; it was always filled"
     # "Sold out" in place of a price is ordinary. Digits that cannot be read are a new way to write the value.
     garbled = any(re.search(r"\d", sample) for sample in now.unparsed_samples)
     allowed = usual.unparsed + (0.15 if garbled and usual.runs else 0.6)
@@ -61,11 +61,24 @@ def renamed(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile
             yield f"finds less than it did, while the new {part!r} holds {text!r}"
 
 
+def stand_in(column: "Column", now: ColumnProfile) -> str | None:
+    """Where the first page has no gaps: such a value, in a kind of element that only rows with a gap have."""
+    if now.stand_ins and now.first[1] == now.first[0]:
+        usual = Usual(column, (), now)
+        for part, text in now.stand_ins.items():
+            value = _value_in(column, text)
+            if value and part not in now.marks and _could_be(column, part, value, usual):
+                return text
+    return None
+
+
 def _value_in(column: "Column", text: str) -> str | None:
     return compile_pattern(column.pattern)(text) if column.pattern else text
 
 
 def _could_be(column: "Column", part: str, value: str, usual: Usual) -> bool:
+    if column.type == "number" and has_money(usual.units) and has_money(units_in([value])):
+        return not STRUCK_NAME.search(part) and part.partition(".")[0] not in ("s", "del") and len(value) < 16
     before = [*usual.values[:30], *column.samples]
     likeness = max((shapes.likeness([value], [old]) for old in before), default=0.0)
     if part.partition(".")[0] not in {mark.partition(".")[0] for mark in usual.marks}:

@@ -7,29 +7,31 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
+from gluecrawl.health import shapes
 from gluecrawl.health.builds import Builds
 from gluecrawl.health.markup import Source, is_struck, mark, sources, struck_parts
-from gluecrawl.health.profile import FIRST_ROWS, ColumnProfile, Profile
-from gluecrawl.health.strays import build_of, strays, unit_of
+from gluecrawl.health.profile import FIRST_ROWS, LONGEST_VALUE, ColumnProfile, Profile
+from gluecrawl.health.strays import build_of, spare_items, strays, unit_of
 from gluecrawl.pages.money import SYMBOL, currency_of
-from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
     from gluecrawl.extract.cells import Locator, Reader
-    from gluecrawl.extract.config import Column, Config
+    from gluecrawl.extract.config import Column, Config, Listing
 
 _FIRST_TAGS = 4
 _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(SYMBOL + r"|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 
 
-def inspect_rows(config: "Config", page: Page, profile: Profile, lacking: dict[str, list[int]]) -> None:
+def inspect_rows(
+    config: "Config", listing: "Listing", profile: Profile, lacking: dict[str, list[int]], first: bool
+) -> None:
     """`lacking` has, for each column with gaps, the places of the rows that lack it."""
-    records = config.records(page)
-    rows = records if len(records) == profile.rows else config.row_records(page)  # a record with no cell is no row
+    records, page = listing.found, listing.reader.page
+    rows = records if len(records) == profile.rows else listing.records  # a record with no cell is no row
     builds = Builds(config, records)
     columns = [column for column in config.columns if column.name in profile.columns]
-    inspect_cells(columns, page, rows, builds.examples(rows), profile)
+    inspect_cells(columns, listing.reader, rows, builds.examples(rows), profile)
     blanks = _blanks(records, rows) if rows is not records else []
     profile.blanks, profile.parts = len(blanks), builds.parts(records)
     for name in profile.columns if blanks else lacking:
@@ -38,11 +40,12 @@ def inspect_rows(config: "Config", page: Page, profile: Profile, lacking: dict[s
         own = builds.parts(gappy)
         profile.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
         profile.parts |= own
-    profile.texts = list(map(builds.text, rows[:FIRST_ROWS]))
+    profile.texts = list(map(builds.text, rows[:FIRST_ROWS])) if first else []
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
     profile.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     profile.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
     profile.strays = len(strays(config, rows))
+    profile.spare = len(spare_items(rows))
     if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
         profile.excludes_nothing = len(page.document.select(wider)) == len(records)
 
@@ -60,11 +63,8 @@ def _chain(record: Element) -> list[str]:
 
 
 def inspect_cells(
-    columns: Sequence["Column"], page: Page, records: list[Element], typical: list[Element], profile: Profile
+    columns: Sequence["Column"], reader: "Reader", records: list[Element], typical: list[Element], profile: Profile
 ) -> None:
-    from gluecrawl.extract.cells import Reader
-
-    reader = Reader(page)
     for column in columns:
         if column.data or column.type == "array" or column.join is not None:
             continue
@@ -100,7 +100,33 @@ def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile)
         profile.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
         return
     profile.rivalled += not all(map(is_struck, rivals))
-    if column.type == "number":
-        currency = currency_of(read.element.text)
-        profile.currencies += [currency] if currency and currency not in profile.currencies else []
+    # The cell's own text lacks the currency where a pattern or an attribute gives the number.
+    if column.type == "number" and not profile.units and (currency := currency_of(read.element.text)):
+        profile.units.append(currency)
     profile.struck += set(map(mark, struck_parts(read))).difference(profile.struck)
+
+
+def value_elsewhere(column: "Column", root: Element) -> dict[str, str]:
+    """On a detail page that gave no cell: a value that stands under the column's name, or is unmistakably one."""
+    label, outlines = column.name.lower().replace("_", " "), set(map(_outline, column.samples))
+    is_figure = bool(outlines) and all("9" in outline for outline in outlines)
+    is_unmistakable = len(outlines) == 1 and is_figure and re.search(rf"^[A-Z]+\W?9|{SYMBOL}", min(outlines))
+    alike = []
+    for element in root.select("body :not(:has(*), script, style, option, nav *, aside *, footer *, header *)"):
+        text = " ".join(element.text[:LONGEST_VALUE].split())
+        if text.lower().rstrip(": ") == label and (value := _value_after(element)):
+            if _outline(value) in outlines if is_figure else shapes.likeness([value], column.samples) > 0.8:
+                return {mark(element): value}
+        elif is_unmistakable and _outline(text) in outlines and not is_struck(element):
+            alike.append((mark(element), text))
+    return dict(alike) if len(alike) == 1 else {}
+
+
+def _value_after(label: Element) -> str:
+    texts = (node.text if isinstance(node, Element) else getattr(node, "data", "") for node in label.next_siblings)
+    value = next(filter(None, (" ".join(text.split()).lstrip(": ") for text in texts)), "")
+    return "" if re.fullmatch(r"n/?a|none|unknown|.*:", value, re.I) else value[:LONGEST_VALUE]
+
+
+def _outline(text: str) -> str:
+    return re.sub(r"\d[\d.,]*", "9", text)

@@ -1,78 +1,112 @@
-"""One page's figures. This runs for every page, so only a listing's last page gets a closer look."""
+"""One page's profile. This runs for every page, so only a listing's first and last get a closer look."""
 
 import re
-from collections.abc import Iterable
 from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from turbohtml import Element
 
-from gluecrawl.health import emptiness, inspection
-from gluecrawl.health.profile import FEW_ROWS, FIRST_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnProfile, Profile
+from gluecrawl.health import emptiness, identity, inspection, shapes, units
+from gluecrawl.health.profile import ALWAYS, FEW_ROWS, FIRST_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnProfile, Profile
 from gluecrawl.health.strays import unit_of
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
-    from gluecrawl.extract.config import Config, Detail, Listing
+    from gluecrawl.extract.config import Column, Config, Detail, Listing
 
-_SEVERAL = 5
+_ALWAYS_CLOSED = ("div", "ul", "ol", "table", "main", "section", "article", "a", "span")
 
 
-def observe_listing(config: "Config", page: Page, listing: "Listing") -> Profile:
+def observe_listing(config: "Config", page: Page, listing: "Listing", first: bool) -> Profile:
     rows, claim = listing.rows, listing.claim
-    profile = Profile(most_rows=claim.rows or 0, most_pages=claim.pages or 0)
+    profile = Profile(most_rows=claim.rows or 0, most_pages=claim.pages or 0, rough=claim.rough)
+    profile.closed = int(page.is_closed)
+    profile.torn = not profile.closed and _is_torn(page)
     if listing.next is None or not rows:
-        _observe_end(config, page, profile, has_rows=bool(rows))
+        _observe_end(config, page, listing, profile)
     if not rows:
         return profile
-    profile.pages, profile.rows, profile.headline = 1, len(rows), _headline(page)
-    profile.selector = config.row_selector
+    profile.pages, profile.rows, profile.selector = 1, len(rows), config.row_selector
+    profile.headline = _headline(page) if first else None
     profile.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
     lacking = {}
     for column in config.columns:
         if column.source == "listing" and column.selector:
             cells = list(map(itemgetter(column.name), rows))
-            profile.columns[column.name] = _count(cells, listing.unparsed.get(column.name, []))
-            if column.type in ("text", "url", "number"):
-                profile.columns[column.name].first_cells = _shortened(cells[:FIRST_ROWS])
-            if profile.columns[column.name].filled < len(rows):
+            profile.columns[column.name] = counts = _count(column, cells, listing)
+            if first and column.type in ("text", "url", "number"):
+                counts.first_cells = [c[:LONGEST_VALUE] if isinstance(c, str) else c for c in cells[:FIRST_ROWS]]
+            if counts.filled < len(rows):
                 lacking[column.name] = [at for at, cell in enumerate(cells) if cell is None]
     if config.data is None:
-        inspection.inspect_rows(config, page, profile, lacking)
-        if listing.next is None or len(rows) <= FEW_ROWS:
-            _observe_surroundings(config, page, profile)
+        inspection.inspect_rows(config, listing, profile, lacking, first)
+        if first or listing.next is None or len(rows) <= FEW_ROWS:
+            _observe_surroundings(page, listing.records, profile)
+    for counts in profile.columns.values():
+        counts.look = _state(counts) + _shape(counts.values)
     return profile
 
 
-def observe_detail(config: "Config", page: Page, detail: "Detail") -> Profile:
+def observe_detail(config: "Config", page: Page, detail: "Detail", name: str = "") -> Profile:
+    """`name` is that of the row which led here."""
     columns = [column for column in config.columns if column.source == "detail" and column.selector]
-    counts = {c.name: _count([detail.cells[c.name]], detail.unparsed.get(c.name, [])) for c in columns}
-    profile = Profile(columns=counts, details=1, blank_details=int(not any(count.filled for count in counts.values())))
+    counts = {column.name: _count(column, [detail.cells[column.name]], detail) for column in columns}
+    profile = Profile(columns=counts, details=1, closed_details=int(page.is_closed))
+    profile.blank_details = int(not any(count.filled for count in counts.values()))
+    profile.torn = not profile.closed_details and _is_torn(page)
     if page.json is None and (root := page.document.select_one(":root")) is not None:
-        inspection.inspect_cells(columns, page, [root], [root], profile)
+        inspection.inspect_cells(columns, detail.reader, [root], [root], profile)
+        for column in columns:
+            if not counts[column.name].filled and column.fill >= ALWAYS:
+                counts[column.name].stand_ins = inspection.value_elsewhere(column, root)
+        if name:
+            profile.named = int(identity.heads(name, page))
+            profile.unnamed = 1 - profile.named
+    for count in counts.values():
+        count.look = _state(count)
     return profile
 
 
-def _count(cells: list[Any], unparsed: list[str]) -> ColumnProfile:
+def _count(column: "Column", cells: list[Any], read: "Listing | Detail") -> ColumnProfile:
+    unparsed = read.unparsed.get(column.name, [])
     filled = len(cells) - cells.count(None) + len(unparsed)
     values = [cell for cell in cells[:FIRST_VALUES] if cell is not None]
     if values and not isinstance(values[0], int | float):
         texts = values if isinstance(values[0], str) else map(", ".join, values)
         values = [text[:LONGEST_VALUE] for text in texts]
-    return ColumnProfile(
-        len(cells),
-        filled,
-        len(unparsed),
-        (len(cells), filled, len(unparsed)),
-        int(not filled and len(cells) >= _SEVERAL),
-        [text[:LONGEST_VALUE] for text in unparsed[:3]],
-        values,
+    samples = [text[:LONGEST_VALUE] for text in unparsed[:3]]
+    counts = ColumnProfile(len(cells), filled, len(unparsed), (len(cells), filled, len(unparsed)), samples, values)
+    if column.type == "number" and filled:
+        units.describe_numbers(read.reader.texts(column, read.found), unparsed, counts)
+    return counts
+
+
+def _state(counts: ColumnProfile) -> str:
+    fill = "empty" if 4 * counts.filled <= counts.cells else "unread" if 2 * counts.unparsed > counts.filled else "read"
+    traits = {"struck": counts.struck, "rivalled": counts.rivalled, "misplaced": counts.stand_ins}
+    return " ".join([fill, *sorted(counts.units), *filter(traits.get, traits)])
+
+
+def _shape(values: list[Any]) -> str:
+    """Only a rough sorting of pages. Whether two looks differ in earnest is for the comparisons to say."""
+    if not values:
+        return ""
+    middle, variety = values[len(values) // 2], len(set(values))
+    if not isinstance(middle, str):
+        return f" {'whole' if float not in map(type, values) else 'decimal'}|{len(str(int(middle))) // 2}"
+    length = (sum(map(len, values)) // len(values)).bit_length()
+    return (
+        f" {shapes.kind(middle)}{' constant' * (variety == 1 < len(values))}|{length} {4 * variety > 3 * len(values)}"
     )
 
 
-def _shortened(cells: list[Any]) -> list[Any]:
-    return [cell[:LONGEST_VALUE] if isinstance(cell, str) else cell for cell in cells]
+def _is_torn(page: Page) -> bool:
+    """HTML may leave out its last closing tags, but not these."""
+    html = page.html.lower()
+    if html.rfind("<") > html.rfind(">"):
+        return True
+    return any(max(html.rfind(f"<{tag}>"), html.rfind(f"<{tag} ")) > html.rfind(f"</{tag}>") for tag in _ALWAYS_CLOSED)
 
 
 def _headline(page: Page) -> str:
@@ -81,26 +115,24 @@ def _headline(page: Page) -> str:
     return " ".join(re.findall(r"[^\W\d]+", heading.text[:200])) if heading is not None else ""
 
 
-def _observe_end(config: "Config", page: Page, profile: Profile, has_rows: bool) -> None:
+def _observe_end(config: "Config", page: Page, listing: "Listing", profile: Profile) -> None:
     from gluecrawl.extract.config import WHOLE_PAGE
     from gluecrawl.extract.paging.onward import onward_evidence
 
     profile.ends = 1
-    if not has_rows:
+    if not listing.rows:
         profile.empty_pages = 1
         profile.unread_lists = emptiness.unread_lists(config, page)
+        profile.gates = emptiness.gates(page, [])
         if not emptiness.says_empty(config, page):
             profile.unexplained, profile.unexplained_headline = page.url, _headline(page)
     elif config.row_selector != WHOLE_PAGE:  # a record's own page may well have pages of reviews
-        records = [] if config.data else config.records(page)
-        profile.final_rows, profile.final_pages = profile.most_rows, profile.most_pages
-        evidence = onward_evidence(page, records[-1] if records else None)
+        evidence = onward_evidence(page, None if config.data else listing.found[-1])
         profile.unfollowed = page.url if evidence == "shown" else None
         profile.hinted = page.url if evidence == "hinted" else None
 
 
-def _observe_surroundings(config: "Config", page: Page, profile: Profile) -> None:
-    records = config.records(page)
+def _observe_surroundings(page: Page, records: list[Element], profile: Profile) -> None:
     if records[0].tag != "html":
         # The selector may find just one of the recommendations, far below the words that announce them.
         box = unit_of(records[0]).parent
@@ -108,13 +140,4 @@ def _observe_surroundings(config: "Config", page: Page, profile: Profile) -> Non
         profile.denials = int(any(map(emptiness.follows_denial, starts)))
         rows = {node for record in records for node in (record, *islice(record.ancestors, 3))}
         profile.other_lists = [name for name, first in emptiness.lists_on(page).items() if first not in rows]
-
-
-def profile_of(config: "Config", pages: Iterable[Page], details: Iterable[Page] = ()) -> Profile:
-    """Of one listing's pages, in their order, and of the detail pages that its rows lead to."""
-    profile = Profile()
-    for page in pages:
-        profile.add(observe_listing(config, page, config.read_listing(page)))
-    for page in details:
-        profile.add(observe_detail(config, page, config.read_detail(page)))
-    return profile
+        profile.gates = emptiness.gates(page, records)

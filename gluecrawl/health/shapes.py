@@ -31,6 +31,11 @@ def are_amounts(values: Sequence[Any]) -> bool:
     return 2 * sum(not isinstance(value, str) or kind(value) == "prices" for value in values) > len(values)
 
 
+def are_names(values: Sequence[Any]) -> bool:
+    """Whether these are words that differ in every row."""
+    return len(values) >= 5 and variety(values) > 0.8 and all(kind(value) == "words" for value in values)
+
+
 def are_figures(values: Sequence[Any]) -> bool:
     """Whether these are mostly short values with digits, such as prices, counts and ages, which change by the day."""
     texts = [str(value) for value in values if kind(value) != "addresses"]

@@ -10,27 +10,21 @@ from gluecrawl.health.usual import Usual
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column
-from gluecrawl.pages.money import same_currency
 
 
-def misread(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
-    same_values = shapes.overlap(now.values, usual.values) >= 0.5 or shapes.overlap(usual.values, now.values) >= 0.5
-    struck = {mark for run in usual.runs for mark in run.struck}
+def struck(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
+    known = {mark for run in usual.runs for mark in run.struck}
     # A column that has read values, and never a struck one, is not meant to. Otherwise its name or values tell.
-    may_be_meant = bool(struck or not usual.marks) and (same_values or names_old_value(column))
-    if not (struck.issuperset(now.struck) or may_be_meant):
+    may_be_meant = bool(known or not usual.marks) and (usual.has_values_of(now) or names_old_value(column))
+    if not (known.issuperset(now.struck) or may_be_meant):
         yield "now reads a struck-out value"
+
+
+def rivalled(now: ColumnProfile, usual: Usual) -> Iterator[str]:
     alike = [run for run in usual.runs if run.selector == now.selector]
-    newly_rivalled = now.rivalled and alike and not any(run.rivalled for run in alike)
-    if newly_rivalled and (shapes.are_amounts(usual.values) or not usual.marks.issuperset(now.marks)):
+    is_new = now.rivalled and alike and not any(run.rivalled for run in alike)
+    if is_new and (shapes.are_amounts(usual.values) or not usual.marks.issuperset(now.marks)):
         yield "now finds several values in a row, where there was one"
-    signs = {sign for run in usual.runs for sign in run.currencies}
-    if same_values or not signs:
-        return
-    if len(signs) == 1 and now.currencies and not any(same_currency(min(signs), new) for new in now.currencies):
-        yield f"is now in {now.currencies[0]}, where it was in {min(signs)}"
-    if alike and all(run.currencies for run in alike) and now.marks and not now.currencies:
-        yield f"now holds plain numbers, where it held amounts in {min(signs)}"
 
 
 def preceded(now: ColumnProfile, usual: Usual) -> Iterator[str]:

@@ -38,6 +38,17 @@ def strays(config: "Config", records: list[Element]) -> list[Element]:
     return [item for item in found if _advert_words(item) <= _advert_words(unit_of(records[0]))]
 
 
+def spare_items(records: list[Element]) -> list[Element]:
+    """What else stands in the rows' box and has something to say, but for adverts."""
+    unit = unit_of(records[0])
+    children = unit.parent.select(":scope > *") if isinstance(unit.parent, Element) else []
+    if len(children) <= len(records):
+        return []
+    taken, usual = set(records if unit is records[0] else map(unit_of, records)), _advert_words(unit)
+    others = islice((child for child in children if child not in taken and child.tag not in ("script", "style")), 200)
+    return [item for item in others if item.text.strip() and _advert_words(item) <= usual]
+
+
 def _advert_words(item: Element) -> set[str]:
     return set(_ADVERT_NAME.findall(f"{item.attr('class')} {item.attr('id')} {item.text.strip()[:12]}".lower()))
 

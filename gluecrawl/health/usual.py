@@ -1,18 +1,26 @@
-"""What is usual for a column: by earlier good runs or, before the first, by the config's samples."""
+"""What is usual for a column: by earlier good runs or, before the first, by the config's samples; or by other pages."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from gluecrawl.health import shapes
 from gluecrawl.health.profile import FIRST_VALUES, ColumnProfile, Profile
+from gluecrawl.health.units import units_in
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column
 
 
 class Usual:
-    def __init__(self, column: "Column", history: Sequence[Profile]) -> None:
-        self.runs = [run.columns[column.name] for run in history if column.name in run.columns]
+    def __init__(self, column: "Column", history: Sequence[Profile], sibling: ColumnProfile | None = None) -> None:
+        """With `sibling`, other pages of the same run take the place of the earlier runs."""
+        earlier = [run.columns[column.name] for run in history if column.name in run.columns]
+        self.runs = [sibling] if sibling else earlier
+        # Those of the first pages, since a unit that was accepted on some pages is not thereby right on all.
+        self.units = self.runs[0].first_look.units if self.runs else []
+        if column.type == "number" and not self.runs:
+            self.units = units_in(column.samples)
         self.values = [value for run in self.runs[:3] for value in run.values] or typed_values(column, column.samples)
         self.marks = {mark for run in self.runs for mark in run.marks}
         figures = [(run.cells, run.filled, run.unparsed) for run in self.runs]
@@ -27,6 +35,9 @@ class Usual:
         """Whether the rows have had this kind of element, if with fewer classes."""
         tag, *classes = part.split(".")
         return any(".".join([tag, *classes[:count]]) in self.parts for count in range(bool(classes), len(classes) + 1))
+
+    def has_values_of(self, now: ColumnProfile) -> bool:
+        return max(shapes.overlap(now.values, self.values), shapes.overlap(self.values, now.values)) >= 0.5
 
     def kept(self, now: ColumnProfile) -> float:
         """The share of the first rows whose value is what it was in the last run."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from gluecrawl.health import shapes
+from gluecrawl.health import shapes, units
 from gluecrawl.health.profile import FIRST_VALUES, ColumnProfile, Profile
 from gluecrawl.health.usual import Usual
 
@@ -19,6 +19,19 @@ def changed(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]
     values, before = now.values, usual.values
     if not values or not before or (not usual.runs and shapes.overlap(before, values) >= 0.5):
         return
+    yield from of_another_sort(values, before, by_samples=not usual.runs)
+    if column.type == "date" and len(set(values)) > 2:
+        turned = [f"{day[:5]}{day[8:10]}-{day[5:7]}{day[10:]}" for day in values]
+        if shapes.overlap(turned, before) >= shapes.overlap(values, before) + 0.5:
+            yield "now has day and month the other way round"
+    enough = 3 if set(map(shapes.kind, before)) == {"words"} and shapes.variety(before[:FIRST_VALUES]) == 1 else 5
+    if min(len(values), len(set(before))) >= enough and len(set(values)) == 1 and shapes.variety(before[:30]) > 0.7:
+        yield f"now holds {values[0]!r} in every row"
+    if (factor := shapes.scale_change(values, before)) >= 50 and usual.runs:
+        yield f"now holds numbers of another size, by a factor of {factor:.0f}"
+
+
+def of_another_sort(values: Values, before: Values, by_samples: bool = False) -> Iterator[str]:
     kinds, known = Counter(map(shapes.kind, values)), Counter(map(shapes.kind, before))
     # "3 days ago" and "2024-03-05" are two ways to say when.
     times = "dates" in {*kinds, *known} and all(re.search(r"\d|day|now|ago", str(v), re.I) for v in (*values, *before))
@@ -26,36 +39,44 @@ def changed(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]
     strange = [value for value in values if shapes.kind(value) not in allowed]
     if len(strange) >= max(0.6 * len(values), min(2, len(before))) and (len(known) == 1 or len(before) >= 10):
         yield f"now holds {shapes.kind(strange[0])}, such as {strange[0]!r}, where it held {known.most_common(1)[0][0]}"
-    elif set(known) == {"prices"} and kinds["several prices"] > 0.15 * len(values) and usual.runs:
+    elif set(known) == {"prices"} and kinds["several prices"] > 0.15 * len(values) and not by_samples:
         yield "now holds several prices in a cell, where there was one"
-    if column.type == "date" and len(set(values)) > 2:
-        turned = [f"{day[:5]}{day[8:10]}-{day[5:7]}{day[10:]}" for day in values]
-        if shapes.overlap(turned, before) >= shapes.overlap(values, before) + 0.5:
-            yield "now has day and month the other way round"
-    enough = 3 if set(known) == {"words"} and shapes.variety(before[:FIRST_VALUES]) == 1 else 5
-    if min(len(values), len(set(before))) >= enough and len(set(values)) == 1 and shapes.variety(before[:30]) > 0.7:
-        yield f"now holds {values[0]!r} in every row"
-    if (factor := shapes.scale_change(values, before)) >= 50 and usual.runs:
-        yield f"now holds numbers of another size, by a factor of {factor:.0f}"
+
+
+def in_another_unit(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
+    """From the first page on. A change to later pages alone is found among the siblings."""
+    first = now.first_look
+    if not units.replaced(first.units, usual.units) or not first.values:
+        return
+    has_lost_currency = not now.units and usual.runs and all(units.has_money(run.units) for run in usual.runs)
+    if new := units.foreign(first.units, usual.units):
+        yield f"is now in {new[0]}, where it was in {usual.units[0]}"
+    elif has_lost_currency and not usual.has_values_of(now) and now.selector == usual.runs[0].selector:
+        yield f"now holds plain numbers, where it held amounts in {usual.units[0]}"
 
 
 def swapped(name: str, profile: Profile, usual: dict[str, Usual]) -> Iterator[str]:
     now, before = profile.columns[name].values, usual[name].values
     for other_name, other in usual.items():
-        theirs = profile.columns[other_name].values
-        if other_name == name or min(len(now), len(before), len(other.values)) < 3:
-            continue
-        taken, given = (
-            _gain(shapes.overlap, now, before, other.values),
-            _gain(shapes.overlap, theirs, other.values, before),
-        )
-        left = len(set(now)) > 2 and shapes.overlap(theirs, other.values) < 0.5
-        # With new rows, all that shows is that each of the two columns now looks like the other did.
-        crossed = min(
-            _gain(shapes.likeness, now, before, other.values), _gain(shapes.likeness, theirs, other.values, before)
-        )
-        if (taken >= 0.5 and (left or given >= 0.5)) or crossed > 0.25:
+        if other_name != name and crossed(now, before, profile.columns[other_name].values, other.values):
             yield f"now holds what column '{other_name}' held"
+
+
+def crossed(now: Values, before: Values, theirs: Values, theirs_before: Values) -> bool:
+    """Whether a column has changed places with another."""
+    if min(len(now), len(before), len(theirs_before)) < 3:
+        return False
+    taken, given = (
+        _gain(shapes.overlap, now, before, theirs_before),
+        _gain(shapes.overlap, theirs, theirs_before, before),
+    )
+    is_telling = len(set(now)) > 2 or (taken == 1 and shapes.are_names(before))
+    left = is_telling and shapes.overlap(theirs, theirs_before) < 0.5
+    # With new rows, all that shows is that each of the two columns now looks like the other did.
+    alike = min(
+        _gain(shapes.likeness, now, before, theirs_before), _gain(shapes.likeness, theirs, theirs_before, before)
+    )
+    return (taken >= 0.5 and (left or given >= 0.5)) or alike > 0.25
 
 
 def _gain(measure: Callable[[Values, Values], float], values: Values, own: Values, other: Values) -> float:

@@ -14,7 +14,7 @@ from gluecrawl.columns import Columns, WantedColumn, parse_columns
 from gluecrawl.environment import Project
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.inputs import FILE_KEYS, check_inputs, clean_template, read_from
-from gluecrawl.jobs.options import Filters, Kind, Options, having, parse_options
+from gluecrawl.jobs.options import DEFAULT_MAX_PAGES, Filters, Kind, Options, having, parse_options
 from gluecrawl.jobs.url_list import clean_url
 from gluecrawl.pages.urls import host_of
 
@@ -24,6 +24,19 @@ Status = Literal["in_progress", "ready", "failed", "stale"]
 
 MAX_GOAL_LENGTH = 4000
 MAX_NAME_LENGTH = 100
+# Options that choose what a run gives, and those that give more as they grow.
+_SELECTING = (
+    "max_path_depth",
+    "include",
+    "exclude",
+    "query",
+    "instructions",
+    "content",
+    "main_only",
+    "inputs",
+    "where",
+)
+_WIDENING = ("max_depth", "subdomains", "external", "sitemap")
 
 
 class Target(Struct, frozen=True, omit_defaults=True):
@@ -110,7 +123,21 @@ def describe(
 def for_one_run(job: Job, values: Mapping[str, Any]) -> tuple[Options, tuple[str, ...]]:
     """The job's options with the local user's laid over them, and any start URLs in place of the job's."""
     urls, values = read_from(job.target.urls if job.options.inputs else [], values)
-    return parse_options(values, job.kind, job.options), tuple(urls)
+    options = parse_options(values, job.kind, job.options)
+    if _is_narrower(job, options, urls) and not parse_options(values, job.kind).output:
+        options = msgspec.structs.replace(options, output=None)  # the job's own output is for all of its rows
+    return options, tuple(urls)
+
+
+def _is_narrower(job: Job, options: Options, urls: Iterable[str]) -> bool:
+    saved = job.options
+    usual = saved.max_pages or DEFAULT_MAX_PAGES * len(job.target.urls)
+    return (
+        bool(urls and set(job.target.urls).difference(urls))
+        or (options.max_pages or usual) < usual
+        or any(getattr(options, name) != getattr(saved, name) for name in _SELECTING)
+        or any(getattr(options, name) < getattr(saved, name) for name in _WIDENING)
+    )
 
 
 def refuse_local_options(options: Options) -> None:

@@ -101,6 +101,8 @@ class RunMiddleware:
             notices.check_notices(spec.options)
             self._notify = partial(notices.notify, db, job, spec.options)
         spec = replace(spec, options=stock_settings.options_under(settings, spec.options, job))
+        if stock_settings.is_narrowed(settings) and "output" not in spider.arguments:
+            spec = replace(spec, options=replace(spec.options, output=None))
         limits = stock_settings.limits_under(settings)
         outputs = [] if spec.action or spec.preview else outputs_for(spider, spec.options)
         check_outputs(job.kind, spec.options, outputs)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec.structs import replace
-from scrapy.settings import BaseSettings, default_settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from gluecrawl import settings as own
 from gluecrawl.crawling.session import Limits
@@ -142,6 +142,14 @@ def options_under(settings: BaseSettings, options: Options, job: Job) -> Options
         values["concurrency"] = 256
     options = parse_options(values, job.kind, options) if values else options
     return replace(options, delay=max(options.delay, _number(settings, "DOWNLOAD_DELAY")))
+
+
+def is_narrowed(settings: BaseSettings) -> bool:
+    """Whether -s limits this one run, which must then spare the job's own file."""
+    names = ("DEPTH_LIMIT", "CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_ITEMCOUNT")
+    return any(
+        _number(settings, name) and settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] for name in names
+    )
 
 
 def limits_under(settings: BaseSettings) -> Limits:

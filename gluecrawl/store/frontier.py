@@ -38,6 +38,28 @@ class Frontier:
         url: str | None = self.db.value(sql, self.number, key)
         return url
 
+    def request(self, visit: int) -> str:
+        return str(self.db.value("SELECT task FROM visits WHERE id = ?", visit))
+
+    def way_on(self, key: str) -> tuple[bool, str | None]:
+        """Whether a listing ended at this page; and if it went on to a page with rows, that one's address."""
+        found = self.db.execute(
+            "SELECT here.next IS NULL, (SELECT json_extract(task, '$.url') FROM visits WHERE id = here.next AND "
+            "state = 'read' AND json_extract(task, '$.paged')) FROM visits AS here "
+            "WHERE run = ? AND key = ? AND state = 'read'",
+            (self.number, key),
+        ).fetchone()
+        return (bool(found[0]), found[1]) if found else (False, None)
+
+    def breaks(self) -> list[tuple[int, str, str]]:
+        """Where listings are unfinished: the last page read, with its id and JSON, and the JSON of the next."""
+        sql = (
+            "SELECT here.id, here.task, there.task FROM visits AS here JOIN visits AS there ON there.id = here.next "
+            "WHERE here.id BETWEEN ? AND ? AND there.state = 'pending' AND there.parent = here.id "
+            "AND here.state = 'read' AND (json_extract(there.task, '$.paged') OR json_extract(there.task, '$.trail'))"
+        )
+        return self.db.execute(sql, (self.first, self.last)).fetchall()
+
     def pending(self, after: int, limit: int, role: str | None = None) -> list[tuple[int, str, str]]:
         """Each with its id, key and JSON."""
         if after >= self._newest:
@@ -66,10 +88,11 @@ class Frontier:
         error: str | None,
         next: int | None = None,
         cells: str | None = None,
+        shows: str | None = None,
     ) -> None:
         self.db.execute(
-            "UPDATE visits SET state = ?, url = ?, status = ?, error = ?, next = ?, cells = ? WHERE id = ?",
-            (state, url, status, error, next, cells, visit),
+            "UPDATE visits SET state = ?, url = ?, status = ?, error = ?, next = ?, cells = ?, shows = ? WHERE id = ?",
+            (state, url, status, error, next, cells, shows, visit),
         )
 
     def claim(self, key: str) -> bool:
@@ -88,13 +111,38 @@ class Frontier:
         sql = "SELECT id, next FROM visits WHERE id BETWEEN ? AND ? AND role = 'listing' ORDER BY id"
         return self.db.execute(sql, (self.first, self.last))
 
-    def redirected_details(self) -> list[tuple[int, str, str]]:
-        """Each with the address that was asked for, and the one where it landed."""
+    def doubtful_details(self, unnamed_too: bool) -> list[tuple[int, str, str, str, str | None]]:
+        """Those that were redirected. Each with the address asked for, where it landed, its row's name and `shows`."""
         sql = (
-            "SELECT id, json_extract(task, '$.url') AS asked, url FROM visits "
-            "WHERE id BETWEEN ? AND ? AND role = 'detail' AND state = 'read' AND asked != url"
+            "SELECT id, json_extract(task, '$.url') AS asked, url, coalesce(json_extract(task, '$.name'), ''), shows "
+            "FROM visits WHERE id BETWEEN ? AND ? AND role = 'detail' AND state = 'read' "
+            "AND (asked != url OR ? AND shows IS NOT NULL)"
         )
-        return self.db.execute(sql, (self.first, self.last)).fetchall()
+        return self.db.execute(sql, (self.first, self.last, unnamed_too)).fetchall()
+
+    def row_names(self) -> Iterator[str]:
+        sql = "SELECT json_extract(task, '$.name') AS name FROM visits WHERE id BETWEEN ? AND ? AND name IS NOT NULL"
+        return (name for (name,) in self.db.execute(sql, (self.first, self.last)))
+
+    def cut_off_from(self, earlier: Run) -> list[tuple[str, str, int]]:
+        """The pages through which an earlier run found others that this one has not, and which now lead to nothing.
+
+        Each with its address, its state, and how many lay behind it; the most first.
+        """
+        sql = """
+            WITH RECURSIVE vanished AS MATERIALIZED (
+                SELECT id, parent FROM visits AS old WHERE id BETWEEN ?1 AND ?2 AND state = 'read'
+                AND NOT EXISTS (SELECT 1 FROM visits WHERE run = ?3 AND key = old.key)
+            ), behind (id, hub) AS (
+                SELECT id, parent FROM vanished WHERE parent NOT IN (SELECT id FROM vanished)
+                UNION ALL SELECT vanished.id, hub FROM behind JOIN vanished ON vanished.parent = behind.id
+            )
+            SELECT here.url, here.state, count(*) AS pages FROM behind
+            JOIN visits AS old ON old.id = hub JOIN visits AS here ON here.run = ?3 AND here.key = old.key
+            WHERE here.state != 'pending' AND here.id NOT IN (
+                SELECT parent FROM visits WHERE id BETWEEN ?4 AND ?5 AND parent IS NOT NULL
+            ) GROUP BY hub ORDER BY pages DESC"""
+        return self.db.execute(sql, (*id_range(earlier.number), self.number, self.first, self.last)).fetchall()
 
     def close(self) -> None:
         """Drop what only an unfinished run needs."""

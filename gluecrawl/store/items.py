@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from gluecrawl.columns import ColumnType
+from gluecrawl.exports.data import json_text
 from gluecrawl.store import runs
 from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import Run
@@ -61,19 +62,42 @@ def join_details(db: Database, run: Run) -> None:
         )
 
 
+def supersede(db: Database, run: Run, start: int, kept: Sequence[int] | None) -> None:
+    """Of a listing that was read several times, `reorder` will keep only these items, or with None the first lap's."""
+    db.execute(
+        "WITH RECURSIVE listing (id) AS (SELECT ?1 UNION SELECT next FROM visits JOIN listing USING (id)) "
+        "UPDATE items SET position = -1 WHERE id BETWEEN ?2 AND ?3 AND visit IN (SELECT id FROM listing JOIN visits "
+        "USING (id) WHERE ?4 IS NOT NULL OR json_extract(task, '$.trail.lap')) "
+        "AND id NOT IN (SELECT value FROM json_each(?4))",
+        (start, *id_range(run.number), None if kept is None else json_text(kept)),
+    )
+
+
+def of_visit(db: Database, run: Run, visit: int) -> list[str]:
+    sql = "SELECT data FROM items WHERE id BETWEEN ? AND ? AND visit = ?"
+    return [data for (data,) in db.execute(sql, (*id_range(run.number), visit))]
+
+
+def count_known(db: Database, run: Run, rows: Sequence[str]) -> int:
+    sql = "SELECT count(DISTINCT data) FROM items WHERE id BETWEEN ? AND ? AND data IN (SELECT value FROM json_each(?))"
+    return int(db.value(sql, *id_range(run.number), json_text(rows)))
+
+
 def reorder(db: Database, run: Run, visits: Sequence[int]) -> None:
-    """Number the items again, so that their pages come in the order of `visits`."""
+    """Number the items again, so that their pages come in the order of `visits`. Superseded ones go."""
     ids = id_range(run.number)
     db.execute("CREATE TEMP TABLE places (visit INTEGER PRIMARY KEY, place INTEGER)")
     db.executemany("INSERT INTO places VALUES (?, ?)", zip(visits, count()))
     db.execute(
         "CREATE TEMP TABLE moved AS SELECT ?1 - 1 + row_number() OVER (ORDER BY place, position), visit, "
         "dense_rank() OVER (ORDER BY place), position, detail, data "
-        "FROM items JOIN places USING (visit) WHERE id BETWEEN ?1 AND ?2",
+        "FROM items JOIN places USING (visit) WHERE id BETWEEN ?1 AND ?2 AND position >= 0",
         ids,
     )
     with db.transaction():
-        db.execute("REPLACE INTO items (id, visit, page, position, detail, data) SELECT * FROM moved")
+        kept = db.execute("REPLACE INTO items (id, visit, page, position, detail, data) SELECT * FROM moved").rowcount
+        db.execute("DELETE FROM items WHERE id BETWEEN ? AND ?", (ids[0] + kept, ids[1]))
+        runs.update(db, run, item_count=kept)
     db.executescript("DROP TABLE places; DROP TABLE moved")
 
 

@@ -100,6 +100,7 @@ def finish(
     """One transaction gives the run its verdict, the job its status, and webhooks their events."""
     with db.transaction():
         Frontier(db, run).close()
+        db.execute("UPDATE runs SET progress = json_remove(progress, '$.cookies') WHERE id = ?", [run.id])
         ending = {"verdict": verdict, "stop_reason": stop_reason, "error": error, "notes": notes or []}
         runs.update(db, run, state="finished", finished_at=now(), **ending)
         if verdict == "ok":

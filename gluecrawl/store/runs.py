@@ -96,9 +96,12 @@ def list_runs(db: Database, job: Job | None = None, limit: int = -1, offset: int
     return select(db, "WHERE job_id = ? ORDER BY number DESC LIMIT ? OFFSET ?", job.id, limit, offset)
 
 
-def good_runs(db: Database, job: Job, limit: int = 1, like: Run | None = None) -> list[Run]:
-    """The latest ok runs; with `like`, those before that run which asked for the same thing."""
-    good = "WHERE job_id = ? AND verdict = 'ok'"
+def good_runs(db: Database, job: Job, limit: int = 1, like: Run | None = None, unsure_too: bool = False) -> list[Run]:
+    """The latest ok runs; with `like`, those before that run which asked for the same thing.
+
+    An unsure run is not published, but it has passed the judge, so it shows what the site was like.
+    """
+    good = "WHERE job_id = ? AND " + ("verdict IN ('ok', 'unsure')" if unsure_too else "verdict = 'ok'")
     if like is None:
         return select(db, f"{good} ORDER BY number DESC LIMIT ?", job.id, limit)
     rest = f"{good} AND shape = ? AND number < ? ORDER BY number DESC LIMIT ?"

@@ -19,7 +19,7 @@ ALTER TABLE runs ADD COLUMN extracted_count INTEGER;
 ALTER TABLE runs ADD COLUMN causes TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE jobs ADD COLUMN accepted_causes TEXT NOT NULL DEFAULT '{}';
 
--- The heading of a detail page, where it does not name the row that led to it.
+-- For a detail page whose heading does not name its row: [that heading, whether the name is elsewhere on the page].
 ALTER TABLE visits ADD COLUMN shows TEXT;
 
 -- A request is one flat object. Only a run that can still resume reads its requests again.

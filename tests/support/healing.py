@@ -21,9 +21,8 @@ class SavedSite:
 
 
 def run(config, page, history):
-    listing = config.read_listing(page)
-    tally = health.observe_listing(config, page, listing)
-    return listing.rows, tally, health.judge(config, tally, history, allow_empty=False, complete=True)
+    profile = health.profile_of(config, [page])
+    return config.rows(page), profile, health.judge(config, profile, history)
 
 
 def items(template, numbers):

@@ -61,6 +61,9 @@ class CookieBook:
                 if len(self._domains) > MOST_DOMAINS:
                     del self._domains[next(iter(self._domains))]
 
+    def all(self) -> list[tuple[str, bytes]]:
+        return list({cookie: None for known in self._domains.values() for cookie in known.values()})
+
     def for_url(self, url: str) -> list[SetCookie]:
         labels = hostname_of(url).split(".") if self._domains else []
         domains = (".".join(labels[start:]) for start in range(len(labels)))

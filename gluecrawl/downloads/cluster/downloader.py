@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from gluecrawl.crawling.reading import PageReader
 from gluecrawl.crawling.request import JobContext, Outcome, Request
-from gluecrawl.downloads.cluster.cookies import CookieBook
+from gluecrawl.downloads.cluster.cookies import CookieBook, SetCookie
 from gluecrawl.downloads.cluster.link import ANY_LANE, BROWSER_LANE
 from gluecrawl.downloads.cluster.producer import Producer
 from gluecrawl.downloads.cluster.secrets import refuse_literal_secret
@@ -31,6 +31,12 @@ class RedisDownloader:
         """Only the config changes: the secrets stay with the hosts of the first context."""
         self._reader = PageReader(replace(self._reader.context, config=context.config))
         self._producer.announce(self._reader.context)
+
+    def cookies(self) -> list[tuple[str, bytes]]:
+        return self._cookies.all()
+
+    def restore(self, cookies: list[tuple[str, bytes]]) -> None:
+        self._cookies.note(list(map(SetCookie._make, cookies)))
 
     def can_render(self) -> bool:
         return any(worker.renders for worker in self._producer.workers)

@@ -13,9 +13,13 @@ from gluecrawl.extract.paging.controls import ancestors, names, outermost
 from gluecrawl.mapper.pagination.anchors import selectors
 from gluecrawl.pages.page import Page
 
-_N = r"\d{1,3}(?:[.,' ’]\d{3})+(?!\d)|\d+"
+_SHORTENED = r"\d{1,3}(?:[.,]\d\d?)?(?-i:[kKM])\b"
+_N = _SHORTENED + r"|\d{1,3}(?:[.,' ’]\d{3})+(?!\d)|\d+"
 _WHOLE = rf"(?<![\d.,$£€])({_N})(?![.,]?\d|\s?[%kKM]\b|\s?%)"
-_OF = r"(?:out of|of|von|sur|de|di|van|av|af|z|ze|из|з|от|από|dari|din|trên|من|از|מתוך|/)(?: (?:about|over|insgesamt))?"
+_OF = (
+    r"(?:out of|of|von|sur|de|di|van|av|af|z|ze|из|з|от|από|dari|din|trên|من|از|מתוך|/)"
+    r"(?: (?:about|over|approx\w*\.?|around|more than|a total of|insgesamt|über|environ|plus de|más de))?"
+)
 _FOUND = "results?|matches|hits|ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результат[а-я]*"
 _THINGS = (
     "products|items|item\\(s\\)|jobs|listings|records|entries|books|properties|homes|vacancies|offers|ads|"
@@ -36,11 +40,28 @@ _RESULTS = re.compile(
     rf"|{_WHOLE} ?件中",
     re.I,
 )
+_HEDGE = (
+    "showing|all|there (?:are|is)|we have|we found|browse|search|over|more than|about|around|approx\\w*|nearly|total|of"
+)
+_WORDS = r"(?:[^\W\d]+[ -])"
 _ITEMS = re.compile(
-    rf"^\W*(?:showing |all |there are )*{_WHOLE} (?:{_THINGS})(?: in total| total| available)?\W*$", re.I
+    rf"^\W*(?:(?:{_HEDGE})\W+)*{_WHOLE}\+? {_WORDS}?(?:{_THINGS})"
+    r"(?: (?:in )?total| available| listed| (?:in|for) \D+)?\W*$"
+    rf"|^\W*{_WORDS}{{0,2}}(?:{_THINGS}|{_FOUND})(?: found| in total| total)?(?: ?[(\[]|:) ?{_WHOLE}\+?\W*$"
+    rf"|^\W*(?:total|gesamt|insgesamt|totale|totaal|razem|всего)(?: [^\W\d]+)?:? {_WHOLE}(?: [^\W\d]+)?\W*$",
+    re.I,
+)
+# Any noun will do in the page's own heading, or in an element that is named for holding a count.
+_COUNTED = re.compile(
+    rf"^\W*(?:(?:{_HEDGE})\W+)*{_WHOLE}\+?(?: [^\W\d]+){{1,3}}\W*$|^\D{{2,60}}[(\[]{_WHOLE}\+?(?: [^\W\d]+)?[)\]]$",
+    re.I,
+)
+_COUNT_NAME = re.compile(r"(?<![a-z])(?:count|total)s?(?![a-z])")
+_NO_ROWS = re.compile(
+    r"follow|subscri|member|user|view|visit|like|vote|rating|review|comment|repl|share|download|word|sold", re.I
 )
 _NOT_A_TOTAL = re.compile(
-    r"per page|pro seite|par page|por página|/ ?page|\b(?:top|first|last|up to|over|show)\b", re.I
+    r"per page|pro seite|par page|por página|/ ?page|\b(?:top|best|first|last|up to|show)\b", re.I
 )
 _MUTE = "script, style, select, a, label, button, template, [hidden]"
 _MOST_NUMBERS = 600
@@ -115,10 +136,19 @@ def _statements(element: Element, row_count: int) -> Iterator[Statement]:
     elif (match := _SHOWN.search(text)) and not _PAGE_OF.search(text) and numbers(match)[0] == row_count > 5:
         if numbers(match)[1] >= row_count:
             yield Statement("rows", 2, numbers(match)[1], element, match)
-    elif match := _RESULTS.search(text) or _ITEMS.search(text):
+    elif match := _RESULTS.search(text) or _ITEMS.search(text) or _named_count(element, text):
         total = numbers(match)[0]
         if total >= row_count and len(text) <= 100 and not _NOT_A_TOTAL.search(text) and not _is_aside(element):
-            yield Statement("rows", 1 if match.re is _RESULTS else 0, total, element, match)
+            yield Statement("rows", {_RESULTS: 1, _ITEMS: 0, _COUNTED: -1}[match.re], total, element, match)
+
+
+def _named_count(element: Element, text: str) -> re.Match[str] | None:
+    match = _COUNTED.search(text)
+    if match is None or element.closest("li, tr, article, nav"):  # a row's or a facet's own count
+        return None
+    if element.tag == "h1":
+        return match if match[2] and not re.fullmatch(r"(?:19|20)\d\d", match[2]) else None
+    return match if _COUNT_NAME.search(names(element)) and not _NO_ROWS.search(text) else None
 
 
 def _is_aside(element: Element) -> bool:
@@ -141,4 +171,4 @@ def _figure(statements: list[Statement], page: Page) -> Figure | None:
 def _pattern(match: re.Match[str]) -> str:
     """The statement's own words, with any numbers. The last number is the total."""
     *before, last = [re.escape(part).replace("\\ ", " ") for part in re.split(_N, match[0])]
-    return r"\d[\d.,'’ ]*?".join(before) + r"(\d+(?:[.,'’ ]\d{3})*)" + last
+    return r"\d[\d.,'’ ]*?".join(before) + r"(\d+(?:[.,]\d\d?)?[kKM]\b|\d+(?:[.,'’ ]\d{3})*)" + last

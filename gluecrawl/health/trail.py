@@ -1,0 +1,168 @@
+"""Follows one listing from page to page, and notes each page that is unlike those before it."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from gluecrawl.health.observe import observe_detail, observe_listing
+from gluecrawl.health.profile import Profile, Sign
+from gluecrawl.pages.page import Page
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Config
+
+_THIN = 0.6
+_TENTH = 0.1
+_SLACK = 0.02  # an exact total may count a row or two that the listing hides
+
+
+class Trail(Struct, omit_defaults=True):
+    """A listing so far. It travels with the request for the next page."""
+
+    start: int = 0  # the visit of its first page
+    lap: int = 0  # how often it has been read before in this run
+    whole: bool = True  # it has been seen from its first page on
+    pages: int = 0
+    rows: int = 0
+    size: int = 0  # the rows of the page before
+    full: int = 0  # and of the fullest
+    last_url: str = ""
+    url_before: str = ""
+    uneven: int = 0  # pages before the last with another number of rows than the page before
+    thin: list[str] = []  # those with far fewer
+    # Of its first page:
+    headline: str | None = None
+    spare: int = 0
+    strays: int = 0
+    gates: list[str] = []
+    # What the site states:
+    total: int = 0
+    total_pages: int = 0
+    rough: bool = False
+    stated: int = 0  # the latest figure of either kind
+    rose: bool = False
+    fell: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        """By the site's own count."""
+        counted = self.total_pages or (self.total and self.pages > 1)
+        return bool(counted) and self.whole and self.rows >= self.total and self.pages >= self.total_pages
+
+    @property
+    def has_run_out(self) -> bool:
+        """Whether the last page read was plainly the listing's last, whatever its pager says."""
+        return (self.size < self.full and self.uneven <= 1) or self.is_complete or 0 < self.total <= self.rows
+
+    def step(self, page: Profile, url: str, run: Profile, repeated: int = 0) -> None:
+        """Add a page to the run. `repeated` of its rows were dropped, as earlier pages had them."""
+        if not page.rows:
+            if self.pages:
+                self._step_past_end(page, url, run)
+            return run.add(page, url, again=bool(self.lap))
+        if self.pages:
+            self._compare(page, url, run)
+        else:
+            self.headline, self.spare, self.strays, self.gates = page.headline, page.spare, page.strays, page.gates
+            if page.ends and (plea := next((gate for gate in page.gates if gate.startswith("'")), None)):
+                run.note("gated", url, plea)
+        if page.torn or (page.ends and not page.closed):
+            run.note("torn" if page.torn else "unclosed", url)
+        self._count(page, url, repeated)
+        if self.is_complete:
+            page.unfollowed = page.hinted = None
+        return run.add(page, url, again=bool(self.lap))
+
+    def repeat(self, url: str, run: Profile) -> None:
+        """The pager has led to rows that this listing has already given."""
+        if self.has_run_out:
+            self._overrun("repeat", run)
+        else:
+            run.note("repeat", url, "repeats an earlier page")
+
+    def end(self, url: str, run: Profile) -> None:
+        if self.uneven <= 2 * len(self.thin):  # else its pages differ in size as a rule
+            for thin in self.thin:
+                run.note("thin", thin, f"has far fewer rows than the usual {self.full:,}")
+        if not (self.whole and self.pages):
+            return
+        if is_short(self.rows, self.total, self.rough):
+            said = f"{self.total:,} rows, but only {self.rows:,}"
+            run.note("short", url, said, self.total - self.rows)
+        elif self.pages < self.total_pages and not 0 < self.total <= self.rows:
+            said = f"{self.total_pages:,} pages, but only {self.pages:,}"
+            run.note("short", url, said, (self.total_pages - self.pages) * self.full)
+        elif self.total or self.total_pages:
+            run.vouched += 1
+
+    def _overrun(self, sign: Sign, run: Profile) -> None:
+        run.overruns += [sign] * (sign not in run.overruns)
+        self.thin = [url for url in self.thin if url != self.last_url]
+
+    def _count(self, page: Profile, url: str, repeated: int) -> None:
+        self.pages += 1
+        self.rows += page.rows - repeated
+        self.size, self.full = page.rows, max(self.full, page.rows)
+        self.last_url, self.url_before = url, self.last_url
+        self.total, self.total_pages = self.total or page.most_rows, page.most_pages or self.total_pages
+        self.rough |= page.rough
+        if (stated := page.most_rows or page.most_pages) and not self.rough:
+            self.rose |= 0 < self.stated < stated
+            self.fell |= stated < self.stated
+            self.stated = stated
+
+    def _compare(self, page: Profile, url: str, run: Profile) -> None:
+        fewer = self.size - page.rows
+        # An item of another build may be an advert, unless the page has that many rows too few.
+        replaced = fewer if not page.ends and 0 < fewer <= page.spare - self.spare else 0
+        if missed := replaced or max(page.strays - self.strays, 0):
+            run.note("other rows", url, rows=missed)
+        elif not page.ends and (fewer > 0 or (fewer and self.pages > 1)):
+            self.uneven += 1
+            if page.rows <= _THIN * self.size and len(self.thin) < 5:
+                self.thin = [*self.thin, url]
+        if page.ends or fewer > 0:
+            self._note_gate(page, url, run)
+
+    def _note_gate(self, page: Profile, url: str, run: Profile) -> bool:
+        gate = next((gate for gate in page.gates if gate not in self.gates), None)
+        if gate:
+            run.note("teaser", url, gate)
+        return bool(gate)
+
+    def _step_past_end(self, page: Profile, url: str, run: Profile) -> None:
+        sign: Sign = "empty end"
+        remark = "has no rows, though the page before it was full and led there"
+        if page.unexplained:
+            sign = "bare end" if page.unexplained_headline == self.headline else "dead end"
+            remark = "has no rows, and does not say that the list is at its end"
+        has_new_list = page.unexplained and not set(run.other_lists).issuperset(page.unread_lists)
+        page.unexplained = page.unexplained_headline = None  # it is judged here, not as a listing that is empty
+        if not self.is_complete and self._note_gate(page, url, run):
+            return
+        if has_new_list and not self.is_complete:
+            run.note("other layout", url, "has no rows, but a list in another layout")
+        elif self.has_run_out:
+            self._overrun(sign, run)
+        else:
+            run.note(sign, url, remark)
+
+
+def is_short(rows: int, total: int, rough: bool) -> bool:
+    allowed = _TENTH * total if rough else min(_TENTH * total, max(2, _SLACK * total))
+    return total - rows >= max(allowed, 1)
+
+
+def profile_of(config: "Config", pages: Iterable[Page], details: Iterable[Page] = ()) -> Profile:
+    """Of one listing's pages, in their order, and of the detail pages that its rows lead to."""
+    profile, trail = Profile(), Trail()
+    for page in pages:
+        seen = observe_listing(config, page, config.read_listing(page), first=not trail.pages)
+        trail.step(seen, page.url, profile)
+        if seen.ends:
+            trail.end(page.url, profile)
+            trail = Trail()
+    for page in details:
+        profile.add(observe_detail(config, page, config.read_detail(page)), page.url)
+    return profile
