@@ -44,9 +44,13 @@ def main(args: argparse.Namespace) -> int:
 def _lines(job: Job, found: Diff) -> Iterator[str]:
     for sign, items in (("+", found.added()), ("-", found.removed())):
         for item in items:
-            yield f"{sign} {item['url'] if job.kind == 'crawl' else _cells(item)}"
+            yield f"{sign} {_place(found, item) if job.kind == 'crawl' else _cells(item)}"
     for change in found.changed():
-        yield f"~ {change.key['url']}" if job.kind == "crawl" else f"~ {_cells(change.key)}: {_changes(change)}"
+        yield f"~ {_place(found, change.new)}" if job.kind == "crawl" else f"~ {_cells(change.key)}: {_changes(change)}"
+
+
+def _place(found: Diff, item: dict[str, Any]) -> str:
+    return f"{item['id']} {item['url']} {' > '.join(item['headings'])}" if found.new.has_chunks else str(item["url"])
 
 
 def _cells(row: dict[str, Any]) -> str:

@@ -48,7 +48,9 @@ def main(args: argparse.Namespace) -> int:
     chosen = _chosen_jobs(db, args, run)
     several = args.all or len(chosen) > 1
     options = parse_options(flags.given_options(args), "scrape" if several else chosen[0].kind)
-    folder = _folder(options, several or chosen[0].kind == "scrape" or args.since is not None)
+    folder = _folder(
+        options, several or chosen[0].kind == "scrape" or bool(chosen[0].options.chunk) or args.since is not None
+    )
     if several and not (folder or _is_workbook(options)):
         raise UsageError("Several jobs cannot share that output. Give a folder (-o DIR/) or a workbook (-o FILE.xlsx).")
     since = history.parse_since(args.since) if args.since is not None else None
@@ -154,7 +156,8 @@ def _write(db: Database, export: Export, options: Options, folder: Path | None) 
 
 def _tell(export: Export, path: str | None, quiet: bool) -> None:
     job, found, _ = export
-    size = counted(sum(run.item_count for run in found), "page" if job.kind == "crawl" else "row")
+    noun = "row" if job.kind == "scrape" else "chunk" if found[-1].has_chunks else "page"
+    size = counted(sum(run.item_count for run in found), noun)
     time = found[-1].started_at or found[-1].created_at
     source = "the run" if len(found) == 1 else f"{len(found):,} runs, up to that"
     when = f"{short_time(time)} UTC, {duration(seconds_since(time))} old"

@@ -97,6 +97,10 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
         Literal["markdown", "text", "urls"], about("pages", "what to keep of each page", "", "crawl", "shapes")
     ] = "markdown"
     main_only: Annotated[bool, about("pages", "drop navigation and other boilerplate", "", "crawl", "shapes")] = False
+    chunk: Annotated[
+        Annotated[int, Meta(ge=20, le=10**9)] | None,
+        about("pages", "split the markdown by its headings, in chunks of up to N characters", "N", "crawl", "shapes"),
+    ] = None
     instructions: Annotated[
         str | None, about("pages", "which pages you want, in plain words", "TEXT", "crawl", "shapes")
     ] = None
@@ -247,6 +251,8 @@ def _check(options: Options) -> None:
         raise UsageError("Write auth as USER:PASSWORD.")
     if options.login_url or options.login_field:
         _check_login(options)
+    if options.chunk and options.content != "markdown":
+        raise UsageError("Chunks are cut from markdown. Leave out either chunk or content.")
     if options.where is not None:
         from gluecrawl.jobs.where import check_syntax
 

@@ -1,16 +1,17 @@
 """What a job's own options make of a run's items, once the run is judged and the user's pipelines have had them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from gluecrawl.columns import ColumnType
+from gluecrawl.exports.data import json_text
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options
 from gluecrawl.store import items
 from gluecrawl.store.database import Database
-from gluecrawl.store.runs import Run
+from gluecrawl.store.runs import CHUNK_COLUMNS, Run
 from gluecrawl.wording import counted
 
 
@@ -24,8 +25,23 @@ def check_columns(options: Options, columns: Sequence[tuple[str, ColumnType]]) -
 
 def refine(db: Database, job: Job, run: Run) -> list[str]:
     """Returns what to tell the user."""
+    if run.options.chunk:
+        _chunk(db, run, run.options.chunk)
     filters = (("The goal's filter", job.goal_filter), ("The filter", run.options.where))
     return [_filter(db, run, expression, name) for name, expression in filters if expression]
+
+
+def _chunk(db: Database, run: Run, limit: int) -> None:
+    from gluecrawl.pages.chunks import chunks_of
+
+    added = [column for column in run.columns if column[0] not in dict(CHUNK_COLUMNS)]  # by pipelines
+
+    def chunks(text: str) -> Iterator[str]:
+        page = msgspec.json.decode(text)
+        for chunk in chunks_of(page["url"], page.get("markdown") or "", limit):
+            yield json_text(msgspec.structs.asdict(chunk) | {name: page[name] for name, _ in added})
+
+    items.transform(db, run, chunks, [*CHUNK_COLUMNS, *added])
 
 
 def _filter(db: Database, run: Run, expression: str, name: str) -> str:

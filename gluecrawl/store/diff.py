@@ -5,13 +5,14 @@ from contextlib import closing
 from typing import Any, Literal, get_args
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.store import runs
 from gluecrawl.store.database import Database, connect, id_range
 from gluecrawl.store.diff_pages import PageComparison
-from gluecrawl.store.diff_rows import RowComparison
+from gluecrawl.store.diff_rows import ChunkComparison, RowComparison
 from gluecrawl.store.runs import Run
 from gluecrawl.wording import counted
 
@@ -61,14 +62,20 @@ class Diff:
         db.execute("BEGIN")
         for run in (old, new):
             runs.get(db, run.id)  # from here on it cannot vanish
-        self._comparison = PageComparison(db, old, new) if job.kind == "crawl" else RowComparison(db, old, new, key)
+        self._comparison: PageComparison | RowComparison
+        if job.kind == "scrape":
+            self._comparison, noun = RowComparison(db, old, new, key), "row"
+        elif new.has_chunks:
+            self._comparison, noun = ChunkComparison(db, old, new, _unknown_pages(db, job, old, new)), "chunk"
+        else:
+            self._comparison, noun = PageComparison(db, old, new), "page"
         self.key, self.notes = self._comparison.key, self._comparison.notes
         self._match()
         self._comparison.drop_unknown()
         tally = dict(db.execute("SELECT kind, count(*) FROM differences GROUP BY kind"))
         self.counts: dict[Difference, int] = {kind: tally.get(kind, 0) for kind in get_args(Difference)}
         if unknown := tally.get("unknown"):
-            some = counted(unknown, "page" if job.kind == "crawl" else "row")
+            some = counted(unknown, noun)
             self.notes.append(f"Left out {some} that only one run has: a lost page or a limit hid them from the other.")
 
     def added(self, limit: int = -1, offset: int = 0) -> Iterator[Item]:
@@ -81,6 +88,10 @@ class Diff:
         for old, new in self._items("changed", limit, offset):
             columns = [name for name in self._comparison.columns if old.get(name) != new.get(name)]
             yield Change({name: new[name] for name in self.key}, columns, old, new)
+
+    def unknown(self) -> Iterator[Item]:
+        """What only one run has, though it may have been there all along."""
+        return (old or new for old, new in self._items("unknown", -1, 0))
 
     def json_chunks(self, limit: int = -1, offset: int = 0) -> Iterator[bytes]:
         """{"added": [...], "removed": [...], "changed": [...]}, an entry a line."""
@@ -111,13 +122,21 @@ class Diff:
         db.execute(PAIRS)
         db.execute("CREATE INDEX differences_in_order ON differences (kind, new, old)")
 
-    def _items(self, kind: Difference, limit: int, offset: int) -> Iterator[tuple[Item, Item]]:
+    def _items(self, kind: str, limit: int, offset: int) -> Iterator[tuple[Item, Item]]:
         rows = self._db.execute(
             "SELECT (SELECT data FROM items WHERE id = old), (SELECT data FROM items WHERE id = new) "
             "FROM differences WHERE kind = ? ORDER BY new, old LIMIT ? OFFSET ?",
             (kind, limit, offset),
         )
         return ((json.decode(old or "{}"), json.decode(new or "{}")) for old, new in rows)
+
+
+def _unknown_pages(db: Database, job: Job, old: Run, new: Run) -> set[str]:
+    """Chunks have no links to tell that by, so the pages that they were cut from are compared."""
+    with closing(connect(db.path)) as own:
+        own.execute("CREATE TEMP VIEW items AS SELECT * FROM extracted")  # it hides the table of that name
+        pages = Diff(own, job, replace(old, columns=[]), replace(new, columns=[]), ())
+        return {page["url"] for page in pages.unknown()}
 
 
 def diff(db: Database, job: Job, new: Run | None = None, old: Run | None = None, key: Sequence[str] = ()) -> Diff:

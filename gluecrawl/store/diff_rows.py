@@ -75,6 +75,19 @@ class RowComparison:
         return [json.decode(text) for text in dict.fromkeys(items.texts(self._db, run, limit=SAMPLE_ROWS))]
 
 
+class ChunkComparison(RowComparison):
+    def __init__(self, db: Database, old: Run, new: Run, unknown_pages: set[str]) -> None:
+        super().__init__(db, old, new, ["id"])
+        self._unknown_pages = unknown_pages
+
+    def drop_unknown(self) -> None:
+        self._db.create_function("is_unknown", 1, self._unknown_pages.__contains__)
+        self._db.execute(
+            "UPDATE differences SET kind = 'unknown' WHERE kind != 'changed' AND "
+            "(SELECT is_unknown(json_extract(data, '$.url')) FROM items WHERE id = coalesce(old, new))"
+        )
+
+
 def infer_key(columns: Sequence[tuple[str, ColumnType]], old: list[Row], new: list[Row]) -> list[str]:
     """The likeliest columns that tell rows apart and last from one run to the next. A link with a token does not."""
     found_again: list[tuple[list[str], int]] = []

@@ -212,8 +212,9 @@ def copy(db: Database, source: Run, run: Run) -> None:
         "WHERE id BETWEEN ?2 AND ?3",
         (shift, *id_range(source.number)),
     )
-    db.execute(
-        "INSERT INTO items (id, visit, page, position, data) "
-        "SELECT id + ?1, visit + ?1, page, position, data FROM items WHERE id BETWEEN ?2 AND ?3",
-        (shift, *id_range(source.number)),
-    )
+    for table in ("items", "extracted"):
+        db.execute(
+            f"INSERT INTO {table} (id, visit, page, position, data) "
+            f"SELECT id + ?1, visit + ?1, page, position, data FROM {table} WHERE id BETWEEN ?2 AND ?3",
+            (shift, *id_range(source.number)),
+        )

@@ -176,7 +176,7 @@ def reuse(db: Database, job: Job, options: Options, cached: Run) -> Run:
     with closing(take_lease(db, job)), db.transaction():
         run = runs.create(db, job, options)
         items.copy(db, cached, run)
-        counts = {"item_count": cached.item_count, "page_count": cached.page_count}
+        counts = {name: getattr(cached, name) for name in ("item_count", "extracted_count", "page_count", "columns")}
         runs.update(db, run, shape=cached.shape, started_at=cached.started_at, **counts)
         finish(db, job, run, "ok", cached.stop_reason or "", notes=cached.notes)
     return run

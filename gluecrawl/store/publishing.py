@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from gluecrawl.columns import ColumnType
-from gluecrawl.exports.targets import check_destination
+from gluecrawl.exports.targets import check_destination, known_format
 from gluecrawl.exports.write import ExportOptions, Pages, Table, check_target, path_beside, write_file
 from gluecrawl.jobs.destinations import is_destination
 from gluecrawl.jobs.job import Job
@@ -57,6 +57,9 @@ def outputs_of(options: Options) -> list[Output]:
 
 def check_outputs(kind: Kind, options: Options, outputs: list[Output] | None = None) -> None:
     """Refuse before the run what could not be written after it."""
+    kind = "scrape" if options.chunk else kind  # chunks are written as rows
+    if options.chunk and options.format:
+        known_format(options.format, kind)
     if outputs is None and is_destination(options.output) and "${" not in (url := str(options.output)):
         check_destination(url, kind, export_options(options))
     for output in outputs_of(options) if outputs is None else outputs:
@@ -66,7 +69,7 @@ def check_outputs(kind: Kind, options: Options, outputs: list[Output] | None = N
 def data_of(
     db: Database, job: Job, run: Run, with_source: bool = False, verdict: Verdict | None = None
 ) -> Table | Pages:
-    if job.kind == "crawl":
+    if job.kind == "crawl" and not run.has_chunks:
         success = (verdict or run.verdict) == "ok"
         return Pages(run.options.content, run.item_count, success, items.texts(db, run), added=run.columns)
     if with_source:
@@ -94,6 +97,8 @@ def summary(job: Job, run: Run, cached: bool = False) -> str:
     if job.kind == "scrape":
         details = f" and {counted(run.detail_count, 'detail page')}" if run.detail_count else ""
         read = f"{counted(run.item_count, 'row')} from {read}{details}"
+    elif run.has_chunks:
+        read = f"{counted(run.item_count, 'chunk')} from {read}"
     age = f" From today's cache, {duration(seconds_since(run.started_at or run.created_at))} old." if cached else ""
     return f"{job.name}: {run.verdict or run.state}, {read}; stopped: {run.stop_reason or 'not yet'}.{age}"
 

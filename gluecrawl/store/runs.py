@@ -21,6 +21,13 @@ WITH_ROWS = ("ok", "partial", "unsure")  # the verdicts whose rows are handed ov
 RAN_OUT = "ran out of links"
 PAGE_LIMIT = "page limit"
 DEPTH_LIMIT = "depth limit"
+CHUNK_COLUMNS: list[tuple[str, ColumnType]] = [
+    ("url", "url"),
+    ("id", "text"),
+    ("headings", "array"),
+    ("markdown", "text"),
+    ("hash", "text"),
+]
 
 
 class Run(Struct, kw_only=True):
@@ -52,6 +59,11 @@ class Run(Struct, kw_only=True):
     created_at: str
     started_at: str | None
     finished_at: str | None
+
+    @property
+    def has_chunks(self) -> bool:
+        """Then its items are rows, though it is a crawl, and its pages are set aside as the extracted ones."""
+        return bool(self.options.chunk) and self.columns[: len(CHUNK_COLUMNS)] == CHUNK_COLUMNS
 
     @property
     def extracted(self) -> int:

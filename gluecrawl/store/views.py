@@ -27,7 +27,7 @@ def view_name(job_name: str) -> str:
 def refresh(db: Database, job: Job) -> None:
     drop(db, job.name)
     for run in runs.good_runs(db, job):
-        if job.kind == "crawl":
+        if job.kind == "crawl" and not run.has_chunks:
             cells = {name: f"json_extract(data, '$.{path}')" for name, path in PAGE_COLUMNS.items()}
         else:
             cells = {name: _cell(name) for name, _ in run.columns}

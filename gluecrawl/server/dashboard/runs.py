@@ -30,7 +30,7 @@ KEPT_ORDERS = 16  # each takes four bytes a row
 
 @endpoint("GET", "/runs/{run}")
 def show_run(call: Call) -> Response:
-    return _show_pages(call) if call.job.kind == "crawl" else _show_rows(call)
+    return _show_pages(call) if call.job.kind == "crawl" and not call.run.has_chunks else _show_rows(call)
 
 
 def _show_rows(call: Call) -> Response:
