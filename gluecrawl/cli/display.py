@@ -10,11 +10,17 @@ import msgspec
 from gluecrawl.exports.files import write_stream
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import shown
+from gluecrawl.store import items
+from gluecrawl.store.database import Database
+from gluecrawl.store.runs import Run
 from gluecrawl.wording import counted, printable
 
 if TYPE_CHECKING:
     from gluecrawl.crawling.session import Session
     from gluecrawl.runner import Watcher
+
+FIRST_ROWS = 10
+WIDEST_CELL = 80
 
 
 def say(*lines: str) -> None:
@@ -84,3 +90,13 @@ def progress_bar(wanted: bool) -> Iterator["Watcher | None"]:
             bar.update(task, description=text, completed=done, total=total, refresh=True)
 
         yield watch
+
+
+def print_rows(db: Database, run: Run, file: TextIO) -> None:
+    rows = [msgspec.json.decode(text).values() for text in items.texts(db, run, limit=FIRST_ROWS)]
+    cells = [[_shortened(cell) for cell in row] for row in rows]
+    print_table([name for name, _ in run.columns], cells, file, wrap=False)
+
+
+def _shortened(cell: object) -> object:
+    return cell[: WIDEST_CELL - 1] + "…" if isinstance(cell, str) and len(cell) > WIDEST_CELL else cell

@@ -34,7 +34,7 @@ def main(args: argparse.Namespace) -> int:
             say("Nothing changed.")
             code = 0
         else:
-            code = running.run_action(db, job, job.options, Action("verify", {"config": text}))
+            code = running.run_action(db, job, job.options, Action("verify", {"config": text, "answers_doubts": True}))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UsageError as error:

@@ -1,13 +1,14 @@
 """What scrape, crawl, run and remap share: carrying out a run spec in this process and telling how it went."""
 
 import argparse
+import os
 import sys
-from typing import TextIO
+from contextlib import suppress
 
 import msgspec
 
 from gluecrawl import runner
-from gluecrawl.cli.display import print_bytes, print_table, progress_bar, say
+from gluecrawl.cli.display import print_bytes, print_rows, progress_bar, say
 from gluecrawl.cli.flags import given_options
 from gluecrawl.exports.data import with_fields
 from gluecrawl.exports.targets import PAGES_ONLY
@@ -15,14 +16,11 @@ from gluecrawl.exports.write import known_format, stream, usual_format
 from gluecrawl.jobs.job import Job, describe
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.spec import Action, Result, RunSpec
-from gluecrawl.store import items, jobs, runs
+from gluecrawl.store import jobs, runs
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.publishing import STDOUT, check_outputs, data_of, export_options, report
 from gluecrawl.store.runs import Run
 from gluecrawl.wording import counted
-
-FIRST_ROWS = 10
-WIDEST_CELL = 80
 
 
 def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None = None) -> int:
@@ -46,6 +44,10 @@ def run_and_tell(db: Database, job: Job, spec: RunSpec, quiet: bool, table: bool
     if options.format:
         known_format(options.format, job.kind)
     result = _run(spec, quiet)
+    if was_asked := result.exit_code == runs.EXIT_CODES["unsure"] and not quiet and _has_a_person():
+        from gluecrawl.cli.asking import settle_doubts
+
+        result, table = settle_doubts(db, spec, result), False
     run = runs.get(db, result.run_id) if result.run_id else None
     if run and run.verdict in runs.WITH_ROWS:
         # A terminal is spared thousands of rows unless they were asked for with -o -.
@@ -53,13 +55,22 @@ def run_and_tell(db: Database, job: Job, spec: RunSpec, quiet: bool, table: bool
         if options.output == STDOUT or not (options.output or brief):
             print_data(db, job, run, options, result.fields)
         elif not options.output:
-            table = job.kind == "scrape"
+            table = job.kind == "scrape" and not was_asked
             result.notes.append(f"To save it all: gluecrawl export {job.name} -o FILE")
         if table and not quiet:
-            _print_rows(db, run, sys.stderr)
+            print_rows(db, run, sys.stderr)
     if result.exit_code or not quiet:
         say(*report(db, result))
     return result.exit_code
+
+
+def _has_a_person() -> bool:
+    """Not for a command in the background, which reading from the terminal would stop."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    with suppress(OSError, AttributeError):  # there are no such groups here
+        return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    return True
 
 
 def print_data(db: Database, job: Job, run: Run, options: Options, fields: dict[str, str] | None = None) -> None:
@@ -88,19 +99,9 @@ def _preview(db: Database, job: Job, options: Options) -> int:
     if result.run_id is None or (run := runs.get(db, result.run_id)).state == "finished":
         say(*report(db, result))
         return result.exit_code
-    _print_rows(db, run, sys.stdout)
+    print_rows(db, run, sys.stdout)
     rows = counted(run.item_count, "row")
     runs.delete(db, run)
     say(*run.notes, *filter(None, [run.error]), *run.doubts)
     say(f"{job.name}: {rows} from 1 page; stopped: preview. Leave out --preview to get all.")
     return result.exit_code
-
-
-def _print_rows(db: Database, run: Run, file: TextIO) -> None:
-    rows = [msgspec.json.decode(text).values() for text in items.texts(db, run, limit=FIRST_ROWS)]
-    cells = [[_shortened(cell) for cell in row] for row in rows]
-    print_table([name for name, _ in run.columns], cells, file, wrap=False)
-
-
-def _shortened(cell: object) -> object:
-    return cell[: WIDEST_CELL - 1] + "…" if isinstance(cell, str) and len(cell) > WIDEST_CELL else cell

@@ -1,6 +1,7 @@
 """gluecrawl show JOB"""
 
 import argparse
+import shlex
 
 import msgspec
 
@@ -12,7 +13,7 @@ from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import shown
 from gluecrawl.store import configs, items, jobs, runs
 from gluecrawl.store.database import Database, connect
-from gluecrawl.store.publishing import summary
+from gluecrawl.store.publishing import doubts_with_choices, summary
 from gluecrawl.wording import counted, printable
 
 FAILURES_SHOWN = 10
@@ -73,7 +74,10 @@ def print_config(db: Database, job: Job, version: int | None = None) -> None:
         ],
     )
     print()
-    for line in [*(f"(?) {c.name} is doubtful: {c.doubt}" for c in config.columns if c.doubt), *config.notes]:
+    is_in_use = stored.version == job.config_version
+    doubts = doubts_with_choices(db, job, f"gluecrawl remap {shlex.quote(job.name)} --choose ") if is_in_use else []
+    marked = [c for c in config.columns if c.doubt and not any(c.doubt in doubt for doubt in doubts)]
+    for line in [*(f"(?) {c.name} is doubtful: {c.doubt}" for c in marked), *doubts, *config.notes]:
         print(printable(line))
 
 

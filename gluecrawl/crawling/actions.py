@@ -1,6 +1,6 @@
 """Work that needs a job's live site. Each action runs in the mapper's thread and returns sentences for the user."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
@@ -9,19 +9,56 @@ from msgspec.structs import replace
 from gluecrawl.columns import ColumnType, DateOrder, Wanted
 from gluecrawl.crawling.live_site import LiveSite
 from gluecrawl.crawling.snapshot import save_snapshot
+from gluecrawl.errors import UsageError
 from gluecrawl.extract.config import Config, dump_config, load_config
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Filters, Options
-from gluecrawl.mapper import corrections
+from gluecrawl.mapper import corrections, keeping
 from gluecrawl.mapper.goal.conditions import goal_filter, needed_columns
 from gluecrawl.mapper.live.site import first_listing, map_site, repin, verify_config
+from gluecrawl.mapper.pagination.proving import paged_by
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
 
 
-def map_job(site: LiveSite) -> list[str]:
-    """Map from scratch."""
-    return _save(site, map_site(site.start, _wanted(site), site, site.model, site.other_starts), "mapped")
+def map_job(site: LiveSite, forget: bool = False) -> list[str]:
+    """Map from scratch, then make again the corrections that people had made."""
+    db, job, wanted = site.session.db, site.session.job, _wanted(site)
+    if forget or not job.config_version:
+        jobs.update(db, job, hints=[hint for hint in job.hints if "=" not in hint])
+        return _save(site, map_site(site.start, wanted, site, site.model, site.other_starts), "mapped")
+    history = [(stored.reason, load_config(stored.config)) for stored in configs.lineage(db, job)]
+    made = keeping.corrections_in(history, _pairs(job.hints), wanted)
+    fresh = map_site(site.start, made.excusing(wanted), site, site.model, site.other_starts)
+    kept, changes = made.applied_to(fresh, site.start, site)
+    with db.transaction():
+        notes = _save(site, fresh, "mapped")
+        return [*_save(site, kept, "corrected", changes), *changes] if changes else notes
+
+
+def choose(site: LiveSite, numbers: list[int]) -> list[str]:
+    """Take the alternatives with these numbers, which count from 1."""
+    config = _config(site)
+    if not all(0 < number <= len(config.alternatives) for number in numbers):
+        raise UsageError(f"The mapping has {counted(len(config.alternatives), 'alternative')}. Choose among those.")
+    chosen = sorted((config.alternatives[number - 1] for number in set(numbers)), key=lambda each: -each.doubt)
+    if len({each.doubt for each in chosen}) < len(chosen) or (chosen[1:] and any(each.rows for each in chosen)):
+        raise UsageError("Choose one alternative for each doubt, or another list alone.")
+    for alternative in chosen:  # the last doubt first, since taking one moves up those after it
+        config = config.taking(alternative)
+    changes = [f"Chose for {'the rows' if each.rows else ', '.join(each.examples)}: {each.shows}." for each in chosen]
+    return correct(site, dump_config(config), " ".join(changes))
+
+
+def correct(site: LiveSite, config: str, change: str) -> list[str]:
+    """Like `verify`, and what the change leaves open is found on the site: another list's pager, or a detail link."""
+    changed, held = load_config(config), _config(site) if site.session.job.config_version else None
+    page = first_listing(changed, site.start, site)
+    if held is None or not changed.has_rows_of(held):
+        changed = corrections.repaged(changed, page, site)
+    if any(column.source == "detail" and column.selector for column in changed.columns):
+        changed.detail_link = corrections.record_link(changed, page)
+    return _save(site, verify_config(changed, site.start, site), "corrected", [change])
 
 
 def take_answer(site: LiveSite, answer: dict[str, Any], find: str | None = None) -> list[str]:
@@ -38,14 +75,16 @@ def take_answer(site: LiveSite, answer: dict[str, Any], find: str | None = None)
 
 def pin(site: LiveSite, on_detail: bool = False) -> list[str]:
     """Repoint or add the columns that the options give examples for, and keep the rest of the config."""
-    examples = _examples(site.session.options)
+    examples = _pairs(site.session.options.example)
     changes = [f"Pinned {name} by the example {value!r}." for name, value in examples.items()]
     return _save(site, repin(_config(site), examples, site.start, site, on_detail), "corrected", changes)
 
 
-def verify(site: LiveSite, config: str, reason: configs.Reason = "corrected", change: str = "Edited.") -> list[str]:
+def verify(site: LiveSite, config: str, change: str = "Edited.", answers_doubts: bool = False) -> list[str]:
     """Put a config that a person wrote or chose in use, if it works on the site today."""
-    return _save(site, verify_config(load_config(config), site.start, site), reason, [change])
+    written = load_config(config)
+    written = written.without_doubts(written.doubts if answers_doubts else ())
+    return _save(site, verify_config(written, site.start, site), "corrected", [change])
 
 
 def change_column(
@@ -73,7 +112,7 @@ def drop_column(site: LiveSite, column: str) -> list[str]:
 def set_next_link(site: LiveSite, url: str) -> list[str]:
     """Page through the listing by the link that leads from its first page to `url`."""
     config = _config(site)
-    paged = corrections.paged_by(config, url, first_listing(config, site.start, site), site)
+    paged = paged_by(config, url, first_listing(config, site.start, site), site)
     return verify(site, dump_config(paged), change=f"The next page is found by the link to {url}.")
 
 
@@ -95,6 +134,8 @@ ACTIONS: dict[str, Callable[..., list[str]]] = {
     action.__name__: action
     for action in (
         map_job,
+        choose,
+        correct,
         take_answer,
         pin,
         verify,
@@ -112,14 +153,14 @@ def _wanted(site: LiveSite) -> Wanted:
     return Wanted(
         goal=target.goal,
         columns=target.columns,
-        examples=_examples(options),
+        examples=_pairs(options.example),
         date_order=options.date_order,
         also=needed_columns(target.goal or ""),
     )
 
 
 def _config(site: LiveSite) -> Config:
-    return load_config(configs.get(site.session.db, site.session.job).config)
+    return configs.in_use(site.session.db, site.session.job)
 
 
 def _rekey(site: LiveSite, name: str, new_name: str | None) -> None:
@@ -130,8 +171,8 @@ def _rekey(site: LiveSite, name: str, new_name: str | None) -> None:
         jobs.update(site.session.db, job, options=replace(job.options, key=key))
 
 
-def _examples(options: Options) -> dict[str, str]:
-    return {name.strip(): value.strip() for name, _, value in (example.partition("=") for example in options.example)}
+def _pairs(examples: Iterable[str]) -> dict[str, str]:
+    return {name.strip(): value.strip() for name, sign, value in (each.partition("=") for each in examples) if sign}
 
 
 def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[str] | None = None) -> list[str]:
@@ -142,7 +183,8 @@ def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[
         jobs.update(db, job, hints=_merged_hints(job, site.session.options), goal_filter=expression)
     found = [column for column in config.columns if column.selector]
     saved = f"Saved config version {version}, with {counted(len(found), 'column')}: {', '.join(c.name for c in found)}."
-    doubts = [f"Check the column {column.name}: {column.doubt.rstrip('.')}." for column in found if column.doubt]
+    unasked = [c for c in found if c.doubt and not any(c.doubt in doubt for doubt in config.doubts)]
+    doubts = [f"Check the column {column.name}: {(column.doubt or '').rstrip('.')}." for column in unasked]
     return [saved, *doubts, *(config.notes if site.session.spec.action else [])]
 
 

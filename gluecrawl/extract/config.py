@@ -1,7 +1,7 @@
 """The mapper config: plain JSON that says how to read a site's rows, and its replay on a page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import compress
 from typing import Any, Literal
@@ -121,6 +121,16 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
                 if other.doubt != answered
             ],
         )
+
+    def without_doubts(self, doubts: Collection[str]) -> "Config":
+        config = self
+        for number in reversed(range(len(self.doubts))):
+            if self.doubts[number] in doubts:
+                config = config.taking(Alternative(doubt=number, shows="", examples={}, columns=[]))
+        return config
+
+    def has_rows_of(self, other: "Config") -> bool:
+        return (self.row_selector, self.section, self.data) == (other.row_selector, other.section, other.data)
 
     def first_fetch(self, start_url: str) -> Fetch:
         return self.endpoint or Fetch(start_url)

@@ -50,12 +50,12 @@ def failure(error: Exception) -> Result:
     return Result(exit_code=1, error=f"Gluecrawl has a fault ({error!r}). Please report it.")
 
 
-def plan_remap(job: Job, values: Mapping[str, Any]) -> tuple[Options, Action]:
-    """Examples alone correct the config in use. Anything else maps from scratch."""
+def plan_remap(job: Job, values: Mapping[str, Any], forget: bool = False) -> tuple[Options, Action]:
+    """Examples alone correct the config in use. Anything else maps anew, and keeps the corrections unless `forget`."""
     if job.kind != "scrape":
         raise UsageError(f"The job {job.name} is a crawl, which has nothing to map. Run it instead.")
     # The job's saved examples may be long gone from the site. Its date order still holds.
     settled = next((hint for hint in job.hints if hint in ("dmy", "mdy")), job.options.date_order)
     base = replace(job.options, example=() if job.config_version else job.options.example, date_order=settled)
-    corrects = values.get("example") and job.config_version and not values.get("date_order")
-    return parse_options(values, "scrape", base), Action("pin" if corrects else "map_job")
+    corrects = values.get("example") and job.config_version and not (values.get("date_order") or forget)
+    return parse_options(values, "scrape", base), Action("pin") if corrects else Action("map_job", {"forget": forget})

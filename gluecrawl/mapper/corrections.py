@@ -1,22 +1,21 @@
 """Changes that a person makes to a config. Each gives a new config, which is still to be verified on the site."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec import structs
-from turbohtml import Element
 
-from gluecrawl.columns import ColumnType, DateOrder, WantedColumn, parse_columns
+from gluecrawl.columns import ColumnType, DateOrder, Wanted, WantedColumn, parse_columns
 from gluecrawl.errors import MappingError, UsageError
-from gluecrawl.extract.config import Column, Config
-from gluecrawl.extract.paging import Pager, next_fetch
-from gluecrawl.extract.paging.controls import CONTROLS, ancestors, control_fetch, hints, label
-from gluecrawl.extract.paging.rules import NextLink, PageNumbers
-from gluecrawl.mapper.live.sampling import Site, fetch_pages
-from gluecrawl.mapper.pagination import propose_pagers
-from gluecrawl.mapper.pagination.anchors import selectors
+from gluecrawl.extract.cells import Locator, Reader
+from gluecrawl.extract.config import WHOLE_PAGE, Alternative, Column, Config, Rows
+from gluecrawl.mapper.choosing.columns import main_link
+from gluecrawl.mapper.goal.goals import Goal, read_goal
+from gluecrawl.mapper.live.sampling import Site, second_page
+from gluecrawl.mapper.mapper import Mapper
+from gluecrawl.mapper.pagination import find_count, propose_pagers
+from gluecrawl.mapper.verifying.doubts import NOT_FOUND, WRONG_COLUMN
 from gluecrawl.mapper.verifying.formats import learn_format
-from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS
+from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS, draft_config
 from gluecrawl.pages.page import Page
 
 ADDRESS = re.compile(r"https?://|\.{0,2}/")
@@ -25,6 +24,15 @@ ADDRESS = re.compile(r"https?://|\.{0,2}/")
 def renamed(config: Config, name: str, new_name: str) -> Config:
     changed = _with(config, name, structs.replace(_column(config, name), name=new_name))
     parse_columns(WantedColumn(column.name) for column in changed.columns)
+    changed.doubts = [
+        doubt.replace(repr(name), repr(new_name), 1) if _is_about(doubt, name) else doubt for doubt in config.doubts
+    ]
+    changed.alternatives = [
+        structs.replace(
+            each, columns=[structs.replace(c, name=new_name) if c.name == name else c for c in each.columns]
+        )
+        for each in config.alternatives
+    ]
     return changed
 
 
@@ -43,42 +51,67 @@ def retyped(config: Config, name: str, type: ColumnType, language: str | None, o
     return _with(config, name, column)
 
 
+def with_column(config: Config, column: Column) -> Config:
+    """In the place of the column with its name, or else last. That answers the doubts about it."""
+    columns = {each.name: each for each in config.columns} | {column.name: column}
+    parse_columns(map(WantedColumn, columns))
+    answered = [doubt for doubt in config.doubts if _is_about(doubt, column.name)]
+    return structs.replace(config, columns=list(columns.values())).without_doubts(answered)
+
+
 def without(config: Config, name: str) -> Config:
     dropped = _column(config, name)
     kept = [column for column in config.columns if column is not dropped]
     if not any(column.selector for column in kept):
         raise UsageError("A job needs at least one column. Add another before you drop this one.")
-    return structs.replace(config, columns=kept)
+    return structs.replace(config, columns=kept).without_doubts([d for d in config.doubts if _is_about(d, name)])
 
 
-def paged_by(config: Config, url: str, page: Page, site: Site) -> Config:
-    """The config with a pager that follows the page's link to `url`, and the like link on later pages."""
-    rows = config.rows(page, raw=True)
-    controls = [c for c in page.document.select(CONTROLS) if (fetch := control_fetch(c, page)) and fetch.url == url]
-    rules = [*propose_pagers(page, len(rows)), *(rule for control in controls for rule in _rules(control))]
-    leading = {rule: fetch for rule in rules if (fetch := next_fetch(rule, page, len(rows))) and fetch.url == url}
-    if not leading:
-        raise MappingError(f"No rule for the link to {url} would hold on later pages. Pick a link such as 'Next'.")
-    following = fetch_pages(site, list(leading.values())[:1], page)
-    if not following or all(row in rows for row in config.rows(following[0], raw=True)):
-        raise MappingError(f"{url} gave no further rows, so it is not the next page. Pick another link.")
+def in_list(config: Config, rows: Config, page: Page) -> Config:
+    """The config moved to these rows. A column that reads nothing in them is chosen anew."""
+    reader, records = Reader(page), rows.records(page)
 
-    def merit(rule: Pager) -> int:
-        """On the second page, the same selector may well find the way back."""
-        onward = next_fetch(rule, following[0], len(rows))
-        return 0 if onward is None else -1 if onward.url in (page.url, url) else 1
+    def still_reads(locator: Locator | None) -> bool:
+        is_alike = (rows.data, rows.row_selector == WHOLE_PAGE) == (config.data, config.row_selector == WHOLE_PAGE)
+        return bool(is_alike and locator and 2 * sum(map(bool, reader.texts(locator, records))) > len(records))
 
-    return structs.replace(config, pager=max(leading, key=merit))
+    link = config.detail_link if still_reads(config.detail_link) else None
+    kept = [c for c in config.columns if c.selector and (link if c.source == "detail" else still_reads(c))]
+    lacked = tuple(WantedColumn(c.name, c.type, optional=True) for c in config.columns if c not in kept)
+    chosen = draft_config(Mapper(read_goal(Wanted(columns=lacked))).within(rows, page)).columns if lacked else []
+    columns = [*kept, *(structs.replace(column, doubt=None) for column in chosen)]
+    other = Alternative(shows="", examples={}, columns=columns, rows=Rows(rows.row_selector, rows.section, rows.data))
+    return structs.replace(config.taking(other), detail_link=link, notes=[])
 
 
-def _rules(control: Element) -> Iterator[Pager]:
-    if label(control).isdecimal():
-        yield from (PageNumbers(selector) for box in ancestors(control, 3) for selector in selectors(box))
-        return
-    for text in (label(control), *hints(control)):
-        if text and not re.search(r"\d", text):
-            yield from (NextLink(selector, text) for selector in selectors(control))
-    yield from map(NextLink, selectors(control))
+def repaged(config: Config, page: Page, site: Site) -> Config:
+    """For other rows than it was made for: with a pager only if that leads to more of them, and with their count."""
+    if config.row_selector == WHOLE_PAGE:
+        return structs.replace(config, pager=None, count=None)
+    count = len(config.row_records(page))
+    pager, second = second_page(config, page, site, [*filter(None, [config.pager]), *propose_pagers(page, count)])
+    is_disproved = second is not None and not config.row_records(second)
+    return structs.replace(config, pager=None if is_disproved else pager, count=config.count or find_count(page, count))
+
+
+def record_link(config: Config, listing: Page, shown: Page | None = None) -> Locator | None:
+    """What leads from each row to its own page. `shown` is the page that shows the rows, where they are JSON."""
+    if config.detail_link or config.row_selector == WHOLE_PAGE:
+        return config.detail_link
+    choice = Mapper(Goal(open_ended=True)).within(config, listing)
+    if links := main_link(choice):
+        return links[0].locator
+    on_page = set(shown.links) if shown and config.data is not None else set()
+    for field in choice.records.fields if on_page else ():
+        if field.variety > 0.9 and 2 * sum(listing.resolve(value) in on_page for value in field.filled) > len(
+            field.values
+        ):
+            return structs.replace(field.locator, link=True)
+    return None
+
+
+def _is_about(doubt: str, name: str) -> bool:
+    return doubt.startswith((NOT_FOUND.format(name), WRONG_COLUMN.format(name)))
 
 
 def _column(config: Config, name: str) -> Column:

@@ -1,6 +1,7 @@
 """The numbered versions of a scrape job's mapper config."""
 
-from typing import Literal
+from itertools import dropwhile
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, json
 
@@ -8,6 +9,9 @@ from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.store import jobs
 from gluecrawl.store.database import Database, now
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Config
 
 Reason = Literal["mapped", "healed", "corrected", "restored"]
 
@@ -64,6 +68,27 @@ def restore(db: Database, job: Job, version: int) -> None:
         if db.value("SELECT 1 FROM runs WHERE job_id = ? AND config_version = ? AND verdict = 'ok'", job.id, version):
             jobs.accept_doubts(db, job, _doubts(stored))
         save(db, job, stored.config, "restored", [f"Went back to version {version}."])
+
+
+def in_use(db: Database, job: Job) -> "Config":
+    """With only the doubts that are still open."""
+    from gluecrawl.extract.config import load_config
+
+    return load_config(get(db, job).config).without_doubts(job.accepted_doubts)
+
+
+def lineage(db: Database, job: Job) -> list[ConfigVersion]:
+    """The versions that led to the one in use, from the mapping that began them. Going back skips those between."""
+    stored, line = versions(db, job), list[ConfigVersion]()
+    while stored:
+        latest = stored.pop(0)
+        if latest.reason == "restored":
+            stored = list(dropwhile(lambda earlier: earlier.config != latest.config, stored))  # noqa: B023
+            continue
+        line.append(latest)
+        if latest.reason == "mapped":
+            break
+    return line[::-1]
 
 
 def open_doubts(db: Database, job: Job) -> list[str]:

@@ -14,7 +14,7 @@ from gluecrawl.jobs.destinations import is_destination
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.spec import INTERRUPTED, Result, RunSpec
-from gluecrawl.store import cache, items, jobs, lifecycle, runs
+from gluecrawl.store import cache, configs, items, jobs, lifecycle, runs
 from gluecrawl.store.database import Database, seconds_since
 from gluecrawl.store.runs import Run, Verdict
 from gluecrawl.wording import counted, duration, printable
@@ -141,13 +141,23 @@ def _remove_copy(copy: str, path: str) -> None:
             Path(copy).unlink()
 
 
+def doubts_with_choices(db: Database, job: Job, command: str = "") -> list[str]:
+    """Each open doubt, and under it the alternatives, by the numbers that choose them."""
+    config, lines = configs.in_use(db, job), []
+    for place, doubt in enumerate(config.doubts):
+        offers = [(number, each) for number, each in enumerate(config.alternatives, 1) if each.doubt == place]
+        lines += [doubt, *(f"  {command}{number}  # {each.shows}" for number, each in offers)]
+    return lines
+
+
 def ways_on(db: Database, job: Job, run: Run) -> list[str]:
     """What a person at a command line can do about a run that is not ok."""
     name = shlex.quote(job.name)
     if run.verdict == "stale":
         return ["The last good rows are kept. Look at the site, then use `gluecrawl remap`."]
     lines = list(run.doubts)
-    if run.doubts:
+    if run.doubts and run.config_version == job.config_version:
+        lines = doubts_with_choices(db, job, f"gluecrawl remap {name} --choose ")
         lines.append(f"To point a column at another value: gluecrawl remap {name} --example 'COLUMN=VALUE'")
     if run.verdict in ("unsure", "partial"):
         lines.append(f"To take this run as it is: gluecrawl accept {name}")

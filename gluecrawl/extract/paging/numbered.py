@@ -146,6 +146,21 @@ def read_numbers(box: Element, page: Page) -> Numbers | None:
     return Numbers(box, entries[at].first, following, len(in_run), True)
 
 
+def link_after_current(box: Element, page: Page, second: str) -> Element | None:
+    """In a row of links with any texts. The current one leads to this page, is marked, or is no link."""
+    parts = [part for part in _parts(box) if re.search(r"\w", part.text) and not part.text.strip().endswith(":")]
+    links = {at: part for at, part in enumerate(parts) if isinstance(part, Element)}
+    current = (
+        [at for at, link in links.items() if _is_this_page(Entry(0, 0, link, False), page)]
+        or [at for at, link in links.items() if _is_marked(link)]
+        or [at for at in range(len(parts)) if at not in links]
+        or [at - 1 for at, link in links.items() if label(link) == second]
+    )
+    return next(
+        (link for at, link in links.items() if current and at > current[-1] and control_fetch(link, page)), None
+    )
+
+
 def _is_facet(box: Element, entries: list[Entry], page: Page) -> bool:
     """Whether the numbers are choices, such as ratings: each has a count after it, or its address says so."""
     links = [entry.control for entry in entries if entry.control is not None]

@@ -46,6 +46,19 @@ class PageNumbers(Rule, tag="numbers", frozen=True):
         return None
 
 
+class LinksInTurn(Rule, tag="turns", frozen=True):
+    """The link after the current one, such as G-L after A-F, in the element that the CSS selector matches."""
+
+    selector: str
+    second: str  # the text of the link to the second page, for a first page that marks none as current
+
+    def follow(self, page: Page, row_count: int) -> Fetch | None:
+        from gluecrawl.extract.paging.numbered import link_after_current
+
+        links = (link_after_current(box, page, self.second) for box in page.document.select(self.selector))
+        return next((control_fetch(link, page) for link in links if link is not None), None)
+
+
 class BestGuess(Rule, tag="auto", frozen=True):
     """Weighs each page's controls afresh, for a pager that no selector describes."""
 
@@ -119,7 +132,7 @@ def _whole(value: Any) -> int | None:
     return int(value) if str(value).isdecimal() else None
 
 
-Pager = NextLink | PageNumbers | BestGuess | JsonNext | HeaderLink | Counter
+Pager = NextLink | PageNumbers | LinksInTurn | BestGuess | JsonNext | HeaderLink | Counter
 
 
 def next_fetch(pager: Pager | None, page: Page, row_count: int) -> Fetch | None:

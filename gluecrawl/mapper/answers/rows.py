@@ -14,8 +14,8 @@ from gluecrawl.extract.selectors import ALTERNATIVE, compile_selector, element_b
 from gluecrawl.mapper.answers.forms import AnswerError
 from gluecrawl.mapper.answers.sturdy import is_brittle
 from gluecrawl.mapper.answers.written import admitted
-from gluecrawl.mapper.corrections import paged_by
 from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapper.pagination.proving import paged_by
 from gluecrawl.mapper.views.page_map import PageMap, WayOn
 from gluecrawl.pages.page import Page
 
