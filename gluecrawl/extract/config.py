@@ -216,7 +216,11 @@ def column_texts(column: Column, reader: Reader, records: Sequence[Any], raw: bo
     texts = reader.texts(column, records, every=column.type == "array")
     if raw or not column.exact or column.type == "array":
         return texts
-    elements = (element_behind(found[0]) if found else None for found in reader.matches(column, records))
+    matches, spare = reader.matches(column, records), column.fallback
+    while spare is not None:
+        matches = [own or other for own, other in zip(matches, reader.matches(spare, records), strict=True)]
+        spare = spare.fallback
+    elements = (element_behind(found[0]) if found else None for found in matches)
     return [
         (element and exact_value(element, column.exact)) or text for element, text in zip(elements, texts, strict=True)
     ]

@@ -228,7 +228,7 @@ def _has(values: list[str], example: str) -> bool:
     start = squeezed(example.partition(CUT)[0]) or example.strip()
     is_address = example.startswith(("/", "http", ".")) or any(value.startswith("http") for value in values[:1])
     for value in values:
-        text, was_cut = squeezed(value) or value, len(value) > SAMPLE_LENGTH
+        text, was_cut = squeezed(value) or value, CUT in example or len(value) > SAMPLE_LENGTH
         if start in text if is_address else text == start or (text.startswith(start) and (was_cut or len(start) > 11)):
             return True
     return False

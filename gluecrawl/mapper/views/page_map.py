@@ -107,13 +107,20 @@ class PageMap:
         """The lists with their records, bar those that show what another does, or are yet more boxes around it."""
         seen: set[tuple[int, str, str]] = set()
         wrapped: Counter[Element] = Counter()  # a likelier list's middle row, and how many lists hold it
+        likeliest: set[Any] = set()
+        inner = 0
         for id, rows in self.lists.items():
             records = rows.records(self.page)
             texts = [text for text in map(self._text_of, (*records[:3], *records[-3:])) if text]
             if not texts or (key := (len(records), texts[0], texts[-1])) in seen:
                 continue
             seen.add(key)
+            if rows.section and not likeliest.isdisjoint(records[0].ancestors):
+                inner += 1  # parts of one record, under its title
+                if inner > MOST_AROUND and len(likeliest) > MOST_AROUND and len(records) < MOST_AROUND:
+                    continue
             own = set(records if rows.data is None and not rows.section else ())
+            likeliest = likeliest or own
             held = [row for row in wrapped if not own.isdisjoint((row, *row.ancestors))]
             wrapped.update(held or (records[len(records) // 2 :][:1] if own else ()))
             if not held or min(wrapped[row] for row in held) <= MOST_AROUND:
