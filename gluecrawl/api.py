@@ -41,7 +41,7 @@ class Run:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         with _opened(self._database) as db:
-            yield from map(msgspec.json.decode, items.texts(db, self._stored))
+            yield from map(msgspec.json.decode, items.texts(db, self._stored, as_output=True))
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:

@@ -93,7 +93,7 @@ def progress_bar(wanted: bool) -> Iterator["Watcher | None"]:
 
 
 def print_rows(db: Database, run: Run, file: TextIO) -> None:
-    rows = [msgspec.json.decode(text).values() for text in items.texts(db, run, limit=FIRST_ROWS)]
+    rows = [msgspec.json.decode(text).values() for text in items.texts(db, run, limit=FIRST_ROWS, as_output=True)]
     cells = [[_shortened(cell) for cell in row] for row in rows]
     print_table([name for name, _ in run.columns], cells, file, wrap=False)
 

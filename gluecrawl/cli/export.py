@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--run", metavar="RUN", help="this run (default: the latest good one)")
     which.add_argument("--since", metavar="DATE", help="every good run since then, with its time on each row")
     flags.add_quiet(parser)
-    flags.add_options(parser, only=["output", "key"])
+    flags.add_options(parser, only=["output", "key", "only_new"])
 
 
 def main(args: argparse.Namespace) -> int:
@@ -56,22 +56,26 @@ def main(args: argparse.Namespace) -> int:
     since = history.parse_since(args.since) if args.since is not None else None
     codes = [0, *(_standing(db, job, run) for job in chosen)]
     db.execute("BEGIN")  # from here on, no run can be pruned from under us
-    sheets = []
+    sheets, delivered = [], []
     for job in chosen:
         try:
-            export = _gather(db, job, run, since, options.with_source)
+            export = _gather(db, job, run, since, options)
             if several and not folder:
                 sheets.append(export)
             else:
                 path = _write(db, export, options, folder)
-                _tell(export, path, args.quiet)
+                _tell(export, path, args.quiet, options.only_new)
+                delivered += [run for run in export.runs if run.verdict == "ok" and is_destination(options.output)]
         except GluecrawlError as error:  # one job's trouble does not keep the others from being written
             say(f"{job.name}: {error}" if several else str(error))
             codes.append(error.exit_code)
     if sheets:
         write_workbook([history.named_table(each.data, each.job.name) for each in sheets], str(options.output))
         for export in sheets:
-            _tell(export, options.output, args.quiet)
+            _tell(export, options.output, args.quiet, options.only_new)
+    db.execute("COMMIT")
+    for sent in delivered:
+        runs.update(db, sent, delivered=True)
     return max(codes)
 
 
@@ -122,17 +126,21 @@ def _standing(db: Database, job: Job, chosen: Run | None) -> int:
     return EXIT_CODES[run.verdict]
 
 
-def _gather(db: Database, job: Job, run: Run | None, since: str | None, with_source: bool) -> Export:
+def _gather(db: Database, job: Job, run: Run | None, since: str | None, options: Options) -> Export:
     if since:
         found = runs.select(
             db, "WHERE job_id = ? AND verdict = 'ok' AND started_at >= ? ORDER BY number", job.id, since
         )
         if not found:
             raise GluecrawlError(f"The job has no good run since {short_time(since)} UTC. Choose an earlier date.")
-        return Export(job, found, history.table_of(db, job, found, with_source))
+        return Export(job, found, history.table_of(db, job, found, options.with_source, options.only_new))
     if not (found := [runs.get(db, run.id)] if run else runs.good_runs(db, job)):
         raise GluecrawlError("The job has no good run yet. Run it first.")
-    return Export(job, found, data_of(db, job, found[0], with_source))
+    if options.only_new and found[0].new_count is None:
+        raise UsageError(
+            "That run was made without --only-new, so it does not know its new rows. Use `gluecrawl diff`."
+        )
+    return Export(job, found, data_of(db, job, found[0], options.with_source, as_output=options.only_new))
 
 
 def _write(db: Database, export: Export, options: Options, folder: Path | None) -> str | None:
@@ -142,7 +150,7 @@ def _write(db: Database, export: Export, options: Options, folder: Path | None) 
     if is_destination(path):
         key = options.key or job.options.key
         if isinstance(data, Table) and (history.RUN_TIME, "date") in data.columns:
-            key = (*(key or guess_key(as_table(data_of(db, job, found[-1])))), history.RUN_TIME)
+            key = (*(key or guess_key(as_table(data_of(db, job, found[-1], as_output=False)))), history.RUN_TIME)
         return destination_of(job, replace(options, key=key)).write(data)[0]
     if folder:
         path = str(folder / f"{job.name}.{known_format(format, job.kind)}")
@@ -154,10 +162,10 @@ def _write(db: Database, export: Export, options: Options, folder: Path | None) 
     return None
 
 
-def _tell(export: Export, path: str | None, quiet: bool) -> None:
+def _tell(export: Export, path: str | None, quiet: bool, only_new: bool) -> None:
     job, found, _ = export
     noun = "row" if job.kind == "scrape" else "chunk" if found[-1].has_chunks else "page"
-    size = counted(sum(run.item_count for run in found), noun)
+    size = counted(sum(run.output_count if only_new else run.item_count for run in found), noun)
     time = found[-1].started_at or found[-1].created_at
     source = "the run" if len(found) == 1 else f"{len(found):,} runs, up to that"
     when = f"{short_time(time)} UTC, {duration(seconds_since(time))} old"

@@ -53,7 +53,11 @@ def run_and_tell(db: Database, job: Job, spec: RunSpec, quiet: bool, table: bool
         # A terminal is spared thousands of rows unless they were asked for with -o -.
         brief = sys.stdout.isatty() and (job.kind == "scrape" or options.content == "markdown")
         if options.output == STDOUT or not (options.output or brief):
-            print_data(db, job, run, options, result.fields)
+            try:
+                print_data(db, job, run, options, result.fields)
+            except BaseException:
+                runs.update(db, run, delivered=False)
+                raise
         elif not options.output:
             table = job.kind == "scrape" and not was_asked
             result.notes.append(f"To save it all: gluecrawl export {job.name} -o FILE")

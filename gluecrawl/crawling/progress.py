@@ -86,6 +86,8 @@ class Progress(Struct):
     explored: int = 0  # pages of a scrape that held no rows and were read for their links
     shells: int = 0
     overlap: int = 0  # rows that an earlier page had too, and that were kept
+    reused_details: bool = False  # some were not fetched, as the last good run had them
+    caught_up: bool = False  # the reading stopped at a page of known rows
     superseded: bool = False  # some staged rows have been read again
     loose_ends: list[tuple[str, list[Request]]] = []  # last pages, each with the requests that would come after it
     echoes: int = 0  # pages of a crawl with the same content as the page before

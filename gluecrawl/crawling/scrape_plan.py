@@ -1,8 +1,9 @@
 """A scrape: listing pages by their pager, and each row's detail page."""
 
 import re
+from functools import cached_property
 from itertools import compress, count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -22,6 +23,9 @@ from gluecrawl.pages.walls import LOGIN_WALL
 from gluecrawl.store import items
 from gluecrawl.wording import counted
 
+if TYPE_CHECKING:
+    from gluecrawl.crawling.known import KnownRows
+
 PREVIEW_ROWS = 10
 BLIND_GUESSES = 4  # the most requests that are wasted past the last page, where the site gives no count
 EXPLORED_PER_LISTING = 20
@@ -31,6 +35,7 @@ MOST_LOOSE_ENDS = 20
 class ScrapePlan(Plan):
     preview = False
     may_repeat = True  # whether a listing may be read again
+    skips_known = False
     _guesses: tuple[Request, ...] = ()
     _guessed_to = 0
     _last_page: int | None = None
@@ -47,6 +52,14 @@ class ScrapePlan(Plan):
         # Pages without rows do not count towards the limit, but the search for listings must end too.
         searched_out = self.progress.explored >= EXPLORED_PER_LISTING * max(self.limit, 100)
         return 0 if searched_out else super().room
+
+    @cached_property
+    def _known(self) -> "KnownRows | None":
+        if not (self.skips_known and (earlier := self.comparable_run())):
+            return None
+        from gluecrawl.crawling.known import KnownRows
+
+        return KnownRows(self, earlier)
 
     def start_request(self, url: str) -> Request:
         return Request.of(
@@ -77,7 +90,7 @@ class ScrapePlan(Plan):
 
     def arrange(self) -> None:
         """Join the detail pages, and put the rows in the site's order: each listing's pages follow one another."""
-        if self.run.detail_count:
+        if self.run.detail_count or self.progress.reused_details:
             drop_stand_ins(self)
             items.join_details(self.db, self.run)
         following = dict(self.frontier.listing_chains())
@@ -90,6 +103,8 @@ class ScrapePlan(Plan):
                 visit = following.get(visit)
         if self.progress.superseded or list(order) != list(following):
             items.reorder(self.db, self.run, list(order))
+        if self._known and self.progress.caught_up:
+            self._known.carry_forward()
 
     def _record(self, request: Request, outcome: Outcome) -> None:
         reading = outcome.reading
@@ -216,6 +231,9 @@ class ScrapePlan(Plan):
         """The visit that comes after this page: the next one, or the first one again."""
         if reading.next is None:
             return self._end(request, trail, outcome)
+        if self._known and self._is_alone and not trail.lap and self._known.has_caught_up(request.id, trail):
+            self.progress.caught_up = True
+            return None
         known = len(self.frontier)
         next = self._add_next(request, outcome, reading, trail)
         if len(self.frontier) > known:
@@ -291,9 +309,11 @@ class ScrapePlan(Plan):
         if self.scope.excludes(url):
             self.progress.skip("excluded, so their rows lack detail cells")
             return None
-        return self._add(
-            Request(url, role="detail", depth=request.depth, trusted=outcome.private, name=name), request.id
-        )
+        detail = Request(url, role="detail", depth=request.depth, trusted=outcome.private, name=name)
+        visit = self._add(detail, request.id)
+        if self._known:
+            self._known.reuse_detail(visit, self.key(detail))
+        return visit
 
     def _add_next(self, request: Request, outcome: Outcome, reading: Reading, trail: Trail) -> int | None:
         if reading.next is None:

@@ -175,6 +175,7 @@ class Session:
         if plan.reader.config.endpoint and self.spec.urls:
             raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
         plan.preview, plan.may_repeat = self.spec.preview, self._may_repeat
+        plan.skips_known = self.options.only_new and plan.may_repeat and type(plan) in (ScrapePlan, SearchPlan)
         if self.limits.depth and not plan.reader.config.follow_links:
             plan.limit_to((self.limits.depth + 1) * len(job.target.urls))
         columns = [(column.name, column.type) for column in plan.reader.config.columns]

@@ -46,6 +46,8 @@ def judge(plan: Plan) -> Judgement:
     shows_more = profile.unfollowed or profile.most_pages > profile.pages
     cut = bool(plan.progress.expansion_cut or plan.frontier.pending(0, 1) or (plan.room <= 0 and shows_more))
     stop_reason = PAGE_LIMIT if cut else DEPTH_LIMIT if plan.progress.depth_cut else RAN_OUT
+    if plan.progress.caught_up:
+        cut, stop_reason = False, runs.CAUGHT_UP
     found = _judge_crawl(plan, cut) if plan.job.kind == "crawl" else _judge_scrape(plan, cut)
     if (sitemaps := plan.progress.lost_sitemaps).count:  # any number of pages may lie behind one
         found.faults.append(Finding("lost-sitemap", sitemaps.gap("sitemap"), sitemaps.count, sitemaps.url))
@@ -90,7 +92,7 @@ def findings(plan: Plan, complete: bool) -> Findings:
     """What the pages that have been read so far show."""
     earlier = (load_progress(plan.db, run) for run in _baselines(plan))
     history, profile = [progress.profile for progress in earlier if progress], plan.progress.profile
-    if plan.options.max_pages and plan.run.page_count >= plan.options.max_pages:
+    if plan.progress.caught_up or (plan.options.max_pages and plan.run.page_count >= plan.options.max_pages):
         # The user wants no further page, so it does not matter whether there is a way to one.
         signs = {sign: seen for sign, seen in profile.signs.items() if sign != "short"}
         profile, complete = replace(profile, unfollowed=None, hinted=None, signs=signs), False
@@ -107,7 +109,9 @@ def _baselines(plan: Plan) -> list[Run]:
     good = [run for run in good if (run.config_version or 0) >= since]
     # Nor does a quick look at the first pages say how much there is.
     alike = [run for run in good if run.stop_reason != PAGE_LIMIT or run.options.max_pages == plan.options.max_pages]
-    return (alike or good)[:HISTORY]
+    # A run that skipped what it knew has seen little, so those that read everything go first.
+    whole = [run for run in alike if run.stop_reason != runs.CAUGHT_UP]
+    return (whole or alike or good)[:HISTORY]
 
 
 def _judge_crawl(plan: Plan, cut: bool) -> Findings:

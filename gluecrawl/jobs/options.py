@@ -88,6 +88,7 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
     download_dir: Annotated[
         str | None, about("rows", "the folder for those files", "DIR", "scrape", "path", "local")
     ] = None
+    only_new: Annotated[bool, about("rows", "output only the rows that no earlier good run had", "", "scrape")] = False
     allow_empty: Annotated[bool, about("rows", "a list with no rows is fine", "", "scrape")] = False
     # Left unset, it leaves the run unsure, but completed to a workflow.
     accept: Annotated[bool | None, about("rows", "take the rows even if the mapping is unsure", "", "scrape")] = None

@@ -15,7 +15,7 @@ SHORTEST_PART = 50
 def portion(db: Database, run: Run, offset: int, limit: int | None, room: int, skip: int = 0) -> dict[str, Any]:
     """Rows from `offset` that fill about `room` characters, and the arguments of get_rows that give the next ones."""
     rows: list[dict[str, Any]] = []
-    for text in items.texts(db, run, offset, limit):
+    for text in items.texts(db, run, offset, limit, as_output=True):
         row = msgspec.json.decode(text)
         if not run.columns:
             row.pop("links", None)  # a page's links can be longer than its text
@@ -31,7 +31,7 @@ def portion(db: Database, run: Run, offset: int, limit: int | None, room: int, s
         rows.append(row)
         room -= size
     following = offset + len(rows)
-    return {"rows": rows} | ({"next": {"run_id": run.id, "offset": following}} if following < run.item_count else {})
+    return {"rows": rows} | ({"next": {"run_id": run.id, "offset": following}} if following < run.output_count else {})
 
 
 def _part_of(row: dict[str, Any], room: int, skip: int) -> tuple[dict[str, Any], int | None]:

@@ -163,7 +163,7 @@ class RunMiddleware:
             self.spider.result.written = written
         if judgement.verdict in ("partial", "unsure"):
             remember_feeds(self.spider, session.db, run)
-        runs.update(session.db, run, untold=bool(session.options.notify or session.job.options.notify))
+        runs.update(session.db, run, delivered=False, untold=bool(session.options.notify or session.job.options.notify))
         self._finish(session, run, judgement)
         self.spider.result.exit_code = EXIT_CODES[judgement.verdict]
         deliver(session.db, session.job, run, self.spider.result, outputs)
@@ -202,6 +202,7 @@ class RunMiddleware:
                 await additions.pass_on(source, run, judgement)
                 judgement.notes += refining.refine(session.db, session.job, run)
                 await additions.add_files(session, run, judgement)
+                judgement.notes += [] if session.spec.preview else refining.mark_new(session.db, session.job, run)
                 _weigh_doubts(session, run, judgement)
             return judgement
         except StaleError as error:

@@ -3,6 +3,7 @@
 That follows the verdict, so a run whose delivery fails is still stored, and `export` can send it again.
 """
 
+import shlex
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import islice
@@ -10,16 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 from gluecrawl.environment import project_here
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table, decoded
+from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table
 from gluecrawl.exports.targets import check_destination
 from gluecrawl.exports.write import stream
-from gluecrawl.jobs.destinations import is_database, is_destination, masked, revealed
+from gluecrawl.jobs.destinations import is_database, masked, revealed
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.spec import Result
 from gluecrawl.settings import scrapy_settings
+from gluecrawl.store import runs
 from gluecrawl.store.database import Database
-from gluecrawl.store.publishing import Output, data_of, export_options
+from gluecrawl.store.publishing import STDOUT, Output, data_of, export_options
 from gluecrawl.store.runs import Run, Verdict
 
 if TYPE_CHECKING:
@@ -83,22 +85,23 @@ def destination_of(job: Job, options: Options) -> Destination:
     return Destination(options.output or "", export_options(options), spider)
 
 
-def deliver(db: Database, job: Job, run: Run, result: Result, outputs: Sequence[Output] | None = None) -> None:
-    """To those of `outputs` that are no local files, or else to the run's own destination. `result` hears of it."""
-    if run.verdict != "ok":
+def deliver(db: Database, job: Job, run: Run, result: Result, outputs: Sequence[Output]) -> None:
+    """To those of `outputs` that are no local files. `result` hears of it."""
+    # A workflow takes an unsure run's rows, since it cannot answer doubts.
+    if not (run.verdict == "ok" or (run.verdict == "unsure" and run.completed and job.origin != "local")):
         return
     try:
-        if outputs is None:
-            outputs = [destination_of(job, run.options)] if is_destination(run.options.output) else []
-        for output in outputs:
+        for output in outputs if run.verdict == "ok" else []:
             if output.is_remote:
                 result.written += output.write(data_of(db, job, run, run.options.with_source), "ok")
     except GluecrawlError as error:
-        result.exit_code = 1
-        result.error = f"{error} The run is stored: send it with `gluecrawl export {job.name} -o URL`."
+        command = f"gluecrawl export {shlex.quote(job.name)}{' --only-new' * run.options.only_new} -o URL"
+        result.exit_code, result.error = 1, f"{error} The run is stored: send it with `{command}`."
+    else:  # a look at a job that has an output of its own must not use up its new rows
+        runs.update(db, run, delivered=bool(outputs) or job.options.output in (None, STDOUT))
 
 
 def guess_key(table: Table) -> list[str]:
-    from gluecrawl.store.diff_rows import strict_key
+    from gluecrawl.store.diff_rows import light_rows, strict_key
 
-    return strict_key(table.columns, list(decoded(islice(table.rows, KEY_SAMPLE_ROWS))))
+    return strict_key(table.columns, light_rows(islice(table.rows, KEY_SAMPLE_ROWS)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from gluecrawl.columns import ColumnType
-from gluecrawl.exports.data import json_text
+from gluecrawl.exports.data import json_text, named_columns
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options
 from gluecrawl.store import items
@@ -17,6 +17,8 @@ from gluecrawl.wording import counted
 
 def check_columns(options: Options, columns: Sequence[tuple[str, ColumnType]]) -> None:
     """Refuse at the first page what would be refused after the last."""
+    if options.only_new:
+        named_columns(options.key, [name for name, _ in columns])
     if options.where:
         from gluecrawl.jobs.where import Where
 
@@ -29,6 +31,15 @@ def refine(db: Database, job: Job, run: Run) -> list[str]:
         _chunk(db, run, run.options.chunk)
     filters = (("The goal's filter", job.goal_filter), ("The filter", run.options.where))
     return [_filter(db, run, expression, name) for name, expression in filters if expression]
+
+
+def mark_new(db: Database, job: Job, run: Run) -> list[str]:
+    """The last step, once the rows have all their columns."""
+    if not run.options.only_new:
+        return []
+    from gluecrawl.store import seen
+
+    return [seen.mark_new(db, job, run)]
 
 
 def _chunk(db: Database, run: Run, limit: int) -> None:

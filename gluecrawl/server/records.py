@@ -74,6 +74,7 @@ class RunRecord(ApiRecord, kw_only=True):
     notes: list[str] = []
     max_pages: int | None = None
     item_count: int
+    new_count: int | None = None
     page_count: int
     lost_count: int
     config_version: int | None = None

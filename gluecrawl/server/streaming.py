@@ -35,14 +35,16 @@ def streamed(
 
 
 def download(
-    service: Service, job: Job, run: Run, format: str, values: Mapping[str, Any] | None = None
+    service: Service, job: Job, run: Run, format: str, values: Mapping[str, Any] | None = None, as_output: bool = True
 ) -> StreamingResponse:
     """The run's rows or pages as a file. `values` are options of the output group, such as excel."""
     format = known_format(format, job.kind)
     options = parse_options(values or {}, job.kind)
     response = streamed(
         service,
-        lambda db: stream(data_of(db, job, run, options.with_source), format, export_options(options)),
+        lambda db: stream(
+            data_of(db, job, run, options.with_source, as_output=as_output), format, export_options(options)
+        ),
         MEDIA_TYPES[format],
     )
     response.headers["Content-Disposition"] = f'attachment; filename="gluecrawl-run-{run.id}.{format}"'

@@ -1,6 +1,6 @@
 """What was added, removed and changed between two good runs. The matching is done on disk, in temporary tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, Literal, get_args
 
@@ -8,6 +8,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.exports.data import Pages, Table, as_table, decoded, json_text
 from gluecrawl.jobs.job import Job
 from gluecrawl.store import runs
 from gluecrawl.store.database import Database, connect, id_range
@@ -92,6 +93,34 @@ class Diff:
     def unknown(self) -> Iterator[Item]:
         """What only one run has, though it may have been there all along."""
         return (old or new for old, new in self._items("unknown", -1, 0))
+
+    def table(self, name: str, kinds: Sequence[Difference]) -> Table:
+        """A row for each difference: its kind, the row or page, and for a changed one the values that it had."""
+        is_pages = isinstance(self._comparison, PageComparison)
+
+        def flat(texts: Iterable[str]) -> Table:
+            if is_pages:
+                return as_table(Pages(self.new.options.content, 0, True, texts, self.new.columns))
+            return Table(name, self.new.columns, texts)
+
+        def rows() -> Iterator[str]:
+            names = [name for name, _ in flat([]).columns]
+            for kind in kinds:
+                for pair in self._items(kind, -1, 0):
+                    old, new = decoded(flat(map(json_text, pair)).rows)
+                    was = {
+                        name: old[name] for name in names if kind == "changed" and old.get(name, new[name]) != new[name]
+                    }
+                    cells = old if kind == "removed" else new
+                    yield json_text(
+                        {
+                            "_change": kind,
+                            **{name: cells.get(name) for name in names},
+                            "_old": json_text(was) if was else None,
+                        }
+                    )
+
+        return Table(name, [("_change", "text"), *flat([]).columns, ("_old", "text")], rows())
 
     def json_chunks(self, limit: int = -1, offset: int = 0) -> Iterator[bytes]:
         """{"added": [...], "removed": [...], "changed": [...]}, an entry a line."""

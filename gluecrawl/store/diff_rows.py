@@ -1,15 +1,15 @@
 """How the rows of two scrapes compare: by which columns, and by which key."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations
 from typing import Any
 
 from msgspec import json
 
 from gluecrawl.columns import RESERVED_NAMES, ColumnType
 from gluecrawl.errors import UsageError
-from gluecrawl.exports.data import named_columns
+from gluecrawl.exports.data import decoded, named_columns
 from gluecrawl.store import items
 from gluecrawl.store.database import Database, id_range
 from gluecrawl.store.runs import PAGE_LIMIT, Run
@@ -19,6 +19,7 @@ SAMPLE_ROWS = 2000
 DISTINCT = 0.9  # the share of rows that a key must tell apart
 LASTING = 0.8  # a key must find nearly as many rows again as the best one does
 PAIRED_COLUMNS = 6
+LONGEST_KEPT = 40
 IDENTIFIER = re.compile(r"(^|[\W_])(id|sku|isbn|ean|upc|gtin|asin|mpn|doi|ref|reference)($|[\W_\d])", re.IGNORECASE)
 PICTURE = re.compile(r"image|img|photo|picture|thumb|logo|icon|cover|avatar", re.IGNORECASE)
 
@@ -44,7 +45,7 @@ class RowComparison:
         return hash(repr(_cells(json.decode(data), self.columns)))
 
     def key_of(self, data: str) -> str | None:
-        return _key(json.decode(data), self.key)
+        return key_of(json.decode(data), self.key)
 
     def drop_unknown(self) -> None:
         """A row that a limited run lacks may only have moved past the limit."""
@@ -92,19 +93,42 @@ def infer_key(columns: Sequence[tuple[str, ColumnType]], old: list[Row], new: li
     """The likeliest columns that tell rows apart and last from one run to the next. A link with a token does not."""
     found_again: list[tuple[list[str], int]] = []
     for key in _candidates(columns):
-        before, after = ({_key(row, key) for row in rows} - {None} for rows in (old, new))
+        before, after = ({key_of(row, key) for row in rows} - {None} for rows in (old, new))
         if len(before) >= DISTINCT * len(old) and len(after) >= DISTINCT * len(new):
             found_again.append((key, len(before & after)))
+    return _lasting(found_again)
+
+
+def strict_key(
+    columns: Sequence[tuple[str, ColumnType]],
+    rows: list[Row],
+    earlier: Sequence[Row] = (),
+    preferred: Sequence[str] = (),
+) -> list[str]:
+    """The likeliest columns that every row has, that tell all different rows apart, and that find the earlier ones."""
+    names = [name for name, _ in columns if name not in RESERVED_NAMES]
+    different = len({key_of(row, names) for row in rows})
+    filled = [(name, kind) for name, kind in columns if name in names and all(row[name] is not None for row in rows)]
+    found_again: list[tuple[list[str], int]] = []
+    for key in chain([list(preferred)] if preferred and set(preferred) <= set(names) else [], _candidates(filled)):
+        if len(keys := {key_of(row, key) for row in rows}) == different:
+            found_again.append((key, len(keys & {key_of(row, key) for row in earlier})))
+            if found_again[-1][1] >= LASTING * min(different, len(earlier)):
+                break
+    return _lasting(found_again)
+
+
+def light_rows(texts: Iterable[str]) -> list[Row]:
+    """Good for comparing, and small enough to hold all at once: a long text is its hash."""
+    return [
+        {name: hash(cell) if type(cell) is str and len(cell) > LONGEST_KEPT else cell for name, cell in row.items()}
+        for row in decoded(texts)
+    ]
+
+
+def _lasting(found_again: list[tuple[list[str], int]]) -> list[str]:
     most = max((number for _, number in found_again), default=0)
     return next((key for key, number in found_again if number >= LASTING * most), [])
-
-
-def strict_key(columns: Sequence[tuple[str, ColumnType]], rows: list[Row]) -> list[str]:
-    """The likeliest columns that every row has, and that tell all different rows apart."""
-    names = [name for name, _ in columns if name not in RESERVED_NAMES]
-    different = len({_key(row, names) for row in rows})
-    filled = [(name, kind) for name, kind in columns if name in names and all(row[name] is not None for row in rows)]
-    return next((key for key in _candidates(filled) if len({_key(row, key) for row in rows}) == different), [])
 
 
 def _candidates(columns: Sequence[tuple[str, ColumnType]]) -> Iterator[list[str]]:
@@ -124,6 +148,6 @@ def _cells(row: Row, names: Sequence[str]) -> list[Any]:
     return [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in map(row.get, names)]
 
 
-def _key(row: Row, names: Sequence[str]) -> str | None:
+def key_of(row: Row, names: Sequence[str]) -> str | None:
     cells = _cells(row, names)
     return repr(cells) if cells.count(None) < len(cells) else None

@@ -20,7 +20,7 @@ DOTTED = re.compile(r"\d\d?\. ?\d\d?\.")  # always day first
 HOURS = re.compile(r"\d ?(h|hrs?|hours?)\b", re.IGNORECASE)
 
 
-def table_of(db: Database, job: Job, runs: list[Run], with_source: bool) -> Table:
+def table_of(db: Database, job: Job, runs: list[Run], with_source: bool, only_new: bool = False) -> Table:
     """With the columns of all the runs, and each row's run time. A column whose type has changed becomes text."""
     types: dict[str, ColumnType] = {}
     for run in reversed(runs):
@@ -29,7 +29,7 @@ def table_of(db: Database, job: Job, runs: list[Run], with_source: bool) -> Tabl
 
     def rows() -> Iterator[str]:
         for run in runs:
-            table = as_table(data_of(db, job, run, with_source))
+            table = as_table(data_of(db, job, run, with_source, as_output=only_new))
             retyped = [name for name, kind in table.columns if kind != types[name]]
             blank, time = dict.fromkeys(types), {RUN_TIME: f"{(run.started_at or run.created_at)[:19]}Z"}
             for row in decoded(table.rows):

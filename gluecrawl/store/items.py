@@ -107,19 +107,28 @@ def _bounds(run: Run, offset: int, limit: int | None) -> tuple[int, int]:
     return start, last if limit is None else min(start + limit - 1, last)
 
 
-def texts(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> Iterator[str]:
-    rows = db.execute("SELECT data FROM items WHERE id BETWEEN ? AND ? ORDER BY id", _bounds(run, offset, limit))
+def _chosen(run: Run, offset: int, limit: int | None, as_output: bool) -> tuple[str, tuple[int, ...]]:
+    """A run's output is all its items, or with --only-new the new ones."""
+    if not as_output or run.new_count is None:
+        return "WHERE items.id BETWEEN ? AND ? ORDER BY items.id", _bounds(run, offset, limit)
+    new = "SELECT id FROM new_items WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ? OFFSET ?"
+    window = -1 if limit is None else max(limit, 0), min(offset, run.new_count)
+    return f"WHERE items.id IN ({new}) ORDER BY items.id", (*id_range(run.number), *window)
+
+
+def texts(db: Database, run: Run, offset: int = 0, limit: int | None = None, as_output: bool = False) -> Iterator[str]:
+    chosen, parameters = _chosen(run, offset, limit, as_output)
+    rows = db.execute(f"SELECT data FROM items {chosen}", parameters)
     return (data for (data,) in rows)
 
 
-def placed(db: Database, run: Run, offset: int = 0, limit: int | None = None) -> Iterator[Placed]:
+def placed(
+    db: Database, run: Run, offset: int = 0, limit: int | None = None, as_output: bool = False
+) -> Iterator[Placed]:
     """The items, each with where it came from."""
-    rows = db.execute(
-        "SELECT data, page, position, url FROM items LEFT JOIN visits ON visits.id = visit "
-        "WHERE items.id BETWEEN ? AND ? ORDER BY items.id",
-        _bounds(run, offset, limit),
-    )
-    return map(Placed._make, rows)
+    chosen, parameters = _chosen(run, offset, limit, as_output)
+    sql = f"SELECT data, page, position, url FROM items LEFT JOIN visits ON visits.id = visit {chosen}"
+    return map(Placed._make, db.execute(sql, parameters))
 
 
 def located(db: Database, run: Run) -> Iterator[tuple[str, int, int, int]]:

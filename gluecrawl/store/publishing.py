@@ -67,18 +67,19 @@ def check_outputs(kind: Kind, options: Options, outputs: list[Output] | None = N
 
 
 def data_of(
-    db: Database, job: Job, run: Run, with_source: bool = False, verdict: Verdict | None = None
+    db: Database, job: Job, run: Run, with_source: bool = False, verdict: Verdict | None = None, as_output: bool = True
 ) -> Table | Pages:
+    """What the run outputs, or else all that it has. They differ with --only-new."""
     if job.kind == "crawl" and not run.has_chunks:
         success = (verdict or run.verdict) == "ok"
         return Pages(run.options.content, run.item_count, success, items.texts(db, run), added=run.columns)
     if with_source:
-        return Table(name=job.name, columns=[*run.columns, *SOURCE_COLUMNS], rows=_with_source(db, run))
-    return Table(name=job.name, columns=run.columns, rows=items.texts(db, run))
+        return Table(name=job.name, columns=[*run.columns, *SOURCE_COLUMNS], rows=_with_source(db, run, as_output))
+    return Table(name=job.name, columns=run.columns, rows=items.texts(db, run, as_output=as_output))
 
 
-def _with_source(db: Database, run: Run) -> Iterator[str]:
-    for data, page, position, url in items.placed(db, run):
+def _with_source(db: Database, run: Run, as_output: bool) -> Iterator[str]:
+    for data, page, position, url in items.placed(db, run, as_output=as_output):
         yield f'{data[:-1]},"_url":{msgspec.json.encode(url).decode()},"_page":{page},"_position":{position}}}'
 
 
@@ -96,7 +97,7 @@ def summary(job: Job, run: Run, cached: bool = False) -> str:
     read = counted(run.page_count, "page")
     if job.kind == "scrape":
         details = f" and {counted(run.detail_count, 'detail page')}" if run.detail_count else ""
-        read = f"{counted(run.item_count, 'row')} from {read}{details}"
+        read = f"{counted(run.output_count, 'row' if run.new_count is None else 'new row')} from {read}{details}"
     elif run.has_chunks:
         read = f"{counted(run.item_count, 'chunk')} from {read}"
     age = f" From today's cache, {duration(seconds_since(run.started_at or run.created_at))} old." if cached else ""

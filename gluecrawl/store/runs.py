@@ -21,6 +21,7 @@ WITH_ROWS = ("ok", "partial", "unsure")  # the verdicts whose rows are handed ov
 RAN_OUT = "ran out of links"
 PAGE_LIMIT = "page limit"
 DEPTH_LIMIT = "depth limit"
+CAUGHT_UP = "known rows"
 CHUNK_COLUMNS: list[tuple[str, ColumnType]] = [
     ("url", "url"),
     ("id", "text"),
@@ -51,6 +52,8 @@ class Run(Struct, kw_only=True):
     untold: bool  # no notice has had its changes yet
     item_count: int  # rows of a scrape, pages of a crawl
     extracted_count: int | None  # how many there were before pipelines changed or dropped any
+    new_count: int | None  # of a run that outputs only what is new
+    delivered: bool  # its rows have reached the job's output, so they are no longer new
     page_count: int  # listing pages of a scrape, pages of a crawl
     detail_count: int
     lost_count: int
@@ -68,6 +71,10 @@ class Run(Struct, kw_only=True):
     @property
     def extracted(self) -> int:
         return self.item_count if self.extracted_count is None else self.extracted_count
+
+    @property
+    def output_count(self) -> int:
+        return self.item_count if self.new_count is None else self.new_count
 
     @property
     def problem(self) -> str:
@@ -136,11 +143,11 @@ def update(db: Database, run: Run, **changes: Any) -> None:
 def clear(db: Database, run: Run) -> None:
     """Forget all that the run has fetched and staged."""
     with db.transaction():
-        for table in ("visits", "readings", "items", "extracted"):
+        for table in ("visits", "readings", "items", "extracted", "new_items"):
             db.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", id_range(run.number))
         db.execute("DELETE FROM claims WHERE run = ?", [run.number])
         db.update("runs", run.id, progress=None)
-        update(db, run, item_count=0, extracted_count=None, page_count=0, detail_count=0, lost_count=0)
+        update(db, run, item_count=0, extracted_count=None, new_count=None, page_count=0, detail_count=0, lost_count=0)
 
 
 def delete(db: Database, run: Run) -> None:

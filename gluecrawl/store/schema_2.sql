@@ -37,3 +37,15 @@ ALTER TABLE jobs ADD COLUMN goal_filter TEXT;
 
 -- The job sends notices, and none has had this run's changes yet.
 ALTER TABLE runs ADD COLUMN untold INTEGER NOT NULL DEFAULT 0;
+
+-- Only what is new. `seen` has a digest of the key of each row that a job has delivered, and outlasts pruned runs.
+CREATE TABLE seen (
+    job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    identity BLOB NOT NULL,
+    PRIMARY KEY (job_id, identity)
+) WITHOUT ROWID;
+CREATE TABLE new_items (id INTEGER PRIMARY KEY);  -- the items that were not in it when their run ended
+ALTER TABLE jobs ADD COLUMN seen_key TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE runs ADD COLUMN delivered INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE runs ADD COLUMN is_seen INTEGER NOT NULL DEFAULT 0;  -- its rows have been entered in `seen`
+ALTER TABLE runs ADD COLUMN new_count INTEGER;

@@ -93,7 +93,7 @@ def show_columns(call: Call) -> Response:
 
 @endpoint("GET", "/runs/{run}/download/{format}")
 def download_run(call: Call) -> Response:
-    return download(call.service, call.job, call.run, call.request.path_params["format"])
+    return download(call.service, call.job, call.run, call.request.path_params["format"], as_output=False)
 
 
 @endpoint("POST", "/runs/{run}/cancel")

@@ -78,9 +78,9 @@ def list_items(service: Service, run: Run, query: ItemWindow) -> Response:
 
     def chunks(db: Database) -> Iterator[bytes]:
         # Items are stored as JSON, and go out without being decoded.
-        head = ItemList(run.item_count, query.limit, query.offset, run_status(run), [])
+        head = ItemList(run.output_count, query.limit, query.offset, run_status(run), [])
         yield msgspec.json.encode(head).removesuffix(b"]}")
-        placed = items.placed(db, run, query.offset, min(query.limit, run.item_count - query.offset))
+        placed = items.placed(db, run, query.offset, min(query.limit, run.output_count - query.offset), as_output=True)
         texts = (f'{{"data":{data},"page_number":{page},"item_index":{index}}}' for data, page, index, _ in placed)
         for number, batch in enumerate(batches(texts)):
             yield ("," * bool(number) + ",".join(batch)).encode()
