@@ -125,7 +125,7 @@ async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
     known = known_rows(session.db, session.job, config)
     suspects = verdicts.findings(plan, complete=False).columns
     try:
-        healed = await site.work(lambda: heal(config, known, site.start, site, suspects=suspects))
+        healed = await site.work(lambda: heal(config, known, site.start, site, suspects, site.model))
     except (MappingError, StartPageError) as error:
         raise verdicts.StaleError(f"{' '.join(drift)} It could not be healed: {error}") from None
     return _afresh(session, plan, Healing(dump_config(healed.config), drift, healed.changes))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import Any
 
-from gluecrawl.columns import Row
+from gluecrawl.columns import Row, Wanted, WantedColumn
 from gluecrawl.extract.config import Column, Config
 from gluecrawl.health.usual import typed_values
 from gluecrawl.mapper.candidates import RecordSet
@@ -50,6 +50,10 @@ class Known:
         return [", ".join(cell) if isinstance(cell, list) else cell for cell in cells] or typed_values(
             column, column.samples
         )
+
+    def wanted(self, columns: Sequence[Column], goal: str | None = None) -> Wanted:
+        asked = (WantedColumn(c.name, c.type, optional=self.fill(c) < USUALLY_FILLED) for c in columns)
+        return Wanted(goal=goal, columns=tuple(asked))
 
     def fill(self, column: Column) -> float:
         return fmean(row.get(column.name) is not None for row in self.rows) if self.rows else column.fill

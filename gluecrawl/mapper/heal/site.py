@@ -13,12 +13,14 @@ from gluecrawl.extract.counts import Claim, read_count
 from gluecrawl.extract.paging import next_fetch
 from gluecrawl.extract.paging.rules import BestGuess, Counter
 from gluecrawl.extract.tokens import storable
+from gluecrawl.mapper.heal.asking import led_by
 from gluecrawl.mapper.heal.details import find_details
 from gluecrawl.mapper.heal.known import Known
-from gluecrawl.mapper.heal.listing import find_listing
+from gluecrawl.mapper.heal.listing import check_led, find_listing
 from gluecrawl.mapper.heal.readings import locator_of
 from gluecrawl.mapper.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
 from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import find_count, propose_pagers
 from gluecrawl.mapper.verifying.verify import measure
 from gluecrawl.pages.page import Page
@@ -31,12 +33,34 @@ class Healed(Struct):
     changes: list[str]
 
 
-def heal(config: Config, known_rows: Sequence[Row], start: Page, site: Site, suspects: Collection[str] = ()) -> Healed:
-    """`suspects` are the columns that drifted. No model is asked: the known rows are better evidence."""
-    known, errors = Known(config.columns, known_rows), []
+def heal(
+    config: Config,
+    known_rows: Sequence[Row],
+    start: Page,
+    site: Site,
+    suspects: Collection[str] = (),
+    model: Model | None = None,
+) -> Healed:
+    """`suspects` are the columns that drifted. The model is asked only if the heal without it is refused."""
+    known = Known(config.columns, known_rows)
+    try:
+        return _heal(config, known, start, site, suspects, None)
+    except MappingError as refusal:
+        if model is None:
+            raise
+        try:
+            return _heal(config, known, start, site, suspects, model)
+        except MappingError as error:
+            raise MappingError(f"{refusal} The model did no better: {error}") from None
+
+
+def _heal(
+    config: Config, known: Known, start: Page, site: Site, suspects: Collection[str], model: Model | None
+) -> Healed:
+    errors = []
     for page in _pages(config, start, site):
         try:
-            healed = _heal_on(config, known, page, site, suspects)
+            healed = _heal_on(config, known, page, site, suspects, model)
         except MappingError as error:
             errors.append(error)
             continue
@@ -68,14 +92,20 @@ def _pages(config: Config, start: Page, site: Site) -> Iterator[Page]:
             yield rendered
 
 
-def _heal_on(config: Config, known: Known, page: Page, site: Site, suspects: Collection[str]) -> Config:
+def _heal_on(
+    config: Config, known: Known, page: Page, site: Site, suspects: Collection[str], model: Model | None
+) -> Config:
     single = config.row_selector in (WHOLE_PAGE, "@")
     pagers = [] if single else [config.pager, *propose_pagers(page, _USUAL_PAGE)]
     following = [fetch for pager in pagers if (fetch := next_fetch(pager, page, _USUAL_PAGE))][:1]
     pages = [page, *(second for second in fetch_pages(site, following, page) if not second.wall)]
-    found = find_listing(config, known, pages, suspects, paged=bool(following))
+    # The model's config takes the old one's place, and has to hold as it is.
+    led = led_by(model, config, known, pages, site) if model else None
+    if led:
+        check_led(config, led, known, pages, paged=bool(following))
+    found = find_listing(led or config, known, pages, () if led else suspects, paged=bool(following))
     healed = found.config
-    details = find_details(found, known, site, suspects, page.rendered)
+    details = find_details(found, known, site, () if led else suspects, page.rendered)
     rows = healed.rows(page, raw=True)
     if not single:
         leads_on = any(row not in rows for second in pages[1:] for row in healed.rows(second, raw=True))
