@@ -43,7 +43,7 @@ def test_each_line_gets_its_own_rows(cli, site):
     assert counts == {"02": 5, "03": 7, "04": 7, "06": 7, "07": 5}
     assert "2 inputs gave no rows: zebra, 01; lost, 05." in done.stderr
 
-    done = cli("run", "job", "--from", "-", input="keyword\nzebra\n")
+    done = cli("run", "job", "--from", "-", "-o", "o.csv", input="keyword\nzebra\n")
     assert cli.rows("o.csv") == [] and "Saved config" not in done.stderr
 
 

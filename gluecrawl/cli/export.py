@@ -117,7 +117,9 @@ def _is_workbook(options: Options) -> bool:
 def _standing(db: Database, job: Job, chosen: Run | None) -> int:
     """The exit code of the chosen run, or of the job's latest that is not still to come or under way."""
     latest = runs.select(
-        db, "WHERE job_id = ? AND state != 'pending' AND shape != 'preview' ORDER BY number DESC LIMIT 2", job.id
+        db,
+        "WHERE job_id = ? AND state NOT IN ('pending', 'part') AND shape != 'preview' ORDER BY number DESC LIMIT 2",
+        job.id,
     )
     run = chosen or next((run for run in latest if run.state != "running"), None)
     if run is None or run.verdict == "ok":

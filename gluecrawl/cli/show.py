@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,6 +16,9 @@ from gluecrawl.store import configs, items, jobs, runs
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.publishing import doubts_with_choices, summary
 from gluecrawl.wording import counted, printable
+
+if TYPE_CHECKING:
+    from gluecrawl.extract.config import Config
 
 FAILURES_SHOWN = 10
 
@@ -50,11 +54,24 @@ def print_config(db: Database, job: Job, version: int | None = None) -> None:
 
     stored = configs.get(db, job, version)
     config = load_config(concealed(stored.config))
+    _print_facts(config=f"version {stored.version}")
+    is_in_use = stored.version == job.config_version
+    doubts = doubts_with_choices(db, job, f"gluecrawl remap {shlex.quote(job.name)} --choose ") if is_in_use else []
+    for site in config.each_site():
+        _print_facts(site=", ".join(site.starts[:3] or site.hosts), problem=site.problem)
+        if site.config:
+            _print_site(site.config, doubts)
+    for line in doubts:
+        print(printable(line))
+
+
+def _print_site(config: "Config", doubts: list[str]) -> None:
+    children = config.children
     _print_facts(
-        config=f"version {stored.version}",
         rows=config.row_selector,
         pager=config.pager and msgspec.json.encode(config.pager).decode(),
         details=config.detail_link and config.detail_link.selector,
+        children=children and f"each {children.noun}, at {children.rows.row_selector}",
         endpoint=config.endpoint and config.endpoint.url,
         browser=config.needs_browser and "needed",
     )
@@ -65,19 +82,17 @@ def print_config(db: Database, job: Job, version: int | None = None) -> None:
             [
                 c.name + " (?)" * bool(c.doubt),
                 c.type,
-                c.source,
+                c.source if c in config.columns else "child",
                 c.selector or "not found",
                 f"{c.fill:.0%}",
                 " | ".join(s[:40] for s in c.samples[:3]),
             ]
-            for c in config.columns
+            for c in config.output_columns
         ],
     )
     print()
-    is_in_use = stored.version == job.config_version
-    doubts = doubts_with_choices(db, job, f"gluecrawl remap {shlex.quote(job.name)} --choose ") if is_in_use else []
-    marked = [c for c in config.columns if c.doubt and not any(c.doubt in doubt for doubt in doubts)]
-    for line in [*(f"(?) {c.name} is doubtful: {c.doubt}" for c in marked), *doubts, *config.notes]:
+    marked = [c for c in config.output_columns if c.doubt and not any(c.doubt in doubt for doubt in doubts)]
+    for line in [*(f"(?) {c.name} is doubtful: {c.doubt}" for c in marked), *config.notes]:
         print(printable(line))
 
 

@@ -6,8 +6,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from gluecrawl.columns import ColumnType, DateOrder, Wanted
+from gluecrawl.columns import ColumnType, DateOrder, Wanted, parse_columns
 from gluecrawl.crawling.live_site import LiveSite
+from gluecrawl.crawling.session import Session
 from gluecrawl.crawling.snapshot import save_snapshot
 from gluecrawl.errors import UsageError
 from gluecrawl.extract.config import Config, dump_config, load_config
@@ -15,7 +16,8 @@ from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Filters, Options
 from gluecrawl.mapper import corrections, keeping
 from gluecrawl.mapper.goal.conditions import goal_filter, needed_columns
-from gluecrawl.mapper.live.site import first_listing, map_site, repin, verify_config
+from gluecrawl.mapper.live.children import map_family
+from gluecrawl.mapper.live.site import first_listing, repin, verify_config
 from gluecrawl.mapper.pagination.proving import paged_by
 from gluecrawl.store import configs, jobs
 from gluecrawl.wording import counted
@@ -23,14 +25,26 @@ from gluecrawl.wording import counted
 
 def map_job(site: LiveSite, forget: bool = False) -> list[str]:
     """Map from scratch, then make again the corrections that people had made."""
-    db, job, wanted = site.session.db, site.session.job, _wanted(site)
+    wanted, made = to_be_mapped(site.session, forget)
+    return save_mapped(site, map_family(site.start, wanted, site, site.model, site.other_starts), made)
+
+
+def to_be_mapped(session: Session, forget: bool) -> tuple[Wanted, keeping.Corrections | None]:
+    db, job, wanted = session.db, session.job, _wanted(session)
     if forget or not job.config_version:
         jobs.update(db, job, hints=[hint for hint in job.hints if "=" not in hint])
-        return _save(site, map_site(site.start, wanted, site, site.model, site.other_starts), "mapped")
+        return wanted, None
     history = [(stored.reason, load_config(stored.config)) for stored in configs.lineage(db, job)]
     made = keeping.corrections_in(history, _pairs(job.hints), wanted)
-    fresh = map_site(site.start, made.excusing(wanted), site, site.model, site.other_starts)
-    kept, changes = made.applied_to(fresh, site.start, site)
+    return made.excusing(wanted), made
+
+
+def save_mapped(site: LiveSite, fresh: Config, made: keeping.Corrections | None) -> list[str]:
+    db, job = site.session.db, site.session.job
+    if made and (fresh.sites or fresh.children):
+        was_corrected = any(stored.reason == "corrected" for stored in configs.lineage(db, job))
+        return _save(site, fresh, "mapped") + ["Earlier corrections were not kept. Make them again."] * was_corrected
+    kept, changes = made.applied_to(fresh, site.start, site) if made else (fresh, [])
     with db.transaction():
         notes = _save(site, fresh, "mapped")
         return [*_save(site, kept, "corrected", changes), *changes] if changes else notes
@@ -67,7 +81,7 @@ def take_answer(site: LiveSite, answer: dict[str, Any], find: str | None = None)
     from gluecrawl.mapper.answers.forms import Answer
 
     held = _config(site) if site.session.job.config_version else None
-    views, config = take_turn(msgspec.convert(answer, Answer), find, _wanted(site), held, site.start, site)
+    views, config = take_turn(msgspec.convert(answer, Answer), find, _wanted(site.session), held, site.start, site)
     if config:
         _save(site, config, "corrected" if held else "mapped", ["Mapped by an AI agent."])
     return views
@@ -93,10 +107,15 @@ def change_column(
     """Rename a column, give it another type, or both."""
     config, changes = _config(site), []
     if type:
-        config = corrections.retyped(config, column, type, site.start.language, date_order)
+        config = _wherever(
+            config, column, lambda own: corrections.retyped(own, column, type, site.start.language, date_order)
+        )
         changes.append(f"Changed the type of {column} to {type}.")
     if new_name != column:
-        config = corrections.renamed(config, column, new_name)
+        parse_columns([{"name": new_name if each.name == column else each.name} for each in config.output_columns])
+        config = _wherever(config, column, lambda own: corrections.renamed(own, column, new_name))
+        for children in filter(None, (each.config.children for each in config.each_site() if each.config)):
+            children.order = [new_name if name == column else name for name in children.order]
         changes.append(f"Renamed {column} to {new_name}.")
     notes = verify(site, dump_config(config), change=" ".join(changes))
     _rekey(site, column, new_name)
@@ -104,7 +123,8 @@ def change_column(
 
 
 def drop_column(site: LiveSite, column: str) -> list[str]:
-    notes = verify(site, dump_config(corrections.without(_config(site), column)), change=f"Dropped {column}.")
+    config = _wherever(_config(site), column, lambda own: corrections.without(own, column))
+    notes = verify(site, dump_config(config), change=f"Dropped {column}.")
     _rekey(site, column, None)
     return notes
 
@@ -148,8 +168,8 @@ ACTIONS: dict[str, Callable[..., list[str]]] = {
 }
 
 
-def _wanted(site: LiveSite) -> Wanted:
-    target, options = site.session.job.target, site.session.options
+def _wanted(session: Session) -> Wanted:
+    target, options = session.job.target, session.options
     return Wanted(
         goal=target.goal,
         columns=target.columns,
@@ -161,6 +181,18 @@ def _wanted(site: LiveSite) -> Wanted:
 
 def _config(site: LiveSite) -> Config:
     return configs.in_use(site.session.db, site.session.job)
+
+
+def _wherever(config: Config, column: str, change: Callable[[Config], Config]) -> Config:
+    """Change each config that has the column: the job's own, that of its child rows, and those of other sites."""
+
+    def changed(own: Config) -> Config:
+        children = own.children and replace(own.children, rows=changed(own.children.rows))
+        sites = [replace(site, config=site.config and changed(site.config)) for site in own.sites]
+        own = replace(own, children=children, sites=sites)
+        return change(own) if any(each.name == column for each in own.columns) else own
+
+    return changed(config) if any(each.name == column for each in config.output_columns) else change(config)
 
 
 def _rekey(site: LiveSite, name: str, new_name: str | None) -> None:
@@ -181,7 +213,7 @@ def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[
     with db.transaction():
         version = configs.save(db, job, dump_config(config), reason, changes)
         jobs.update(db, job, hints=_merged_hints(job, site.session.options), goal_filter=expression)
-    found = [column for column in config.columns if column.selector]
+    found = [column for column in config.output_columns if column.selector]
     saved = f"Saved config version {version}, with {counted(len(found), 'column')}: {', '.join(c.name for c in found)}."
     unasked = [c for c in found if c.doubt and not any(c.doubt in doubt for doubt in config.doubts)]
     doubts = [f"Check the column {column.name}: {(column.doubt or '').rstrip('.')}." for column in unasked]

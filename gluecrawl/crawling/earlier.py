@@ -51,11 +51,11 @@ def _first_cell(row: str) -> str:
     return str(next(iter(msgspec.json.decode(row).values())))
 
 
-def known_rows(db: Database, job: Job, config: "Config") -> list[Row]:
+def known_rows(db: Database, job: Job, config: "Config", part: Run | None = None) -> list[Row]:
     """Those of the last good run, unless a person has since changed what a column reads: they would undo that."""
     from gluecrawl.extract.config import load_config  # a crawl has no use for it
 
-    for run in runs.good_runs(db, job, unsure_too=True):
+    for run in runs.good_runs(db, job, like=part, unsure_too=True):
         rows = [msgspec.json.decode(row) for row in items.as_extracted(db, run, limit=KNOWN_ROWS)]
         if all(stored.reason == "healed" for stored in configs.versions(db, job)[: _versions_since(job, run)]):
             return rows
@@ -65,7 +65,7 @@ def known_rows(db: Database, job: Job, config: "Config") -> list[Row]:
         names = {column.name: old_names.get(_reading(column)) for column in config.columns}
         if all(names.values()):  # columns were only renamed or dropped
             return [{name: row.get(old) for name, old in names.items()} for row in rows]
-    return _from_snapshot(db, job, config)
+    return [] if part else _from_snapshot(db, job, config)
 
 
 def _versions_since(job: Job, run: runs.Run) -> int:

@@ -97,14 +97,16 @@ class LiveSite:
         return (*fullest, *fullest[: len(fullest) == 1]) or urls
 
     async def _visit_start(self, url: str) -> Outcome:
-        if self.session.options.inputs and (kept := self.session.samples.get(Fetch(url))) and not kept.rendered:
-            return kept
         return await self._visit(Request(url, role="sample", start=True))
 
     async def _visit(self, request: Request) -> Outcome:
         typed = request.url in self.session.job.target.urls
         if not typed and self._scope.excludes(request.url):
             return Outcome(request.url, skipped="excluded")
+        # Choosing among several start pages, and mapping one, ask for the same pages.
+        kept = self.session.samples.get(request.fetch) if typed and self.session.phase == "Mapping" else None
+        if kept and request.role == "sample" and not (request.render or kept.rendered):
+            return kept
         trusted = self.session.job.origin == "local" if typed else self._trusted
         request = replace(request, trusted=trusted)
         outcome = await self.session.fetcher.fetch(request, lambda url: typed or not self._scope.excludes(url))

@@ -1,4 +1,4 @@
-"""A run from its config to its verdict: mapped before the first run, read, judged, and healed if the site changed."""
+"""A run from its config to its verdict: read, judged, and healed if the site changed."""
 
 from functools import partial
 
@@ -18,12 +18,9 @@ from gluecrawl.store.runs import Run
 
 async def read_and_judge(session: Session, run: Run, after_batch: AfterBatch) -> Judgement:
     """Raises StaleError if the site has changed and the config cannot be healed."""
-    if due := _due_action(session):
-        await perform(session, due)
-        runs.clear(session.db, run)
     plan = await session.resumed_plan(run)
     _show_filters(session)
-    may_heal = session.job.kind == "scrape" and not (due or session.options.no_heal or session.spec.preview)
+    may_heal = session.job.kind == "scrape" and not (session.options.no_heal or session.spec.preview)
     may_heal = may_heal and not plan.progress.healed
     look_early = may_heal and not run.page_count and len(session.job.target.urls) == 1
     drift: list[str] = []
@@ -96,7 +93,7 @@ def _afresh(session: Session, plan: Plan, healing: Healing) -> Plan:
     return plan
 
 
-def _due_action(session: Session) -> Action | None:
+def due_action(session: Session) -> Action | None:
     job, options = session.job, session.options
     if job.kind == "crawl":
         followed = job.filters.instructions if job.filters else None
@@ -115,6 +112,7 @@ def _show_filters(session: Session) -> None:
 
 async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
     """A plan that starts the run afresh on a healed config."""
+    from gluecrawl.crawling.child_healing import FamilyHealer
     from gluecrawl.crawling.earlier import known_rows
     from gluecrawl.crawling.live_site import LiveSite
     from gluecrawl.extract.config import dump_config
@@ -122,10 +120,11 @@ async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
 
     session.phase = "Healing"
     site, config = LiveSite(session), plan.reader.config
-    known = known_rows(session.db, session.job, config)
+    known = known_rows(session.db, session.job, config, plan.run if plan.run.part_of else None)
     suspects = verdicts.findings(plan, complete=False).columns
+    mend = FamilyHealer(plan) if config.children else heal
     try:
-        healed = await site.work(lambda: heal(config, known, site.start, site, suspects, site.model))
+        healed = await site.work(lambda: mend(config, known, site.start, site, suspects, site.model))
     except (MappingError, StartPageError) as error:
         raise verdicts.StaleError(f"{' '.join(drift)} It could not be healed: {error}") from None
     return _afresh(session, plan, Healing(dump_config(healed.config), drift, healed.changes))

@@ -13,6 +13,7 @@ from gluecrawl.crawling.request import Answered, JobContext, Outcome, Reading, R
 from gluecrawl.environment import page_cap
 from gluecrawl.exports.data import json_text
 from gluecrawl.health import Trail
+from gluecrawl.health.findings import Finding
 from gluecrawl.jobs.inputs import start_urls
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import DEFAULT_MAX_PAGES, Options
@@ -68,6 +69,10 @@ class Plan(ABC):
 
     def take_guesses(self) -> list[Request]:
         return []
+
+    def faults(self) -> Iterable[Finding]:
+        """Those that only this kind of plan can see."""
+        return ()
 
     def arrange(self) -> None:  # noqa: B027
         """Put what was read into its final form."""

@@ -162,6 +162,14 @@ class PageReader:
             and len(cells) < len(detail.cells)
             and (self.config.needs_browser or page.needs_browser),
         )
+        if self.config.children:
+            from gluecrawl.extract.children import read_children
+
+            found = read_children(self.config.children, page, is_first=not request.paged)
+            outcome.reading.children = encode(found).decode()
+            outcome.reading.shell |= not (page.rendered or found.rows) and (
+                self.config.needs_browser or page.needs_browser
+            )
         return None
 
 

@@ -86,6 +86,7 @@ class Reading(Struct, omit_defaults=True):
     cut_short: bool = False  # the page limit ended "load more" or scrolling
     loads: int = 0  # further pages that "load more" or scrolling brought
     unfinished: str | None = None  # why the rest of the list could not be loaded
+    children: str = ""  # of a detail page: its ChildPage, as JSON
     sample: PageCopy | None = None
     body: bytes = b""
 

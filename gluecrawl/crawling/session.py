@@ -1,7 +1,8 @@
 """A job being worked on: its lease, its run, the way to fetch for it, and the loop that reads its pages."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -14,10 +15,12 @@ from gluecrawl.crawling.progress import load_progress
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Request
 from gluecrawl.crawling.scheduler import Scheduler
 from gluecrawl.crawling.second_looks import has_moved, look_past_ends
+from gluecrawl.environment import page_cap
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.inputs import check_inputs, start_urls
 from gluecrawl.jobs.spec import RunSpec
 from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.urls import host_of
 from gluecrawl.store import configs, jobs, lifecycle, runs
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
@@ -77,6 +80,8 @@ class Session:
         self.phase: Phase = "Starting"
         self.run: Run | None = None  # an action has none
         self.plan: Plan | None = None  # the latest: a heal makes another
+        self._config: str | None = None
+        self._pages_read = 0
         self._may_repeat = True
         self._opened = asyncio.get_running_loop().time()
 
@@ -89,6 +94,25 @@ class Session:
         elif not resume:
             runs.clear(self.db, run)
         return run
+
+    @property
+    def has_spider_middlewares(self) -> bool:
+        return not self._may_repeat
+
+    @contextmanager
+    def narrowed(self, urls: tuple[str, ...], config: str | None = None, pages_read: int = 0) -> Iterator[None]:
+        """As if the job had only these start URLs, and this config. `pages_read` counts against the operator's cap."""
+        target = self.job.target
+        self.job.target, self._config, self._pages_read = replace(target, urls=urls), config, pages_read
+        try:
+            yield
+        finally:
+            self.job.target, self._config, self._pages_read = target, None, 0
+
+    def site_name(self, urls: tuple[str, ...]) -> str:
+        """For some of the start URLs: their host, unless others are on that too."""
+        host, own = host_of(urls[0]), set(urls)
+        return urls[0] if any(host_of(url) == host for url in self.job.target.urls if url not in own) else host
 
     def new_plan(self, run: Run, config: str | None = None) -> Plan:
         """With the job's config unless given another, or resuming a run that was trying one."""
@@ -166,18 +190,25 @@ class Session:
     def _scrape_plan(self, run: Run, config: str | None) -> Plan:
         from gluecrawl.crawling.scrape_plan import ScrapePlan
         from gluecrawl.crawling.search_plan import SearchPlan
+        from gluecrawl.extract.config import load_config
 
         db, job, progress = self.db, self.job, load_progress(self.db, run)
         config = config or (progress.healed.config if progress and progress.healed else None)
-        plan = (SearchPlan if self.options.inputs else ScrapePlan)(
-            db, job, run, self.options, config or configs.get(db, job).config
-        )
+        config = config or self._config or configs.get(db, job).config
+        kind: type[ScrapePlan] = SearchPlan if self.options.inputs else ScrapePlan
+        if load_config(config).children:
+            from gluecrawl.crawling.child_plan import ChildPlan, ChildSearchPlan
+
+            kind = ChildSearchPlan if self.options.inputs else ChildPlan
+        plan = kind(db, job, run, self.options, config)
+        if self._pages_read and (cap := page_cap()) and cap - self._pages_read < plan.limit:
+            plan.limit, plan.capped = max(cap - self._pages_read, 0), True
         if plan.reader.config.endpoint and self.spec.urls:
             raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
         plan.preview, plan.may_repeat = self.spec.preview, self._may_repeat
         plan.skips_known = self.options.only_new and plan.may_repeat and type(plan) in (ScrapePlan, SearchPlan)
         if self.limits.depth and not plan.reader.config.follow_links:
             plan.limit_to((self.limits.depth + 1) * len(job.target.urls))
-        columns = [(column.name, column.type) for column in plan.reader.config.columns]
+        columns = [(column.name, column.type) for column in plan.reader.config.output_columns]
         runs.update(db, run, columns=columns, config_version=job.config_version)
         return plan

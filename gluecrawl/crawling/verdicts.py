@@ -170,7 +170,7 @@ def _judge_scrape(plan: Plan, cut: bool) -> Findings:
         found.notes.append(f"The site shows {counted(progress.overlap, 'row')} on more than one page. All are kept.")
     if not (found.drift or plan.run.item_count or plan.options.allow_empty or progress.missing_listings.count):
         found.faults.append(Finding("no-rows", f"The row selector {config.row_selector} found no rows."))
-    found.faults[:0] = [*_losses(plan), *(_limits(plan) if cut else ())]
+    found.faults[:0] = [*_losses(plan), *plan.faults(), *(_limits(plan) if cut else ())]
     if not cut and plan.run.item_count and not _is_vouched_for(plan):
         for before in _baselines(plan)[:1]:
             found.faults += health.collapse(plan.run.item_count, before.extracted, "row", plan.options.allow_empty)

@@ -25,9 +25,11 @@ from gluecrawl.extract.values import ValueFormat, converter, split_items
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.money import CURRENCY
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.urls import host_of
 
 FORMAT = 2
 WHOLE_PAGE = ":root"  # the row selector of a page that is one record
+PARENT_LINK = "_parent"  # the one column of records that only lead to child rows. It is not output
 # In a saved pattern, "{currency}" stands for this, which is over a thousand characters long.
 _ANY_CURRENCY = msgspec.json.encode(CURRENCY).decode()[1:-1]
 _PATTERN_KEY = re.compile(r'"pattern"\s*:\s*"(?:[^"\\]|\\.)*+')
@@ -82,6 +84,24 @@ class Detail(Struct):
     reader: Reader
 
 
+class Children(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Rows that are listed on each record's own page, and take its place."""
+
+    noun: str  # what one is called: "review"
+    rows: "Config"  # reads them from that page, and has their pager
+    counted: bool = False  # the page says how many there are
+    order: list[str] = []  # of the output's columns, the records' own among them
+
+
+class SiteConfig(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Start URLs that have another template than the job's first."""
+
+    starts: list[str] = []
+    hosts: list[str] = []  # for start URLs that no site lists
+    config: "Config | None" = None
+    problem: str | None = None  # why it has no config
+
+
 class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     format: int = FORMAT
     row_selector: str
@@ -89,6 +109,7 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     data: Data | None = None  # set where rows are JSON; their selectors are then JMESPath
     columns: list[Column]
     detail_link: Locator | None = None
+    children: Children | None = None
     pager: Pager | None = None
     count: Count | None = None
     endpoint: Fetch | None = None  # the JSON request that stands for the start URL
@@ -97,10 +118,36 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     notes: list[str] = []
     doubts: list[str] = []  # empty when the mapping is sure
     alternatives: list[Alternative] = []
+    sites: list[SiteConfig] = []
 
     @property
     def missing(self) -> list[str]:
         return [column.name for column in self.columns if column.selector is None]
+
+    @property
+    def output_columns(self) -> list[Column]:
+        if self.sites:
+            every = [column for site in self.each_site() if site.config for column in site.config.output_columns]
+            found = {column.name: column for column in reversed(every) if column.selector}
+            return list({column.name: found.get(column.name, column) for column in every}.values())
+        if self.children is None:
+            return self.columns
+        places = {name: place for place, name in enumerate(self.children.order)}
+        columns = [column for column in (*self.columns, *self.children.rows.columns) if column.name != PARENT_LINK]
+        return sorted(columns, key=lambda column: places.get(column.name, len(places)))
+
+    def each_site(self) -> list[SiteConfig]:
+        """This config's own site comes first."""
+        return [SiteConfig(config=structs.replace(self, sites=[])), *self.sites]
+
+    def starts_by_site(self, urls: Sequence[str]) -> list[tuple[str, ...]]:
+        """For each site, the URLs that it was mapped for, and any new ones on its host. The first gets the rest."""
+        by_url = {url: index for index, site in enumerate(self.sites, 1) for url in site.starts}
+        by_host = {host: index for index, site in enumerate(self.sites, 1) for host in site.hosts}
+        found: list[list[str]] = [[] for _ in self.each_site()]
+        for url in urls:
+            found[by_url.get(url, by_host.get(host_of(url), 0))].append(url)
+        return list(map(tuple, found))
 
     def taking(self, alternative: Alternative) -> "Config":
         """The config with that doubt answered. It is still to be verified on the site."""
@@ -159,7 +206,7 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
         reader = KeepingReader(page, found)
         unparsed: Unparsed = {}
         rows, records = self._read_rows(reader, found, False, unparsed)
-        needs_details = any(column.source == "detail" and column.selector for column in self.columns)
+        needs_details = self.children or any(column.source == "detail" and column.selector for column in self.columns)
         return Listing(
             rows=rows,
             detail_urls=reader.texts(self.detail_link, records) if self.detail_link and needs_details else [],
@@ -285,8 +332,21 @@ def load_config(text: str) -> Config:
             f"The config is in format {config.format}, and this version of Gluecrawl reads format {FORMAT}. "
             "Upgrade Gluecrawl, or map the job again."
         )
-    names = [column.name for column in config.columns]
-    if not names or len(set(names)) < len(names) or not all(names):
+    _check(config)
+    return config
+
+
+def _check(config: Config) -> None:
+    if config.sites:
+        for site in filter(None, (site.config for site in config.each_site())):
+            _check(site)
+        return
+    if config.children:
+        _check(config.children.rows)
+        if config.detail_link is None:
+            raise UsageError('The config has "children", but no "detail_link" that leads to their pages. Add one.')
+    names = [column.name for column in config.output_columns]
+    if not config.columns or len(set(names)) < len(names) or not all(names):
         raise UsageError("The config needs at least one column, and each column needs a name of its own.")
     if config.detail_link is None and any(c.source == "detail" and c.selector for c in config.columns):
         raise UsageError('The config has columns from detail pages, but no "detail_link" that leads to them. Add one.')
@@ -301,4 +361,3 @@ def load_config(text: str) -> Config:
     for key in ("selector", "path", "more", "pages", "total"):
         if isinstance(selector := getattr(config.pager, key, None), str):
             check_locator("the pager", Locator(selector=selector), key != "selector")
-    return config

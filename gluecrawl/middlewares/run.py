@@ -15,7 +15,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.utils.asyncio import is_asyncio_available
 from twisted.python.failure import Failure
 
-from gluecrawl.crawling import mapping, verdicts
+from gluecrawl.crawling import sites, verdicts
 from gluecrawl.crawling.plan import Plan, context_of
 from gluecrawl.crawling.request import Answered
 from gluecrawl.crawling.session import Downloader, Session
@@ -125,7 +125,7 @@ class RunMiddleware:
         if not spec.action:
             return await self._run(session, outputs, start)
         await self._make_first_requests(session, start)
-        await mapping.perform(session, spec.action)
+        await sites.perform(session, spec.action)
         spider.result = Result(exit_code=0, notes=notes + session.notes)
         return None
 
@@ -196,7 +196,7 @@ class RunMiddleware:
 
         try:
             await self._make_first_requests(session, start)
-            judgement = await mapping.read_and_judge(session, run, after_batch)
+            judgement = await sites.read_and_judge(session, run, after_batch)
             if judgement.verdict in ("ok", "partial"):
                 await self._until_idle()
                 await additions.pass_on(source, run, judgement)

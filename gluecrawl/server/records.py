@@ -124,7 +124,9 @@ class _Config(Struct):
 
 
 def job_record(db: Database, job: model.Job) -> JobRecord:
-    pages = db.value("SELECT coalesce(sum(page_count + detail_count), 0) FROM runs WHERE job_id = ?", job.id)
+    pages = db.value(
+        "SELECT coalesce(sum(page_count + detail_count), 0) FROM runs WHERE job_id = ? AND part_of IS NULL", job.id
+    )
     record = JobRecord(
         **_shared_fields(job, JobRecord, "options"),
         kind=job.kind,

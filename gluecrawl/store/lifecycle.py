@@ -99,8 +99,13 @@ def finish(
 ) -> None:
     """One transaction gives the run its verdict, the job its status, and webhooks their events."""
     with db.transaction():
-        Frontier(db, run).close()
-        db.execute("UPDATE runs SET progress = json_remove(progress, '$.cookies') WHERE id = ?", [run.id])
+        parts = runs.parts_of(db, run)
+        for each in (run, *parts):
+            Frontier(db, each).close()
+            db.execute("UPDATE runs SET progress = json_remove(progress, '$.cookies') WHERE id = ?", [each.id])
+        for part in parts:
+            for outdated in runs.good_runs(db, job, like=part) if part.finished_at and not part.error else [part]:
+                readings.forget(db, outdated)
         ending = {"verdict": verdict, "stop_reason": stop_reason, "error": error, "notes": notes or []}
         runs.update(db, run, state="finished", finished_at=now(), **ending)
         if verdict == "ok":

@@ -14,7 +14,7 @@ from gluecrawl.store.database import Database, id_range, now
 
 Verdict = Literal["ok", "failed", "partial", "stale", "unsure"]
 # A run is interrupted when its process no longer holds the job's lease. The next holder stores that.
-State = Literal["pending", "running", "interrupted", "finished"]
+State = Literal["pending", "running", "interrupted", "finished", "part"]
 EXIT_CODES: dict[Verdict | None, int] = {"ok": 0, "failed": 1, None: 1, "partial": 3, "stale": 4, "unsure": 5}
 WITH_ROWS = ("ok", "partial", "unsure")  # the verdicts whose rows are handed over
 
@@ -36,6 +36,7 @@ class Run(Struct, kw_only=True):
     id: str
     job_id: str
     state: State
+    part_of: int | None  # the number of the run for which it reads one of several sites
     queued: bool  # the service's queue starts it, and starts it again after a crash
     cancelled: bool
     options: Options
@@ -111,8 +112,10 @@ def get(db: Database, id: str) -> Run:
 def list_runs(db: Database, job: Job | None = None, limit: int = -1, offset: int = 0) -> list[Run]:
     """Newest first."""
     if job is None:
-        return select(db, "ORDER BY number DESC LIMIT ? OFFSET ?", limit, offset)
-    return select(db, "WHERE job_id = ? ORDER BY number DESC LIMIT ? OFFSET ?", job.id, limit, offset)
+        return select(db, "WHERE part_of IS NULL ORDER BY number DESC LIMIT ? OFFSET ?", limit, offset)
+    return select(
+        db, "WHERE job_id = ? AND part_of IS NULL ORDER BY number DESC LIMIT ? OFFSET ?", job.id, limit, offset
+    )
 
 
 def good_runs(db: Database, job: Job, limit: int = 1, like: Run | None = None, unsure_too: bool = False) -> list[Run]:
@@ -121,10 +124,17 @@ def good_runs(db: Database, job: Job, limit: int = 1, like: Run | None = None, u
     An unsure run is not published, but it has passed the judge, so it shows what the site was like.
     """
     good = "WHERE job_id = ? AND " + ("verdict IN ('ok', 'unsure')" if unsure_too else "verdict = 'ok'")
+    if like and like.part_of:  # a site was good if nothing was wrong with it, or a person accepted the whole
+        whole = "SELECT verdict = 'ok' FROM runs AS whole WHERE whole.number = runs.part_of"
+        good = f"WHERE job_id = ? AND finished_at IS NOT NULL AND (error IS NULL OR causes != '{{}}' AND ({whole}))"
     if like is None:
         return select(db, f"{good} ORDER BY number DESC LIMIT ?", job.id, limit)
     rest = f"{good} AND shape = ? AND number < ? ORDER BY number DESC LIMIT ?"
     return select(db, rest, job.id, like.shape, like.number, limit)
+
+
+def parts_of(db: Database, run: Run) -> list[Run]:
+    return select(db, "WHERE part_of = ?", run.number)
 
 
 def create(db: Database, job: Job, options: Options, queued: bool = False) -> Run:
@@ -143,6 +153,8 @@ def update(db: Database, run: Run, **changes: Any) -> None:
 def clear(db: Database, run: Run) -> None:
     """Forget all that the run has fetched and staged."""
     with db.transaction():
+        for part in parts_of(db, run):
+            delete(db, part)
         for table in ("visits", "readings", "items", "extracted", "new_items"):
             db.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", id_range(run.number))
         db.execute("DELETE FROM claims WHERE run = ?", [run.number])

@@ -49,3 +49,10 @@ ALTER TABLE jobs ADD COLUMN seen_key TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN delivered INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE runs ADD COLUMN is_seen INTEGER NOT NULL DEFAULT 0;  -- its rows have been entered in `seen`
 ALTER TABLE runs ADD COLUMN new_count INTEGER;
+
+-- The child rows on a detail page, and the way to more of them.
+ALTER TABLE visits ADD COLUMN children TEXT;
+
+-- A run over sites with a config each reads every site in a part: a run whose state is 'part', and that has no verdict.
+ALTER TABLE runs ADD COLUMN part_of INTEGER;
+CREATE INDEX runs_by_whole ON runs (part_of) WHERE part_of IS NOT NULL;

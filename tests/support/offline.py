@@ -5,7 +5,7 @@ import json
 
 from msgspec.structs import replace
 
-from gluecrawl.crawling import mapping, verdicts
+from gluecrawl.crawling import sites, verdicts
 from gluecrawl.crawling.answers import outcome_of
 from gluecrawl.crawling.plan import context_of
 from gluecrawl.crawling.reading import PageReader
@@ -59,12 +59,12 @@ class Wire:
 
 
 class OfflineJob:
-    """With a config, it is never healed. With columns, it is mapped by its first run. With neither, it is a crawl."""
+    """With a config, it is never healed. With columns or a goal, its first run maps it. Else it is a crawl."""
 
-    def __init__(self, db, config=None, columns=None, paths=("/",), **values):
-        kind = "scrape" if config or columns else "crawl"
+    def __init__(self, db, config=None, columns=None, paths=("/",), goal=None, **values):
+        kind = "scrape" if config or columns or goal else "crawl"
         values = {"retries": 0, **({"no_heal": True} if config else {}), **values}
-        goal = "rows" if config else None
+        goal = "rows" if config else goal
         self.db, self.asked = db, []
         self.job = jobs.create(db, *describe(kind, [HOME + path for path in paths], goal, columns, values))
         if config:
@@ -90,7 +90,7 @@ class OfflineJob:
         session = Session(self.db, spec, Wire(answer, context_of(self.job, options), self.asked), Limits())
         run = session.begin()
         try:
-            judgement = await mapping.read_and_judge(session, run, after_batch)
+            judgement = await sites.read_and_judge(session, run, after_batch)
         except InterruptionError:
             return run
         except verdicts.StaleError as error:

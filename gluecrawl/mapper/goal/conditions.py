@@ -59,7 +59,7 @@ def needed_columns(goal: str) -> tuple[str, ...]:
 
 def goal_filter(goal: str, config: Config) -> str | None:
     """The config's notes are brought up to date: each filter that is left out has one."""
-    columns = {column.name: column for column in config.columns if column.selector}
+    columns = {column.name: column for column in config.output_columns if column.selector}
     parts: list[str] = []
     for words, conditions in _filters(goal, list(columns)):
         config.notes = [note for note in config.notes if f'"{words}" was not applied' not in note]

@@ -36,7 +36,7 @@ class Details:
 def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, site: Site) -> Details:
     """Changes the config to read from detail pages what they give better."""
     asks = [ask for ask in listing.asks if _wants_more(ask, listing.picks.get(ask.name))]
-    links = {tuple(link.values): link.locator for link in reversed(main_link(listing))}
+    links = {tuple(link.values): link.locator for link in reversed(_fullest(main_link(listing)))}
     details = Details()
     if not asks and not config.detail_link and links and _may_be_categories(mapper, listing):
         pages = detail_pages(config, list(links.values())[-1], page, site, listing, 1)
@@ -51,6 +51,8 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
             return Details(are_listings=True)
         # Columns that the listing has compete too, so that their values are not taken for the missing ones.
         choice = mapper.single(pages, replace(mapper.goal, asks=listing.asks, open_ended=False))
+        if choice:
+            _add_rare(mapper, [ask for ask in asks if ask.name not in listing.picks], choice, pages)
         details = Details(pages, choice)
         better = {ask: pick for ask in asks if choice and (pick := _better(ask, listing.picks.get(ask.name), choice))}
         if choice and better:
@@ -74,6 +76,25 @@ def detail_pages(
     # An example is most likely from the first records.
     chosen = addresses[:2] + spread(addresses[2:], SAMPLE_PAGES - 2)
     return fetch_pages(site, [Fetch(url) for url in chosen[:limit]], page)
+
+
+def _add_rare(mapper: Mapper, asks: list[Ask], choice: Choice, pages: list[Page]) -> None:
+    """What few records have, such as an attachment, is looked for on the pages that speak of it."""
+    for ask in (ask for ask in asks if ask.name not in choice.picks):
+        naming = [page for page in pages if set(ask.words) <= set(stems(page.text))]
+        found = mapper.single(naming, replace(mapper.goal, asks=choice.asks)) if 0 < len(naming) < len(pages) else None
+        if found and ask.name in found.picks:
+            choice.picks[ask.name] = found.picks[ask.name]
+
+
+def _fullest(links: list[Field]) -> list[Field]:
+    """A thumbnail leads where the title does, but the rows that have none would lose their cells."""
+
+    def is_outdone(link: Field, other: Field) -> bool:
+        pairs = zip(link.values, other.values, strict=True)
+        return other.fill > link.fill and all(mine == theirs for mine, theirs in pairs if mine)
+
+    return [link for link in links if not any(is_outdone(link, other) for other in links)]
 
 
 def _wants_more(ask: Ask, pick: Pick | None) -> bool:

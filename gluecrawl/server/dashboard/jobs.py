@@ -55,7 +55,9 @@ def list_jobs(call: Call) -> Response:
 @endpoint("GET", "/jobs/{job}")
 def show_job(call: Call) -> Response:
     db, job = call.db, call.job
-    paging = call.paging(db.value("SELECT count(*) FROM runs WHERE job_id = ?", job.id), RUNS_A_PAGE)
+    paging = call.paging(
+        db.value("SELECT count(*) FROM runs WHERE job_id = ? AND part_of IS NULL", job.id), RUNS_A_PAGE
+    )
     summary = overview(db, job)
     return call.page(
         "job",

@@ -125,7 +125,7 @@ def create_run(service: Service, job: Job, body: NewRun) -> records.RunRecord:
 def list_runs(service: Service, job: Job, query: Window) -> RunList:
     """List a job's runs, newest first."""
     found = [run_record(run) for run in runs.list_runs(service.db, job, query.limit, query.offset)]
-    total = service.db.value("SELECT count(*) FROM runs WHERE job_id = ?", job.id)
+    total = service.db.value("SELECT count(*) FROM runs WHERE job_id = ? AND part_of IS NULL", job.id)
     return RunList(found, total, query.limit, query.offset)
 
 
