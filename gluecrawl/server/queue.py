@@ -25,6 +25,7 @@ from gluecrawl.store.database import Database, connect
 
 logger = logging.getLogger(__name__)
 LOOK_SECONDS = 0.5
+OK_RUN = "WHERE id = ? AND verdict = 'ok'"
 MOST_TRIES = 3
 RETRY_SECONDS = 1
 STOP_SECONDS = 10
@@ -117,8 +118,12 @@ class RunQueue:
         for job_id, started in list(self._started.items()):
             if started.result.done():
                 del self._started[job_id]
+                result = started.result.result()
                 with db.transaction():
-                    self._settle(db, started.run_id, started.result.result())
+                    self._settle(db, started.run_id, result)
+                if result.exit_code and result.run_id and runs.select(db, OK_RUN, result.run_id):
+                    # Its delivery or notice failed, which is for the operator's eyes and not for callers'.
+                    logger.error("Run %s: %s", result.run_id, result.error or " ".join(result.notes))
 
     def _settle(self, db: Database, run_id: str, result: Result) -> None:
         """A process that ended without finishing its run gets a few more tries."""

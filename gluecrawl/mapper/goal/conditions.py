@@ -38,7 +38,7 @@ STANDS_FOR = {
 CURRENCY_WORDS = {"euro": "€", "dollar": "$", "pound": "£"}
 TURNS_THE_SENSE = re.compile(r"\b(?:not|no|never|or|nor|unless|except|excluding|without|whether)\b|n't")
 IN_STOCK = ("in_stock", "instock", "available", "left")
-OUT_OF_STOCK = ("out_of_stock", "outofstock", "sold_out", "soldout", "unavailable", "not ", "no longer")
+OUT_OF_STOCK = ("out%of%stock", "sold%out", "unavailable", "not ", "no longer")
 
 
 class Condition(NamedTuple):
@@ -160,7 +160,7 @@ def _stocked(name: str, column: Column, wanted: bool) -> str | None:
     """Only where the site says so in words that we know."""
     if column.type == "number":
         return f"{name} > 0" if wanted else f"{name} = 0"
-    known = re.compile("|".join(IN_STOCK + OUT_OF_STOCK).replace("_", "."), re.IGNORECASE)
+    known = re.compile("|".join(IN_STOCK + OUT_OF_STOCK).replace("%", ".?").replace("_", "."), re.IGNORECASE)
     if not (column.samples and all(map(known.search, column.samples))):
         return None
 
