@@ -138,7 +138,7 @@ def test_a_run_is_judged_before_it_is_filtered(cli, make_site):
     said = cli("scrape", site.url(), GOAL, "--name", "shop", "--where", "price < 20", "-o", "out.csv").stderr
     wanted = [name_of(n) for n in range(1, 49) if price_of(n) < 20]
     assert [row["name"] for row in cli.rows("out.csv")] == wanted and f"kept {len(wanted)} of 48 rows" in said
-    cli.scrapy("-a", "job=shop", "-a", "where=price < 0")
-    assert cli.rows("out.csv") == []
+    cli.scrapy("-a", "job=shop", "-a", "where=price < 0", "-O", "none.csv")
+    assert cli.rows("none.csv") == [] and len(cli.rows("out.csv")) == len(wanted)
     site.pages["/"] = html("<p>We have moved to a new shop.</p>")
     cli("run", "shop", "--where", "price < 0", code=4)
