@@ -1,165 +1,248 @@
-"""Applies seeded breakages and harmless changes to saved real listings, and counts what a run would make of them.
+"""Applies seeded breakages and harmless changes to saved real pages, and counts what a run would make of them.
 
-usage: python -m benchmarks.breakages CORPUS [--seeds N] [--verbose]
-
-CORPUS holds listings.jsonl, whose cases have a goal, columns, and gzipped pages with their labelled rows.
+usage: python -m benchmarks.breakages [CORPUS] [--sites seen|unseen] [--sample N] [--cache FOLDER] [--verbose]
 """
 
 import argparse
-import gzip
-import json
+import hashlib
 import random
 from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.breakages_changes import (
-    BREAKAGES,
-    HARMLESS,
-    LOSSES,
-    NotApplicableError,
-    Subject,
-    fewer_rows,
-    new_prices,
-    new_rows,
-)
+from msgspec import structs
+
+from benchmarks import breakages_changes as changes
+from benchmarks import corpus
+from benchmarks.breakages_changes import BREAKAGES, HARMLESS, LOSSES, NotApplicableError, Subject
 from gluecrawl import MappingError, Page, health, map_pages
+from gluecrawl.extract.cells import Locator
+from gluecrawl.extract.config import Column, Config, dump_config, load_config
 from gluecrawl.mapper.heal import heal
+from gluecrawl.mapper.live.sampling import SavedPages
 
-OUTCOMES = ("unaffected", "healed", "stale", "WRONG", "false alarm")
-
-
-class OnePage:
-    """A site of which only one page was saved."""
-
-    max_depth, can_render = 0, False
-
-    def get(self, fetches, *, render=False):
-        return [None] * len(fetches)
-
-    def in_scope(self, url):
-        return False
+OUTCOMES = ("unaffected", "healed", "stale", "partial", "WRONG", "false alarm")
+DETAIL_PAGES = 5
 
 
-def look(config, page, history):
-    """The rows and next request, the tally and the findings after the first page of a run."""
-    listing = config.read_listing(page)
-    tally = health.profile_of(config, [page])
-    if history and history[0].unfollowed:  # only a browser could work this pager, before the change too
-        tally.unfollowed = None
-    cut_short = listing.next is None and bool(history) and history[0].pages > 1
-    findings = health.judge(config, tally, history, allow_empty=False, complete=cut_short)
-    return [*listing.rows, {"next page": listing.next}], tally, findings
+class Night(NamedTuple):
+    """What a site shows to one run."""
+
+    listings: list[Page]
+    details: tuple[Page, ...] = ()
+
+    def read(self, config):
+        """Every row, and then the way on from the first page."""
+        listings = [config.read_listing(page) for page in self.listings]
+        cells = {page.url: config.read_detail(page).cells for page in self.details}
+        pairs = (pair for listing in listings for pair in zip(listing.rows, listing.detail_urls, strict=False))
+        rows = [row | cells.get(url, {}) for row, url in pairs] if cells else [r for one in listings for r in one.rows]
+        return [*rows, {"next page": listings[0].next}]
+
+    def profile(self, config):
+        return health.profile_of(config, self.listings, self.details)
+
+    def judged(self, config, last, accepted):
+        profile = self.profile(config)
+        if last.unfollowed:  # only a browser could work this pager, before the change too
+            profile.unfollowed = None
+        ends_early = config.read_listing(self.listings[-1]).next is None and last.pages > len(self.listings)
+        return health.judge(config, profile, [last], complete=ends_early).excusing(accepted)
 
 
-def changed(config, page, change, rng):
-    copy = Page(page.url, page.html)
-    records, cells = config.records(copy), config.elements(copy)
-    if config.data or len(cells) < 2:
-        raise NotApplicableError
-    change(Subject(config, copy, records, cells, rng))
-    return Page(page.url, copy.document.html)
-
-
-def outcome(config, page, history, known, right):
-    rows, _, findings = look(config, page, history)
-    if not findings.drift:
-        return "unaffected" if rows == right else "WRONG", difference(rows, right)
-    try:
-        healed = heal(config, known[:-1], page, OnePage(), suspects=findings.columns)
-    except MappingError as error:
-        return "stale", f"{error} {findings.drift[0]}"
-    rows, _, findings = look(healed.config, page, history)
-    if findings.drift:
-        return "stale", f"after healing: {findings.drift[0]}"
-    return "healed" if rows == right else "WRONG", f"{difference(rows, right)} {healed.changes}"
+def outcome(config, yesterday, today, whole=None):
+    """`whole` is today's site without the breakage. With none, the change is harmless."""
+    last = yesterday.profile(config)
+    # A saved page is seldom the whole listing. What yesterday's run found amiss, a person has accepted.
+    accepted = dict.fromkeys(health.judge(config, last, [], complete=False).causes, float("inf"))
+    last.pages += config.read_listing(yesterday.listings[-1]).next is not None  # yesterday's run went on
+    findings, result, said = today.judged(config, last, accepted), "unaffected", ""
+    if whole is None:
+        return "false alarm" if findings.faults else "unaffected", " ".join(fault.text for fault in findings.faults)
+    right = whole.read(config)
+    if drift := findings.drift:
+        site, known = SavedPages([*today.listings, *today.details]), yesterday.read(config)[:-1]
+        try:
+            healed = heal(config, known, today.listings[0], site, findings.columns)
+        except MappingError as error:
+            return "stale", f"{error} {drift[0]}"
+        config, result, said = healed.config, "healed", " ".join(healed.changes)
+        findings = today.judged(config, last, accepted)
+    if findings.faults:
+        return "stale" if findings.drift else "partial", f"{findings.faults[0].text} {said}"
+    rows = today.read(config)
+    return (result, "") if rows == right else ("WRONG", f"{difference(rows, right)}; {said or 'not noticed'}")
 
 
 def difference(rows, right):
     if len(rows) != len(right):
-        return f"{len(rows)} rows, not {len(right)}"
-    return next(
-        (f"{k}: {a[k]!r}, not {b[k]!r}" for a, b in zip(rows, right, strict=True) for k in a if a[k] != b[k]), ""
-    )
+        return f"{len(rows) - 1} rows, not {len(right) - 1}"
+    pairs = ((name, row[name], own[name]) for row, own in zip(rows, right, strict=True) for name in row)
+    return next(f"{name}: {got!r:.70}, not {due!r:.70}" for name, got, due in pairs if got != due)
 
 
-def trials(case, config, pages, seeds):
+def changed(config, page, change, seed):
+    copy = Page(page.url, page.html)
+    records, cells = config.records(copy), config.elements(copy)
+    if config.data or not cells:
+        raise NotApplicableError
+    change(Subject(config, copy, records, cells, random.Random(f"{seed} {change.__name__}")))
+    return Page(page.url, copy.document.html)
+
+
+def first_page_trials(config, pages, seed):
+    """Each is a name, and a function that gives the sites that `outcome` takes."""
+    page = pages[0]
+
+    def night(*steps, start=page):
+        for change in steps:
+            start = changed(config, start, change, seed)
+        return Night([start])
+
     for other in filter(config.rows, pages[1:]):  # on a page of another template, an alarm is right
-        yield "another real page", *alarm(config, other, pages[0])
+        yield "another real page", lambda other=other: (night(), night(start=other))
+    for change in (*BREAKAGES, *LOSSES):
+        yield change.__name__, lambda change=change: (night(), night(change), night())
+    for change in HARMLESS:
+        before = [changes.fewer_rows] * (change is changes.new_rows)
+        yield change.__name__, lambda change=change, before=before: (night(*before), night(change))
+    # The hard case: the values or the rows are new on the very night of a breakage.
+    draw = random.Random(seed)
+    for news, before in ((changes.new_prices, []), (changes.new_rows, [changes.fewer_rows])):
+        steps = news, draw.choice(BREAKAGES[:5])
+        yield f"{news.__name__} + breakage", lambda s=steps, b=before: (night(*b), night(*s), night(s[0]))
+
+
+def later_page_trials(config, pages, seed):
+    """The saved page's rows are dealt over two pages, and only the second one changes."""
+    following = config.read_listing(pages[0]).next
+    if following is None or following != Page(following.url, "").request or len(config.rows(pages[0])) < 8:
+        return
+
+    def night(*steps):
+        second = Page(following.url, changed(config, pages[0], changes.new_rows, seed).html)
+        for change in steps:
+            second = changed(config, second, change, seed)
+        return Night([changed(config, pages[0], changes.fewer_rows, seed), second])
+
+    draw = random.Random(seed)
+    for change in (*draw.sample(BREAKAGES, 4), *LOSSES):
+        yield change.__name__, lambda change=change: (night(), night(change), night())
+    for change in draw.sample([c for c in HARMLESS if c not in (changes.new_rows, changes.fewer_rows)], 2):
+        yield change.__name__, lambda change=change: (night(), night(change))
+
+
+def detail_trials(record, pages, seed):
+    """`record` is the config of one such page. The listing that leads to them is made up, and stays as it is."""
+
+    def night(*steps, shown=pages[:DETAIL_PAGES]):
+        for change in steps:
+            shown = [changed(record, page, change, seed) for page in shown]
+        links = "".join(f'<li><a href="{page.url}">Record {pages_at[page.url]}</a></li>' for page in shown)
+        return Night([Page(f"{pages[0].url}?listing", f"<h1>Records</h1><ul>{links}</ul>")], tuple(shown))
+
+    pages_at = {page.url: 1000 + at for at, page in enumerate(pages)}
+    for change in (*changes.OF_DETAIL_PAGES, changes.remove_column):
+        yield change.__name__, lambda change=change: (night(), night(change), night())
+    for change in (changes.add_classes, changes.add_badge_and_banner):
+        yield change.__name__, lambda change=change: (night(), night(change))
+    yield "new_rows", lambda: (night(), night(shown=pages[DETAIL_PAGES : 2 * DETAIL_PAGES]))
+
+
+def behind_a_listing(record):
+    link = Locator(selector="a::attr(href)", link=True)
+    columns = [structs.replace(column, source="detail") for column in record.columns]
+    url = Column("record_url", "url", **structs.asdict(link), fill=1.0)
+    return Config(row_selector="ul > li", columns=[url, *columns], detail_link=link)
+
+
+def first_mapping(case, pages, cache):
+    file = cache and cache / f"{case['id']}.json"
+    if file and file.exists():
+        return load_config(file.read_text(encoding="utf-8"))
+    is_record = "goal" not in case
+    config = map_pages(pages[: 3 if is_record else 1], case.get("goal"), case["columns"], is_record)
+    if file:
+        cache.mkdir(exist_ok=True)
+        file.write_text(dump_config(config), encoding="utf-8")
+    return config
+
+
+def results_of(case, pages, config, seeds):
+    """The place of each change, its name, its outcome and the reason."""
+    if "goal" in case:
+        places, job = {"first page": first_page_trials, "later page": later_page_trials}, config
+    else:
+        places, job = {"detail pages": detail_trials}, behind_a_listing(config)
     for seed in range(seeds):
-        for changes in [
-            *((change,) for change in (*BREAKAGES, *LOSSES, *HARMLESS)),
-            (new_prices, None),
-            (new_rows, None),
-        ]:
-            with suppress(NotApplicableError):
-                rng = random.Random(f"{case['id']} {changes[0].__name__} {seed}")
-                name = changes[0].__name__ + " + breakage" * (len(changes) - 1)
-                yield name, *trial(config, pages[0], [change or rng.choice(BREAKAGES[:5]) for change in changes], rng)
+        for place, trials in places.items():
+            for name, nights in trials(config, pages, f"{case['id']} {seed}"):
+                with suppress(NotApplicableError):
+                    yield place, name, *outcome(job, *nights())
 
 
-def trial(config, page, changes, rng):
-    """Two changes are the hard case: the values or the rows are new on the very night of a breakage."""
-    yesterday = changed(config, page, fewer_rows, rng) if new_rows in changes else page
-    whole = changed(config, page, changes[0], rng) if len(changes) > 1 else page
-    today = changed(config, whole, changes[-1], rng)
-    if changes[-1] in HARMLESS:
-        return alarm(config, today, yesterday)
-    known, tally, _ = look(config, yesterday, [])
-    tally.pages += known[-1]["next page"] is not None  # yesterday's run went on
-    return outcome(config, today, [tally], known, look(config, whole, [])[0])
+def is_unseen(case):
+    """A third of the sites, among them all that the mapper is not fitted to. Healing is not tuned to them."""
+    return corpus.is_set_aside(case) or hashlib.sha256(f"heal {corpus.site_of(case)}".encode()).digest()[0] % 6 == 0
 
 
-def alarm(config, today, yesterday):
-    drift = look(config, today, [look(config, yesterday, [])[1]])[2].drift
-    return "false alarm" if drift else "unaffected", " ".join(drift)
+def chosen_cases(arguments):
+    for name, most in (("listings", arguments.sample), ("details", arguments.sample and arguments.sample // 6)):
+        cases = corpus.cases(name, arguments.corpus)
+        random.Random(0).shuffle(cases)
+        for sites in [arguments.sites] if arguments.sites else ["seen", "unseen"]:
+            own = [case for case in cases if is_unseen(case) == (sites == "unseen")][:most]
+            yield from ((sites, case) for case in own if not arguments.only or case["id"].startswith(arguments.only))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?", default=corpus.DEFAULT)
+    parser.add_argument("--sites", choices=["seen", "unseen"])
+    parser.add_argument("--sample", type=int, help="so many listings of each part, and a sixth as many detail sites")
     parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--only", help="the cases whose id holds this")
+    parser.add_argument("--only", type=lambda ids: tuple(ids.split(",")), help="the cases whose ids start so")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the first mappings")
     parser.add_argument("--verbose", action="store_true")
     arguments = parser.parse_args()
-    counts, mismapped = defaultdict(Counter), Counter()
-    for line in (arguments.corpus / "listings.jsonl").read_text(encoding="utf-8").splitlines():
-        case = json.loads(line)
-        if (arguments.only or "") not in case["id"]:
-            continue
-        saved = [(page["url"], (arguments.corpus / page["file"]).read_bytes()) for page in case["pages"]]
+    counts = defaultdict(lambda: defaultdict(Counter))
+    for sites, case in chosen_cases(arguments):
+        pages = corpus.pages_of(case, arguments.corpus)
         try:
-            pages = [Page(url, gzip.decompress(body).decode()) for url, body in saved]
-            config = map_pages(pages[:1], goal=case["goal"], columns=case["columns"])
-            is_mismapped = len(config.rows(pages[0])) != len(case["pages"][0]["rows"])
-            for name, result, why in trials(case, config, pages, arguments.seeds):
-                counts[name][result] += 1
-                mismapped[result] += is_mismapped
-                is_right = result in ("unaffected", "healed") or (result == "stale" and name in names(LOSSES))
-                if arguments.verbose and not is_right:
-                    print(f"{case['id'][:20]:20}{' *'[is_mismapped]} {name:22} {result}: {why[:260]}")
+            config = first_mapping(case, pages, arguments.cache)
         except MappingError as error:
             print(f"{case['id']} could not be mapped: {error}")
-    report(counts, mismapped)
+            continue
+        is_mismapped = "goal" in case and len(config.rows(pages[0])) != len(case["pages"][0]["rows"])
+        for place, name, result, why in results_of(case, pages, config, arguments.seeds):
+            counts[sites][place, name][result] += 1
+            is_due = result in ("stale", "partial") and name in names(LOSSES)
+            if arguments.verbose and not (is_due or result in ("unaffected", "healed")):
+                print(f"{case['id'][:24]:24}{' *'[is_mismapped]} {place}, {name}: {result}: {why[:300]}", flush=True)
+    for sites, own in counts.items():
+        report(sites, own)
 
 
-def names(changes):
-    return [change.__name__ for change in changes]
+def names(some):
+    return [change.__name__ for change in some]
 
 
-def report(counts, mismapped):
-    print(f"{'':24}", *(f"{name:>11}" for name in OUTCOMES))
-    for name, results in sorted(counts.items()):
-        print(f"{name:24}", *(f"{results[result]:11}" for result in OUTCOMES))
+def report(sites, counts):
+    print(f"\n{sites + ' sites':38}", *(f"{name:>11}" for name in OUTCOMES))
+    for (place, name), results in sorted(counts.items()):
+        print(f"{place:13}{name:25}", *(f"{results[result]:11}" for result in OUTCOMES))
     quiet = [*names(HARMLESS), "another real page"]
-    harmless = sum((counts[name] for name in quiet), Counter())
-    broken = sum((results for name, results in counts.items() if name not in (*quiet, *names(LOSSES))), Counter())
-    affected = broken.total() - broken["unaffected"]
-    print(f"silently wrong: {sum(results['WRONG'] for results in counts.values())}")
-    print(f"healed: {broken['healed']} of {affected} ({broken['healed'] / max(affected, 1):.1%})")
-    print(f"false alarms: {harmless['false alarm']} of {harmless.total()}")
-    faults = f"{mismapped['WRONG']} wrong, {mismapped['false alarm']} false alarms"
-    print(f"of these, where the first mapping had not the labelled number of rows (*): {faults}")
+    for place in dict.fromkeys(place for place, _ in counts):
+        own = {name: results for (where, name), results in counts.items() if where == place}
+        harmless = sum((results for name, results in own.items() if name in quiet), Counter())
+        broken = sum((results for name, results in own.items() if name not in (*quiet, *names(LOSSES))), Counter())
+        harmful, affected = sum(own.values(), Counter()) - harmless, broken.total() - broken["unaffected"]
+        print(
+            f"{sites}, {place}: healed {broken['healed']} of {affected} ({broken['healed'] / max(affected, 1):.1%}), "
+            f"silently wrong {harmful['WRONG']} of {harmful.total()}, "
+            f"false alarms {harmless['false alarm']} of {harmless.total()}"
+        )
 
 
 if __name__ == "__main__":

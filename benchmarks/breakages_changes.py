@@ -1,4 +1,4 @@
-"""Changes to a saved listing: breakages, losses of data, and harmless ones. Each edits the parsed page."""
+"""Changes to a saved page: breakages, losses of data, and harmless ones. Each edits the parsed page."""
 
 import random
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
+from zlib import crc32
 
 from turbohtml import Element, Text
 
@@ -30,7 +31,7 @@ class Subject:
     def column(self, test: Callable[[Element], Any]) -> list[Element]:
         """The elements of one column, picked at random among those whose elements all pass the test."""
         columns = [[row[name][0] for row in self.cells if row[name]] for name in self.cells[0]]
-        fitting = [found for found in columns if len(found) > 1 and all(map(test, found))]
+        fitting = [found for found in columns if len(found) >= min(2, len(self.cells)) and all(map(test, found))]
         if not fitting:
             raise NotApplicableError
         return self.rng.choice(fitting)
@@ -48,11 +49,13 @@ def _texts(element: Element) -> list[Text]:
 
 
 def _rename(subject: Subject, elements: list[Element], attributes: tuple[str, ...] = ("class",)) -> None:
-    names: dict[str, str] = {}
+    """A name gets the same new one on every page of a site."""
+    salt, names = subject.new_name(), set()
     for element in elements:
         for attribute in attributes:
             if old := (element.attr(attribute) or "").split():
-                element.attrs[attribute] = " ".join(names.setdefault(name, subject.new_name()) for name in old)
+                element.attrs[attribute] = " ".join(f"x{crc32(f'{salt}{name}'.encode()):x}" for name in old)
+                names.update(old)
     if not names:
         raise NotApplicableError
 
@@ -231,7 +234,7 @@ def add_badge_and_banner(subject: Subject) -> None:
         "afterbegin", '<div class="notice">Free delivery today</div>'
     )
     for record in subject.records[::2]:
-        if record.tag != "tr":
+        if record.tag not in ("tr", "html"):
             record.insert_adjacent_html("beforeend", '<mark class="fresh-badge">New!</mark>')
 
 
@@ -256,5 +259,6 @@ BREAKAGES = (
     *(rename_rows, rename_some_rows, rename_column, rehash_classes, redesign),
     *(insert_old_price, strike_inside_price, swap_table_columns, rename_some_cells, insert_label),
 )
+OF_DETAIL_PAGES = (rename_column, rehash_classes, redesign, insert_old_price, strike_inside_price, insert_label)
 LOSSES = (remove_column, recommend_instead)
 HARMLESS = (new_prices, new_rows, fewer_rows, reorder_rows, add_classes, add_badge_and_banner, drop_optional_field)
