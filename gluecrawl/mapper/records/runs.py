@@ -1,5 +1,6 @@
 """Records with no wrapper: a head element and the siblings that follow it, up to the next head."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import islice, pairwise, takewhile
 
@@ -35,6 +36,8 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         alternates = any(other != starts and abs(len(other) - len(starts)) <= len(starts) // 5 for other in taken)
         if alternates and not (heads[0].tag in HEADINGS and len(starts) > max(map(len, taken))):
             continue
+        if heads[0].tag not in HEADINGS and any(_is_part_of(starts, other) for other in taken):
+            continue
         runs = [kids[start:end][: LONGEST_RUN + 1] for start, end in zip(starts, [*starts[1:], len(kids)], strict=True)]
         tails = [sum(outline.mass[kid] for kid in run[1:]) + len(loose_text(run[0])) for run in runs]
         kinds = {look(head) for head in heads}
@@ -42,6 +45,11 @@ def run_heads(outline: Outline, parent: Element, alike: dict[Step, list[Element]
         if differs and sum(map(bool, tails)) >= 0.7 * len(runs):
             taken.append(starts)
             yield step, [tail + outline.mass[run[0]] + 10 * len(run) for tail, run in zip(tails, runs, strict=True)]
+
+
+def _is_part_of(starts: list[int], earlier: list[int]) -> bool:
+    """Whether no run of the earlier head has two of these. Runs from them would pair each record with the next."""
+    return set(starts).isdisjoint(earlier) and len({bisect(earlier, start) for start in starts}) == len(starts)
 
 
 def _told_by_content(outline: Outline, kids: list[Element]) -> dict[Step, list[Element]]:
