@@ -32,9 +32,9 @@ from gluecrawl.mapper.choosing.rankers import Ranker, Rankers
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.verifying.doubts import SURE_MAPPING
 
-PLAIN_PAGES = 320
-VARIANTS = 1
-WEIGHTS = {"listings": 1.0, "records": 1.0, "details": 3.0, "labelled": 0.8, "plain": 0.5}
+PLAIN_PAGES = 440
+VARIANTS = 2  # of each of our own labels, with other columns and names
+WEIGHTS = {"listings": 1.0, "records": 1.0, "details": 3.0, "labelled": 0.5, "plain": 0.6}
 # Each figure's set of cases and way of asking, and the least that --check accepts.
 FIGURES = {
     "listings": ("listings", "named", 0.0),
@@ -148,7 +148,8 @@ def report(results):
             scores, sure = [1.0 if best is None else q.more["left empty"][best] for q, best, _ in own], []
         else:
             scores = [0.0 if best is None else q.marks[best] for q, best, _ in own]
-            sure = [q.marks[best] for q, best, chance in own if chance >= SURE_MAPPING and not q.more["doubted"][best]]
+            likely = [(q, best) for q, best, chance in own if chance >= SURE_MAPPING[q.more["single"]]]
+            sure = [q.marks[best] for q, best in likely if not q.more["doubted"][best]]
         wrong = f", {len(sure)} sure, of which {sum(score < WRONG for score in sure)} under {WRONG}" * bool(sure)
         print(f"{name:9} {fmean(scores or [0]):.3f} on {len(own)} cases{wrong}")
         fallen += [name] * (fmean(scores or [0]) < least)

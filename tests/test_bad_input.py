@@ -50,7 +50,7 @@ def test_sites_that_cannot_be_scraped(cli, site, make_site):
     assert "refused" in cli("scrape", closed.url(), GOAL, "--retries", 0, code=1).stderr
     assert "blocks this request" in cli("scrape", site.url("/wall"), GOAL, code=1).stderr
     cli("scrape", site.url("/essay"), GOAL, code=1)
-    lacking = cli("scrape", site.url(), "--columns", "name,isbn", code=1).stderr
+    lacking = cli("scrape", site.url(), "--columns", "isbn", code=1).stderr
     assert "isbn" in lacking
     assert "price" in lacking
     assert {job["status"] for job in cli.json("jobs", "--json")} == {"failed"}

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import lightgbm
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpus import FOLDS
 from gluecrawl.mapper.choosing.lists import rivalry
-from gluecrawl.mapper.choosing.rankers import LEAF_SCALE, Ranker
+from gluecrawl.mapper.choosing.rankers import FEWEST_POINTS, LEAF_SCALE, MOST_POINTS, Ranker
 
 WHOLE = FOLDS  # in a list of what is fitted without each fold, the place of what is fitted to all
 RIGHT = 0.88  # a mapping that scores this much is right
@@ -21,6 +22,7 @@ OPTIONS = {
     "objective": "cross_entropy",
     "boost_from_average": False,
     "feature_fraction": 0.4,
+    "extra_trees": True,
     "max_bin": 31,
     "lambda_l2": 10,
     "num_threads": 1,
@@ -39,33 +41,38 @@ class Recipe:
     rising: str  # features of which more can only be better
     falling: str
     only_these: bool = False
+    prior: float = 0.0
 
 
 FIELD = Recipe(
-    180,
-    16,
-    0.09,
+    220,
+    20,
+    0.1,
     30,
-    "points,for,against,lead,over claim,claimed,over others,label,qualifier,signs,known,fill,fuller,flaws,meant,proven",
+    "points,for,against,lead,over claim,claimed,over others,label,qualifier,signs,known,fill,fuller,flaws,meant,proven,"
+    "spelled,agreed,by whole",
     "rank,taken,rival,mixed,fragment,struck,caption,elsewhere,padded,cut,ragged",
+    prior=2.0,
 )
 LIKELIER = "quality,quality of best,heading named,scope met,scope met of best,columns named of best,known,known of best"
-GLANCE = Recipe(100, 10, 0.1, 20, f"{LIKELIER},known first,subject in markup", "rank,shunned,aside,hidden")
+GLANCE = Recipe(140, 12, 0.12, 20, f"{LIKELIER},known first,subject in markup", "rank,shunned,aside,hidden")
 LISTING = Recipe(
-    120,
-    8,
+    140,
+    10,
     0.08,
     20,
     f"{LIKELIER},known first,glance,glance of best,found,mean chance,mean chance of best,expected,expected of best,"
-    "answer,answer of best,found of best,examples,narrower adds full,narrower adds siblings,wider adds thin",
+    "points,answer,answer of best,found of best,examples,narrower adds full,narrower adds siblings,wider adds thin",
     "shunned,aside,hidden,thin rows,wider adds full,wider adds siblings,narrower adds thin",
+    prior=2.0,
 )
 MAPPING = Recipe(
-    90,
-    5,
+    150,
+    6,
     0.08,
     30,
-    "worth,glance,least chance,joint chance,typical chance,least fill,best fill,pinned,pages,quality of best",
+    "worth,glance,least chance,joint chance,typical chance,least fill,best fill,pinned,pages,quality of best,"
+    "least points,least lead,least label,least signs,least flaws",
     "rival,closest second,thin rows,mixed,fields,sets,found,single,narrowed",
     only_these=True,
 )
@@ -100,15 +107,16 @@ def fit_trees(table, recipe):
     rows = table.rows[:, [table.names.index(name) for name in names]]
     options = OPTIONS | {"num_leaves": recipe.leaves, "learning_rate": recipe.rate, "min_data_in_leaf": recipe.least}
     options["monotone_constraints"] = [trends.get(name, 0) for name in names]
-    data = lightgbm.Dataset(rows, table.marks, weight=table.weights, params=options).construct()
+    prior = recipe.prior * table.column("points").clip(FEWEST_POINTS, MOST_POINTS) if recipe.prior else 0 * table.marks
+    data = lightgbm.Dataset(rows, table.marks, weight=table.weights, init_score=prior, params=options).construct()
     rankers, unseen = [], np.zeros(len(rows))
     for fold in range(WHOLE + 1):
         booster = lightgbm.train(options, data.subset(np.flatnonzero(table.folds != fold).tolist()), recipe.trees)
         if (held := table.folds == fold).any():
-            unseen[held] = booster.predict(rows[held], num_threads=1)
+            unseen[held] = expit(booster.predict(rows[held], num_threads=1, raw_score=True) + prior[held])
         used = {}
         trees = [_plain(tree["tree_structure"], used) for tree in booster.dump_model()["tree_info"]]
-        rankers.append(Ranker([names[number] for number in used], trees))
+        rankers.append(Ranker([names[number] for number in used], trees, recipe.prior))
     return rankers, unseen
 
 
@@ -131,9 +139,9 @@ def fit_signs(table):
     found = [[places[pair] for pair in own if pair in places] for own in pairs]
     ends, flat = np.cumsum([0, *map(len, found)]), np.fromiter((n for own in found for n in own), np.int32)
     signs = csr_matrix((np.ones(len(flat)), flat, ends), (len(pairs), len(places)))
-    rows = hstack([signs, 3 * np.column_stack([table.column("points"), table.column("claimed")])], "csr")
+    rows = hstack([signs, 3 * table.column("points")[:, None]], "csr")
     tables, unseen = [], np.zeros(len(pairs))
-    model = LogisticRegression(C=SIGN_STRENGTH, tol=1e-3, warm_start=False)
+    model = LogisticRegression(C=SIGN_STRENGTH, tol=1e-3)
     for fold in range(WHOLE + 1):
         fitted = (table.folds != fold) & (table.column("known") == 0)
         model.fit(rows[fitted], table.marks[fitted] > 0.5, table.weights[fitted])

@@ -16,7 +16,14 @@ from gluecrawl.mapper.choosing.list_features import column_features, glance_feat
 from gluecrawl.mapper.verifying.verify import draft_column, draft_config
 
 DETAIL_SAMPLES = 3
-PADDED = 0.6  # what a value with its caption is worth where the bare value is on offer too
+# By the set, and whether its cases are single records: the ways of asking that add little to the second lessons.
+SPARED = {
+    ("listings", False): ("varied",),
+    ("labelled", False): ("varied", "goals", "absent"),
+    ("records", True): ("varied", "absent"),
+    ("labelled", True): ("varied", "absent", "named", "examples"),
+}
+PADDED = 0.15  # what a value with its caption is worth where the bare value is on offer too
 
 
 @dataclass
@@ -69,6 +76,8 @@ def first_lessons(case, pages, shelf, marker):
             known = [(n, row.get(name)) for n, row in enumerate(marks[records]) if row and (not name or name in row)]
             if not name and task.way == "varied" and own and own[0].features["points"] > SURE:
                 continue  # the page may have it after all
+            if is_spelled_one_way(case, ask):
+                continue
             if own and known:
                 values = [_values(option, records, pages) for option in own]
                 scores = [marker.column([v[n] for n, _ in known], [label for _, label in known]) for v in values]
@@ -77,6 +86,12 @@ def first_lessons(case, pages, shelf, marker):
                 more = {"signs": [(option.keys, option.signs) for option in own], "name": ask.name, "absent": not name}
                 more["shown"] = [option.field.samples[:1] for option in own], [label for _, label in known if label][:1]
                 yield "field", Question(case, task.way, [option.features for option in own], right, more)
+
+
+def is_spelled_one_way(case, ask):
+    """Our own labels give one spelling of a record's date or picture, though its metadata has others."""
+    is_variable = ask.concept and (ask.concept.role == "image" or "date" in ask.concept.proves)
+    return case["set"] == "labelled" and is_single(case) and is_variable
 
 
 def _labelled_rows(case, records, marker):
@@ -97,8 +112,8 @@ def _values(option, records, pages):
 def second_lessons(case, pages, shelf, marker, rankers):
     """With fields chosen by rankers that never saw the site: how right is the mapping in each list?"""
     for task in tasks_of(case):
-        if task.way == "varied" and case["set"] != "plain":
-            continue  # it adds little here, and costs as much as any
+        if task.way in SPARED.get((case["set"], is_single(case)), ()):
+            continue
         mapper = shelf.mapper(task.read(), rankers)
         choices = list(filter(None, [mapper.single(shelf.pages)])) if is_single(case) else mapper.listings(shelf.pages)
         scores = [_scores(choice, task, case, pages, marker) for choice in choices]

@@ -108,7 +108,7 @@ def _case(seed):
     is_single = len(keys) > 1 and seed % 4 == 0
     is_ambiguous = seed % 16 == 3  # two lists, and nothing to say which is meant
     forms = {key: pick.choice(FACTS[key].forms) for key in keys}
-    gaps = {key: pick.choice([0, 0, 0, 0, 0, 0.3, 0.8]) * (key != first) for key in keys}
+    gaps = {key: pick.choice([0, 0, 0, 0, 0.15, 0.3, 0.8]) * (key != first) for key in keys}
     count = pick.choice([1, 6] if is_single else [2, 3, 3, 4, 5, 6, 8, 10, 12, 20, 30])
     rows = [
         {key: forms[key](pick, n) if n < 2 or pick.random() >= gaps[key] else None for key in keys}
@@ -214,10 +214,16 @@ def _template(pick, kind, keys, is_single, may_turn):
     box = pick.choice(["li", "div", "article"])
     opening = box + pick.choice([f' class="{kind}"', ' class="card"', ' class="item"', ""])
 
-    def record(n, row):
-        facts = " ".join(form.format(caption[k], caption[k].title(), row[k]) for k, form in forms.items() if row[k])
-        facts = facts.replace("</dl> <dl>", "").replace("</table> <table>", "")
-        return f"<{opening}>{picture.format(n)}<{heading}{named}>{title(n, row)}</{heading}> {facts}{button}</{box}>"
+    is_unwrapped = heading[0] == "h" and len(keys) > 1 and not is_single and pick.random() < 0.25
+    has_price_box = keys[1:3] == ["price", "stock"] and pick.random() < 0.5
 
-    outer = "<ul>{}</ul>" if box == "li" else pick.choice(["{}", '<div class="list">{}</div>'])
+    def record(n, row):
+        parts = [form.format(caption[k], caption[k].title(), row[k]) if row[k] else "" for k, form in forms.items()]
+        if has_price_box:
+            parts[:2] = [f'<div class="{kind}_price">{parts[0]} {parts[1]}</div>']
+        facts = " ".join(filter(None, parts)).replace("</dl> <dl>", "").replace("</table> <table>", "")
+        inside = f"<{heading}{named}>{title(n, row)}</{heading}> {facts}{button}"
+        return inside if is_unwrapped else f"<{opening}>{picture.format(n)}{inside}</{box}>"
+
+    outer = "<ul>{}</ul>" if box == "li" and not is_unwrapped else pick.choice(["{}", '<div class="list">{}</div>'])
     return lambda rows, start=0: outer.format("".join(record(n, row) for n, row in enumerate(rows, start)))

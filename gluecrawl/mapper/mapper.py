@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Config
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Context
@@ -11,7 +12,8 @@ from gluecrawl.mapper.choosing.columns import choose_fields, context_of
 from gluecrawl.mapper.choosing.list_features import Glance, glances_at
 from gluecrawl.mapper.choosing.lists import best_of, held_examples, look_into
 from gluecrawl.mapper.choosing.rankers import Rankers, fitted_rankers
-from gluecrawl.mapper.choosing.single_records import is_one_record, is_plainly_a_list
+from gluecrawl.mapper.choosing.refusals import lacking, no_records
+from gluecrawl.mapper.choosing.single_records import FAIR_QUALITY, is_one_record, is_plainly_a_list
 from gluecrawl.mapper.goal.goals import Goal
 from gluecrawl.mapper.language.vocabulary import concepts
 from gluecrawl.mapper.outline import Outline
@@ -75,6 +77,14 @@ class Mapper:
     def within(self, config: Config, page: Page) -> Choice:
         """The choice of fields in the records that an existing config finds."""
         return self._fields_in(propose_for(config, self.proposals([page]).outlines[0]), [page])
+
+    def refusal(self, page: Page) -> MappingError:
+        """Where nothing was found. The page may still list things, with other fields than those that were asked for."""
+        records = [glance.records for glance in self.proposals([page]).lists[:1]]
+        if self.goal.asks and records and records[0].quality >= FAIR_QUALITY and records[0].has_figures:
+            examples = {ask.name: ask.example for ask in self.goal.asks if ask.example}
+            return lacking([ask.name for ask in self.goal.asks], examples, self._fields_in(records[0], [page]))
+        return no_records(page)
 
     def proposals(self, pages: Sequence[Page]) -> Proposals:
         self._outlines |= {page: Outline(page, self.goal.wants_related) for page in pages if page not in self._outlines}

@@ -45,7 +45,7 @@ def map_pages(
 def _built_in(mapper: Mapper, pages: Sequence[Page], wanted: Wanted, single: bool) -> Config:
     choice = mapper.single(pages) if single else mapper.listing_or_single(pages)
     if choice is None:
-        raise no_records(pages[0])
+        raise no_records(pages[0]) if single else mapper.refusal(pages[0])
     config = draft_config(choice)
     if is_furniture(choice, config.missing):
         raise no_records(pages[0])

@@ -84,11 +84,11 @@ def test_a_click_on_the_next_link_fixes_pagination(server, site):
 def test_a_click_maps_a_job_that_could_not_be_mapped(server, site):
     site.pages["/"] = offers()
     client = Client(server)
-    job = client.scrape(site.url(), columns="name, isbn")
+    job = client.scrape(site.url(), columns="isbn")
     client.post(f"{job}/copy")
     assert "No columns yet" in client.get(f"{job}/check")
     client.post(f"{job}/pin", column="isbn", value="£10.25")
-    assert rows_of(server, client.run(f"{job}/run"))[1] == {"name": name_of(1), "isbn": "£15.25"}
+    assert rows_of(server, client.run(f"{job}/run"))[1] == {"isbn": "£15.25"}
 
 
 def test_a_copy_obeys_robots_is_bounded_and_goes_with_its_job(server, site):

@@ -137,6 +137,25 @@ def test_a_price_is_read_without_what_shares_its_box(box):
     assert column(map_pages([shown], "name and price of each product"), shown, "price") == PRICES
 
 
+def test_a_price_is_not_read_with_its_box_because_some_records_have_none():
+    def box(i):
+        price = f'<p class="price_color">{PRICES[i] if i != 2 else ""}</p>'
+        return (
+            f'<div class="product_price">{price} <p class="availability">{"Available" if i - 2 else "Gone"}</p></div>'
+        )
+
+    shown = page(each(lambda i: f"<article><h3>{NAMES[i]}</h3>{box(i)}</article>"))
+    assert column(map_pages([shown], "name and price"), shown, "price") == [*PRICES[:2], None, *PRICES[3:]]
+
+
+def test_a_later_record_may_have_more_categories_than_the_sampled_ones():
+    def posts(count):
+        links = ", ".join(f'<a href="/category/{city}">{city}</a>' for city in CITIES[:count])
+        return page(each(lambda i: card(i, f'<span class="categories">{links}</span>')))
+
+    assert map_pages([posts(1)], "name and categories").rows(posts(2))[0]["categories"] == CITIES[:2]
+
+
 @pytest.mark.parametrize("ending", [" […]", '… <a href="/p/0">Read more</a>', ""])
 def test_the_whole_text_comes_from_each_records_own_page(ending):
     teasers = listing(N, extra=lambda i: f"<div class=body><p>{TEXTS[i]}{ending}</p></div>")

@@ -194,6 +194,6 @@ def test_tokens_are_recorded_on_the_run_and_a_replay_needs_no_model(model, site,
 def test_refusal_names_a_model_that_failed(model, site, cli):
     site.pages = {"/": shop()}
     model.replies = [401]
-    done = cli("scrape", site.url(), "--columns", "name,price,isbn", code=1)
+    done = cli("scrape", site.url(), "--columns", "isbn", code=1)
     assert "openai/mock" in done.stderr
     assert len(model.requests) == 1

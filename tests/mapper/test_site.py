@@ -78,16 +78,20 @@ def test_a_field_that_only_page_two_has_is_found(shop):
     assert shop.map(columns="name,author").rows(shop.page("/list?page=2"))[0]["author"] == PEOPLE[3]
 
 
-def test_a_named_column_that_the_site_lacks_is_refused_with_what_it_has(shop):
-    with pytest.raises(MappingError, match=r"not find 'isbn'.*price \(\"£24\.00\"\).*sku \(\"K-007\"\)"):
-        shop.map(columns="name,price,isbn")
-    assert shop.map(columns="name,price,isbn?").missing == ["isbn"]
+def test_a_named_column_that_is_not_found_is_a_doubt_and_what_was_found_is_said(shop):
+    config = shop.map(columns="name,price,isbn")
+    assert config.doubts == ["Could not find 'isbn'."]
+    assert 'price ("£24.00")' in config.notes[0] and 'sku ("K-007")' in config.notes[0]
+    optional = shop.map(columns="name,price,isbn?")
+    assert (optional.missing, optional.doubts, optional.notes) == (["isbn"], [], [])
+    with pytest.raises(MappingError, match=r"not find 'isbn'.*price \(\"£24\.00\"\)"):
+        shop.map(columns="isbn")
 
 
 def test_a_part_of_a_goal_that_the_site_lacks_is_left_out_and_said(shop):
     config = shop.map(goal="name, price and ISBN of each product")
     assert [column.name for column in config.columns] == ["name", "price"]
-    assert 'not find "isbn"' in config.notes[0]
+    assert config.doubts == ["Could not find 'isbn'."]
 
 
 @pytest.mark.parametrize(

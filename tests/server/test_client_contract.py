@@ -41,9 +41,7 @@ def test_02_a_job_comes_with_its_first_run_which_fails_if_mapping_does(server, s
     run = server.ended(server.get(f"/jobs/{job['id']}/runs?limit=1&offset=0")["data"][0])
     assert [row["name"] for row in server.rows(run)] == [name_of(n) for n in range(1, 9)]
 
-    job, run = server.run_job(
-        {"url": site.url(), "input": {"type": "columns", "value": [{"name": "name"}, {"name": "isbn"}]}}
-    )
+    job, run = server.run_job({"url": site.url(), "input": {"type": "columns", "value": [{"name": "isbn"}]}})
     assert job["status"] == run["status"] == "failed" and "isbn" in job["error"] and "isbn" in run["error"]
     assert server.post(f"/jobs/{job['id']}/runs", status=409)["error"]["code"] == "job_not_ready"
 

@@ -1,6 +1,7 @@
 """What the chooser gives back: a field for each wanted column, in one record set."""
 
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.goal.ask import Ask
@@ -17,6 +18,7 @@ class Context:
     single: bool
     english: bool
     words: frozenset[str] = frozenset()  # stems of the first record's short values
+    main_length: float = 0.0  # of the main text of pages that are each one record, if a column asks for that
     wants_time: bool = False  # the hour has a column of its own
 
 
@@ -25,6 +27,7 @@ class Pick:
     field: Field
     chance: float  # that the field is the column, if the records are the right ones
     doubt: str | None = None  # one that stands whatever the chance of the whole mapping
+    features: Features = dataclasses.field(default_factory=dict)
 
 
 @dataclass
@@ -34,10 +37,10 @@ class Choice:
     picks: dict[str, Pick]  # by column name; a column that was not found is absent
     context: Context
     open_ended: bool = False  # the mapper picked the columns
-    runners_up: dict[str, list[Pick]] = field(default_factory=dict)  # other values for each column, likeliest first
-    features: Features = field(default_factory=dict)
+    runners_up: dict[str, list[Pick]] = dataclasses.field(default_factory=dict)  # each column's other values
+    features: Features = dataclasses.field(default_factory=dict)
     worth: float = 1.0  # how much of the wanted cells it is expected to give, from 0 to 1
-    rivals: list["Choice"] = field(default_factory=list)  # other lists on the page, likeliest first
+    rivals: list["Choice"] = dataclasses.field(default_factory=list)  # other lists on the page, likeliest first
 
     @property
     def has_most_columns(self) -> bool:

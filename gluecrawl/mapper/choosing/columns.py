@@ -19,6 +19,7 @@ from gluecrawl.mapper.goal.goals import Goal
 from gluecrawl.mapper.goal.names import make_ask
 from gluecrawl.mapper.language.vocabulary import concepts, word_list
 from gluecrawl.mapper.language.words import stems
+from gluecrawl.mapper.tallies import mean
 
 FOUND = 0.42  # under this chance, a column counts as not found
 LIKELY = 0.5
@@ -42,6 +43,8 @@ def shortlist(records: RecordSet, goal: Goal, context: Context) -> tuple[list[As
     mark_title(records)
     asks = goal.asks + (suggest_asks(records, context, goal) if goal.open_ended else [])
     context = replace(context, wants_time=any(ask.concept is concepts()["time"] for ask in asks))
+    if records.single and records.data is None and any(ask.wants_whole for ask in asks):
+        context = replace(context, main_length=mean(len(page.main_text) for page in records.pages))
     return asks, context, options_for(asks, records, context)
 
 
@@ -55,11 +58,11 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context, rankers: Ran
         if ask.name in picks or not _is_found(option, chance):
             continue
         if not any(overlap(field, pick.field) for pick in picks.values()):
-            picks[ask.name] = Pick(field, chance)
-    _trade(picks, {(option.ask.name, option.field): (chance, option.features["points"]) for chance, option in rated})
+            picks[ask.name] = Pick(field, chance, features=option.features)
+    _trade(picks, {(o.ask.name, o.field): Pick(o.field, chance, features=o.features) for chance, o in rated})
     for chance, option in rated:  # the user may well want a text and also a part of it
         if option.ask.example:
-            picks.setdefault(option.ask.name, Pick(option.field, chance))
+            picks.setdefault(option.ask.name, Pick(option.field, chance, features=option.features))
     if goal.open_ended:
         asks = [ask for ask in asks if ask.name in picks or ask.example]
     choice = Choice(records, asks, picks, context, goal.open_ended)
@@ -75,21 +78,22 @@ def _chance(option: Option, rankers: Rankers) -> float:
 
 
 def _is_found(option: Option, chance: float) -> bool:
-    """Whatever the trees think, a label that names the column will do. The price will not do for "member price"."""
+    """Whatever the trees think, good evidence will do, and none will not. Nor will the price for "member price"."""
     features = option.features
     if features["known"] or features.get("by qualifier", 0.0) <= UNKNOWN_QUALIFIER:
         return bool(features["known"])
-    return (chance >= FOUND and features["points"] > 0) or (features["label"] > 0.7 and features["points"] >= ACCEPTED)
+    is_plain = features["label"] > 0.7 or features.get("by own shared", 0.0) > 0  # such as a heading over the rows
+    return (is_plain and features["points"] >= ACCEPTED) or (chance >= FOUND and features["points"] > 0)
 
 
-def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], tuple[float, float]]) -> None:
+def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], Pick]) -> None:
     """Two columns swap fields where the evidence suits that better: "name" and "headline" both want the heading."""
     for one, other in combinations(picks, 2):
-        mine, theirs = picks[one].field, picks[other].field
-        if (first := rated.get((one, theirs))) and (second := rated.get((other, mine))):
-            is_likely = first[0] * second[0] > picks[one].chance * picks[other].chance / 20
-            if is_likely and first[1] + second[1] > rated[one, mine][1] + rated[other, theirs][1] + TIE:
-                picks[one], picks[other] = Pick(theirs, first[0]), Pick(mine, second[0])
+        mine, theirs = picks[one], picks[other]
+        if (first := rated.get((one, theirs.field))) and (second := rated.get((other, mine.field))):
+            gain = sum(a.features["points"] - b.features["points"] for a, b in ((first, mine), (second, theirs)))
+            if gain > TIE and min(first.chance, second.chance) > FAINT:
+                picks[one], picks[other] = first, second
 
 
 def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None:

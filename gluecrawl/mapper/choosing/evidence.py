@@ -1,4 +1,4 @@
-"""Weighs the evidence that a candidate field is a wanted column. Every weight is in this file."""
+"""Weighs the evidence that a field is a wanted column. The sum is where the trees start, and they read each part."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -14,8 +14,8 @@ from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of
 from gluecrawl.mapper.language.vocabulary import Concept, concepts, synonyms, word_list
 from gluecrawl.mapper.language.words import same_word, stems
 
-ACCEPTED = 0.35  # under this, the site is taken to lack the column
-SURE = 0.55  # under this, the choice is marked as doubtful
+ACCEPTED = 0.35  # the points of a field that may well be the column
+SURE = 0.55  # and of one that plainly is
 WRONG_KIND = -9.0
 UNNAMED = Naming(0.0)
 
@@ -25,12 +25,10 @@ OWN_CAPTION = 0.14  # the very name, where another caption has a synonym
 ASIDE_WORD = 0.35
 PROVING_SHAPE = 0.6
 TYPICAL_VALUE = 0.65
-SHAPED_PART = 0.09  # a part that is plainly such a value is nearly as good as a whole
 FITTING_SHAPE = 0.08
 WRONG_SHAPE = -0.95
 SHIFTING = -1.5  # a position that holds something else in some records
 OTHER_MEANING = -0.5
-OTHER_CAPTION = -0.06
 CONTRARY_WORD = -0.5
 FIRM_CONTRARY_WORD = -0.5  # on top, in a caption such as "Last post by"
 FORMER_PRICE = -1.1
@@ -44,6 +42,8 @@ NAME_BESIDE_TITLE = 0.4
 PERSON = 0.55
 AMONG_A_WHOLE_PAGE = -0.07  # the more candidates, the likelier a chance match
 RAGGED = -0.6  # it starts with the mark that ends its caption
+WHOLE_TEXT = 1.6  # it is as long as the main text of the page
+UNMARKED_PRICE = -0.3  # nothing says that it is a former one
 SELECTOR_COST = -0.005
 
 # Weights for traits (see fields/traits.py, relations.py and amounts.py): for any column, then for a role or concept.
@@ -73,18 +73,16 @@ OWN_TRAITS = {
     "title": {
         "heading": 0.45,
         "linked": 0.22,
-        "bold": 0.05,
         "echoed": 0.3,
         "first": 0.1,
         "lead": 0.25,
         "addressed": 0.4,
         "part": -0.25,
         "shared": -0.5,
-        "button": -0.2,
         "bare": -0.1,
     },
-    "link": {"titled": 0.5, "repeated": 0.15, "heading": 0.1, "anchor": -0.15, "button": 0.15, "shared": -0.5},
-    "image": {"linked": 0.1, "small": -0.4, "shared": -0.5, "first": 0.12},
+    "link": {"titled": 0.5, "repeated": 0.15, "heading": 0.1, "shared": -0.5},
+    "image": {"linked": 0.1, "shared": -0.5, "first": 0.12},
     "prose": {
         "longest": 0.15,
         "heading": -0.5,
@@ -93,10 +91,9 @@ OWN_TRAITS = {
         "part": -0.2,
         "cut": 0.15,
         "echoed": -0.25,
-        "several": -0.15,
         "uneven": 0.12,
     },
-    "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5, "extra": -0.8},
+    "price": {"higher": -0.3, "lower": 0.05, "amounts": -0.5, "extra": -0.8, "composite": -0.8},
     "original_price": {"struck": 1.4, "higher": 0.5, "lower": -0.5, "amounts": -0.5},
     "category": {"shared": 0.5},
     "rank": {"counting": 0.55},
@@ -192,6 +189,9 @@ def _support(ask: Ask, field: Field, context: Context, named: Naming) -> Evidenc
         yield "caption", -1.0
     elif len(field.filled) > 1 and field.variety == 0 and not field.trait("addressed"):
         yield "constant", _sameness(concept, field, context, named)
+    if ask.wants_whole and context.main_length:
+        likeness = min(field.length, context.main_length) / max(field.length, context.main_length)
+        yield "whole", WHOLE_TEXT * likeness**2
     if concept is not None:
         yield from _wording(ask, concept, field, context, named)
         yield from _shape(concept, field, context, named) if field.kind == "text" else ()
@@ -219,7 +219,8 @@ def _wording(ask: Ask, concept: Concept, field: Field, context: Context, named: 
     yield "firmly against", FIRM_CONTRARY_WORD * (named.contrary >= 0.9 and concept.key != "price")
     if concept.key == "price":
         yield "former", FORMER_PRICE * _is_former(field)
-    yield "other caption", OTHER_CAPTION * named.is_captioned_otherwise * (field.kind == "text")
+    elif concept.key == "original_price" and not (named.label or field.trait("struck") or field.trait("higher")):
+        yield "unmarked", UNMARKED_PRICE
     yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
     yield (
         "own word",
@@ -277,7 +278,6 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
     # A whole page has many values of any shape, so there a shape says less.
     is_common = context.single and concept.proves.isdisjoint(RARE_SHAPES)
     yield "shape", min(0.75, PROVING_SHAPE * proven + TYPICAL_VALUE * typical) * (0.85 if is_common else 1)
-    yield "shaped part", SHAPED_PART * field.trait("part") * (max(proven, typical) > 0.9) * context.single
     if concept.fits and concept.role != "title":
         fitting = min(1.0, field.share(concept.fits) + typical)
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
@@ -321,6 +321,4 @@ def _role(concept: Concept, field: Field, named: Naming, single: bool) -> Eviden
     elif concept.role == "image":
         yield "varied", 0.4 * field.variety + 0.25
     elif concept.role == "prose":
-        yield "brief", -0.3 * (field.length < 25 and named.label < 0.7)
-        yield "sentence", 0.2 * max(0.0, field.share({"sentence"}) - field.share({"prose", "dated"})) * field.variety
         yield "long", 0.45 * field.share({"prose"}) * field.variety**0.5 + 0.1 * min(1.0, field.length / 200)

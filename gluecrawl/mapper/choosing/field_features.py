@@ -10,7 +10,7 @@ from statistics import pstdev
 
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Context, Features
-from gluecrawl.mapper.choosing.evidence import ACCEPTED, WRONG_KIND, Weighed, flaws, weigh, weigh_all
+from gluecrawl.mapper.choosing.evidence import ACCEPTED, TRAITS, WRONG_KIND, Weighed, flaws, weigh, weigh_all
 from gluecrawl.mapper.choosing.examples import fitting
 from gluecrawl.mapper.choosing.overlap import overlap
 from gluecrawl.mapper.goal.ask import Ask
@@ -22,6 +22,7 @@ from gluecrawl.mapper.tallies import mean
 from gluecrawl.pages.urls import hostname_of
 
 SHORTLIST = {False: 12, True: 30}  # fields for each column, by whether a whole page is the record
+WEIGHED = {*TRAITS, "place"}  # these traits are no signs: they would count twice
 SEPARATORS = ":|,;/·•–—-"
 
 
@@ -244,7 +245,7 @@ class _Look:
         for label, weight in field.all_labels.items():
             yield from (word if weight > 0.75 else f"~{word}" for word in stems(label)[:6] if not word.isdigit())
         yield from (name for name, share in self.shapes.items() if share > 0.5)
-        yield from (f"is {name}" for name, amount in field.traits.items() if amount > 0.5 and name != "place")
+        yield from (f"is {name}" for name, amount in field.traits.items() if amount > 0.5 and name not in WEIGHED)
         if self.element is not None:
             yield f"<{self.element.tag}"
             yield f"<<{getattr(self.element.parent, 'tag', '')}"

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
-from math import prod
+from math import log, prod
 from statistics import median
 from typing import Any
 from urllib.parse import unquote
@@ -25,6 +25,7 @@ SAMPLE = 5
 LONGEST_HEADING = 120
 # Each of these is also given as its distance from the best of the page's sets.
 COMPARED_AT_A_GLANCE = ("quality", "share", "heading named", "scope met", "columns named", "subject in markup", "known")
+WEAKEST = ("points", "lead", "label", "signs", "flaws")  # of the chosen fields, the least of each is given
 COMPARED_WHEN_CHOSEN = ("glance", "mean chance", "found", "expected", "answer", "yield")
 
 
@@ -206,6 +207,7 @@ def column_features(choice: Choice) -> Features:
         "typical chance": mean(chances),
         "least chance": min(chances),
         "joint chance": prod(chances),
+        **{f"least {name}": min(pick.features.get(name, 0.0) for pick in picks) for name in WEAKEST},
         "closest second": max(seconds, default=0.0),
         "mean fill": mean(fills),
         "least fill": min(fills),
@@ -235,7 +237,16 @@ def choice_features(choices: list[Choice], glances: list[Glance]) -> list[Featur
                 wide, narrow = (other, glance) if relation == "wider" else (choice, seen)
                 for name, amount in _added(wide, narrow).items():
                     features[f"{relation} {name}"] = max(features.get(f"{relation} {name}", 0.0), amount)
-    return _compared(described, COMPARED_WHEN_CHOSEN)
+    return [features | {"points": _points(features)} for features in _compared(described, COMPARED_WHEN_CHOSEN)]
+
+
+def _points(features: Features) -> float:
+    """Where the trees start: about 1 for the list that is the best on every count."""
+    answer, cells, glance = (log(max(features[f"{name} of best"], 0.02)) for name in ("answer", "yield", "glance"))
+    if features["narrowed"]:  # the goal's words for the place outweigh its size
+        is_named = features.get("section") and features["heading named"] >= 0.5 and features["scope met of best"] == 1
+        return 1 + 0.3 * (answer + glance) + 0.7 * bool(is_named)
+    return 1 + 0.6 * answer + 0.4 * cells + 0.3 * glance
 
 
 def _fullness(choice: Choice) -> Iterable[float]:

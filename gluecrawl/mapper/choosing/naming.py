@@ -22,7 +22,6 @@ class Naming(NamedTuple):
     rival: float = 0.0  # they name something else
     contrary: float = 0.0  # they have a word such as "old" before "price"
     is_the_caption: bool = False  # the text is the column's label, and not its value
-    is_captioned_otherwise: bool = False  # only its markup names the column, and its caption is "Service"
     aside: float = 0.0  # a caption has the name's other words
     has_own_word: bool = False  # a label has the column's very word, and not only a synonym
 
@@ -53,11 +52,6 @@ def naming(ask: Ask, field: Field, topic: frozenset[str]) -> Naming:
         rival=_rival(ask, concept, field),
         contrary=_contrary(ask, concept, field, label),
         is_the_caption=is_caption,
-        is_captioned_otherwise=label > 0.5
-        and any(
-            firm >= 0.9 and text[:1] != IN_MARKUP and not meanings_of(text) and not _wording(ask, text)
-            for text, firm in field.labels.items()
-        ),
         aside=_having(ask.asides, {text: firm for text, firm in field.labels.items() if text[:1] != IN_MARKUP}),
         has_own_word=_having(ask.words, field.labels) > 0.7,
     )

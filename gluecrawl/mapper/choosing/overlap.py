@@ -16,6 +16,8 @@ def overlap(one: Field, other: Field) -> bool:
 
 def disagree(one: Field, other: Field) -> bool:
     """Whether a person would see other values, and not the same ones spelled differently."""
+    if one.elements and one.elements == other.elements and one.trait("attribute") != other.trait("attribute"):
+        return min(one.share({"date", "ago"}), other.share({"date", "ago"})) < 0.8  # a date, and its form for machines
     pairs = [(a or "", b or "") for a, b in zip(one.values, other.values, strict=True) if a or b][:8]
     return bool(pairs) and mean(a != b and squeezed(a[:80]) != squeezed(b[:80]) for a, b in pairs) > 0.25
 

@@ -11,18 +11,21 @@ from gluecrawl.mapper.choosing.choice import Features
 from gluecrawl.pages.content.trees import Forest, Tree
 
 LEAF_SCALE = 100  # leaves hold whole numbers: log-odds times this
+FEWEST_POINTS, MOST_POINTS = -1.0, 2.5
 
 
 class Ranker(Struct, dict=True):
     features: list[str]
     trees: list[Tree]
+    prior: float = 0.0  # the trees correct this many times the feature "points"
 
     @cached_property
     def _forest(self) -> Forest:
         return Forest(self.trees, len(self.features))
 
     def chance(self, features: Features) -> float:
-        return 1 / (1 + exp(-self._forest.score(map(features.get, self.features, repeat(0.0))) / LEAF_SCALE))
+        odds = self._forest.score(map(features.get, self.features, repeat(0.0))) / LEAF_SCALE
+        return 1 / (1 + exp(-odds - self.prior * min(max(features.get("points", 0.0), FEWEST_POINTS), MOST_POINTS)))
 
 
 class Rankers(Struct):

@@ -1,5 +1,6 @@
 """A wanted column, as the chooser sees it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,8 @@ from gluecrawl.mapper.candidates import Kind
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.vocabulary import Concept, synonyms, word_list
 from gluecrawl.mapper.language.words import same_word
+
+WHOLE = re.compile(r"\b(?:full|whole|entire|complete) (?!name|price|time|address)|^(?:article )?(?:body|content)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,11 @@ class Ask:
         elif self.concept and "date" in self.concept.proves and not word_list("making").isdisjoint(self.words):
             against |= {"start"}
         return frozenset(word for word in against if not any(same_word(word, own) for own in said))
+
+    @cached_property
+    def wants_whole(self) -> bool:
+        """Whether it asks for all of a long text, and not for a teaser."""
+        return bool(WHOLE.search(self.phrase))
 
     @property
     def wants_several(self) -> bool:

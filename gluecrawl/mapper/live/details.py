@@ -21,7 +21,6 @@ from gluecrawl.pages.page import Page
 
 SAMPLE_PAGES = 5
 MOST_LINKS = 2
-WHOLE = re.compile(r"\b(?:full|whole|entire|complete) (?!name|price|time|address)|^(?:article )?(?:body|content)$")
 # An ellipsis, and then perhaps a link to the rest.
 CUT = re.compile(r"(?:\.\.\.|…)[\])]?(?: ?(?i:continue|read|more|see|weiter|mehr|lire|leer)[^…]{0,150})?\W{0,3}$")
 
@@ -100,13 +99,14 @@ def _fullest(links: list[Field]) -> list[Field]:
 def _wants_more(ask: Ask, pick: Pick | None) -> bool:
     if pick is None:
         return True
-    is_unsure = pick.chance < LIKELY and (ask.concept is None or ask.concept.role != "title")
+    is_unsure = pick.chance < LIKELY and not pick.field.locator.header
+    is_unsure = is_unsure and (ask.concept is None or ask.concept.role != "title")
     return pick.field.kind == "text" and (bool(pick.doubt) or _is_teaser(ask, pick) or (is_unsure and not ask.example))
 
 
 def _is_teaser(ask: Ask, pick: Pick) -> bool:
     """Whether the listing cuts the text short, or may do where the whole of it is asked for."""
-    return ask.example not in pick.field.filled and (bool(WHOLE.search(ask.phrase)) or _is_cut(pick.field))
+    return ask.example not in pick.field.filled and (ask.wants_whole or _is_cut(pick.field))
 
 
 def _is_cut(field: Field) -> bool:
@@ -122,7 +122,7 @@ def _better(ask: Ask, listed: Pick | None, detail: Choice) -> Pick | None:
         return whole
     if found is None or set(found.field.filled) <= set(listed.field.filled):  # the listing costs no more requests
         return None
-    if WHOLE.search(ask.phrase):
+    if ask.wants_whole:
         return found if found.field.length > 1.2 * listed.field.length else None
     if ask.example:
         return None if found.doubt else found

@@ -11,7 +11,7 @@ from gluecrawl.columns import Wanted, WantedColumn
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Config
 from gluecrawl.mapper.choosing.choice import Choice
-from gluecrawl.mapper.choosing.refusals import fields_found, is_furniture, lacking, no_records
+from gluecrawl.mapper.choosing.refusals import fields_found, is_furniture, lacking, no_records, require_examples
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.live.attempts import Attempt, start_choice, try_choice
 from gluecrawl.mapper.live.details import Details, add_details, detail_pages
@@ -20,7 +20,7 @@ from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import propose_pagers
-from gluecrawl.mapper.verifying.doubts import add_doubts, settled
+from gluecrawl.mapper.verifying.doubts import NOT_FOUND, add_doubts, settled
 from gluecrawl.mapper.verifying.verify import EMPTY_SO_FAR, draft_config, measure
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -56,7 +56,7 @@ def _built_in(
         if attempt is None or attempt.details.are_listings or len(beyond.config.missing) < len(attempt.config.missing):
             attempt, beyond.config.follow_links = beyond, True
     if attempt is None:
-        raise no_records(page)
+        raise mapper.refusal(page)
     return _finish(attempt, wanted, mapper)
 
 
@@ -78,15 +78,12 @@ def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
     config, choices = attempt.config, (attempt.choice, attempt.details.choice)
     if is_furniture(attempt.choice, config.missing):
         raise no_records(attempt.listings[0])
-    required = {column.name for column in wanted.columns if not column.optional} | wanted.examples.keys()
-    if refused := [name for name in config.missing if name in required]:
-        raise lacking(refused, wanted.examples, *choices)
+    require_examples(config.missing, wanted.examples, attempt.listings + attempt.details.pages, *choices)
     config.notes = list(mapper.goal.notes)
     add_doubts(config, *choices, wanted, mapper.rankers)
-    if not wanted.columns and config.missing:
-        if not mapper.goal.open_ended:
-            left_out = " or ".join(f'"{ask.phrase}"' for ask in attempt.choice.asks if ask.name in config.missing)
-            config.notes.append(f"Could not find {left_out}, so that was left out. Found: {fields_found(*choices)}.")
+    if any(NOT_FOUND.format(name) in config.doubts for name in config.missing):
+        config.notes.append(f"The fields that were found: {fields_found(*choices)}.")
+    if not wanted.columns:
         config.columns = [column for column in config.columns if column.selector is not None]
     measure(config, attempt.listings, attempt.details.pages, wanted, inferred=not wanted.columns)
     return config

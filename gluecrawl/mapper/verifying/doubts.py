@@ -14,7 +14,8 @@ from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.verifying.verify import draft_column, draft_config
 from gluecrawl.wording import counted, printable
 
-SURE_MAPPING = 0.75  # the chance of being right under which a person is asked
+# The chance of being right under which a person is asked, by whether a whole page is the record.
+SURE_MAPPING = {False: 0.7, True: 0.8}
 SURE_COLUMN = 0.7  # in an unsure mapping, which columns to ask about
 CLOSE = 0.5  # a rival's chance, as a share of the chosen one's
 TIED = 0.85  # and where a list with other rows altogether is always asked about
@@ -36,7 +37,7 @@ def add_doubts(config: Config, listing: Choice, detail: Choice | None, wanted: W
         names = {column.name for column in config.columns if column.source == source and column.selector}
         used = replace(choice, picks={name: pick for name, pick in choice.picks.items() if name in names})
         chance = rankers.mapping.chance(used.features | column_features(used)) if rankers and used.picks else 1.0
-        _doubt_choice(config, used, source, chance >= SURE_MAPPING)
+        _doubt_choice(config, used, source, chance >= SURE_MAPPING[used.records.single])
     optional = {column.name for column in wanted.columns if column.optional}
     for ask in listing.asks:
         if ask.name in config.missing and ask.name not in optional:
@@ -73,9 +74,11 @@ def _doubt_choice(config: Config, choice: Choice, source: Source, is_sure: bool)
 
 
 def _reason(choice: Choice, name: str) -> str | None:
-    pick, others = choice.picks[name], choice.runners_up.get(name)
-    if others and others[0].chance > CLOSE * pick.chance:
-        return f"it reads {_values(pick)}, but {_values(others[0])} fits nearly as well"
+    pick = choice.picks[name]
+    for other in (other for other in choice.runners_up.get(name, ()) if other.chance > CLOSE * pick.chance):
+        for own, theirs in zip(pick.field.values, other.field.values, strict=True):
+            if theirs and own != theirs:
+                return f"it reads {_quoted(own) if own else 'nothing'} where {_quoted(theirs)} fits nearly as well"
     return _thin(pick) if pick.chance < SURE_COLUMN else None
 
 
@@ -124,4 +127,9 @@ def _rows_shown(choice: Choice) -> str:
 
 
 def _values(pick: Pick, most: int = 1) -> str:
-    return ", ".join(repr(value[:60] + "…" * (len(value) > 60)) for value in pick.field.samples[:most]) or "nothing"
+    return ", ".join(map(_quoted, pick.field.samples[:most])) or "nothing"
+
+
+def _quoted(value: str) -> str:
+    """The end of an address is what tells it from another."""
+    return repr(value if len(value) <= 60 else f"…{value[-60:]}" if value.startswith("http") else f"{value[:60]}…")

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from msgspec import structs
 
 from gluecrawl.columns import ColumnType, Wanted
 from gluecrawl.errors import MappingError
-from gluecrawl.extract.cells import Reader
+from gluecrawl.extract.cells import Locator, Reader
 from gluecrawl.extract.config import Column, Config, Source, column_texts, exact_value, page_record
+from gluecrawl.extract.selectors import is_xpath
 from gluecrawl.extract.values import ValueFormat, converter
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Pick
@@ -36,6 +38,8 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     if pick is None:
         return Column(ask.name, ask.type or "text")
     field, key = pick.field, ask.concept.key if ask.concept else None
+    if ask.name.endswith("s") and ask.concept and ask.concept.several and _may_have_more(field):
+        field = replace(field, plural=_each_link(field))
     type = ask.type or _inferred_type(ask, field, records)
     is_listable = ask.concept is not None and ask.concept.several
     # Several authors or genres in a text column are joined, so that none is lost.
@@ -58,6 +62,20 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     if not field.filled:
         column.doubt = EMPTY_SO_FAR
     return column
+
+
+def _may_have_more(field: Field) -> bool:
+    """A link that stands alone in each sample record, as one category does, may have fellows in a later one."""
+    is_alone = not (field.plural or field.locator.pattern or field.trait("several") or field.trait("positional"))
+    return is_alone and field.kind == "text" and field.trait("linked") > 0.9
+
+
+def _each_link(field: Field) -> Locator:
+    """The field may be the box that the links stand in."""
+    selector = field.locator.selector or ""
+    if all(element is None or element.select_one("a[href]") is not None for element in field.elements):
+        selector += "//a" if is_xpath(selector) else " a"
+    return structs.replace(field.locator, selector=selector)
 
 
 def _has_exact_date(field: Field) -> bool:
