@@ -10,9 +10,9 @@ from starlette.testclient import TestClient
 
 from gluecrawl.exports.data import json_text
 from gluecrawl.jobs.job import describe
-from gluecrawl.server.dashboard import create_dashboard
+from gluecrawl.server.app import create_app
 from gluecrawl.server.service import Service
-from gluecrawl.store import items, jobs, runs
+from gluecrawl.store import items, jobs, runs, sign_ins
 from gluecrawl.store.database import Database
 
 COLUMNS = [("name", "text"), ("price", "number"), ("rating", "number"), ("sku", "text"), ("url", "url")]
@@ -50,9 +50,8 @@ def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         service = Service(Path(folder, "gluecrawl.db"), 0)
         run = fill(service.db, count)
-        app, link = create_dashboard(service, "http://127.0.0.1")
-        client = TestClient(app, "http://127.0.0.1")
-        client.get(link)
+        client = TestClient(create_app(service), "http://127.0.0.1")
+        client.get(sign_ins.new_link(service.db, "http://127.0.0.1"))
         client.get(f"/runs/{run.id}")  # compiles the templates
         for label, query in QUERIES.items():
             started = time.process_time()

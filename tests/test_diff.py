@@ -110,6 +110,21 @@ def test_which_runs_are_compared(db, cli):
         assert list(found.added(1, 1)) == products(4)
 
 
+def test_rows_that_move_up_from_behind_a_page_limit_are_not_added(cli, site):
+    def changes(job, first, second):
+        site.pages |= {"/": listing(first, "/?page=2"), "/?page=2": listing(second, "/?page=3")}
+        cli("run", job)
+        return {kind: [row["name"] for row in rows] for kind, rows in cli.json("diff", job, "--json").items()}
+
+    site.pages = catalogue()
+    cli("scrape", site.url(), GOAL, "--name", "shop", "--max-pages", 2)
+    cli("scrape", site.url(), GOAL, "--name", "cheap", "--max-pages", 2, "--where", "price < 45 or name like '%99'")
+    assert changes("shop", [1, 3, 4, 5], [6, 7, 8, 9]) == NOTHING
+    assert changes("shop", [1, 50, 5, 6], [7, 8, 9, 10]) == NOTHING | {"added": [name_of(50)]}
+    # It is the last row that the filter keeps, but one that the filter drops shows that it is new.
+    assert changes("cheap", [1, 2, 3, 4], [5, 6, 99, 7]) == NOTHING | {"added": [name_of(99)]}
+
+
 def test_a_scrape_and_its_page_limit(cli, site):
     site.pages = catalogue()
     cli("scrape", site.url(), GOAL, "--name", "shop")

@@ -90,21 +90,46 @@ def test_intervals(fields, days, expected):
         ("Daily", "0 0 * * *"),
         ("Every 90 min", "every 90 minutes"),
         ("every day at 6:30 pm", "every day at 18:30"),
+        ("daily at 9am", "every day at 09:00"),
+        ("9.30 p.m. each day", "every day at 21:30"),
+        ("once a day at noon", "every day at 12:00"),
+        ("every monday", "every week on Mon at 00:00"),
+        ("Tues and Thursdays at 7", "every week on Tue, Thu at 07:00"),
+        ("weekdays, 8:15", "every week on Mon, Tue, Wed, Thu, Fri at 08:15"),
+        ("weekly on Fri to Sun at 6pm", "every week on Sun, Fri, Sat at 18:00"),
+        ("every 2 weeks on Friday", "every 14 days at 00:00"),
+        ("monthly on the 31st at 9", "every month on day 31 at 09:00"),
     ],
 )
 def test_schedules_as_they_are_typed(text, described):
     assert parse_schedule(text, "america/new york").describe() == f"{described} (America/New_York)"
+    assert parse_schedule(described, "UTC").when() == described
+
+
+def test_a_week_with_no_day_named_starts_today():
+    schedule = parse_schedule("every week", "UTC")
+    assert schedule.weekdays == (datetime.fromisoformat(schedule.start_date).isoweekday() % 7,)
+
+
+def test_new_times_keep_the_pause_and_the_page_limit():
+    old = make(interval_type="days", every=3, start_date="2026-01-02", enabled=False, max_pages=4)
+    new = parse_schedule("daily at 9am", None, old)
+    assert (new.when(), new.timezone, new.enabled, new.max_pages) == ("every day at 09:00", old.timezone, False, 4)
+    assert parse_schedule(old.when(), None, old) == old
 
 
 @pytest.mark.parametrize(
     ("text", "zone", "cause"),
     [
         ("0 6 * *", "UTC", "five fields"),
-        ("every monday", "UTC", "minutes, hours or days"),
+        ("every monday but the first", "UTC", "Write one such as"),
+        ("daily at 9am and 5pm", "UTC", "Write one such as"),
+        ("every 2 weeks on Mon, Tue", "UTC", "Write one such as"),
+        ("at 9", "UTC", "Write one such as"),
         ("0 0 6 * * *", "UTC", "five fields"),
         ("0 25 * * *", "UTC", "bad hour"),
         ("0 0 30 2 *", "UTC", "bad day-of-month"),
-        ("every 0 days", "UTC", ">= 1"),
+        ("every 0 days", "UTC", "Write one such as"),
         ("every day at noonish", "UTC", "time of day"),
         ("@daily", "Berlin", "Did you mean Europe/Berlin"),
         ("@daily", "../etc", "no time zone"),

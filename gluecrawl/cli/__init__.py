@@ -28,6 +28,7 @@ COMMANDS = {
     "export": "write stored runs to files",
     "delete": "delete jobs, with their runs and rows",
     "serve": "serve the HTTP API and the dashboard, run schedules and send webhooks",
+    "dashboard": "print a new link that signs in to the dashboard",
     "keys": "create, list and revoke API keys",
     "mcp": "serve AI agents over the Model Context Protocol",
     "worker": "fetch pages for runs on other machines, through Redis",

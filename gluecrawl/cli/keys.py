@@ -25,7 +25,7 @@ def main(args: argparse.Namespace) -> int:
     elif args.action == "revoke":
         if not name:
             raise UsageError("Give the id or name of the key to revoke. `gluecrawl keys list` shows them.")
-        say(f"Revoked {keys.revoke(db, name).id}.")
+        say(keys.revoke(db, name))
     elif args.json:
         print_json(keys.list_keys(db))
     elif found := keys.list_keys(db):

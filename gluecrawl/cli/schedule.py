@@ -26,7 +26,7 @@ from gluecrawl.store.publishing import STDOUT, check_outputs
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Schedules are run by `gluecrawl serve`, or by one crontab line: * * * * * gluecrawl run --due"
     parser.add_argument("job", nargs="?", metavar="JOB", help="leave it out to list every schedule")
-    parser.add_argument("when", nargs="*", metavar="WHEN", help='"0 6 * * *", "@daily" or "every 6h"')
+    parser.add_argument("when", nargs="*", metavar="WHEN", help='"daily at 9am", "every 6h" or "0 6 * * *"')
     parser.add_argument("--tz", metavar="ZONE", help="such as Europe/Berlin (default: this machine's)")
     parser.add_argument("--off", action="store_true", help="remove the schedule")
     parser.add_argument("--json", action="store_true", help="list as JSON")
@@ -66,7 +66,7 @@ def _crontab_line(db: Database) -> str:
 def _change(db: Database, job: Job, when: str, zone: str | None, output: dict[str, Any]) -> None:
     entry = schedules.get(db, job)
     if when:
-        schedule = parse_schedule(when, zone or (entry and entry.schedule.timezone) or None)
+        schedule = parse_schedule(when, zone, entry.schedule if entry else None)
     elif entry:
         schedule = replace(entry.schedule, timezone=zone or entry.schedule.timezone)
     else:

@@ -11,9 +11,8 @@ from gluecrawl.cli.display import say
 from gluecrawl.environment import page_cap, whole_number
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.server.app import create_app
-from gluecrawl.server.dashboard import create_dashboard
 from gluecrawl.server.service import Service
-from gluecrawl.store import keys, locks
+from gluecrawl.store import keys, locks, sign_ins
 from gluecrawl.store.database import connect
 
 MOST_WORKERS = 256
@@ -48,14 +47,14 @@ def main(args: argparse.Namespace) -> int:
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         service = Service(db.path, args.workers, args.redis)
-        dashboard, link = create_dashboard(service, address, args.rate_factor)
+        link = sign_ins.new_link(db, address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:"))
         print(address, flush=True)
         say(f"Dashboard: {link}", f"API: {address}/v1, described at {address}/openapi.json")
         if not keys.list_keys(db):
             say("The API needs a key. Make one with: gluecrawl keys create")
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
         config = uvicorn.Config(
-            create_app(service, dashboard, args.rate_factor),
+            create_app(service, args.rate_factor),
             log_config=None,
             access_log=False,
             server_header=False,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import count
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
@@ -28,8 +28,15 @@ SHORTHANDS = {
     "yearly": "0 0 1 1 *",
     "annually": "0 0 1 1 *",
 }
-EVERY = re.compile(r"every ([0-9]{1,9})? ?(m|mins?|minutes?|h|hrs?|hours?|d|days?)(?: at (.+))?")
-EXAMPLES = 'Write five cron fields in quotes, as in "0 6 * * *", or an interval such as "every 6h".'
+DAY_NAMES = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+DAY_GROUPS = {"weekday": (1, 2, 3, 4, 5), "workday": (1, 2, 3, 4, 5), "weekend": (0, 6)}
+UNITS = {"m": "minutes", "min": "minutes", "h": "hours", "hr": "hours", "d": "days", "w": "weeks"}
+UNITS |= {unit[:-1]: unit for unit in ("minutes", "hours", "days", "weeks", "months")}
+ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week", "monthly": "month"}
+TIME = re.compile(r"\bat (\S+(?: [ap]\.?m\b\.?)?)|\b([0-9]{1,2}(?:[:.][0-9]{2})? ?[ap]\.?m\b\.?|[0-9]{1,2}:[0-9]{2})")
+INTERVAL = re.compile(rf"(?:every|each|once an?) ([0-9]{{1,9}})? ?({'|'.join(UNITS)})s?\b(.*)")
+DAY_OF_MONTH = re.compile(r"(?:on )?(?:the |day )?([12]?[0-9]|3[01])(?:st|nd|rd|th)?")
+EXAMPLES = 'Write one such as "daily at 9am", "every 6 hours" or "every Monday at 7:30", or five cron fields.'
 
 
 class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -45,6 +52,9 @@ class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_pages: Positive | None = None
 
     def describe(self) -> str:
+        return f"{self.when()} ({self.timezone}){'' if self.enabled else ', paused'}"
+
+    def when(self) -> str:
         if self.cron:
             when = self.cron
         elif self.interval_type == "one-time":
@@ -58,7 +68,7 @@ class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
                 when += f" on day {self.day_of_month}"
             if unit not in ("minutes", "hours"):
                 when += f" at {_clock(self):%H:%M}"
-        return f"{when} ({self.timezone}){'' if self.enabled else ', paused'}"
+        return when
 
     def next_after(self, moment: datetime) -> datetime | None:
         """In UTC, or None if it never comes again. The schedule must have been `checked`."""
@@ -67,20 +77,64 @@ class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return next((each for each in times if each > moment), None) if self.enabled else None
 
 
-def parse_schedule(text: str, timezone: str | None = None) -> Schedule:
-    """A checked schedule from what a person types: "0 6 * * *", "@daily", "every 6h" or "every day at 6:30 pm"."""
+def parse_schedule(text: str, timezone: str | None = None, old: Schedule | None = None) -> Schedule:
+    """A checked schedule from what a person types: "0 6 * * *", "@daily", "every 6h" or "Mondays at 6:30 pm".
+
+    It keeps all of the `old` one but its times.
+    """
     text = " ".join(text.split()).strip("\"'“”‘’")
-    if match := EVERY.fullmatch(text.lower()):
-        unit = {"m": "minutes", "h": "hours", "d": "days"}[match[2][0]]
-        fields = {"interval_type": unit, "every": int(match[1] or 1), "time": match[3]}
-    elif text.lower().startswith("every"):
-        raise UsageError(f"{text!r:.80} is not a schedule: an interval is in minutes, hours or days. {EXAMPLES}")
-    else:
-        fields = {"cron": text}
+    if old and text == old.when():  # which does not say from when an interval is counted
+        return checked(replace(old, timezone=timezone or old.timezone))
+    zone = _zone_name(timezone or (old.timezone if old else None))
+    is_cron = text.lower() in SHORTHANDS or re.fullmatch(r"@.*|[0-9*][0-9*,/-]* [0-9*].*", text)
     try:
-        return checked(msgspec.convert({**fields, "timezone": timezone}, Schedule))
-    except msgspec.ValidationError as error:
-        raise UsageError(f"{text!r:.80} is not a schedule: {error}. {EXAMPLES}") from None
+        fields = {"cron": text} if is_cron else _interval(text.lower(), datetime.now(ZoneInfo(zone)).date())
+        schedule = msgspec.convert({**fields, "timezone": zone}, Schedule)
+    except ValueError:
+        raise UsageError(f"{text!r:.80} is not a schedule. {EXAMPLES}") from None
+    return checked(replace(schedule, enabled=old.enabled, max_pages=old.max_pages) if old else schedule)
+
+
+def _interval(text: str, today: date) -> dict[str, Any]:
+    """Raises ValueError for any word that is not understood, since leaving it out would give other times."""
+    clock = TIME.search(text)
+    text = " ".join(TIME.sub("", text, count=1).split()).strip(", ")
+    text = re.sub(rf"^({'|'.join(ADVERBS)})\b", lambda word: f"every {ADVERBS[word[0]]}", text)
+    match = INTERVAL.fullmatch(text)
+    if not (match or text):
+        raise ValueError(text)
+    every, unit, rest = (int(match[1] or 1), UNITS[match[2]], match[3].strip(", ")) if match else (1, "weeks", text)
+    fields = {"interval_type": unit, "every": every, "time": clock and (clock[1] or clock[2])}
+    if unit == "weeks":
+        weekdays = _weekdays(rest) if rest else [today.isoweekday() % 7]
+        if every == 1:
+            return fields | {"weekdays": weekdays}
+        [weekday] = weekdays
+        start = today + timedelta(days=(weekday - today.isoweekday()) % 7)
+        return fields | {"interval_type": "days", "every": 7 * every, "start_date": start.isoformat()}
+    if unit == "months" and (day := DAY_OF_MONTH.fullmatch(rest)):
+        return fields | {"day_of_month": int(day[1])}
+    if rest:
+        raise ValueError(rest)
+    return fields
+
+
+def _weekdays(text: str) -> list[int]:
+    def number(word: str) -> int:
+        [day] = (day for day, name in enumerate(DAY_NAMES) if name.startswith(word.removesuffix("s")) and word[2:])
+        return day
+
+    days: set[int] = set()
+    for part in re.sub(r" ?(?:\bto\b|[-–]) ?", "-", re.sub(r"^(?:every|each|on) |\band\b|[,&]", " ", text)).split():
+        if group := DAY_GROUPS.get(part.removesuffix("s")):
+            days.update(group)
+        else:
+            first, _, last = part.partition("-")
+            start = number(first)
+            days.update((start + step) % 7 for step in range((number(last or first) - start) % 7 + 1))
+    if not days:
+        raise ValueError(text)
+    return sorted(days)
 
 
 def checked(schedule: Schedule, now: datetime | None = None) -> Schedule:
@@ -147,8 +201,9 @@ def _start_date(text: str | None) -> date | None:
 
 
 def _clock(schedule: Schedule) -> time:
-    text = "".join((schedule.time or "0:00").split())
-    for pattern in ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p"):
+    text = "".join((schedule.time or "0:00").lower().replace(".m", "m").split()).rstrip(".").replace(".", ":")
+    text = {"noon": "12", "midnight": "0"}.get(text, text)
+    for pattern in ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p", "%H"):
         with suppress(ValueError):
             return datetime.strptime(text, pattern).time()
     raise UsageError(f"{schedule.time!r} is not a time of day. Write one such as 6:30 PM or 18:30.")

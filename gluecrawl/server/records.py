@@ -51,6 +51,7 @@ class JobRecord(ApiRecord, kw_only=True):
     status: model.Status
     error: str | None = None
     input: Input | None = None
+    goal: str | None = None  # beside an input of columns
     max_pages: int | None = None
     options: dict[str, Any]
     columns: Columns | None = None
@@ -123,12 +124,20 @@ class _Config(Struct):
     notes: list[str] = []
 
 
+def job_status(db: Database, job: model.Job) -> model.Status:
+    """A job whose first run was cancelled can be run, and a caller must not wait for its mapping."""
+    latest = runs.list_runs(db, job, 1) if job.status == "in_progress" else []
+    return "ready" if latest and latest[0].stop_reason == "cancelled" else job.status
+
+
 def job_record(db: Database, job: model.Job) -> JobRecord:
     pages = db.value(
         "SELECT coalesce(sum(page_count + detail_count), 0) FROM runs WHERE job_id = ? AND part_of IS NULL", job.id
     )
     record = JobRecord(
-        **_shared_fields(job, JobRecord, "options"),
+        **_shared_fields(job, JobRecord, "options", "status"),
+        status=job_status(db, job),
+        goal=job.target.goal if job.target.columns else None,
         kind=job.kind,
         url=job.target.urls[0],
         url_count=len(job.target.urls),

@@ -20,7 +20,7 @@ MOST_WEBHOOKS = 5
 MAX_URL_LENGTH = 2000
 
 
-def create(db: Database, url: str, events: Iterable[str]) -> Webhook:
+def create(db: Database, key_id: str | None, url: str, events: Iterable[str]) -> Webhook:
     """The URL is kept as it was spelt, because clients find their webhook by it."""
     wanted = _checked_events(events)
     asyncio.run(check_target(url.strip()))
@@ -29,17 +29,21 @@ def create(db: Database, url: str, events: Iterable[str]) -> Webhook:
         if len(webhooks.list_webhooks(db)) >= most:
             advice = "Delete one, or have the operator raise GLUECRAWL_MAX_WEBHOOKS."
             raise RefusalError(409, "webhook_limit_reached", f"There can be {most} webhooks. {advice}", limit=most)
-        return webhooks.create(db, url.strip(), wanted)
+        return webhooks.create(db, url.strip(), wanted, key_id)
 
 
 def change(
     db: Database,
+    key_id: str | None,
     webhook: Webhook,
     url: str | None = None,
     events: Iterable[str] | None = None,
     enabled: bool | None = None,
 ) -> Webhook:
+    """A key that gives it another address has set it. So has one that switches on a webhook which no key has set."""
     changes: dict[str, Any] = {} if enabled is None else {"enabled": enabled}
+    if (url is not None and url.strip() != webhook.url) or (enabled and not (webhook.enabled or webhook.key_id)):
+        changes["key_id"] = key_id
     if events is not None:
         changes["events"] = _checked_events(events)
     if url is not None:

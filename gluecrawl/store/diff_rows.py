@@ -1,7 +1,7 @@
 """How the rows of two scrapes compare: by which columns, and by which key."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations
 from typing import Any
 
@@ -62,6 +62,37 @@ class RowComparison:
                 "JOIN visits AS there ON there.run = ? AND there.key = here.key WHERE items.id = new)",
                 [old.number],
             )
+        if old.stop_reason == PAGE_LIMIT and db.value("SELECT 1 FROM differences WHERE kind = 'added'"):
+            db.create_function("moved_up", 2, self._moved_up())
+            db.execute(
+                "UPDATE differences SET kind = 'unknown' WHERE kind = 'added' AND "
+                "(SELECT moved_up(visit, position) FROM items WHERE id = new)"
+            )
+
+    def _moved_up(self) -> Callable[[int, int], bool]:
+        """Where a listing has lost rows, those after the last one that both runs have lay behind the old limit."""
+        before = {identity for _, _, identity in self._listed(self._old)}
+        after, tails = set[int](), dict[int, list[tuple[int, int]]]()
+        for listing, place, identity in self._listed(self._new):
+            after.add(identity)
+            if identity in before:
+                tails[listing] = []
+            elif listing in tails:
+                tails[listing].append(place)
+        shrunk = {listing for listing, _, identity in self._listed(self._old) if identity not in after}
+        moved = {place for listing in shrunk for place in tails.get(listing, ())}
+        return lambda visit, position: (visit, position) in moved
+
+    def _listed(self, run: Run) -> Iterator[tuple[int, tuple[int, int], int]]:
+        """Each row before any filter, with numbers for the start URL that led to it and for the row itself."""
+        ids, starts = id_range(run.number), dict[int, int]()
+        sql = "SELECT id, parent, json_extract(task, '$.url') FROM visits WHERE id BETWEEN ? AND ? ORDER BY id"
+        for visit, parent, url in self._db.execute(sql, ids):
+            starts[visit] = starts.get(parent) or hash(url)
+        table = "items" if run.extracted_count is None else "extracted"
+        sql = f"SELECT visit, position, data FROM {table} WHERE id BETWEEN ? AND ? ORDER BY id"
+        for visit, position, data in self._db.execute(sql, ids):
+            yield starts.get(visit, 0), (visit, position), hash(self.key_of(data) or self.digest_of(data))
 
     def _drop_from_pages(self, kind: str, side: str, other: Run, unread: str) -> None:
         """Rows of the listing pages that the other run tried, but did not get."""

@@ -116,7 +116,8 @@ def finish(
             jobs.set_status(db, job, "ready")
         elif verdict == "stale":
             jobs.set_status(db, job, "stale", error)
-        elif job.status in ("in_progress", "failed"):  # a job that has worked is not undone by one lost night
+        # A job that has worked is not undone by one lost night, and a cancelled run says nothing of its job.
+        elif job.status in ("in_progress", "failed") and stop_reason != "cancelled":
             jobs.set_status(db, job, "failed", error)
         status, told = ("completed", error) if run.completed else ("failed", run.problem)
         events.emit(db, f"run.{status}", job_id=job.id, run_id=run.id, run_status=status, error=told)

@@ -50,6 +50,17 @@ ALTER TABLE runs ADD COLUMN delivered INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE runs ADD COLUMN is_seen INTEGER NOT NULL DEFAULT 0;  -- its rows have been entered in `seen`
 ALTER TABLE runs ADD COLUMN new_count INTEGER;
 
+-- Who is signed in to the dashboard. With no key, it is the local user.
+CREATE TABLE sign_ins (
+    digest TEXT PRIMARY KEY,
+    key_id TEXT REFERENCES keys (id) ON DELETE CASCADE,
+    created_at TEXT NOT NULL
+);
+-- One row: where the dashboard was last served, and the link that signs in once, until it is used.
+CREATE TABLE dashboard (address TEXT NOT NULL, link_digest TEXT, created_at TEXT NOT NULL);
+-- The key that set the webhook. Revoking it stops the webhook.
+ALTER TABLE webhooks ADD COLUMN key_id TEXT REFERENCES keys (id) ON DELETE SET NULL;
+
 -- The child rows on a detail page, and the way to more of them.
 ALTER TABLE visits ADD COLUMN children TEXT;
 

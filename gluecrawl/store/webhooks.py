@@ -22,6 +22,7 @@ class Webhook(Struct):
     events: list[EventType]
     enabled: bool
     secret: str
+    key_id: str | None  # the key that set it
     created_at: str
     updated_at: str
 
@@ -38,6 +39,10 @@ class Delivery(Struct):
     response_status: int | None
     error: str | None
 
+    @property
+    def standing(self) -> str:
+        return "retrying" if self.status == "pending" and self.error else self.status
+
 
 def list_webhooks(db: Database) -> list[Webhook]:
     """Newest first."""
@@ -50,9 +55,9 @@ def get(db: Database, id: str) -> Webhook:
     raise UnknownError(f"There is no webhook {id!r:.80}.")
 
 
-def create(db: Database, url: str, events: list[EventType]) -> Webhook:
+def create(db: Database, url: str, events: list[EventType], key_id: str | None = None) -> Webhook:
     id, secret, time = f"wh_{secrets.token_hex(10)}", f"whsec_{secrets.token_hex(24)}", now()
-    db.insert("webhooks", id=id, url=url, events=events, secret=secret, created_at=time, updated_at=time)
+    db.insert("webhooks", id=id, url=url, events=events, secret=secret, key_id=key_id, created_at=time, updated_at=time)
     return get(db, id)
 
 
@@ -83,6 +88,11 @@ def log(db: Database, webhook: Webhook, limit: int = -1, offset: int = 0) -> lis
     """Newest first."""
     rest = "WHERE webhook_id = ? AND status != 'undecided' ORDER BY number DESC LIMIT ? OFFSET ?"
     return db.records(Delivery, "deliveries", rest, webhook.id, limit, offset)
+
+
+def last_tried(db: Database, webhook: Webhook) -> Delivery | None:
+    rest = "WHERE webhook_id = ? AND attempts ORDER BY attempted_at DESC LIMIT 1"
+    return next(iter(db.records(Delivery, "deliveries", rest, webhook.id)), None)
 
 
 def log_length(db: Database, webhook: Webhook) -> int:

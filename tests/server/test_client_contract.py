@@ -66,7 +66,9 @@ def test_04_status_words(server, site):
     run = server.first_run(job)
     assert run["status"] == "scraping"
     server.post(f"/runs/{run['id']}/cancel")
-    assert (server.ended(run)["status"], server.get(f"/jobs/{job['id']}")["status"]) == ("failed", "failed")
+    assert (server.ended(run)["status"], server.get(f"/jobs/{job['id']}")["status"]) == ("failed", "ready")
+    gate.open.set()
+    assert server.ended(server.post(f"/jobs/{job['id']}/runs"))["item_count"] == 8
 
     other = stored_job(server.db)
     for rows, verdict, status in (

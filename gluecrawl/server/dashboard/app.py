@@ -24,12 +24,9 @@ ENDPOINTS = [each for pages in (jobs, new_job, picker, runs, settings, sign_in) 
 
 
 class Dashboard:
-    def __init__(self, service: Service, address: str, rate_factor: float) -> None:
-        self._service = service
+    def __init__(self, service: Service, pool: HandlerPool) -> None:
+        self._service, self._pool = service, pool
         self._sessions = Sessions()
-        self._pool = HandlerPool(rate_factor)
-        reachable = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-        self.link = f"{reachable}/enter?token={self._sessions.link_token}"
         static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
         self.router = Router([static, *routes([*ENDPOINTS, Endpoint("GET", "/{rest:path}", _not_found)], self._answer)])
 

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from starlette.responses import Response
 
 from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import parse_options
 from gluecrawl.jobs.schedules import parse_schedule
 from gluecrawl.server import rights
 from gluecrawl.server.dashboard.calls import Call
@@ -83,7 +85,19 @@ def accept(call: Call) -> Response:
 
 @endpoint("POST", "/jobs/{job}/schedule")
 def set_schedule(call: Call) -> Response:
-    call.service.set_schedule(call.job, parse_schedule(call.text("when"), call.text("timezone") or None))
+    entry = schedules.get(call.db, call.job)
+    schedule = parse_schedule(call.text("when"), call.text("timezone"), entry.schedule if entry else None)
+    if "max_pages" in call.form:
+        limit = parse_options({"max_pages": call.text("max_pages") or None}, call.job.kind).max_pages
+        schedule = replace(schedule, max_pages=limit)
+    call.service.set_schedule(call.job, schedule)
+    return call.go(f"/jobs/{call.job.id}")
+
+
+@endpoint("POST", "/jobs/{job}/schedule/pause")
+def pause_schedule(call: Call) -> Response:
+    if entry := schedules.get(call.db, call.job):
+        call.service.set_schedule(call.job, replace(entry.schedule, enabled=bool(call.text("resume"))))
     return call.go(f"/jobs/{call.job.id}")
 
 

@@ -1,20 +1,14 @@
-"""Who is signed in. Sessions live in memory, so stopping the server signs everyone out."""
+"""Who is signed in, and what waits for the next page that they see."""
 
 import secrets
-import threading
-import time
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from gluecrawl.jobs.job import Job, Origin
-from gluecrawl.store import keys
+from gluecrawl.store import keys, sign_ins
 from gluecrawl.store.database import Database
 
-SESSION_SECONDS = 14 * 86400
-MOST_SESSIONS = 100  # for each key
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
+MOST_REMEMBERED = 1000
 
 
 def same_token(given: str, token: str) -> bool:
@@ -24,11 +18,14 @@ def same_token(given: str, token: str) -> bool:
 @dataclass
 class User:
     key_id: str | None  # None for the local user, who came by the one-time link
-    token: str = field(default_factory=new_token)
-    csrf: str = field(default_factory=new_token)
-    expires: float = field(default_factory=lambda: time.time() + SESSION_SECONDS)
+    token: str
     notes: list[str] = field(default_factory=list)  # for the next page that they see
     secret: tuple[str, str] | None = None  # what it is, and its text: shown once, likewise
+
+    @property
+    def csrf(self) -> str:
+        """It follows from the token, so a form that is open outlasts a restart."""
+        return keys.digest(f"form {self.token}")
 
     @property
     def origin(self) -> Origin:
@@ -41,35 +38,15 @@ class User:
 
 class Sessions:
     def __init__(self) -> None:
-        self.link_token: str | None = new_token()
-        self._users: dict[str, User] = {}
-        self._lock = threading.Lock()
+        self._user = lru_cache(MOST_REMEMBERED)(User)  # the same one each time, for the sake of its notes
 
-    def by_link(self, token: str) -> User | None:
-        with self._lock:
-            if not (self.link_token and same_token(token, self.link_token)):
-                return None
-            self.link_token = None
-        return self._open(None)
+    def by_link(self, db: Database, token: str) -> User | None:
+        return self._user(None, sign_ins.begin(db, None)) if sign_ins.use_link(db, token) else None
 
     def by_key(self, db: Database, key: str) -> User | None:
         key_id = keys.identify(db, key)
-        return self._open(key_id) if key_id else None
+        return self._user(key_id, sign_ins.begin(db, key_id)) if key_id else None
 
     def find(self, db: Database, token: str) -> User | None:
-        user = self._users.get(token)
-        if user is None or user.expires < time.time():
-            return None
-        return user if user.key_id is None or any(key.id == user.key_id for key in keys.list_keys(db)) else None
-
-    def close(self, user: User) -> None:
-        with self._lock:
-            self._users.pop(user.token, None)
-
-    def _open(self, key_id: str | None) -> User:
-        user = User(key_id)
-        with self._lock:
-            self._users[user.token] = user
-            for oldest in [other for other in self._users.values() if other.key_id == key_id][:-MOST_SESSIONS]:
-                del self._users[oldest.token]
-        return user
+        found = sign_ins.find(db, token)
+        return self._user(found.key_id, token) if found else None

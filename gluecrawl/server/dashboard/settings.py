@@ -1,9 +1,11 @@
 """API keys and webhooks."""
 
-from typing import get_args
+from collections.abc import Collection
+from typing import NamedTuple
 
 from starlette.responses import Response
 
+from gluecrawl.errors import UsageError
 from gluecrawl.server import webhook_setup
 from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.errors import RefusalError
@@ -15,6 +17,36 @@ from gluecrawl.store.webhooks import Webhook
 
 endpoint = Endpoints()
 DELIVERIES_A_PAGE = 50
+# To a workflow, a run that finds no rows has completed, and only its job has failed. A person wants to hear of both.
+TROUBLE: tuple[EventType, ...] = ("run.failed", "job.failed")
+OCCASIONS: dict[EventType, str] = {
+    "run.failed": "A run fails",
+    "job.failed": "A job breaks",
+    "run.completed": "A run completes",
+    "run.changed": "The rows or pages have changed",
+    "job.healed": "A job heals itself",
+    "job.ready": "A job becomes ready",
+}
+
+
+class Box(NamedTuple):
+    label: str
+    events: tuple[EventType, ...]
+    ticked: bool
+
+
+def _boxes(chosen: Collection[EventType]) -> list[Box]:
+    boxes = [Box(label, (event,), event in chosen) for event, label in OCCASIONS.items()]
+    trouble, others = boxes[: len(TROUBLE)], boxes[len(TROUBLE) :]
+    if len({box.ticked for box in trouble}) > 1:  # a program chose so, and saving must not undo it
+        return boxes
+    return [Box("A run fails, or a job breaks", TROUBLE, trouble[0].ticked), *others]
+
+
+def _ticked(call: Call) -> list[str]:
+    if events := " ".join(call.form.getlist("events")).split():
+        return events
+    raise UsageError("Tick at least one box under “Send it when”.")
 
 
 @endpoint("GET", "/settings")
@@ -23,8 +55,8 @@ def show_settings(call: Call) -> Response:
     return call.page(
         "settings",
         keys=keys.list_keys(db) if call.user.origin == "local" else None,
-        webhooks=[(webhook, webhooks.log(db, webhook, 1)) for webhook in webhooks.list_webhooks(db)],
-        events=get_args(EventType),
+        webhooks=[(webhook, webhooks.last_tried(db, webhook)) for webhook in webhooks.list_webhooks(db)],
+        boxes=_boxes(TROUBLE),
     )
 
 
@@ -38,12 +70,12 @@ def create_key(call: Call) -> Response:
 @endpoint("POST", "/keys/{key}/revoke")
 def revoke_key(call: Call) -> Response:
     _check_local(call)
-    return call.go("/settings", f"Revoked the key {keys.revoke(call.db, call.request.path_params['key']).id}.")
+    return call.go("/settings", keys.revoke(call.db, call.request.path_params["key"]))
 
 
 @endpoint("POST", "/webhooks", limit=WEBHOOK_WRITES)
 def create_webhook(call: Call) -> Response:
-    webhook = webhook_setup.create(call.db, call.text("url"), call.form.getlist("events"))
+    webhook = webhook_setup.create(call.db, call.user.key_id, call.text("url"), _ticked(call))
     call.user.secret = "The secret that signs this webhook's deliveries", webhook.secret
     return call.go(f"/webhooks/{webhook.id}")
 
@@ -54,13 +86,13 @@ def show_webhook(call: Call) -> Response:
     paging = call.paging(webhooks.log_length(call.db, webhook), DELIVERIES_A_PAGE)
     log = webhooks.log(call.db, webhook, paging.size, paging.start)
     live = any(delivery.status == "pending" for delivery in log)
-    return call.page("webhook", webhook=webhook, log=log, paging=paging, events=get_args(EventType), live=live)
+    return call.page("webhook", webhook=webhook, log=log, paging=paging, boxes=_boxes(webhook.events), live=live)
 
 
 @endpoint("POST", "/webhooks/{webhook}", limit=WEBHOOK_WRITES)
 def change_webhook(call: Call) -> Response:
-    events, enabled = call.form.getlist("events"), bool(call.text("enabled"))
-    webhook = webhook_setup.change(call.db, _webhook(call), call.text("url"), events, enabled)
+    events, enabled = _ticked(call), bool(call.text("enabled"))
+    webhook = webhook_setup.change(call.db, call.user.key_id, _webhook(call), call.text("url"), events, enabled)
     return call.go(f"/webhooks/{webhook.id}", "Saved the webhook.")
 
 

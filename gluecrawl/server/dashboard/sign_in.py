@@ -4,9 +4,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from gluecrawl.server.dashboard.calls import Call
-from gluecrawl.server.dashboard.sessions import SESSION_SECONDS, User
+from gluecrawl.server.dashboard.sessions import User
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.routing import Endpoints
+from gluecrawl.store import sign_ins
 
 endpoint = Endpoints()
 
@@ -18,8 +19,8 @@ def cookie_name(request: Request) -> str:
 
 @endpoint("GET", "/enter", public=True)
 def enter(call: Call) -> Response:
-    user = call.sessions.by_link(call.text("token")) or call.signed_in
-    return _admit(call, user, "That link has been used, or is from an earlier start of the server.")
+    user = call.sessions.by_link(call.db, call.text("token")) or call.signed_in
+    return _admit(call, user, "That link has been used, or a newer one has taken its place.")
 
 
 @endpoint("POST", "/sign-in", public=True)
@@ -30,7 +31,7 @@ def sign_in(call: Call) -> Response:
 
 @endpoint("POST", "/sign-out")
 def sign_out(call: Call) -> Response:
-    call.sessions.close(call.user)
+    sign_ins.end(call.db, call.user.token)
     response = call.go("/")
     response.delete_cookie(cookie_name(call.request))
     return response
@@ -40,6 +41,6 @@ def _admit(call: Call, user: User | None, refusal: str) -> Response:
     if user is None:
         raise RefusalError(401, "not_admitted", refusal)
     response = call.go("/")
-    secure = call.request.url.scheme == "https"
-    response.set_cookie(cookie_name(call.request), user.token, SESSION_SECONDS, secure=secure, httponly=True)
+    secure, seconds = call.request.url.scheme == "https", int(sign_ins.LIFETIME.total_seconds())
+    response.set_cookie(cookie_name(call.request), user.token, seconds, secure=secure, httponly=True)
     return response

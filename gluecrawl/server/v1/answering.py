@@ -35,18 +35,17 @@ class Window(Struct):
 
 
 class Answerer:
-    """A handler's parameters may be `service`, `query`, `body`, `sent` (the body's keys) and the path's names."""
+    """A handler's parameters may be `service`, `key_id`, `query`, `body`, `sent` (its keys) and the path's names."""
 
-    def __init__(self, service: Service, rate_factor: float) -> None:
-        self._service = service
-        self._pool = HandlerPool(rate_factor)
+    def __init__(self, service: Service, pool: HandlerPool) -> None:
+        self._service, self._pool = service, pool
 
     async def answer(self, endpoint: Endpoint, request: Request) -> Response:
         body = await read_body(request) if "body" in endpoint.types else b""
         return await self._pool.call(endpoint, request.scope["user"], partial(self._call, endpoint, request, body))
 
     def _call(self, endpoint: Endpoint, request: Request, body: bytes) -> Response:
-        arguments: dict[str, Any] = {"service": self._service}
+        arguments: dict[str, Any] = {"service": self._service, "key_id": request.scope["user"]}
         for name, text in request.path_params.items():
             arguments[name] = FINDERS[name](self._service.db, text) if name in FINDERS else text
         try:

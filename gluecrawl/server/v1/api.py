@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.server.errors import RefusalError
-from gluecrawl.server.routing import routes
+from gluecrawl.server.routing import HandlerPool, routes
 from gluecrawl.server.service import Service
 from gluecrawl.server.v1 import diffs, jobs, runs, webhooks
 from gluecrawl.server.v1.answering import Answerer, error_response
@@ -22,9 +22,9 @@ ENDPOINTS = [*jobs.endpoint, *diffs.endpoint, *runs.endpoint, *webhooks.endpoint
 NO_KEY = "Send a good API key as `Authorization: Bearer KEY`. Make one with `gluecrawl keys create`."
 
 
-def create_api(service: Service, rate_factor: float) -> Starlette:
+def create_api(service: Service, pool: HandlerPool) -> Starlette:
     api = Starlette(
-        routes=routes(ENDPOINTS, Answerer(service, rate_factor).answer),
+        routes=routes(ENDPOINTS, Answerer(service, pool).answer),
         middleware=[Middleware(KeyCheck, service)],
         exception_handlers=dict.fromkeys((GluecrawlError, HTTPException, sqlite3.DatabaseError, Exception), refuse),
     )

@@ -112,7 +112,7 @@ def delete_job(service: Service, job: Job) -> None:
 @endpoint("POST", "/jobs/{job}/runs", status=201, limit=NEW_RUNS)
 def create_run(service: Service, job: Job, body: NewRun) -> records.RunRecord:
     """Queue a run of a job that is ready."""
-    if job.status != "ready":
+    if records.job_status(service.db, job) != "ready":
         remedy = "Remap it, or create a new job." if job.kind == "scrape" else "Create a new job."
         advice = "Its first run has not got far enough." if job.status == "in_progress" else remedy
         raise RefusalError(409, "job_not_ready", f"The job's status is {job.status}. {advice}")

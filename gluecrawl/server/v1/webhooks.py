@@ -47,9 +47,9 @@ def list_webhooks(service: Service) -> WebhookList:
 
 
 @endpoint("POST", "/webhooks", status=201, limit=WEBHOOK_WRITES)
-def create_webhook(service: Service, body: NewWebhook) -> records.WebhookRecord:
+def create_webhook(service: Service, key_id: str, body: NewWebhook) -> records.WebhookRecord:
     """Create a webhook. No other answer holds its secret."""
-    webhook = webhook_setup.create(service.db, body.url, body.events)
+    webhook = webhook_setup.create(service.db, key_id, body.url, body.events)
     record = webhook_record(service.db, webhook)
     record.secret = webhook.secret
     return record
@@ -62,9 +62,10 @@ def get_webhook(service: Service, webhook: Webhook) -> records.WebhookRecord:
 
 
 @endpoint("PATCH", "/webhooks/{webhook}", limit=WEBHOOK_WRITES)
-def change_webhook(service: Service, webhook: Webhook, body: WebhookChange) -> records.WebhookRecord:
+def change_webhook(service: Service, key_id: str, webhook: Webhook, body: WebhookChange) -> records.WebhookRecord:
     """Change a webhook. Its id and secret stay."""
-    return webhook_record(service.db, webhook_setup.change(service.db, webhook, body.url, body.events, body.enabled))
+    changed = webhook_setup.change(service.db, key_id, webhook, body.url, body.events, body.enabled)
+    return webhook_record(service.db, changed)
 
 
 @endpoint("DELETE", "/webhooks/{webhook}", status=204, limit=WEBHOOK_WRITES)

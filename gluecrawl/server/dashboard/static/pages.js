@@ -25,7 +25,7 @@ async function send(form, button) {
   button.classList.add("busy");
   try {
     const url = button.getAttribute("formaction") ?? form.getAttribute("action");
-    const answer = await ask(url, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+    const answer = await ask(url, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
     location.assign(answer.headers.get("Location"));
   } catch (error) {
     show(error.message, place);
