@@ -96,6 +96,22 @@ def test_lines_can_be_alternatives_or_all_their_like_siblings():
     assert desk.read(f"{desk.line('y0')}@href")[0] == "http://shop.test/b"
 
 
+def test_like_siblings_may_be_wrapped_and_bring_their_own_commas():
+    desk = Desk(listing(lambda n: f"<p><b><a href=/a>x{n},</a></b> and <b><a href=/b>y{n}</a></b></p>"))
+    assert desk.read(f"{desk.line('x0,')}*")[0] == "x0, y0"
+
+
+def test_a_title_with_a_colon_is_no_label():
+    titles = ["Swap: Amber", "Wanted: Birch", *WORDS[2:]]
+    desk = Desk(listing(lambda n: f"<div class=part>{titles[n]}</div><div class=part>£{n}</div>"))
+    assert desk.read(desk.line("Swap: Amber")) == titles
+
+
+def test_an_attribute_is_written_alike_after_a_line_and_a_selector():
+    desk = Desk(listing(lambda n: f'<a href="/{n}" title="a@b">{WORDS[n]}</a>'))
+    assert desk.read('a[title="a@b"]@href')[1] == "http://shop.test/1"
+
+
 def test_a_written_position_gives_way_to_a_name():
     desk = Desk(listing(lambda n: f"<span class=name>{WORDS[n]}</span><span class=price>£{n}.50</span>"))
     assert desk.tried("span:nth-child(2)").config.columns[0].selector == "span.price"

@@ -14,7 +14,7 @@ ABOUT = {
     "first that a record has); or a CSS or XPath selector within the record; or null if the value is not there",
     "pattern": "null, or a regex whose group is the value, where a label or other values share its text",
     "without": "CSS for parts to leave out of the text, else null",
-    "example": "one value, or its start, that this must read",
+    "example": "one whole value that this must read, as it is shown",
     "skip": "CSS that matches rows which are not records, such as .ad or :not(:has(h3)), else null",
     "detail_link": "like `at`, the link to each record's own page, if a column needs it",
     "detail": "true if the value, or its full text, is only on the record's own page",

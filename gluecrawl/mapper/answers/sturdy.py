@@ -67,6 +67,8 @@ def _in_turn(locators: list[Locator]) -> Locator:
 def _written(at: str, skeleton: Skeleton) -> Locator:
     if skeleton.rows.data is not None:
         return Locator(selector=admitted(at, in_json=True))
+    if not is_xpath(at):  # an attribute may be written as it is after a line's number
+        at = re.sub(r"(?<=[\w\])])@([\w-]+)\s*$", r"::attr(\1)", at)
     selector = re.sub(r"\s*(?:::text|//text\(\))$", "", admitted(at))  # the text that a visitor sees is meant
     if is_xpath(selector) and not skeleton.is_page:
         selector = re.sub(r"(^|\|\s*|^\()//", r"\1.//", selector)

@@ -45,7 +45,7 @@ def check(config: Config, listings: Sequence[Page], details: Sequence[Page] = ()
         lines += _emptiest(cells, [record for own in records for record in own[:MOST_ROWS]])
         lines += _left_out(records[0])
     if config.row_selector != WHOLE_PAGE and (following := config.read_listing(listings[0]).next):
-        lines.append(f"Next page: {quoted_value(following.url, 70)}")
+        lines.append(line("Next page:", quoted_value(following.url, 70), "(a form)" * (following.method != "GET")))
     return "\n".join(lines)
 
 

@@ -148,7 +148,7 @@ def _roles(families: dict[int, list[Part]], outlines: list[Outline]) -> dict[int
         for part in family:
             seen.update(own[part])
             step = chosen[part]
-            like = step if repeats[step] > 1 else max(own[part][:-1] or [step], key=lambda each: repeats[each])
+            like = step if repeats[step] > 1 else max([step, *own[part][:-1]], key=lambda each: repeats[each])
             if part in captions:  # its text stands in the role of its value
                 continue
             if part in labels:
@@ -229,11 +229,14 @@ def _trusted(labels: dict[Part, tuple[str, str]], records: int) -> dict[Part, tu
     for (where, _), count in counts.items():
         by_place[where].append(count)
     sound = {where for where, each in by_place.items() if 2 * sum(each) >= records * len(each) or records < 2}
-    return {
-        part: label
-        for part, label in labels.items()
-        if label[0] in sound or 3 * counts[label] > max(records, 3) or label[1].endswith(":")
-    }
+
+    def is_label(where: str, text: str) -> bool:
+        count = counts[where, text]
+        # One title in many starts with a word and a colon.
+        is_chance = where == "starting" and count == 1 and records > 3 and not is_term(text)
+        return where in sound or 3 * count > max(records, 3) or (text.endswith(":") and not is_chance)
+
+    return {part: label for part, label in labels.items() if is_label(*label)}
 
 
 def _is_caption(element: Element) -> bool:
