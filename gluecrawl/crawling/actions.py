@@ -19,7 +19,8 @@ from gluecrawl.mapper.goal.conditions import goal_filter, needed_columns
 from gluecrawl.mapper.live.children import map_family
 from gluecrawl.mapper.live.site import first_listing, repin, verify_config
 from gluecrawl.mapper.pagination.proving import paged_by
-from gluecrawl.store import configs, jobs
+from gluecrawl.mapper.verifying.doubts import NOT_FOUND
+from gluecrawl.store import configs, jobs, snapshots
 from gluecrawl.wording import counted
 
 
@@ -72,6 +73,8 @@ def correct(site: LiveSite, config: str, change: str) -> list[str]:
         changed = corrections.repaged(changed, page, site)
     if any(column.source == "detail" and column.selector for column in changed.columns):
         changed.detail_link = corrections.record_link(changed, page)
+    optional = [column.name for column in site.session.job.target.columns if column.optional]
+    changed = changed.without_doubts([NOT_FOUND.format(name) for name in optional])
     return _save(site, verify_config(changed, site.start, site), "corrected", [change])
 
 
@@ -137,7 +140,7 @@ def set_next_link(site: LiveSite, url: str) -> list[str]:
 
 
 def snapshot(site: LiveSite) -> list[str]:
-    return save_snapshot(site, _config(site) if site.session.job.config_version else None)
+    return save_snapshot(site, _config(site) if site.session.job.config_version else None, _wanted(site.session))
 
 
 def follow_instructions(site: LiveSite) -> list[str]:
@@ -211,6 +214,8 @@ def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[
     db, job = site.session.db, site.session.job
     expression = goal_filter(job.target.goal or "", config)
     with db.transaction():
+        if not (job.config_version and _leads_alike(_config(site), config)):
+            snapshots.forget(db, job)
         version = configs.save(db, job, dump_config(config), reason, changes)
         jobs.update(db, job, hints=_merged_hints(job, site.session.options), goal_filter=expression)
     found = [column for column in config.output_columns if column.selector]
@@ -218,6 +223,11 @@ def _save(site: LiveSite, config: Config, reason: configs.Reason, changes: list[
     unasked = [c for c in found if c.doubt and not any(c.doubt in doubt for doubt in config.doubts)]
     doubts = [f"Check the column {column.name}: {(column.doubt or '').rstrip('.')}." for column in unasked]
     return [saved, *doubts, *(config.notes if site.session.spec.action else [])]
+
+
+def _leads_alike(old: Config, new: Config) -> bool:
+    """Whether the same pages are the samples of both."""
+    return new.has_rows_of(old) and new.pager == old.pager and old.detail_link in (None, new.detail_link)
 
 
 def _merged_hints(job: Job, options: Options) -> list[str]:

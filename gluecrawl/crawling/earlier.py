@@ -81,7 +81,7 @@ def _from_snapshot(db: Database, job: Job, config: "Config") -> list[Row]:
     """The rows that the person saw while correcting. With none, a heal goes by each column's samples."""
     from gluecrawl.store import snapshots
 
-    page = snapshots.page_with_rows(db, job)
+    page = snapshots.page(db, job, "data") or snapshots.page(db, job, "listing")
     if page is None or any(column.source == "detail" for column in config.columns):
         return []
     rows = config.rows(page)

@@ -1,23 +1,24 @@
-"""Saves a copy of a job's listing and of one detail page, with the files that make them look like the site."""
+"""Saves a copy of a job's listing and detail pages, with the files that make them look like the site."""
 
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import get_args
 
+from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
+from gluecrawl.columns import Wanted
 from gluecrawl.crawling.live_site import LiveSite
 from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.errors import MappingError, UsageError
-from gluecrawl.extract.cells import Reader
-from gluecrawl.extract.config import WHOLE_PAGE, Config
-from gluecrawl.mapper.choosing.columns import main_link
-from gluecrawl.mapper.goal.goals import Goal
+from gluecrawl.extract.config import WHOLE_PAGE, Column, Config, dump_config
+from gluecrawl.mapper.corrections import record_link
+from gluecrawl.mapper.goal.goals import read_goal
+from gluecrawl.mapper.live.details import detail_pages
 from gluecrawl.mapper.live.sampling import fetch_pages
-from gluecrawl.mapper.live.site import first_listing
-from gluecrawl.mapper.mapper import Mapper
-from gluecrawl.pages.fetch import Fetch
+from gluecrawl.mapper.live.site import first_listing, map_site
+from gluecrawl.mapper.verifying.doubts import NOT_FOUND
 from gluecrawl.pages.inert import FileKind, file_name, localise_css, make_inert
 from gluecrawl.pages.page import Page
 from gluecrawl.store import snapshots
@@ -25,6 +26,7 @@ from gluecrawl.store.snapshots import File, Role
 from gluecrawl.wording import counted
 
 MOST_FILES: dict[FileKind, int] = {"style": 60, "picture": 150, "font": 20, "decoration": 40}
+MOST_DETAILS = 3
 MAX_PAGE_LENGTH = 10_000_000
 MAX_FILE_BYTES = 3 << 20
 MAX_TOTAL_BYTES = 20 << 20
@@ -32,45 +34,51 @@ FILES_SECONDS = 20
 FILES_AT_ONCE = 8
 
 
-def save_snapshot(site: LiveSite, config: Config | None) -> list[str]:
-    pages = _pages(site, config)
+def save_snapshot(site: LiveSite, config: Config | None, wanted: Wanted) -> list[str]:
+    shown = config or _draft(site, wanted)
+    pages = _pages(site, shown)
     if any(len(page.html) > MAX_PAGE_LENGTH for page in pages.values()):
         raise UsageError("The page is too large to copy. Correct the job with `gluecrawl remap --example`.")
     files = _Downloads(site)
     for page in pages.values():
         make_inert(Page(page.url, page.html), files.want)
     files.fetch()
-    snapshots.save(site.session.db, site.session.job, pages, files.saved)
+    snapshots.save(site.session.db, site.session.job, pages, files.saved, None if config else dump_config(shown))
     lacking = sum(file_name(url) not in files.names for url in files.wanted["style"])
     return [f"The copy lacks {counted(lacking, 'style sheet')}, so it may not look like the site."] if lacking else []
 
 
-def _pages(site: LiveSite, config: Config | None) -> dict[Role, Page]:
-    """Where no config finds rows, the start page: a person can still point to values on it."""
-    listing = None
+def _draft(site: LiveSite, wanted: Wanted) -> Config:
+    """For a job whose mapping was refused: what can be found, so that a person need only point at the rest."""
+    columns = tuple(replace(column, optional=True) for column in wanted.columns)
+    for asked in dict.fromkeys([columns, tuple(replace(column, type="text") for column in columns)]):
+        with suppress(MappingError):
+            draft = map_site(site.start, replace(wanted, columns=asked, examples={}), site, None, site.other_starts)
+            break
+    else:
+        asks = read_goal(wanted).asks
+        draft = Config(row_selector=WHOLE_PAGE, columns=[Column(ask.name, ask.type or "text") for ask in asks])
+    needed = [column.name for column in wanted.columns if not column.optional and column.name in draft.missing]
+    return replace(draft, doubts=list(dict.fromkeys([*draft.doubts, *map(NOT_FOUND.format, needed)])))
+
+
+def _pages(site: LiveSite, config: Config) -> dict[Role, Page]:
+    """Where the config finds no rows, the start page: a person can still point to values on it."""
+    listings, shown = list[Page](), site.start
     with suppress(MappingError):
-        listing = first_listing(config, site.start, site) if config else None
-    pages: dict[Role, Page] = {"listing": listing or site.start}
-    if config and listing:
-        if listing.json is not None:
-            pages = {"listing": site.start, "data": listing}
-        if detail := _detail_page(site, config, listing):
-            pages["detail"] = detail
-    shown = pages["listing"]
-    if not shown.rendered and (shown.needs_browser or (config and config.endpoint)) and site.can_render:
-        pages["listing"] = site.get([shown.request], render=True)[0] or shown
-    return pages
-
-
-def _detail_page(site: LiveSite, config: Config, listing: Page) -> Page | None:
-    """That of the first row, or else the second: the two where the mapper always looks for an example."""
-    link = config.detail_link
-    if link is None and config.row_selector != WHOLE_PAGE:
-        choice = Mapper(Goal(open_ended=True)).within(config, listing)
-        link = next((field.locator for field in main_link(choice)), None)
-    addresses = Reader(listing).texts(link, config.row_records(listing)) if link else []
-    usable = [url for url in dict.fromkeys(addresses) if url and url != listing.url and site.in_scope(url)]
-    return next((page for url in usable[:2] for page in fetch_pages(site, [Fetch(url)], listing)), None)
+        first = first_listing(config, site.start, site)
+        following = config.read_listing(first).next
+        listings = [first, *fetch_pages(site, [following] if following else [], first)]
+    is_json = bool(listings) and listings[0].json is not None
+    shown = listings[0] if listings and not is_json else shown
+    if not shown.rendered and (shown.needs_browser or config.endpoint) and site.can_render:
+        shown = site.get([shown.request], render=True)[0] or shown
+    later = [page for page in listings[1:] if not is_json and page.rendered == shown.rendered and page.json is None]
+    link = record_link(config, listings[0], shown) if listings else None
+    details = detail_pages(config, link, listings[0], site, limit=MOST_DETAILS) if link else []
+    data = listings if is_json or (config.data is not None and shown not in listings) else []
+    roles = {"listing": [shown, *later], "data": data, "detail": details}
+    return {role + str(n) * (n > 1): page for role, pages in roles.items() for n, page in enumerate(pages, 1)}
 
 
 class _Downloads:

@@ -34,6 +34,7 @@ class Locator(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tr
     without: str | None = None  # CSS for what is left out, such as a struck price
     pattern: str | None = None  # a regular expression; its first group is the value
     join: str | None = None  # all matches joined with this, instead of the first
+    counted: bool = False  # the value is the number of matches, such as filled stars
     link: bool = False  # the value is an address, to be made absolute
     data: Data | None = None  # on a record's own page: the selector is JMESPath into this JSON
     fallback: "Locator | None" = None  # tried where this one finds nothing
@@ -107,6 +108,8 @@ class Reader:
     ) -> list[Any]:
         if not any(matches):
             return [None] * len(matches)
+        if locator.counted and not every:
+            return [str(len(row)) if row else None for row in matches]
         text = self._text_function(locator, _is_json(locator, records))
         if every:
             return [list(filter(None, map(text, row))) or None for row in matches]

@@ -78,7 +78,8 @@ def in_list(config: Config, rows: Config, page: Page) -> Config:
     link = config.detail_link if still_reads(config.detail_link) else None
     kept = [c for c in config.columns if c.selector and (link if c.source == "detail" else still_reads(c))]
     lacked = tuple(WantedColumn(c.name, c.type, optional=True) for c in config.columns if c not in kept)
-    chosen = draft_config(Mapper(read_goal(Wanted(columns=lacked))).within(rows, page)).columns if lacked else []
+    goal = read_goal(Wanted(columns=lacked)) if lacked else Goal(open_ended=True)
+    chosen = draft_config(Mapper(goal).within(rows, page)).columns if lacked or not kept else []
     columns = [*kept, *(structs.replace(column, doubt=None) for column in chosen)]
     other = Alternative(shows="", examples={}, columns=columns, rows=Rows(rows.row_selector, rows.section, rows.data))
     return structs.replace(config.taking(other), detail_link=link, notes=[])

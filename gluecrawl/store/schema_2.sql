@@ -67,3 +67,6 @@ ALTER TABLE visits ADD COLUMN children TEXT;
 -- A run over sites with a config each reads every site in a part: a run whose state is 'part', and that has no verdict.
 ALTER TABLE runs ADD COLUMN part_of INTEGER;
 CREATE INDEX runs_by_whole ON runs (part_of) WHERE part_of IS NOT NULL;
+
+-- A copy has later pages too, whose roles end in their numbers, and the config of a mapping that was refused (draft).
+ALTER TABLE snapshots ADD COLUMN rendered INTEGER NOT NULL DEFAULT 0;

@@ -1,14 +1,16 @@
 """The saved copy of a job's pages. A job has one, which goes when the job does."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gluecrawl.jobs.job import Job
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 from gluecrawl.store.database import Database, now
 
-Role = Literal["listing", "detail", "data"]  # data: the JSON that stands for the listing
+# A page's role is listing, detail or data (the JSON that stands for the listing), and from the second on its number.
+Role = str
+DRAFT = "draft"  # no page: as much of a config as could be found, for a job that has none
 
 # A copy from before a mapping, a heal or a stale run may show a site that is no more.
 CURRENT = (
@@ -24,10 +26,12 @@ class File(NamedTuple):
     body: bytes
 
 
-def save(db: Database, job: Job, pages: Mapping[Role, Page], files: Iterable[File]) -> None:
+def save(db: Database, job: Job, pages: Mapping[Role, Page], files: Iterable[File], draft: str | None = None) -> None:
     with db.transaction():
-        for table in ("snapshots", "snapshot_files"):
-            db.execute(f"DELETE FROM {table} WHERE job_id = ?", [job.id])
+        forget(db, job)
+        time = now()
+        if draft:
+            db.insert("snapshots", job_id=job.id, role=DRAFT, url="", asked="", text=draft, created_at=time)
         for role, page in pages.items():
             db.insert(
                 "snapshots",
@@ -36,24 +40,36 @@ def save(db: Database, job: Job, pages: Mapping[Role, Page], files: Iterable[Fil
                 url=page.url,
                 asked=page.request.url,
                 text=page.html,
-                created_at=now(),
+                rendered=page.rendered,
+                created_at=time,
             )
         for file in files:
             db.insert("snapshot_files", job_id=job.id, **file._asdict())
 
 
+def forget(db: Database, job: Job) -> None:
+    for table in ("snapshots", "snapshot_files"):
+        db.execute(f"DELETE FROM {table} WHERE job_id = ?", [job.id])
+
+
+def draft(db: Database, job: Job) -> str | None:
+    text: str | None = db.value(f"SELECT text FROM snapshots WHERE {CURRENT} AND role = ?2", job.id, DRAFT)
+    return text
+
+
 def times(db: Database, job: Job) -> dict[Role, str]:
     """Which pages were saved, and when."""
-    return dict(db.execute(f"SELECT role, created_at FROM snapshots WHERE {CURRENT}", [job.id]))
+    return dict(
+        db.execute(
+            f"SELECT role, created_at FROM snapshots WHERE {CURRENT} AND role != ?2 ORDER BY role", (job.id, DRAFT)
+        )
+    )
 
 
 def page(db: Database, job: Job, role: Role) -> Page | None:
-    row = db.execute(f"SELECT url, text, asked FROM snapshots WHERE {CURRENT} AND role = ?2", (job.id, role)).fetchone()
-    return Page(row[0], row[1], request=Fetch(row[2])) if row else None
-
-
-def page_with_rows(db: Database, job: Job) -> Page | None:
-    return page(db, job, "data") or page(db, job, "listing")
+    sql = f"SELECT url, text, asked, rendered FROM snapshots WHERE {CURRENT} AND role = ?2 AND role != ?3"
+    row = db.execute(sql, (job.id, role, DRAFT)).fetchone()
+    return Page(row[0], row[1], request=Fetch(row[2]), rendered=bool(row[3])) if row else None
 
 
 def file_names(db: Database, job: Job) -> set[str]:

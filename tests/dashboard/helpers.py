@@ -1,11 +1,13 @@
 """Driving the dashboard: in a browser tab, or as plain HTTP."""
 
+import json
 import re
+from contextlib import contextmanager
 from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
 
-from gluecrawl.store import locks, runs
+from gluecrawl.store import items, locks, runs
 from tests.support.commands import wait_until
 
 
@@ -32,12 +34,60 @@ def start_job(page, server, url, kind="scrape", **fields):
 
 def run_to_the_end(page, button):
     submit(page, button)
-    expect(page.locator("h1 .badge")).to_have_text("ok")
+    expect(page.locator("h1 .badge")).not_to_have_text(re.compile("queued|running"))
+    assert page.locator("h1 .badge").inner_text() == "ok", page.locator("main").inner_text()[:600]
 
 
 def saved_page(page):
     page.wait_for_selector(".picker[data-ready]")
     return page.frame_locator("iframe")
+
+
+def correct(page, server, url, **fields):
+    """Make a job, whatever its first run comes to, and open its saved page."""
+    page.goto(server.link)
+    page.goto(f"{server.url}/new")
+    for name, text in {"url": url, **fields}.items():
+        page.fill(f"[name={name}]", text)
+    submit(page, "Start the scrape")
+    follow(page, "Check and correct")
+    return saved_page(page)
+
+
+@contextmanager
+def redrawn(page):
+    with page.expect_response(re.compile("/clicks")):
+        yield
+    page.wait_for_selector(".picker:not([aria-busy])")
+
+
+def click(page, element, column=None, new=None, use=None):
+    """Click on the saved page, and say what that is."""
+    with redrawn(page):
+        element.click()
+    if use and not page.get_by_label(use, exact=True).is_checked():
+        with redrawn(page):
+            page.get_by_label(use, exact=True).check()
+    if column:
+        with redrawn(page):
+            page.select_option("#pick [name=column]", column)
+    if new:
+        type_in(page, "new_name", new)
+
+
+def type_in(page, name, text):
+    with redrawn(page):
+        page.fill(f"#pick [name={name}]", text)
+
+
+def save(page):
+    submit(page, "Save the change")
+    return saved_page(page)
+
+
+def rows_of_a_run(page, server):
+    run_to_the_end(page, "Run now")
+    return [json.loads(text) for text in items.texts(server.db, runs.list_runs(server.db, limit=1)[0])]
 
 
 class Client:

@@ -34,9 +34,9 @@ def test_a_key_has_only_the_rights_of_the_api(make_server, site):
     job = owner.scrape(site.url(), goal="name of each product", cookie="session=hush")
     assert "hush" not in caller.get(job)
     assert caller.run(f"{job}/run").verdict == "ok"
-    for tail in ("check", "copy/listing", "copy/files/x", "pick"):
+    for tail in ("check", "copy/listing", "copy/files/x", "clicks"):
         caller.get(f"{job}/{tail}", 403)
-    for tail in ("copy", "pin", "column", "column/drop", "next"):
+    for tail in ("copy", "pin", "column", "column/drop", "clicks", "doubt", "pager/drop"):
         caller.post(f"{job}/{tail}", 403, name="name", new_name="name", type="text")
     caller.post("/keys", 403)
 

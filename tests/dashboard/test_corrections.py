@@ -8,7 +8,7 @@ import pytest
 from gluecrawl.downloads.browser.finding import find_browser
 from gluecrawl.store import items, jobs
 from tests.dashboard.helpers import Client
-from tests.support.listings import card, catalogue, name_of
+from tests.support.listings import catalogue, name_of
 from tests.support.site import Reply, html
 
 
@@ -58,35 +58,12 @@ def test_retype_and_drop_save_versions_and_refusals_save_none(server, site):
     assert isinstance(row["price"], str)
 
 
-def test_a_click_on_the_next_link_fixes_pagination(server, site):
-    def page(number, *links):
-        cards = "".join(map(card, range(number * 4, number * 4 + 4)))
-        anchors = " ".join(f'<a href="{href}">{label}</a>' for label, href in links)
-        return html(f'<h1>Products</h1><ul class="products">{cards}</ul><p class="ways">{anchors}</p>')
-
-    site.pages = {
-        "/": page(0, ("About", "/about"), ("Wander", "/oak")),
-        "/oak": page(1, ("Retreat", "/"), ("Wander", "/elm")),
-        "/elm": page(2, ("Retreat", "/oak")),
-        "/about": html("<p>About us</p>"),
-    }
-    client = Client(server)
-    job = client.scrape(site.url(), goal="name and price of each product")
-    client.post(f"{job}/copy")
-    assert "No next page was found" in client.get(f"{job}/check")
-    element = re.search(r'data-gc-element="(\d+)"[^>]*>Wander', client.get(f"{job}/copy/listing"))[1]
-    assert f'name="url" value="{site.url("/oak")}"' in client.get(f"{job}/pick", element=element)
-    assert "not the next page" in client.post(f"{job}/next", 422, url=site.url("/about"))
-    client.post(f"{job}/next", url=site.url("/oak"))
-    assert [row["name"] for row in rows_of(server, client.run(f"{job}/run"))] == list(map(name_of, range(12)))
-
-
-def test_a_click_maps_a_job_that_could_not_be_mapped(server, site):
+def test_a_typed_value_maps_a_job_that_could_not_be_mapped(server, site):
     site.pages["/"] = offers()
     client = Client(server)
     job = client.scrape(site.url(), columns="isbn")
     client.post(f"{job}/copy")
-    assert "No columns yet" in client.get(f"{job}/check")
+    assert "Could not find" in client.get(f"{job}/check")
     client.post(f"{job}/pin", column="isbn", value="£10.25")
     assert rows_of(server, client.run(f"{job}/run"))[1] == {"isbn": "£15.25"}
 

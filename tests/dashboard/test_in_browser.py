@@ -5,7 +5,7 @@ from html import escape
 
 from playwright.sync_api import expect
 
-from tests.dashboard.helpers import follow, press, run_to_the_end, saved_page, start_job, submit
+from tests.dashboard.helpers import click, follow, press, run_to_the_end, save, saved_page, start_job, submit, type_in
 from tests.support.listings import name_of
 from tests.support.site import Reply, html
 
@@ -21,26 +21,23 @@ def test_create_correct_run_download_and_see_a_diff(page, make_server, shop):
     expect(copy.locator(".price[data-gc-colour='1']")).to_have_count(8)
     expect(copy.locator(".products")).to_have_css("display", "grid")
     assert copy.locator("img").first.evaluate("image => image.src.includes('/copy/files/') && image.naturalWidth")
-    copy.locator(".rating").nth(1).click()
-    page.select_option("#pick select", "price")
-    submit(page, "Use the value")
-    expect(saved_page(page).locator(".rating[data-gc-colour='1']")).to_have_count(8)
+    click(page, copy.locator(".rating").nth(1), column="price")
+    expect(save(page).locator(".rating[data-gc-colour='1']")).to_have_count(8)
 
     press(page, "Change the column price")
     page.locator("dialog[open] [name=new_name]").fill("stars")
     submit(page, "Save")
     follow(page, "Detail page")
-    saved_page(page).get_by_role("cell", name="Moss", exact=True).click()
-    page.fill("#pick [name=new_name]", "name")
-    press(page, "Use the value")
+    click(page, saved_page(page).get_by_role("cell", name="Moss", exact=True), new="name")
+    press(page, "Save the change")
     expect(page.locator("#pick [role=alert]")).to_contain_text("named twice")
-    page.fill("#pick [name=new_name]", "glaze")
-    submit(page, "Use the value")
+    type_in(page, "new_name", "glaze")
+    save(page)
 
     run_to_the_end(page, "Run now")
     page.get_by_text("Download").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
+        page.get_by_role("link", name="CSV", exact=True).click()
     rows = [
         (row["name"], float(row["stars"]), row["glaze"])
         for row in csv.DictReader(download.value.path().read_text().splitlines())
@@ -93,7 +90,7 @@ def test_a_page_and_values_full_of_scripts_run_nothing(page, server, site, make_
     expect(copy.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
     expect(copy.locator("script, iframe, object, [onclick], [onerror], [onload]")).to_have_count(0)
     for target in ("h2 a", "button"):
-        copy.locator(target).first.click()
+        click(page, copy.locator(target).first)
         press(page, "Cancel")
     picture = copy.locator("img[src^=files]").evaluate("image => image.src")
     assert page.evaluate("window.hacked") is None

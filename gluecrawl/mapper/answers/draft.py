@@ -132,36 +132,9 @@ class Draft:
 
     def _column(self, given: ColumnAnswer, skeleton: Skeleton) -> Column:
         declared = next((column.type for column in self.wanted.columns if column.name == given.name), None)
-        type = declared or given.type or "text"
         if not given.at:
-            return Column(given.name, type)
-        locator, several = locate(given.at, skeleton)
-        elements = _elements(locator, skeleton)
-        without = [_css(given.without)] if given.without and elements else []
-        is_price = "price" in meanings_of(given.name.replace("_", " "))
-        if is_price and elements and not any(element.closest(STRUCK) is not None for element in elements):
-            without.append(STRUCK)  # the samples may have had no sale on
-        each: Locator | None = locator
-        while each is not None:
-            each.pattern = _pattern(given.pattern) or each.pattern
-            each.link = each.link and not given.pattern
-            each.without = ", ".join(filter(None, [each.without, *without])) or None
-            each.join = ", " if several and type != "array" and not each.pattern else each.join
-            each = each.fallback
-        locator = with_spare(locator, skeleton)
-        texts = [text for o, records in skeleton.records for text in o.reader.texts(locator, records[:200]) if text]
-        is_address = bool(texts) and all(map(ADDRESS.match, texts))
-        column = Column(given.name, type, "detail" if given.detail else "listing", **asdict(locator))
-        column.link = column.link or (is_address and "url" in (type, given.type))
-        if type == "date" and not column.pattern and (attribute := _exact_dates(elements, texts)):
-            column.exact = attribute
-        elif not declared and not (is_address if type == "url" else _reads_as(type, texts, skeleton)):
-            column.type = "text"  # which loses nothing
-        if elements and not texts and (locator.header or LABELLED.search(locator.selector or "")):
-            column.type, column.doubt = type, EMPTY_SO_FAR
-        if type == "array" and not several and not is_address:
-            column.split = next((mark for mark in LIST_SEPARATORS if any(mark in text for text in texts)), None)
-        return column
+            return Column(given.name, declared or given.type or "text")
+        return column_at(*locate(given.at, skeleton), given, skeleton, declared)
 
     def _faults(self, config: Config, answer: Answer, cells: Cells) -> Iterator[str]:
         counts = [len(config.row_records(page)) for page in self.listings]
@@ -182,6 +155,39 @@ class Draft:
                 yield f"{column.name}: this reads nothing after the first page."
             elif filled and (twin := seen.setdefault((column.selector, *values), column.name)) != column.name:
                 yield f"{column.name}: this reads the same as {twin}."
+
+
+def column_at(
+    locator: Locator, several: bool, given: ColumnAnswer, skeleton: Skeleton, declared: ColumnType | None
+) -> Column:
+    """A `declared` type stands. Any other gives way to text if the values cannot be read as it."""
+    type = declared or given.type or "text"
+    elements = _elements(locator, skeleton)
+    without = [_css(given.without)] if given.without and elements else []
+    is_price = "price" in meanings_of(given.name.replace("_", " "))
+    if is_price and elements and not any(element.closest(STRUCK) is not None for element in elements):
+        without.append(STRUCK)  # the samples may have had no sale on
+    each: Locator | None = locator
+    while each is not None:
+        each.pattern = _pattern(given.pattern) or each.pattern
+        each.link = each.link and not given.pattern
+        each.without = ", ".join(filter(None, [each.without, *without])) or None
+        each.join = ", " if several and type != "array" and not each.pattern else each.join
+        each = each.fallback
+    locator = with_spare(locator, skeleton)
+    texts = [text for o, records in skeleton.records for text in o.reader.texts(locator, records[:200]) if text]
+    is_address = bool(texts) and all(map(ADDRESS.match, texts))
+    column = Column(given.name, type, "detail" if given.detail else "listing", **asdict(locator))
+    column.link = column.link or (is_address and "url" in (type, given.type))
+    if type == "date" and not column.pattern and (attribute := _exact_dates(elements, texts)):
+        column.exact = attribute
+    elif not declared and not (is_address if type == "url" else _reads_as(type, texts, skeleton)):
+        column.type = "text"  # which loses nothing
+    if elements and not texts and (locator.header or LABELLED.search(locator.selector or "")):
+        column.type, column.doubt = type, EMPTY_SO_FAR
+    if type == "array" and not several and not is_address:
+        column.split = next((mark for mark in LIST_SEPARATORS if any(mark in text for text in texts)), None)
+    return column
 
 
 def _css(written: str) -> str:

@@ -1,8 +1,10 @@
 """The skeleton: a list's records merged, with a numbered line for each part and a few of its values."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+
+from turbohtml import Element
 
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import WHOLE_PAGE, Config
@@ -24,9 +26,18 @@ LEAVES_THE_RECORD = re.compile(r"\.\./|(?:ancestor|following|preceding)[a-z-]*::
 
 
 class Skeleton:
-    """`rows` is a config with no columns yet. Where not all lines fit, those that echo `columns` are shown."""
+    """`rows` is a config with no columns yet. Where not all lines fit, those that echo `columns` are shown.
 
-    def __init__(self, rows: Config, outlines: Sequence[Outline], columns: Sequence[str] = ()) -> None:
+    Of many records only some are merged, `including` these.
+    """
+
+    def __init__(
+        self,
+        rows: Config,
+        outlines: Sequence[Outline],
+        columns: Sequence[str] = (),
+        including: Collection[Element] = (),
+    ) -> None:
         self.rows = rows
         self.is_page = rows.row_selector in (WHOLE_PAGE, "@")
         self.outlines = list(outlines[:MOST_PAGES])
@@ -34,7 +45,8 @@ class Skeleton:
         self.echo = Echo(columns)
         found = [(outline, record) for outline, records in self.records for record in records if rows.data is None]
         elements = [(o, o.body if self.is_page else row) for o, row in found if self.is_page or row in o.mass]
-        self.lines = Lines(spread(elements, MOST_RECORDS), self.echo, self.is_page)
+        merged = dict.fromkeys([*spread(elements, MOST_RECORDS), *(pair for pair in elements if pair[1] in including)])
+        self.lines = Lines(list(merged), self.echo, self.is_page)
         self.numbers = {node: number for number, node in enumerate(self.lines.nodes, 1)}
 
     def __getitem__(self, number: int) -> Node | Field:

@@ -11,7 +11,8 @@ from starlette.routing import Mount, Router
 from starlette.staticfiles import StaticFiles
 
 from gluecrawl.errors import UnknownError
-from gluecrawl.server.dashboard import guard, jobs, new_job, picker, runs, settings, sign_in
+from gluecrawl.server.dashboard import clicks, guard, jobs, new_job, picker, runs, settings, sign_in
+from gluecrawl.server.dashboard.advice import plain
 from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.dashboard.sessions import Sessions
 from gluecrawl.server.errors import as_refusal
@@ -20,7 +21,7 @@ from gluecrawl.server.routing import Endpoint, HandlerPool, routes
 from gluecrawl.server.service import Service
 
 logger = logging.getLogger(__name__)
-ENDPOINTS = [each for pages in (jobs, new_job, picker, runs, settings, sign_in) for each in pages.endpoint]
+ENDPOINTS = [each for pages in (clicks, jobs, new_job, picker, runs, settings, sign_in) for each in pages.endpoint]
 
 
 class Dashboard:
@@ -61,8 +62,9 @@ def _refuse(call: Call, error: Exception) -> Response:
     refusal = as_refusal(error)
     if refusal.status == 500:
         logger.error("The dashboard met a fault", exc_info=error)
+    problem = plain(str(refusal), in_picker="/check" in call.request.headers.get("referer", ""))
     if call.scripted or refusal.code == "foreign_host":
-        return PlainTextResponse(str(refusal), refusal.status)
+        return PlainTextResponse(problem, refusal.status)
     if refusal.status == 401:
         return call.page("sign_in", 401, problem=None if refusal.code == "signed_out" else str(refusal))
-    return call.page("error", refusal.status, problem=str(refusal), missing=refusal.status == 404)
+    return call.page("error", refusal.status, problem=problem, missing=refusal.status == 404)

@@ -72,6 +72,9 @@ class Call:
         """A field of the form, or else of the query."""
         return (self.form if self.request.method == "POST" else self.request.query_params).get(name, "").strip()
 
+    def texts(self, name: str) -> list[str]:
+        return (self.form if self.request.method == "POST" else self.request.query_params).getlist(name)
+
     def number(self, name: str, default: int) -> int:
         text = self.text(name)
         return int(text) if text.isdecimal() and len(text) < 10 else default
@@ -88,7 +91,7 @@ class Call:
 
     def page(self, template: str, status: int = 200, **context: Any) -> Response:
         user, notes, secret = self.signed_in, [], None
-        if user and not self.scripted and status == 200:
+        if user and not self.scripted and status == 200 and template != "copying":  # which is gone in a moment
             (notes, secret), (user.notes, user.secret) = (user.notes, user.secret), ([], None)
         shared = {"user": user, "notes": notes, "secret": secret, "here": self.here, "path": self.request.url.path}
         return HTMLResponse(templates.get_template(f"{template}.html").render(shared | context), status)

@@ -1,78 +1,81 @@
 """Check and correct: the saved copy of a job's pages beside its rows. Every correction is an action."""
 
 from typing import Any, get_args
+from urllib.parse import urlencode
 
+from msgspec.structs import replace
 from starlette.responses import HTMLResponse, Response
 
 from gluecrawl.columns import ColumnType, DateOrder, Row, WantedColumn, parse_columns
 from gluecrawl.errors import UnknownError, UsageError
 from gluecrawl.extract.cells import Reader
-from gluecrawl.extract.config import Config, Source, load_config
+from gluecrawl.extract.config import Config, Source, dump_config
 from gluecrawl.extract.paging import next_fetch
-from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.spec import Action, plan_remap
 from gluecrawl.pages.page import Page
 from gluecrawl.server.dashboard import guard, marking
 from gluecrawl.server.dashboard.calls import Call
-from gluecrawl.server.errors import RefusalError
+from gluecrawl.server.dashboard.copies import as_shown, config_of, copy_of, job_to_correct, state_of
+from gluecrawl.server.dashboard.runs import is_acceptable
 from gluecrawl.server.limits import NEW_RUNS
 from gluecrawl.server.routing import Endpoints
-from gluecrawl.store import configs, locks, snapshots
+from gluecrawl.store import jobs, locks, runs, snapshots
+from gluecrawl.store.database import seconds_since
 
 endpoint = Endpoints()
 ROWS_SHOWN = 100
+FRESH_SECONDS = 3600
+TABS = {"listing": "Listing", "listing2": "Page 2", "detail": "Detail page", "detail2": "Another", "detail3": "A third"}
 
 
 @endpoint("GET", "/jobs/{job}/check")
 def check(call: Call) -> Response:
-    db, job, config = call.db, _job(call), _config(call)
-    saved = snapshots.times(db, job)
-    source = _source(call) if "detail" in saved else "listing"
-    listing, detail = snapshots.page_with_rows(db, job), snapshots.page(db, job, "detail")
-    rows = config.rows(listing) if config and listing else []
-    following = next_fetch(config.pager, listing, len(rows)) if config and listing else None
+    job, config, copy = job_to_correct(call), config_of(call), copy_of(call)
+    if config is None or copy is None:
+        return call.page("copying", job=job, live=locks.is_held(call.db.path, job.id))
+    source = call.text("source") if call.text("source") in TABS.keys() & copy.pages.keys() else "listing"
+    listings = copy.samples.listings(config)
+    listing = listings[-1] if source == "listing2" else listings[0]
+    rows = config.rows(listing)
+    on_details = _add_details(rows, config, listing, copy.samples.details)
+    latest = next(iter(runs.list_runs(call.db, job, 1)), None)
     return call.page(
         "check",
         job=job,
         config=config,
+        state=state_of(call),
         source=source,
-        saved=saved,
-        shown=detail if source == "detail" else snapshots.page(db, job, "listing"),
+        tabs={role: label for role, label in TABS.items() if role in copy.pages},
+        shown=copy.pages[source],
+        saved_at=copy.time,
+        is_old=seconds_since(copy.time) > FRESH_SECONDS,
         row_count=len(rows),
         rows=rows[:ROWS_SHOWN],
-        detail_row=_add_detail(rows, config, listing, detail) if config and listing and detail else None,
-        following=following,
-        types=get_args(ColumnType),
-        live=not saved and locks.is_held(db.path, job.id),
+        on_details=on_details,
+        following=next_fetch(config.pager, listing, len(rows)),
+        acceptable=latest and is_acceptable(call, latest),
     )
 
 
 @endpoint("GET", "/jobs/{job}/copy/{source}")
 def show_copy(call: Call) -> Response:
-    source: Source = "detail" if call.request.path_params["source"] == "detail" else "listing"
-    db, job, page = call.db, _job(call), _saved_page(call, source)
-    html = marking.marked_html(
-        page, source, _config(call), snapshots.page(db, job, "data"), snapshots.file_names(db, job)
-    )
+    db, job, role = call.db, job_to_correct(call), call.request.path_params["source"]
+    page = snapshots.page(db, job, role) if role in TABS else None  # of its own, since marking changes it
+    if page is None:
+        raise UnknownError("No copy of that page is saved. Reload the page.")
+    source: Source = "detail" if role.startswith("detail") else "listing"
+    data = snapshots.page(db, job, "data")
+    html = marking.marked_html(page, source, config_of(call), data, snapshots.file_names(db, job))
     return HTMLResponse(html, headers={"Content-Security-Policy": guard.COPY_POLICY})
 
 
 @endpoint("GET", "/jobs/{job}/copy/files/{name}", embedded=True)
 def show_file(call: Call) -> Response:
-    file = snapshots.file(call.db, _job(call), call.request.path_params["name"])
+    file = snapshots.file(call.db, job_to_correct(call), call.request.path_params["name"])
     if file is None:
         return Response(status_code=404)
     headers = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
     return Response(file.body, media_type=file.content_type, headers=headers)
-
-
-@endpoint("GET", "/jobs/{job}/pick")
-def offer(call: Call) -> Response:
-    """The form for what was clicked, or for a value to type."""
-    job, source, config = _job(call), _source(call), _config(call)
-    clicked = marking.clicked(_saved_page(call, source), source, config, call.number("element", -1))
-    names = [column.name for column in (config.columns if config else job.target.columns)]
-    return call.page("pick", job=job, source=source, clicked=clicked, names=names)
 
 
 @endpoint("POST", "/jobs/{job}/copy", limit=NEW_RUNS)
@@ -82,7 +85,8 @@ def save_copy(call: Call) -> Response:
 
 @endpoint("POST", "/jobs/{job}/pin", limit=NEW_RUNS)
 def pin(call: Call) -> Response:
-    job, config = _job(call), _config(call)
+    """A value that was typed, for those who do not click."""
+    job, config = job_to_correct(call), config_of(call)
     name, value = call.form.get("column") or call.text("new_name"), call.text("value")
     if not (name and value) or "=" in name:
         raise UsageError("Give a value as the page shows it, and a name for the column with no = in it.")
@@ -90,13 +94,13 @@ def pin(call: Call) -> Response:
     parse_columns(map(WantedColumn, [*others, name]))
     options, action = plan_remap(job, {"example": {name: value}})
     if action.name == "pin":
-        action = Action("pin", {"on_detail": _source(call) == "detail"})
+        action = Action("pin", {"on_detail": call.text("source").startswith("detail")})
     return _back(call, call.service.run_action(job, options, action))
 
 
 @endpoint("POST", "/jobs/{job}/column", limit=NEW_RUNS)
 def change_column(call: Call) -> Response:
-    config, name, new_name = _config(call), call.form.get("name", ""), call.text("new_name")
+    config, name, new_name = config_of(call), call.form.get("name", ""), call.text("new_name")
     type, _, order = call.text("type").partition(":")
     if type not in get_args(ColumnType) or order not in ("", *get_args(DateOrder)):
         raise UsageError(f"Choose one of the types {', '.join(get_args(ColumnType))}.")
@@ -113,52 +117,37 @@ def drop_column(call: Call) -> Response:
     return _run(call, "drop_column", column=call.form.get("name", ""))
 
 
-@endpoint("POST", "/jobs/{job}/next", limit=NEW_RUNS)
-def set_next_link(call: Call) -> Response:
-    return _run(call, "set_next_link", url=call.text("url"))
+@endpoint("POST", "/jobs/{job}/pager/drop", limit=NEW_RUNS)
+def drop_pager(call: Call) -> Response:
+    config = replace(as_shown(call)[1], pager=None, count=None)
+    return _run(call, "verify", config=dump_config(config), change="The list has no next page.")
+
+
+@endpoint("POST", "/jobs/{job}/doubt", limit=NEW_RUNS)
+def answer_doubt(call: Call) -> Response:
+    """With one of its alternatives, or else by keeping what the mapper chose."""
+    config, number = as_shown(call)[1], call.number("alternative", 0)
+    if 0 < number <= len(config.alternatives):
+        taken = config.alternatives[number - 1]
+        return _run(call, "correct", config=dump_config(config.taking(taken)), change=f"Chose {taken.shows}.")
+    jobs.accept_doubts(call.db, call.job, config.doubts[call.number("doubt", 0) :][:1])
+    return _back(call, [])
 
 
 def _run(call: Call, action: str, **arguments: Any) -> Response:
-    job = _job(call)
+    job = job_to_correct(call)
     options, _ = plan_remap(job, {})
     return _back(call, call.service.run_action(job, options, Action(action, arguments)))
 
 
 def _back(call: Call, notes: list[str]) -> Response:
-    return call.go(f"/jobs/{call.job.id}/check?source={_source(call)}", *notes)
+    return call.go(f"/jobs/{call.job.id}/check?{urlencode({'source': call.text('source')})}", *notes)
 
 
-def _job(call: Call) -> Job:
-    if call.job.kind != "scrape":
-        raise UsageError("A crawl has no columns to check. Open one of its runs to see its pages.")
-    if not call.user.may_steer(call.job):
-        advice = "Sign in with the link that `gluecrawl serve` prints, or create a new job."
-        raise RefusalError(
-            403, "not_local", f"This job belongs to the local user, so a key cannot correct it. {advice}"
-        )
-    return call.job
-
-
-def _source(call: Call) -> Source:
-    return "detail" if call.text("source") == "detail" else "listing"
-
-
-def _config(call: Call) -> Config | None:
-    job = _job(call)
-    return load_config(configs.get(call.db, job).config) if job.config_version else None
-
-
-def _saved_page(call: Call, source: Source) -> Page:
-    if page := snapshots.page(call.db, _job(call), source):
-        return page
-    raise UnknownError("No copy of that page is saved. Reload the page.")
-
-
-def _add_detail(rows: list[Row], config: Config, listing: Page, detail: Page) -> int | None:
-    """Fill in the row that the saved detail page belongs to, and return its place."""
+def _add_details(rows: list[Row], config: Config, listing: Page, details: list[Page]) -> dict[int, Page]:
+    """Fill in the rows that the saved detail pages belong to, and return those by their places."""
     links = Reader(listing).texts(config.detail_link, config.row_records(listing)) if config.detail_link else []
-    if detail.request.url not in links:
-        return None
-    place = links.index(detail.request.url)
-    rows[place] |= config.read_detail(detail).cells
-    return place
+    found = {links.index(page.request.url): page for page in details if page.request.url in links}
+    for place, page in found.items():
+        rows[place] |= config.read_detail(page).cells
+    return found

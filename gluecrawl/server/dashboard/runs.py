@@ -20,6 +20,7 @@ from gluecrawl.server.streaming import download, streamed
 from gluecrawl.store import browsing, items, lifecycle, runs
 from gluecrawl.store.database import Database, connect, id_range
 from gluecrawl.store.diff import NothingToCompareError, diff
+from gluecrawl.store.runs import Run
 
 endpoint = Endpoints()
 ROWS_A_PAGE = 50
@@ -112,14 +113,14 @@ def _page(call: Call, template: str, **context: Any) -> Response:
         search=call.text("q"),
         live=is_under_way(run),
         error=run.problem or run_record(run).error,
-        acceptable=_is_acceptable(call),
+        acceptable=is_acceptable(call, run),
         **context,
     )
 
 
-def _is_acceptable(call: Call) -> bool:
+def is_acceptable(call: Call, run: Run) -> bool:
     with suppress(GluecrawlError):
-        return call.run.verdict != "ok" and lifecycle.acceptable_run(call.db, call.job).id == call.run.id
+        return run.verdict != "ok" and lifecycle.acceptable_run(call.db, call.job).id == run.id
     return False
 
 

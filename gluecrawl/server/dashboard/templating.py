@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from gluecrawl.server.dashboard.advice import label_of, plain
 from gluecrawl.store.database import seconds_since
 from gluecrawl.store.runs import Run
 from gluecrawl.version import __version__
@@ -16,11 +17,15 @@ MAX_CELL_LENGTH = 1000
 
 
 def when(time: str) -> Markup:
+    """The page's script puts the reader's own date and hour in its place."""
+    return Markup('<time datetime="{}" title="{}">{} UTC</time>').format(time, ago(time), time[:16].replace("T", " "))
+
+
+def ago(time: str) -> str:
     seconds = seconds_since(time)
-    words = (
+    return (
         "just now" if 0 <= seconds < 60 else f"{duration(seconds)} ago" if seconds > 0 else f"in {duration(-seconds)}"
     )
-    return Markup('<time datetime="{0}" title="{1} UTC">{2}</time>').format(time, time[:16].replace("T", " "), words)
 
 
 def cell(value: Any) -> str:
@@ -50,6 +55,9 @@ templates.globals["version"] = __version__
 templates.tests["web_address"] = is_web_address
 templates.filters |= {
     "when": when,
+    "ago": ago,
+    "plain": plain,
+    "label": label_of,
     "cell": cell,
     "standing": standing,
     "counted": counted,

@@ -1,21 +1,9 @@
 // What every page has: forms that keep what was typed when they are refused, dialogs, and live progress.
 
+import { UNREACHABLE, ask, pageProblem, show } from "./asking.js";
+
 const LIVE_MILLISECONDS = 700;
 const FOCUSABLE = "a[href], button, input, select, summary, [tabindex]";
-const UNREACHABLE = "The server did not answer. Check that `gluecrawl serve` is still running.";
-const pageProblem = document.getElementById("problem");
-
-async function ask(url, options) {
-  const answer = await fetch(url, { ...options, headers: { "X-Scripted": "1" } }).catch(() => null);
-  if (!answer?.ok) throw new Error(answer ? await answer.text() : UNREACHABLE);
-  return answer;
-}
-
-function show(problem, place = pageProblem) {
-  place.textContent = problem;
-  place.hidden = !problem;
-  if (problem) place.scrollIntoView({ block: "nearest" });
-}
 
 async function send(form, button) {
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
@@ -88,15 +76,6 @@ addEventListener("click", ({ target }) => {
   document.getElementById(target.closest("[data-open]")?.dataset.open)?.showModal();
   target.closest("[data-close]")?.closest("dialog").close();
   for (const menu of document.querySelectorAll(".menu[open]")) if (!target.closest("summary")) menu.open = false;
-});
-// The picker asks through this event, so that errors are shown in one way.
-addEventListener("fill-dialog", async ({ target, detail: url }) => {
-  try {
-    target.innerHTML = await (await ask(url)).text();
-    target.showModal();
-  } catch (error) {
-    show(error.message);
-  }
 });
 // A page that comes back from the history would still have its form marked as busy.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -1,13 +1,64 @@
 // The saved page runs no script. This one listens to it from outside.
 
+import { ask, show } from "./asking.js";
+
+const TYPING_MILLISECONDS = 300;
 const SMALLEST_ZOOM = 0.5;
 const picker = document.querySelector(".picker");
-const frame = picker?.querySelector("iframe");
-const dialog = document.getElementById("pick");
+const frame = picker.querySelector("iframe");
+const panel = document.getElementById("pick");
+let asked = 0;
+let typing;
+let isChosen = false; // the person has picked one of the options
 
-function offer(element = "") {
-  const url = `${picker.dataset.pick}&element=${encodeURIComponent(element)}`;
-  dialog.dispatchEvent(new CustomEvent("fill-dialog", { bubbles: true, detail: url }));
+// The panel's form holds the clicks so far. Any change to it is sent back, and the server draws it anew.
+async function redraw(change) {
+  const fields = new URLSearchParams(panel.hidden ? { state: picker.dataset.state } : new FormData(panel.firstElementChild));
+  fields.delete("csrf");
+  change(fields);
+  isChosen = fields.has("option") && (isChosen || fields.get("option") !== "0");
+  clearTimeout(typing);
+  const turn = ++asked;
+  picker.ariaBusy = "true";
+  try {
+    const html = await (await ask(`${picker.dataset.home}/clicks?${fields}`)).text();
+    if (turn !== asked) return;
+    const focused = panel.contains(document.activeElement) ? document.activeElement : null;
+    panel.innerHTML = html;
+    const again = focused?.name && panel.querySelector(`[name=${focused.name}]:not([type=radio]:not(:checked))`);
+    again?.focus?.();
+    if (again?.type === "text") {
+      again.value = focused.value;
+      again.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+    }
+    showPanel(true);
+  } catch (error) {
+    show(error.message);
+  }
+  if (turn === asked) picker.ariaBusy = null;
+}
+
+function showPanel(open) {
+  panel.hidden = !open;
+  document.getElementById("rows").hidden = open;
+  const marked = new Set(open ? panel.firstElementChild.dataset.marked.split(" ") : []);
+  for (const element of within("[data-gc-element]")) element.toggleAttribute("data-gc-proposed", marked.has(placeOf(element)));
+  within(":root")[0].toggleAttribute("data-gc-proposing", open);
+}
+
+function placeOf(element) {
+  return `${picker.dataset.source}:${element.dataset.gcElement}`;
+}
+
+// While clicks are gathered, another tab changes only the frame.
+function switchTab(event) {
+  const tab = event.target.closest("[data-role]");
+  if (!tab || panel.hidden) return;
+  event.preventDefault();
+  for (const each of picker.querySelectorAll("[data-role]")) each.ariaCurrent = each === tab ? "page" : null;
+  delete picker.dataset.ready;
+  picker.dataset.source = tab.dataset.role;
+  frame.contentWindow.location.replace(`${picker.dataset.home}/copy/${tab.dataset.role}`);
 }
 
 // A page can name its forms and images after the document's own methods, so these are called from the prototype.
@@ -27,7 +78,9 @@ function meant(event) {
     const box = element.getBoundingClientRect();
     return box.left <= event.clientX && event.clientX <= box.right && box.top <= event.clientY && event.clientY <= box.bottom;
   };
-  return (under.find((element) => shows(element) && isAt(element)) ?? event.target).closest("[data-gc-element]");
+  // An icon shows no text, and must not give way to the text of a box around it.
+  const found = under.find((element) => shows(element) && isAt(element));
+  return (found && !found.contains(event.target) ? found : event.target).closest("[data-gc-element]");
 }
 
 function point(row) {
@@ -35,12 +88,15 @@ function point(row) {
   for (const cell of within("[data-gc-row]")) cell.toggleAttribute("data-gc-pointed", cell.dataset.gcRow === row);
 }
 
-// Banners and pop-ups wait for a script to close them.
+// Banners and pop-ups wait for a script to close them. A floating pager is put where it covers nothing.
 function removeOverlays() {
   for (const element of within("body *")) {
     const floats = frame.contentWindow.getComputedStyle(element).position === "fixed";
-    if (floats && !element.matches(":has([data-gc-colour], [data-gc-next], main, h1)")) {
-      element.style.setProperty("display", "none", "important");
+    if (!floats || element.matches(":has([data-gc-colour], main, h1)")) continue;
+    const isBar = element.getBoundingClientRect().height < frame.clientHeight / 3 && element.matches("a, :has(a, button)");
+    const isPopUp = element.matches("[role*=dialog], [class*=cookie i], [id*=cookie i], [class*=consent i], [id*=consent i]");
+    for (const [name, value] of isBar && !isPopUp ? [["position", "static"], ["transform", "none"]] : [["display", "none"]]) {
+      element.style.setProperty(name, value, "important");
     }
   }
 }
@@ -56,7 +112,12 @@ function listen() {
   let hovered;
   view.addEventListener("click", (event) => {
     event.preventDefault();
-    offer(meant(event)?.dataset.gcElement);
+    const element = meant(event);
+    if (!element) return;
+    redraw((fields) => {
+      fields.append("at", placeOf(element));
+      fields.delete("option");
+    });
   });
   view.addEventListener("mousemove", (event) => {
     const element = meant(event);
@@ -70,18 +131,37 @@ function listen() {
   fit();
   const top = within("[data-gc-colour]").map((cell) => cell.getBoundingClientRect().top).find(Boolean);
   if (top > view.innerHeight * 0.6) view.scrollTo({ top: top - view.innerHeight * 0.25, behavior: "instant" });
+  showPanel(!panel.hidden);
   picker.dataset.ready = "";
 }
 
-if (picker) {
-  if (frame.contentDocument.readyState === "complete" && frame.contentWindow.location.href !== "about:blank") listen();
-  else frame.addEventListener("load", listen);
-  addEventListener("resize", fit);
-  picker.querySelector("[data-type-value]").addEventListener("click", () => offer());
-  picker.querySelector("tbody")?.addEventListener("mouseover", ({ target }) => point(target.closest("tr")?.dataset.row));
-  dialog.addEventListener("click", ({ target }) => {
-    if (!target.matches("[data-value]")) return;
-    dialog.querySelector("[name=value]").value = target.dataset.value;
-    for (const chip of dialog.querySelectorAll("[data-value]")) chip.ariaPressed = String(chip === target);
+if (frame.contentDocument.readyState === "complete" && frame.contentWindow.location.href !== "about:blank") listen();
+frame.addEventListener("load", listen);
+addEventListener("resize", fit);
+picker.querySelector(".tabs").addEventListener("click", switchTab);
+picker.querySelector("tbody").addEventListener("mouseover", ({ target }) => point(target.closest("tr")?.dataset.row));
+panel.addEventListener("change", ({ target }) => {
+  if (target.type !== "text") redraw((fields) => target.name === "option" || fields.delete("option"));
+});
+// A name says which value is meant, as "link" does. The preview follows the typing, after a pause.
+panel.addEventListener("input", ({ target }) => {
+  if (target.type !== "text") return;
+  picker.ariaBusy = "true";
+  asked++;
+  clearTimeout(typing);
+  typing = setTimeout(() => redraw((fields) => isChosen || fields.delete("option")), TYPING_MILLISECONDS);
+});
+panel.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-leave]")) showPanel(false);
+  if (!target.matches("[data-wrong]")) return;
+  redraw((fields) => {
+    fields.append("wrong", target.dataset.wrong);
+    fields.delete("option");
   });
-}
+});
+// What is saved must be what the preview shows.
+panel.addEventListener("submit", (event) => {
+  if (!picker.ariaBusy) return;
+  event.preventDefault();
+  event.stopPropagation();
+});

@@ -1,0 +1,293 @@
+"""The panel that clicks on the saved page open: what they could mean, what each would read, and saving one.
+
+The form holds all its state. The change that is saved is worked out again from the same fields as its preview.
+"""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, get_args
+
+from msgspec.structs import asdict, replace
+from starlette.responses import Response
+from turbohtml import Element
+
+from gluecrawl.columns import ColumnType, DateOrder, Wanted
+from gluecrawl.errors import GluecrawlError, UsageError
+from gluecrawl.extract.cells import Locator
+from gluecrawl.extract.config import WHOLE_PAGE, Config, dump_config
+from gluecrawl.extract.paging.controls import CONTROLS, control_fetch, label
+from gluecrawl.jobs.spec import Action, plan_remap
+from gluecrawl.mapper import corrections
+from gluecrawl.mapper.clicks import lists
+from gluecrawl.mapper.clicks.samples import Click
+from gluecrawl.mapper.clicks.values import KINDS, MOST_RECORDS, Asked, ValueChoice, columns_for
+from gluecrawl.mapper.goal.goals import read_goal
+from gluecrawl.mapper.verifying.doubts import NOT_FOUND, settled
+from gluecrawl.mapper.verifying.verify import measure
+from gluecrawl.pages.page import Page
+from gluecrawl.pages.text import inline_text
+from gluecrawl.server.dashboard.calls import Call
+from gluecrawl.server.dashboard.copies import as_shown, state_of
+from gluecrawl.server.limits import NEW_RUNS
+from gluecrawl.server.routing import Endpoints
+from gluecrawl.wording import counted
+
+endpoint = Endpoints()
+USES = {
+    "column": "A column",
+    "list": "This list",
+    "skip": "Not a row",
+    "detail": "The row's page",
+    "next": "The next page",
+}
+MOST_CLICKS = 8
+ROWS_SHOWN = 60  # of each page
+LONGEST_PAGER_LABEL = 20
+UNNAMED = "new column"
+
+
+class Option(NamedTuple):
+    kind: str
+    shows: str
+
+
+class PreviewRow(NamedTuple):
+    cells: dict[str, Any]
+    mark: str = ""  # what the form sends to say that this value is wrong
+
+
+@dataclass
+class Proposal:
+    """What the form's fields come to."""
+
+    options: list[Option] = field(default_factory=list)
+    chosen: int = 0
+    action: Action | None = None
+    problem: str | None = None
+    note: str | None = None
+    columns: list[tuple[str, ColumnType]] = field(default_factory=list)
+    pages: list[tuple[str, list[PreviewRow]]] = field(default_factory=list)
+    marked: list[Element] = field(default_factory=list)
+
+
+class Panel:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.copy, self.config = as_shown(call)
+        self.samples = self.copy.samples
+        self.clicks = self._one_in_each_record(self.copy.clicks(call.texts("at")))
+        self.uses = self._uses()
+        self.use = call.text("use") if call.text("use") in self.uses else self.uses[0]
+        self.name = next(iter(call.texts("column")), "") or call.text("new_name")
+        self.proposal = Proposal()
+        try:
+            getattr(self, f"_as_{self.use}")()
+        except GluecrawlError as error:
+            self.proposal.action, self.proposal.problem = None, str(error)
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that are there, and those of the goal that were not found."""
+        asked = [ask.name for ask in read_goal(Wanted(goal=self.call.job.target.goal)).asks]
+        lacked = [name for name in asked if NOT_FOUND.format(name) in self.config.doubts]
+        return list(dict.fromkeys([*(column.name for column in self.config.columns), *lacked]))
+
+    def _one_in_each_record(self, clicks: list[Click]) -> list[Click]:
+        """A later click in the same row takes the place of the earlier one."""
+        if not clicks:
+            raise UsageError("Click a value on the saved page.")
+        details, is_list = self.samples.details, self.call.text("use") == "list"
+        alike = [click for click in clicks if (click.page in details) == (clicks[-1].page in details)]
+        rows = (click.element if is_list else lists.record_of(click, self.config) for click in alike)
+        by_row = {click.page if click.page in details else row: click for click, row in zip(alike, rows, strict=True)}
+        return [*(click for click in by_row.values() if click != clicks[-1]), clicks[-1]][-MOST_CLICKS:]
+
+    def _uses(self) -> list[str]:
+        """The likeliest first."""
+        click, config = self.clicks[-1], self.config
+        if click.page in self.samples.details:
+            return ["column"]
+        control = click.element.closest(CONTROLS)
+        is_link = control is not None and control_fetch(control, click.page) is not None
+        if config.row_selector != WHOLE_PAGE and lists.record_of(click, config) is not None:
+            return ["column", "list", "skip", *["detail"] * is_link]
+        if config.data is not None or config.row_selector == WHOLE_PAGE:
+            return ["column", "list"]
+        if control is None or not is_link or click.page is not self.samples.shown[0]:
+            return ["list", "column"]
+        return ["next", "list", "column"] if len(label(control)) <= LONGEST_PAGER_LABEL else ["list", "column", "next"]
+
+    def _choose(self, options: list[Option], problem: str) -> int:
+        if not options:
+            raise UsageError(problem)
+        self.proposal.options = options
+        self.proposal.chosen = min(self.call.number("option", 0), len(options) - 1)
+        return self.proposal.chosen
+
+    def _as_column(self) -> None:
+        type, _, order = self.call.text("type").partition(":")
+        if type not in ("", *get_args(ColumnType)) or order not in ("", *get_args(DateOrder)):
+            raise UsageError("Choose one of the types.")
+        name, is_new = self.name or UNNAMED, not any(self.call.texts("column"))
+        asked_for = [column.type for column in self.call.job.target.columns if column.name == name]
+        held = [column.type for column in self.config.columns if column.name == name and column.selector]
+        asked = Asked(name, next(iter(held + asked_for), None), type or None, self.call.text("part"))  # type: ignore[arg-type]
+        config, choice = self._value(asked)
+        if is_new and name in (column.name for column in config.columns if column.selector):
+            raise UsageError(f"The column {name!r} is named twice. Choose it under “Column”, or give another name.")
+        config = corrections.with_column(settled(config, [name]), choice.column)
+        if choice.column.source == "detail":
+            config.detail_link = corrections.record_link(
+                config, self.samples.listings(config)[0], self.samples.shown[0]
+            )
+        change = f"Pointed {name} at {choice.clicked!r:.80}."
+        key = [c.name for c in config.columns if c.name != name and c.selector and c.source == choice.column.source]
+        self._propose(config, change, [*key[:1], name], choice, order or None)
+        if not self.name:
+            self.proposal.action = None
+
+    def _value(self, asked: Asked) -> tuple[Config, ValueChoice]:
+        """In the rows as they are, or else in the list that holds the clicks."""
+        config, clicks, samples = self.config, self.clicks, self.samples
+        is_listed = clicks[-1].page not in samples.details
+        has_rows = len(config.missing) < len(config.columns) or not is_listed
+        found = columns_for(clicks, config, samples, asked) if has_rows else []
+        if not found and is_listed and not (asked.part and has_rows and self.uses[0] == "column"):
+            rows, records = lists.lists_holding(clicks, samples)[0]
+            is_same = config.data is None and has_rows and records == config.records(samples.shown[0])
+            if not is_same and (rows.row_selector != WHOLE_PAGE or not has_rows):
+                config = lists.moved_to(rows, config, samples)
+                found = columns_for(clicks, config, samples, asked)
+                self.proposal.note = f"This makes a list of {counted(len(records), 'row')} the job's rows."
+        wrong = set(self.call.texts("wrong"))
+        right = [each for each in found if wrong.isdisjoint(f"{n}:{text}" for n, text in enumerate(each.texts))]
+        right = [each for each in right if not wrong or each.kind == found[0].kind or each.clicked == found[0].clicked]
+        problem = "Nothing can be read there. Click the value itself, or another one like it."
+        problem = "That is not a part of the text. Copy it from the page." if asked.part else problem
+        problem = "Click the right value of that row on the saved page." if found else problem
+        options = [Option(each.kind, " · ".join(_distinct([each.clicked, *each.texts]))) for each in right]
+        return config, right[self._choose(options, problem)]
+
+    def _as_detail(self) -> None:
+        found = columns_for(self.clicks, self.config, self.samples, Asked("url"))
+        links = [each for each in found if each.kind == KINDS["link"]]
+        options = [Option(each.kind, " · ".join(_distinct(each.texts))) for each in links]
+        column = links[self._choose(options, "That is no link. Click the link to a row's own page.")].column
+        link = Locator(**{name: value for name, value in asdict(column).items() if name in Locator.__struct_fields__})
+        change = "Chose the link to each row's own page."
+        self.proposal.action = Action(
+            "correct", {"config": dump_config(replace(self.config, detail_link=link)), "change": change}
+        )
+        self.proposal.note = "Columns from detail pages will be read from where this link leads."
+
+    def _as_list(self) -> None:
+        found = lists.lists_holding(self.clicks, self.samples)
+        options = [
+            Option(
+                "The page as one row" if rows.row_selector == WHOLE_PAGE else counted(len(records), "row"),
+                _starts(records),
+            )
+            for rows, records in found
+        ]
+        rows, records = found[self._choose(options, "")]
+        config = lists.moved_to(rows, self.config, self.samples)
+        if len(config.missing) == len(config.columns):
+            raise UsageError("None of the columns was found in these rows. Choose “A column”, and say which this is.")
+        self._propose(config, f"Chose a list of {counted(len(records), 'row')}.")
+        self.proposal.marked = records
+
+    def _as_skip(self) -> None:
+        found = lists.ways_to_skip(self.clicks, self.config, self.samples)
+        options = [Option(f"Leave out {counted(len(records), 'row')}", _starts(records)) for _, records in found]
+        config, records = found[self._choose(options, "Nothing in the page's markup tells this row from the others.")]
+        self._propose(config, f"Left out rows like {inline_text(records[0])!r:.80}.")
+        self.proposal.marked = records
+
+    def _as_next(self) -> None:
+        click = self.clicks[-1]
+        control = click.element.closest(CONTROLS)
+        if control is not None and (fetch := control_fetch(control, click.page)):
+            self.proposal.marked = [control]
+            self.proposal.note = f"It leads to {fetch.url}. It is tried on the following pages before it is saved."
+            self.proposal.action = Action("set_next_link", {"url": fetch.url})
+            if not self.call.job.config_version:
+                raise UsageError("Save a column first, then choose the next page.")
+
+    def _propose(
+        self,
+        config: Config,
+        change: str,
+        names: list[str] | None = None,
+        choice: ValueChoice | None = None,
+        order: Any = None,
+    ) -> None:
+        """The preview is what a run would read from the saved pages."""
+        config, samples, proposal = deepcopy(config), self.samples, self.proposal
+        listings = samples.listings(config)
+        measure(config, listings, samples.details, Wanted(date_order=order))
+        shown = [c for c in config.columns if (c.name in names if names else c.source == "listing" and c.selector)]
+        proposal.columns = [(c.name, c.type) for c in sorted(shown, key=lambda c: [c.name] == (names or [])[-1:])]
+        proposal.action = Action("correct", {"config": dump_config(config), "change": change})
+        marks = [f"{n}:{text}" for n, text in enumerate(choice.texts)] if choice else []
+        source = choice.column.source if choice else "listing"
+        if source == "detail":
+            rows = [
+                PreviewRow(config.read_detail(p).cells, mark) for p, mark in zip(samples.details, marks, strict=False)
+            ]
+            proposal.pages = [(counted(len(rows), "detail page"), rows)]
+        else:
+            proposal.pages = _listing_previews(config, listings, marks)
+        if choice and (source == "detail" or config.data is None):
+            for page in samples.details if source == "detail" else listings:
+                proposal.marked += [e for row in config.elements(page, source) for e in row[choice.column.name]]
+
+
+def _listing_previews(config: Config, listings: list[Page], marks: list[str]) -> list[tuple[str, list[PreviewRow]]]:
+    previews, left = [], iter(marks)
+    for number, page in enumerate(listings, 1):
+        # A choice has a text for every record, also for one with no cell, which is no row.
+        by_record = {_key(record): next(left, "") for record in config.records(page)[:MOST_RECORDS]}
+        pairs = zip(config.rows(page), config.row_records(page), strict=True)
+        rows = [PreviewRow(cells, by_record.get(_key(record), "")) for cells, record in pairs]
+        previews.append((f"Page {number}: {counted(len(rows), 'row')}", rows[:ROWS_SHOWN]))
+    return previews
+
+
+def _key(record: Any) -> Any:
+    return record if isinstance(record, Element) else repr(record)
+
+
+def _distinct(texts: list[str | None]) -> list[str]:
+    return [text[:80] for text in dict.fromkeys(texts) if text][:3]
+
+
+def _starts(records: list[Element]) -> str:
+    return " · ".join(_distinct([inline_text(record)[:50] for record in records[:3]]))
+
+
+@endpoint("GET", "/jobs/{job}/clicks")
+def show_panel(call: Call) -> Response:
+    panel = Panel(call)
+    places = panel.copy.places
+    return call.page(
+        "clicks",
+        job=call.job,
+        panel=panel,
+        proposal=panel.proposal,
+        given=call.text,
+        wrong=call.texts("wrong"),
+        clicked=[places[click.element] for click in panel.clicks],
+        marked=[places[element] for element in panel.proposal.marked if element in places],
+        state=state_of(call),
+        uses=USES,
+    )
+
+
+@endpoint("POST", "/jobs/{job}/clicks", limit=NEW_RUNS)
+def save(call: Call) -> Response:
+    panel = Panel(call)
+    if panel.proposal.action is None:
+        raise UsageError(panel.proposal.problem or "Choose the column, or give the new one a name.")
+    notes = call.service.run_action(call.job, plan_remap(call.job, {})[0], panel.proposal.action)
+    role = "detail" if panel.clicks[-1].page in panel.samples.details else "listing"
+    return call.go(f"/jobs/{call.job.id}/check?source={role}", *notes)
