@@ -50,8 +50,7 @@ def test_a_link_with_no_rows_or_one_that_stops_short_is_refused():
     pages = site_with(lambda at: link(1, "More") if at == 0 else link(2, "Elm") + link(0, "Top"))
     with pytest.raises(MappingError, match="not the next page"):
         paged_by(CONFIG, f"{HOME}/about", pages[0], SavedPages(pages))
-    pages = site_with(
-        lambda at: link(1, "More") if at == 0 else link(at + 1, f"Tree {at}") + link(0, "More") + "<b>here</b>"
-    )
+    aside = '<a href="/help">More</a>'
+    pages = site_with(lambda at: link(1, "More") if at == 0 else aside + link(at + 1, f"Tree {at}") + aside)
     with pytest.raises(MappingError, match="has more rows"):
         paged_by(CONFIG, pages[1].url, pages[0], SavedPages(pages[:4]))
