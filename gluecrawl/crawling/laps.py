@@ -26,6 +26,8 @@ class Lap:
         self._seen: set[int] = set()
         self._last: list[int] = []
         self._order = 0
+        self._overlaps: set[int] = set()  # how many repeats the pages between the first and the latest had
+        self._overlap: int | None = None
         self._before = (before._order, before.shown) if before else None
 
     def sift(self, rows: list[str], tokens: list[str], linked: bool) -> list[bool] | None:
@@ -37,6 +39,9 @@ class Lap:
             self._seen.clear()
         self._seen |= distinct
         self._last, self._order = keys, hash((self._order, *keys))
+        if self._overlap is not None:
+            self._overlaps.add(self._overlap)
+        self._overlap = len(again) if last else None
         self.shown += len(keys)
         self.twins += len(keys) - len(distinct)
         self.linked &= linked
@@ -53,21 +58,27 @@ class Lap:
     def has_all(self, rows: list[str], tokens: list[str]) -> bool:
         return self._seen.issuperset(map(hash, zip(rows, tokens, strict=False)))
 
-    def rule(self, trail: Trail, may_repeat: bool, in_turn: bool = True) -> Ruling:
-        """At the listing's end: keep this lap alone, merge the laps, read it again, or give up.
+    @property
+    def _is_regular(self) -> bool:
+        """Whether the pages overlap by design: each has the pinned rows, or begins with the last of the one before."""
+        if self.shuffled or len(self._overlaps) > 1:
+            return False
+        return (self._overlap or 0) <= min(self._overlaps) if self._overlaps else not self.pushed
 
-        Rows that are added only push others on, so nothing is lost if the pages were fetched `in_turn`.
-        """
+    def rule(self, trail: Trail, may_repeat: bool) -> Ruling:
+        """At the listing's end: keep this lap alone, merge the laps, read it again, or give up."""
         # Where equal rows share a page, many more will meet across pages.
         by_chance = self.repeats <= 3 * self.twins * trail.pages
         is_counted = self.linked and 0 < trail.total <= trail.rows and not trail.rough
-        doubtful = 0 if by_chance or is_counted else self.shuffled if self.linked else self.repeats
-        has_grown = not trail.lap and (trail.rose or (self.pushed and not in_turn and not is_counted))
-        if not (doubtful or trail.fell or has_grown):
+        is_doubtful = not (by_chance or is_counted or (self.linked and self._is_regular))
+        if not (is_doubtful or trail.fell or (trail.rose and not trail.lap)):
             return "keep"
         if self._before and self._before[0] == self._order:  # the site always shows it so
-            is_short = self.linked and trail.total and not trail.rough
-            return "moving" if self.shuffled > (0 if is_short else max(1, _FEW * self.shown)) and doubtful else "keep"
+            may_be_twins = not self.linked and (self._is_regular or self.repeats <= max(1, _FEW * self.shown))
+            return "moving" if is_doubtful and not may_be_twins else "keep"
+        # New rows only push the others on, which loses none now that no page is fetched ahead of its turn.
+        if trail.lap and self.linked and self.pushed and not (self.shuffled or trail.fell):
+            return "keep"
         if trail.fell or trail.rose or (self._before and self._before[1] != self.shown):
             self.merged.clear()  # some of those records may be gone
         elif trail.lap and len(self.merged) == (trail.total if trail.total and not trail.rough else self.shown):

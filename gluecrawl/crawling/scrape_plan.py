@@ -1,6 +1,5 @@
 """A scrape: listing pages by their pager, and each row's detail page."""
 
-import re
 from functools import cached_property
 from itertools import compress, count
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from gluecrawl.crawling.laps import Lap
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.request import Outcome, Reading, Request
+from gluecrawl.crawling.second_looks import coming_after
 from gluecrawl.exports.data import json_text
 from gluecrawl.extract.paging import guesses_end, predict
 from gluecrawl.extract.paging.addresses import positions
@@ -34,6 +34,7 @@ MOST_LOOSE_ENDS = 20
 
 class ScrapePlan(Plan):
     preview = False
+    may_guess = True  # whether a page that nothing speaks of may be asked for
     may_repeat = True  # whether a listing may be read again
     skips_known = False
     _guesses: tuple[Request, ...] = ()
@@ -119,6 +120,9 @@ class ScrapePlan(Plan):
         elif self._has_given_way(request, outcome, reading):
             error = f"it now redirects to {outcome.url}, which has other rows"
             self._record_unread(request, Outcome(request.url, 302, error=error, lost=True))
+        elif request.paged and self._has_left_listing(request, outcome, reading):
+            error = f"it redirects to {outcome.url}, which is no page of this listing"
+            self._record_unread(request, Outcome(request.url, 302, error=error, lost=True))
         elif self._is_new(request, outcome) and (
             not reading.digest or self.frontier.claim(f"{reading.digest}{_lap(request) or ''}")
         ):
@@ -154,6 +158,13 @@ class ScrapePlan(Plan):
             return False
         before = self.earlier.read_at(request.key)
         return before not in (None, outcome.url) and not self.earlier.had_most_of(reading.items)
+
+    def _has_left_listing(self, request: Request, outcome: Outcome, reading: Reading) -> bool:
+        """Whether a redirect has dropped the page's number, and led to rows that the run has not seen."""
+        if outcome.url == request.url or not reading.items or positions(outcome.url) or not positions(request.url):
+            return False
+        is_elsewhere = split(outcome.url)[1] != split(request.url)[1]
+        return is_elsewhere and not items.count_known(self.db, self.run, reading.items)
 
     def _record_repeat(self, request: Request, outcome: Outcome, reading: Reading) -> None:
         """A page that was read before gives no rows. Its pager still counts if it was the same page by another name."""
@@ -250,7 +261,7 @@ class ScrapePlan(Plan):
         lap, profile = self._laps.pop(trail.start, None) or Lap(), self.progress.profile
         first = msgspec.json.decode(self.frontier.request(trail.start or request.id), type=Request)
         may_repeat = self.may_repeat and self.room > 0 and not (self.preview or first.paged)
-        ruling = lap.rule(trail, may_repeat, in_turn=not self._guessed_to)
+        ruling = lap.rule(trail, may_repeat)
         if ruling == "again":
             self._laps[trail.start] = Lap(lap)
             return self._add(replace(first, trail=Trail(trail.start, trail.lap + 1, trail.whole)), request.id)
@@ -294,9 +305,9 @@ class ScrapePlan(Plan):
         ended, went_on = self.earlier.way_on(request.key) if self.earlier else (False, None)
         if (ended and has_rows) or len(self.progress.loose_ends) >= MOST_LOOSE_ENDS or request.method != "GET":
             return
-        if not has_rows or went_on or trail.size == trail.full:
+        if not has_rows or went_on or (trail.size == trail.full and self.may_guess):
             before = trail.url_before if has_rows else trail.last_url
-            fetches = _coming_after(before, request.fetch) if request.paged else []
+            fetches = coming_after(before, request.fetch) if request.paged else []
             if went_on and not fetches and any(positions(went_on).values()):
                 fetches = [Fetch(went_on, headers=request.headers)]
             fetches = fetches[: 2 if has_rows and not went_on else 1]  # else a page there is no surprise
@@ -345,15 +356,6 @@ class ScrapePlan(Plan):
 
 def _lap(request: Request) -> int:
     return request.trail.lap if request.trail else 0
-
-
-def _coming_after(before: str, last: Fetch) -> list[Fetch]:
-    """The two pages after the last. A listing's first page often has no number, so then the second's says the step."""
-    numbers = list(positions(last.url).values())
-    if (fetches := predict(replace(last, url=before), last, 2)) or len(numbers) != 1 or not numbers[0]:
-        return fetches
-    first = re.sub(rf"(.*\D){numbers[0]}(?!\d)", rf"\g<1>{int(numbers[0] == 2)}", last.url, count=1)
-    return predict(replace(last, url=first), last, 2)
 
 
 def _is_members_only(outcome: Outcome) -> bool:

@@ -205,6 +205,7 @@ class Session:
             plan.limit, plan.capped = max(cap - self._pages_read, 0), True
         if plan.reader.config.endpoint and self.spec.urls:
             raise UsageError("This job reads a JSON endpoint of its own start URL. Make a new job for other URLs.")
+        plan.may_guess = not self.downloader.is_watched
         plan.preview, plan.may_repeat = self.spec.preview, self._may_repeat
         plan.skips_known = self.options.only_new and plan.may_repeat and type(plan) in (ScrapePlan, SearchPlan)
         if self.limits.depth and not plan.reader.config.follow_links:

@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any
 
 import jmespath
@@ -158,7 +159,7 @@ class KeepingReader(Reader):
 
     @cached_property
     def _places(self) -> dict[Any, int]:
-        return {record: place for place, record in enumerate(self._records)}
+        return dict(zip(map(_identity, self._records), count()))
 
     def matches(self, locator: Locator, records: Sequence[Any]) -> list[list[Any]]:
         kept = self._matches.get(id(locator))
@@ -166,14 +167,24 @@ class KeepingReader(Reader):
             if kept is None:
                 kept = self._matches[id(locator)] = super().matches(locator, records)
             return kept
-        return super().matches(locator, records) if kept is None else [kept[self._places[each]] for each in records]
+        return (
+            super().matches(locator, records)
+            if kept is None
+            else [kept[self._places[_identity(each)]] for each in records]
+        )
 
     def texts(self, locator: Locator, records: Sequence[Any], *, every: bool = False) -> list[Any]:
-        if every or records is not self._records:
+        if every or (records is not self._records and id(locator) not in self._texts):
             return super().texts(locator, records, every=every)
+        if records is not self._records:
+            return [self._texts[id(locator)][self._places[_identity(each)]] for each in records]
         if id(locator) not in self._texts:
             self._texts[id(locator)] = super().texts(locator, records)
         return self._texts[id(locator)]
+
+
+def _identity(record: Any) -> Any:
+    return record if type(record) is Element else id(record)  # JSON cannot be hashed
 
 
 def _is_json(locator: Locator, records: Sequence[Any]) -> bool:

@@ -38,14 +38,16 @@ _NO_SUCH_PAGE = (
 )
 _PLEA = (
     r"(?:session|login|subscription|trial) (?:has |is )?(?:expired|timed out|ended)|(?:been|are) (?:logged|signed) out"
-    r"|(?:(?:log|sign) ?(?:in|up)|subscribe|register|upgrade|create an? (?:free )?account)(?: \w+){0,3} (?:to|for) "
-    r"(?:continue(?! shopping)|(?:(?:see|view|read|unlock|access|show|browse) )?(?:all|everything|the (?:rest|full|"
-    r"complete|remaining))\b|(?:see|view|unlock) (?:\d+ )?more)"
+    r"|(?:(?:log|sign) ?(?:in|up)|subscribe|register|upgrade|create an? (?:free )?account)(?: \w+){0,3} (?:to "
+    r"(?:see|view|read|unlock|access|show|browse) (?:all|everything|(?:\d+ )?more"
+    r"|the (?:rest|full|complete|remaining))\b"
+    r"|to continue (?:read|brows|view)ing|for full access)"
     r"|sitzung (?:ist )?abgelaufen|session a expiré|sesión ha (?:caducado|expirado)|sessione (?:è )?scaduta"
 )
 _OF_A_BASKET = r" (?:in (?:your|the|my) (?:shopping )?(?:cart|basket|bag|wish)|to compare)"
 _UNSEEN = "script, style, template, select, nav, [hidden], [style*='display:none'], [style*='display: none']"
 _NOT_CONTENT = f"{_UNSEEN}, footer, aside, svg, body > header"
+_SET_APART = f"{_NOT_CONTENT}, dialog, [role$=dialog], [aria-hidden=true], [class*=modal], [class*=popup], .hidden"
 _ITEMS = ":scope > :has(> :nth-child(2), > * > :nth-child(2)):not(:has([type=checkbox], [type=radio], select))"
 _SHORT = 400
 _MOST_BLOCKS = 300
@@ -93,15 +95,16 @@ def says_empty(config: "Config", page: Page) -> bool:
 
 def gates(page: Page, records: list[Element]) -> list[str]:
     """What a page shows of a login, apart from its rows: words in quotes, or a form or a link."""
+    from gluecrawl.extract.paging.controls import outermost
+
     if page.json is not None:
         return []
     rows = set(records)
-    around = [
-        element
-        for element in page.document.select("p, h1, h2, h3, h4, [role=alert], div:not(:has(div, p, li, tr))")
-        if element not in rows and rows.isdisjoint(element.ancestors) and not element.closest(_UNSEEN)
-    ]
-    text = " ".join(" | ".join(element.text[:_SHORT] for element in around[:_MOST_BLOCKS]).lower().split())
+    blocks = outermost(
+        page.document.select("p, h1, h2, h3, h4, [role=alert], div:not(:has(div, p, li, tr))"), _MOST_BLOCKS
+    )
+    around = (each for each in blocks if rows.isdisjoint((each, *each.ancestors)) and not each.closest(_SET_APART))
+    text = " ".join(" | ".join(element.text[:_SHORT] for element in around).lower().split())
     found = [repr(plea) for plea in re.findall(_PLEA, text)]
     found += ["a login form"] * (page.document.select_one('input[type="password" i]') is not None)
     link = page.document.select_one(

@@ -44,8 +44,9 @@ def inspect_rows(
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
     profile.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     profile.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
-    profile.strays = len(strays(config, rows))
-    profile.spare = len(spare_items(rows))
+    box = rows[0].parent
+    if not (isinstance(box, Element) and box.select(":scope > *") == rows):  # else the rows have it to themselves
+        profile.strays, profile.spare = len(strays(config, rows)), len(spare_items(rows))
     if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
         profile.excludes_nothing = len(page.document.select(wider)) == len(records)
 
@@ -82,7 +83,10 @@ def _is_amount(column: "Column", text: str) -> bool:
 
 def _crowded(locator: "Locator", reader: "Reader", records: list[Element]) -> list[Element]:
     """The records in which a locator has several matches."""
-    found = [record for record, row in zip(records, reader.matches(locator, records), strict=True) if len(row) > 1]
+    matches = reader.matches(locator, records)
+    found = (
+        [] if max(map(len, matches)) < 2 else [each for each, row in zip(records, matches, strict=True) if len(row) > 1]
+    )
     return found + (_crowded(locator.fallback, reader, records) if locator.fallback else [])
 
 
@@ -96,7 +100,7 @@ def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile)
     profile.fewest = min(profile.fewest or len(found), len(found))
     rivals = [other.element for other in others if other.text != read.text]
     if not _is_amount(column, read.text):
-        nested = {read.element, *read.element.ancestors}
+        nested = {read.element, *read.element.ancestors} if rivals else ()
         profile.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
         return
     profile.rivalled += not all(map(is_struck, rivals))

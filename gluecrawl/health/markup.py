@@ -40,6 +40,9 @@ def sources(locator: "Locator", reader: "Reader", records: Sequence[Any]) -> lis
     from gluecrawl.extract.selectors import element_behind
 
     matches = [row[:_MOST_MATCHES] for row in reader.matches(locator, records)]
+    if locator.fallback is None and max(map(len, matches), default=0) == 1:  # the texts are the cells, which are kept
+        pairs = zip(reader.texts(locator, records), (row and element_behind(row[0]) for row in matches), strict=True)
+        return [[Source(text, each, locator)] if text and isinstance(each, Element) else [] for text, each in pairs]
     texts = iter(reader.texts_of(locator, records, [[match] for row in matches for match in row]))
     rows = ([(next(texts), element_behind(match)) for match in row] for row in matches)
     found = [[Source(text, element, locator) for text, element in row if text and element is not None] for row in rows]
@@ -60,7 +63,12 @@ def run_tails(config: "Config", records: Sequence[Element]) -> dict[Element, lis
 
 
 def mark(element: Element) -> str:
-    return ".".join([element.tag, *(element.attr("class") or "").split()])[:80]
+    return _mark(element.tag, element.attr("class"))
+
+
+@lru_cache(maxsize=1024)
+def _mark(tag: str, classes: str | None) -> str:
+    return ".".join([tag, *(classes or "").split()])[:80]
 
 
 def goes_by_place(column: "Column") -> bool:

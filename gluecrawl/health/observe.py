@@ -15,6 +15,7 @@ from gluecrawl.pages.page import Page
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config, Detail, Listing
 
+_WORD = re.compile(r"[^\W\d]+")
 _ALWAYS_CLOSED = ("div", "ul", "ol", "table", "main", "section", "article", "a", "span")
 
 
@@ -28,13 +29,15 @@ def observe_listing(config: "Config", page: Page, listing: "Listing", first: boo
     if not rows:
         return profile
     profile.pages, profile.rows, profile.selector = 1, len(rows), config.row_selector
-    profile.headline = _headline(page) if first else None
+    profile.headline = _headline(page, listing.found)
     profile.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
     lacking = {}
     for column in config.columns:
         if column.source == "listing" and column.selector:
             cells = list(map(itemgetter(column.name), rows))
-            profile.columns[column.name] = counts = _count(column, cells, listing)
+            profile.columns[column.name] = counts = _count(
+                column, cells, listing, FIRST_VALUES if first else FIRST_ROWS
+            )
             if first and column.type in ("text", "url", "number"):
                 counts.first_cells = [c[:LONGEST_VALUE] if isinstance(c, str) else c for c in cells[:FIRST_ROWS]]
             if counts.filled < len(rows):
@@ -55,8 +58,8 @@ def observe_detail(config: "Config", page: Page, detail: "Detail", name: str = "
     profile = Profile(columns=counts, details=1, closed_details=int(page.is_closed))
     profile.blank_details = int(not any(count.filled for count in counts.values()))
     profile.torn = not profile.closed_details and _is_torn(page)
-    if page.json is None and (root := page.document.select_one(":root")) is not None:
-        inspection.inspect_cells(columns, detail.reader, [root], [root], profile)
+    if isinstance(root := detail.found[0], Element):
+        inspection.inspect_cells(columns, detail.reader, detail.found, detail.found, profile)
         for column in columns:
             if not counts[column.name].filled and column.fill >= ALWAYS:
                 counts[column.name].stand_ins = inspection.value_elsewhere(column, root)
@@ -68,10 +71,10 @@ def observe_detail(config: "Config", page: Page, detail: "Detail", name: str = "
     return profile
 
 
-def _count(column: "Column", cells: list[Any], read: "Listing | Detail") -> ColumnProfile:
+def _count(column: "Column", cells: list[Any], read: "Listing | Detail", most: int = 1) -> ColumnProfile:
     unparsed = read.unparsed.get(column.name, [])
     filled = len(cells) - cells.count(None) + len(unparsed)
-    values = [cell for cell in cells[:FIRST_VALUES] if cell is not None]
+    values = [cell for cell in cells[:most] if cell is not None]
     if values and not isinstance(values[0], int | float):
         texts = values if isinstance(values[0], str) else map(", ".join, values)
         values = [text[:LONGEST_VALUE] for text in texts]
@@ -83,14 +86,18 @@ def _count(column: "Column", cells: list[Any], read: "Listing | Detail") -> Colu
 
 
 def _state(counts: ColumnProfile) -> str:
-    fill = "empty" if 4 * counts.filled <= counts.cells else "unread" if 2 * counts.unparsed > counts.filled else "read"
+    fill = "read"  # one or two rows without a value say nothing of their page
+    if counts.cells > 2 and 2 * counts.filled <= counts.cells:
+        fill = "empty" if 4 * counts.filled <= counts.cells else "sparse"
+    elif 2 * counts.unparsed > counts.filled:
+        fill = "unread" if counts.cells > 2 else "read hardly"
     traits = {"struck": counts.struck, "rivalled": counts.rivalled, "misplaced": counts.stand_ins}
     return " ".join([fill, *sorted(counts.units), *filter(traits.get, traits)])
 
 
 def _shape(values: list[Any]) -> str:
     """Only a rough sorting of pages. Whether two looks differ in earnest is for the comparisons to say."""
-    if not values:
+    if len(values) < 3:
         return ""
     middle, variety = values[len(values) // 2], len(set(values))
     if not isinstance(middle, str):
@@ -109,10 +116,14 @@ def _is_torn(page: Page) -> bool:
     return any(max(html.rfind(f"<{tag}>"), html.rfind(f"<{tag} ")) > html.rfind(f"</{tag}>") for tag in _ALWAYS_CLOSED)
 
 
-def _headline(page: Page) -> str:
+def _headline(page: Page, records: list[Any]) -> str:
     """What a page calls itself, without its page number."""
-    heading = None if page.json is not None else page.document.select_one("h1") or page.document.select_one("title")
-    return " ".join(re.findall(r"[^\W\d]+", heading.text[:200])) if heading is not None else ""
+    heading = None if page.json is not None else page.document.select_one("h1")
+    if heading is not None and records and isinstance(records[0], Element) and records[0].select_one("h1") == heading:
+        return ""  # it is a row's
+    if heading is None and page.json is None:
+        heading = page.document.select_one("title")
+    return " ".join(_WORD.findall(heading.text[:200])) if heading is not None else ""
 
 
 def _observe_end(config: "Config", page: Page, listing: "Listing", profile: Profile) -> None:
@@ -125,7 +136,7 @@ def _observe_end(config: "Config", page: Page, listing: "Listing", profile: Prof
         profile.unread_lists = emptiness.unread_lists(config, page)
         profile.gates = emptiness.gates(page, [])
         if not emptiness.says_empty(config, page):
-            profile.unexplained, profile.unexplained_headline = page.url, _headline(page)
+            profile.unexplained, profile.unexplained_headline = page.url, _headline(page, [])
     elif config.row_selector != WHOLE_PAGE:  # a record's own page may well have pages of reviews
         evidence = onward_evidence(page, None if config.data else listing.found[-1])
         profile.unfollowed = page.url if evidence == "shown" else None

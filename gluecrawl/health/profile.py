@@ -24,6 +24,7 @@ Sign = Literal[
     "gated",
     "dead end",
     "other layout",
+    "other page",
     "repeat",
     "bare end",
     "empty end",

@@ -10,6 +10,7 @@ from typing import Any
 from gluecrawl.pages.money import CURRENCY
 
 _AMOUNT = rf"{CURRENCY} ?\d[\d.,]*|\d[\d.,]* ?{CURRENCY}"
+_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d_]")
 
 
 def kind(value: Any) -> str:
@@ -18,12 +19,14 @@ def kind(value: Any) -> str:
         return "numbers"
     if value.startswith(("http://", "https://")):
         return "addresses"
+    if not _DIGIT.search(value):
+        return "words" if _LETTER.search(value) else "signs"
     letters = sum(map(str.isalpha, value))
     if letters < 16 and (amounts := len(re.findall(_AMOUNT, value))):
         return "prices" if amounts == 1 else "several prices"
     if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[T ].*)?", value):
         return "dates"
-    return "words" if letters else "numbers" if any(map(str.isdigit, value)) else "signs"
+    return "words" if letters else "numbers"
 
 
 def are_amounts(values: Sequence[Any]) -> bool:

@@ -15,12 +15,16 @@ Oddity = tuple[Cause, str, ColumnProfile, str]  # with what tells it from others
 
 
 def odd_cells(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[Finding]:
+    from gluecrawl.extract.config import WHOLE_PAGE
+
     for column in config.columns:
         whole = profile.columns.get(column.name)
         if whole is None or not whole.looks:
             continue
+        # Where a page is one record, it says nothing of how often a value is left out, or of what is usual.
+        singly = column.source == "detail" or config.row_selector == WHOLE_PAGE
         grouped: dict[tuple[Cause, str], list[tuple[ColumnProfile, str]]] = {}
-        for cause, detail, look, clause in (*_gaps(column, whole), *_values(column, profile, history)):
+        for cause, detail, look, clause in (*_gaps(column, whole, singly), *_values(column, profile, history, singly)):
             grouped.setdefault((cause, detail), []).append((look, clause))
         for (cause, detail), found in grouped.items():
             (look, clause), cells = found[0], sum(look.cells for look, _ in found)
@@ -30,29 +34,24 @@ def odd_cells(config: "Config", profile: Profile, history: Sequence[Profile]) ->
             )
 
 
-def _gaps(column: "Column", whole: ColumnProfile) -> Iterator[Oddity]:
-    if column.source == "detail":  # one page says nothing of how often a value is left out
-        for name, look in whole.looks.items():
-            if "misplaced" in name and whole.stand_ins:
-                yield "empty-cells", "", look, f"is empty, though the page has {min(whole.stand_ins.values())!r}"
-            elif name.startswith("unread") and _is_garbled(look) and whole.filled > 2 * whole.unparsed > 2:
-                yield "unread-cells", "", look, f"has no {column.type}, but {look.unparsed_samples[0]!r}"
-        return
+def _gaps(column: "Column", whole: ColumnProfile, singly: bool) -> Iterator[Oddity]:
     sound = [look for name, look in whole.looks.items() if name.startswith("read")]
     cells, read = sum(look.cells for look in sound), sum(look.filled - look.unparsed for look in sound)
-    if not cells or read < ALWAYS * cells:
-        return
     chance = (cells - read + 1) / (cells + 2)  # of a gap, in any one row
-    stand_in = gaps.stand_in(column, whole)
+    # A column that the first page lacks too was known to be optional when it was mapped.
+    is_optional = singly or not cells or read < ALWAYS * cells or (not whole.first[1] and column.fill < ALWAYS)
+    stand_in = (
+        min(whole.stand_ins.values(), default=None) if column.source == "detail" else gaps.stand_in(column, whole)
+    )
     for name, look in whole.looks.items():
         lacking = look.cells - look.filled + look.unparsed
-        if stand_in and "misplaced" in name:
-            yield "empty-cells", "", look, f"is empty in rows that hold {stand_in!r} in another element"
-        elif not name.startswith("read") and (chance**lacking < gaps.UNLIKELY or _is_garbled(look)):
-            if look.unparsed:
-                yield "unread-cells", "", look, f"has no {column.type}, but {look.unparsed_samples[0]!r}"
-            else:
-                yield "empty-cells", "", look, "is empty, though other pages fill it"
+        is_unlikely = not (is_optional or name.startswith("read")) and chance**lacking < gaps.UNLIKELY
+        if stand_in and "misplaced" in name and not (is_optional and column.source == "listing"):
+            yield "empty-cells", "", look, f"is empty where another element holds {stand_in!r}"
+        elif 2 * look.unparsed > look.filled and (is_unlikely or (_is_garbled(look) and read > look.unparsed)):
+            yield "unread-cells", "", look, f"has no {column.type}, but {look.unparsed_samples[0]!r}"
+        elif is_unlikely and (name.startswith("empty") or read == cells >= 2 * look.cells):
+            yield "empty-cells", "", look, "is empty, though other pages fill it"
 
 
 def _is_garbled(look: ColumnProfile) -> bool:
@@ -60,7 +59,7 @@ def _is_garbled(look: ColumnProfile) -> bool:
     return look.unparsed > 1 and all(any(map(str.isdigit, text)) for text in look.unparsed_samples)
 
 
-def _values(column: "Column", profile: Profile, history: Sequence[Profile]) -> Iterator[Oddity]:
+def _values(column: "Column", profile: Profile, history: Sequence[Profile], singly: bool) -> Iterator[Oddity]:
     whole = profile.columns[column.name]
     looks = [look for look in whole.looks.values() if look.values]
     if not looks:
@@ -73,24 +72,25 @@ def _values(column: "Column", profile: Profile, history: Sequence[Profile]) -> I
     for look in looks:
         if new := units.foreign(look.units, known):
             yield "other-unit", new[0], look, f"is in {new[0]}, where it was in {', '.join(known)}"
-        elif look is not first and (clause := next(_unlike(column, look, sibling, profile), None)):
-            yield "other-values", "", look, clause
+        elif look is not first:
+            clauses = [*sources.struck(column, look, sibling), *(() if singly else _unlike(look, sibling, profile))]
+            if clauses:
+                yield "other-values", "", look, clauses[0]
 
 
-def _unlike(column: "Column", look: ColumnProfile, sibling: Usual, profile: Profile) -> Iterator[str]:
-    yield from sources.struck(column, look, sibling)
-    if column.source == "detail" or len(look.values) < 2:
-        return
-    first = sibling.runs[0]
+def _unlike(look: ColumnProfile, sibling: Usual, profile: Profile) -> Iterator[str]:
     yield from sources.rivalled(look, sibling)
-    if len(look.values) > 2 and len(first.units) == 1 and units.replaced(look.units, first.units):
+    first = sibling.runs[0]
+    if min(len(look.values), len(first.values)) < 3:
+        return
+    if len(first.units) == 1 and units.replaced(look.units, first.units):
         yield f"holds {'numbers of ' + look.units[0] if look.units else 'plain numbers'}, where it had {first.units[0]}"
     yield from values.of_another_sort(look.values, sibling.values)
     if len(look.values) >= 5 and len(set(look.values)) == 1 and shapes.are_names(sibling.values):
         yield f"holds {look.values[0]!r} in every row"
     # A sorted listing's numbers grow from page to page, but do not lose their decimals as they do so.
     is_whole = [float not in map(type, numbers) for numbers in (look.values, first.values)]
-    if is_whole[0] != is_whole[1] and 50 <= (factor := shapes.scale_change(look.values, first.values)) <= 200:
+    if is_whole[0] != is_whole[1] and 30 <= (factor := shapes.scale_change(look.values, first.values)) <= 300:
         yield f"holds numbers of another size, by a factor of {factor:.0f}"
     for name, other in profile.columns.items():
         theirs = next((each for each in other.looks.values() if each.url == look.url), None)

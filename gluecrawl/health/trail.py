@@ -31,8 +31,10 @@ class Trail(Struct, omit_defaults=True):
     url_before: str = ""
     uneven: int = 0  # pages before the last with another number of rows than the page before
     thin: list[str] = []  # those with far fewer
+    headline: str = ""  # of the page before
+    retitled: bool = False  # its pages differ in their headline as a rule
     # Of its first page:
-    headline: str | None = None
+    denied: bool = False
     spare: int = 0
     strays: int = 0
     gates: list[str] = []
@@ -64,7 +66,7 @@ class Trail(Struct, omit_defaults=True):
         if self.pages:
             self._compare(page, url, run)
         else:
-            self.headline, self.spare, self.strays, self.gates = page.headline, page.spare, page.strays, page.gates
+            self.denied, self.spare, self.strays, self.gates = bool(page.denials), page.spare, page.strays, page.gates
             if page.ends and (plea := next((gate for gate in page.gates if gate.startswith("'")), None)):
                 run.note("gated", url, plea)
         if page.torn or (page.ends and not page.closed):
@@ -102,6 +104,7 @@ class Trail(Struct, omit_defaults=True):
 
     def _count(self, page: Profile, url: str, repeated: int) -> None:
         self.pages += 1
+        self.headline = page.headline or ""
         self.rows += page.rows - repeated
         self.size, self.full = page.rows, max(self.full, page.rows)
         self.last_url, self.url_before = url, self.last_url
@@ -122,6 +125,11 @@ class Trail(Struct, omit_defaults=True):
             self.uneven += 1
             if page.rows <= _THIN * self.size and len(self.thin) < 5:
                 self.thin = [*self.thin, url]
+        words, before = set((page.headline or "").lower().split()), set(self.headline.lower().split())
+        is_retitled = not (words <= before or before <= words)
+        if (page.denials and not self.denied) or (is_retitled and not self.retitled and (page.ends or self.pages > 2)):
+            run.note("other page", url, f"has rows, but is another page than {self.headline!r}")
+        self.retitled |= is_retitled
         if page.ends or fewer > 0:
             self._note_gate(page, url, run)
 

@@ -24,6 +24,7 @@ _TELLS: dict[Sign, tuple[Cause, str]] = {
     "gated": ("login-teaser", "{url} shows {remark}. Pass a login with --cookie, --header or --login."),
     "dead end": ("dead-end", "{url} {remark}."),
     "other layout": ("dead-end", "{url} {remark}."),
+    "other page": ("dead-end", "{url} {remark}."),
     "repeat": ("dead-end", "{url} {remark}."),
     "bare end": ("dead-end", "{url} {remark}."),
     "empty end": ("dead-end", "{url} {remark}."),

@@ -43,6 +43,7 @@ def stated(markup):
             )
         ),
         '<span class="result-count">2,300 teapots</span>',
+        f"<form><b>2300</b> results - showing 1 to 10. <select>{'<option>Show by price' * 9}</select></form>",
         "<h1>Teapots <small>(2300)</small></h1>",
     ],
 )

@@ -1,12 +1,13 @@
 """Each kind of fault, on a first run and on a later one; what looks like it but is none; and accepting it."""
 
+import itertools
 import json
 import re
 
 import msgspec
 import pytest
 
-from gluecrawl.extract.config import dump_config, load_config
+from gluecrawl.extract.config import Column, dump_config, load_config
 from gluecrawl.extract.values import ValueFormat
 from gluecrawl.store import configs
 from tests.support.faulty import (
@@ -126,6 +127,30 @@ def test_one_short_listing_is_not_hidden_by_the_others(db):
     assert causes(job.run(site)) == {"stated-total"}
 
 
+def test_pages_that_are_one_record_each_may_lack_a_value(db):
+    def site(target):
+        n = int(target[1:])
+        page = framed(Shop().card(n))
+        return page.replace(record(n)["brand"], "" if n % 4 == 1 else str(n) if n % 4 == 2 else "Acme")
+
+    config = Shop().config
+    config.row_selector, config.pager, config.columns[1].fill = ":root", None, 0.7
+    assert OfflineJob(db, config, paths=[f"/{n}" for n in range(40)]).run(site).error is None
+
+
+def test_a_column_that_is_often_empty_raises_no_alarm(db):
+    config = Shop().config
+    config.columns.append(Column(name="offer", type="text", selector=".offer", fill=0.2, samples=["New"]))
+    assert OfflineJob(db, config).run(Shop(120, size=5)).error is None
+
+
+def test_a_newsletter_or_a_hidden_dialog_is_no_teaser(db):
+    top = '<p>Sign up for all our news</p><div class="modal"><p>Your session has expired</p></div>'
+    assert job_for(db, Shop(8), False).run(lambda target: Shop(8).listing(1, top=top)).error is None
+    top = "<p>Showing a few. Sign in to see all products.</p>"
+    assert causes(job_for(db, Shop(8), False).run(lambda target: Shop(8).listing(1, top=top))) == {"login-teaser"}
+
+
 def test_listings_may_differ_in_their_page_size(db):
     shops = {"/a": Shop(size=20), "/b": Shop(size=5, numbers=list(range(100, 118)))}
 
@@ -171,12 +196,23 @@ def test_a_listing_that_changes_once_is_read_again(db, change):
     assert_right(job_for(db, shop, False), shop)
 
 
-def test_rows_that_are_only_pushed_on_need_no_second_reading(db):
-    shop = Shop(30)
-    shop.before_each = lambda page: page > 1 and shop.numbers.insert(0, 100 + page)
+def test_a_listing_that_keeps_growing_at_its_top_gives_each_row_once(db):
+    shop, news = Shop(35), itertools.count(100)
+    shop.before_each = lambda page: page == 3 and shop.numbers.insert(0, next(news))
     job = job_for(db, shop, False)
-    assert (job.run(shop).verdict, job.rows) == ("ok", shop.rows(range(30)))
-    assert job.asked.count("/") == 1
+    assert (job.run(shop).verdict, job.rows) == ("ok", shop.rows([100, *range(35)]))
+
+
+@pytest.mark.parametrize("pages", [2, 4])
+def test_an_order_that_always_repeats_a_pages_last_rows_is_no_growing_listing(db, pages):
+    shop = Shop(numbers=[*range(10), 7, 8, 9, *range(13, pages * 10)])
+    assert causes(job_for(db, shop, False).run(shop)) == {"moving-listing"}
+
+
+def test_pages_that_overlap_by_design_are_read_once(db):
+    job = job_for(db, Shop(), False)
+    assert job.run(Shop(numbers=[n for first in range(0, 36, 9) for n in range(first, first + 10)])).verdict == "ok"
+    assert (job.rows, job.asked.count("/")) == (Shop(37).rows(), 1)
 
 
 def test_equal_rows_that_are_other_records_are_all_kept(db):

@@ -9,7 +9,6 @@ from gluecrawl.extract.config import Column, Config
 from gluecrawl.extract.counts import Count, Figure
 from gluecrawl.extract.paging.rules import NextLink
 from gluecrawl.extract.values import ValueFormat
-from tests.support.offline import HOME
 from tests.support.site import Reply, redirect
 
 FIRST = "Amber Brisk Calm Deep Early Faint Grand Hazel Ivory Jolly Keen Lunar Misty".split()  # noqa: SIM905
@@ -86,6 +85,8 @@ class Shop:
         if found := re.fullmatch(r"/item/(\d+)", target):
             fault = self.faults.get(f"item {found[1]}")
             return fault(self, int(found[1])) if fault else self.detail(int(found[1]))
+        if target == "/sale":
+            return self.listing(1, map(self.card, range(800, 804)), pager=False)
         if not (found := re.fullmatch(r"/(?:\?page=(\d+))?", target)):
             return None
         page = int(found[1] or 1)
@@ -128,6 +129,10 @@ def teaser(shop, page):
     return shop.listing(page, map(shop.card, shop.on(page)[:2]), pager=False, top=plea)
 
 
+def suggestions(shop, page):
+    return shop.listing(page, map(shop.card, range(800, 804)), pager=False).replace("Pottery", "Lost? Try these")
+
+
 def restyled(shop, page):
     *cards, last = map(shop.card, shop.on(page))
     return shop.listing(page, [*cards, last.replace('"item"', '"featured"')])
@@ -162,6 +167,8 @@ PAGE_FAULTS = {
     "repeats the first page": (lambda shop, page: redirect("/", 302), "dead-end"),
     "another layout": (other_layout, "dead-end"),
     "soft 404": (lambda shop, page: framed("<h1>Lost?</h1><p>That shelf is bare.</p>"), "dead-end"),
+    "soft 404 with suggestions": (suggestions, "dead-end"),
+    "redirects to another listing": (lambda shop, page: redirect("/sale", 302), "lost-listing"),
     "empty grid": (lambda shop, page: shop.listing(page, [], pager=False), "dead-end"),
     "says it is empty": (lambda shop, page: framed("<h1>Pottery</h1><p>No products found.</p>"), "pager-gone"),
     "teaser": (teaser, "login-teaser"),
@@ -208,7 +215,3 @@ def changing(shop, at, change):
 
     shop.before_each = once
     return shop
-
-
-def url_of(page):
-    return f"{HOME}/?page={page}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -64,6 +65,7 @@ _NOT_A_TOTAL = re.compile(
     r"per page|pro seite|par page|por página|/ ?page|\b(?:top|best|first|last|up to|show)\b", re.I
 )
 _MUTE = "script, style, select, a, label, button, template, [hidden]"
+_MENUS = "select, label, button, script, style"
 _MOST_NUMBERS = 600
 _ASIDE = re.compile(r"cart|basket|\bbag\b|facet|sidebar|footer|wishlist|compare|carousel|slide|review|comment")
 
@@ -117,7 +119,8 @@ def _short_blocks(page: Page) -> Iterator[Element]:
 
 
 def _statements(element: Element, row_count: int) -> Iterator[Statement]:
-    text = spaced_text(element)
+    # A total often shares its box with the menus for sorting and page size.
+    text = spaced_text(deepcopy(element).remove(_MENUS) if element.select_one(_MENUS) is not None else element)
     if len(text) > 160:
         return
 
