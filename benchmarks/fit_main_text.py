@@ -4,7 +4,7 @@ usage: fit_main_text.py CORPUS [--write]
 Needs: pip install lightgbm scikit-learn
 
 CORPUS holds articles.jsonl and mixed.jsonl. Each line is {"pages": [{"url", "file", "body"}]}: `file` is the gzipped
-HTML, relative to CORPUS, and `body` is its main text. docs/output.md names the public sets.
+HTML, relative to CORPUS, and `body` is its main text. docs/accuracy.md names the public sets.
 """
 
 import argparse

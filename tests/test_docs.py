@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from gluecrawl.jobs.options import declared
+from docs import write_options
 from tests.support.commands import BIN, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,7 +41,7 @@ def test_examples(page, shop, tmp_path):
     assert ran
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -53,5 +53,5 @@ def test_links(page):
 
 
 def test_every_option_and_page_is_listed():
-    assert [name for name in declared() if f"`{name}`" not in (ROOT / "docs/jobs.md").read_text()] == []
+    assert write_options.PAGE.read_text() == write_options.page(), "Run: python -m docs.write_options"
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []

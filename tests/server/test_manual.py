@@ -1,4 +1,4 @@
-"""The examples in docs/api.md and docs/mcp.md run."""
+"""The examples in docs/server.md run."""
 
 import os
 import subprocess
@@ -9,8 +9,8 @@ from tests.support.commands import BIN, ROOT
 from tests.test_docs import BLOCK
 
 
-def examples(page, language):
-    return [code for name, code in BLOCK.findall((ROOT / "docs" / page).read_text()) if name == language]
+def examples(language):
+    return [code for name, code in BLOCK.findall((ROOT / "docs/server.md").read_text()) if name == language]
 
 
 def output_of(command, code, shop, folder):
@@ -20,24 +20,24 @@ def output_of(command, code, shop, folder):
 
 
 def test_curl(cli, server, shop):
-    code = examples("api.md", "sh")[1].replace(":8000", f":{server.port}")
+    code = examples("sh")[1].replace(":8000", f":{server.port}")
     assert '"item_index":1' in output_of(["bash", "-ec"], code, shop, cli.folder)
     assert list(cli.rows("shop.csv")[0]) == ["name", "price", "link"]
 
 
 def test_request_bodies(make_server):
     server = make_server("--workers", 0)
-    answers = [server.request("POST", "/v1/jobs", body.encode()) for body in examples("api.md", "json")]
+    answers = [server.request("POST", "/v1/jobs", body.encode()) for body in examples("json")]
     assert [(answer.status, answer.json.get("notes")) for answer in answers] == [(201, None)] * 2
 
 
 def test_checking_a_signature():
     names = {}
-    exec(examples("api.md", "python")[0], names)
+    exec(examples("python")[0], names)
     header = signature("whsec_a", b"{}", int(names["time"].time()))
     assert names["is_genuine"]("whsec_a", header, b"{}") and not names["is_genuine"]("whsec_a", header, b"[]")
 
 
 def test_mcp_client(shop, tmp_path):
-    printed = output_of([sys.executable, "-c"], examples("mcp.md", "python")[0], shop, tmp_path)
+    printed = output_of([sys.executable, "-c"], examples("python")[1], shop, tmp_path)
     assert printed.startswith("ok [{'name': ")
