@@ -15,6 +15,8 @@ from gluecrawl.mapper.fields.merging import merge_equal
 from gluecrawl.mapper.fields.paths import PathWriter, Trial, group_headings
 from gluecrawl.mapper.fields.relations import relate
 from gluecrawl.mapper.fields.signposts import signposted, under_headers
+from gluecrawl.mapper.language.vocabulary import word_list
+from gluecrawl.mapper.language.words import squeezed, stems
 from gluecrawl.mapper.markup import Step, literal, named_steps, tag_step
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.records.groups import Group, propose_groups
@@ -163,9 +165,15 @@ def _breadcrumbs(outline: Outline) -> Iterator[Trial]:
     for box in outline.body.select(BREADCRUMBS)[:1]:
         step = next((step for step in named_steps(box, ids=True) if "crumb" in step.css.lower()), None)
         named = f"{tag_step(box.tag).xpath}[@aria-label = {literal(box.attr('aria-label') or '')}]"
+        links, texts = f"(//{step.xpath if step else named})[1]/descendant::a", list(map(outline.text, box.select("a")))
         for position in ("last()", "last() - 1", "2", "3"):
-            xpath = f"(//{step.xpath if step else named})[1]/descendant::a[{position}]"
+            xpath = f"{links}[{position}]"
             yield Trial(xpath, xpath, 2.0 + 0.1 * (position != "last()"), label="breadcrumb")
+        # The category is the last step between the home page and the record itself.
+        own = int(squeezed(texts[-1]) == squeezed(outline.text(outline.page_heading)))
+        if len(texts) > 1 + own and not set(stems(texts[-1 - own])) <= word_list("records") | word_list("everything"):
+            xpath = f"{links}[position() > 1][last(){' - 1' * own}]"
+            yield Trial(xpath, xpath, 1.9, label="breadcrumb/category")
 
 
 def _by_captions(records: list[tuple[Outline, list[Element]]]) -> tuple[set[str], list[Trial]]:

@@ -104,7 +104,7 @@ OWN_TRAITS = {
 }
 # Factors for those weights where the page is one record: its title is in the page's title, and links nowhere.
 ON_ITS_OWN_PAGE = {("title", "echoed"): 1.6, ("title", "linked"): -0.3, ("text", "higher"): 0.5}
-RARE_SHAPES = frozenset({"economy", "engine", "isbn13", "certificate", "version", "power"})
+RARE_SHAPES = frozenset({"economy", "engine", "isbn13", "certificate", "version", "power", "hex"})
 
 Evidence = Iterator[tuple[str, float]]
 
@@ -224,16 +224,16 @@ def _wording(ask: Ask, concept: Concept, field: Field, context: Context, named: 
     yield "aside word", ASIDE_WORD * named.aside * (field.kind == "text")
     yield (
         "own word",
-        OWN_WORD * named.has_own_word * (concept.role == "title") + OWN_CAPTION * _is_captioned(ask, field),
+        OWN_WORD * named.has_own_word * (concept.role == "title") + OWN_CAPTION * is_captioned(ask, field),
     )
 
 
 def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:
     """A name of one word is taken against its concept only where a list's own header or caption spells it."""
-    return literal(ask, field) > 0 if len(ask.words) > 1 else not context.single and _is_captioned(ask, field)
+    return literal(ask, field) > 0 if len(ask.words) > 1 else not context.single and is_captioned(ask, field)
 
 
-def _is_captioned(ask: Ask, field: Field) -> bool:
+def is_captioned(ask: Ask, field: Field) -> bool:
     firm = (text for text, weight in field.labels.items() if weight == 1 and not text.startswith(IN_MARKUP))
     return field.kind == "text" and ask.words in map(stems, firm)
 

@@ -41,7 +41,7 @@ def merge_equal(fields: list[Field]) -> list[Field]:
 def _merged(group: list[Field]) -> Field:
     if len(group) == 1:
         return group[0]
-    best = min(group, key=lambda found: found.cost + 4 * sum(map(found.trait, FLAWS)) - 3 * found.trait("several"))
+    best = min(group, key=_frailty)
     traits = strongest(*(found.traits for found in group))
     for name in traits.keys() & FLAWS:
         traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
@@ -62,6 +62,12 @@ def _merged(group: list[Field]) -> Field:
     if len(best.values) == len({*best.filled}) < 4 and not locator.fallback and (spare := _spare(best, group)):
         locator = structs.replace(locator, fallback=spare.locator)
     return replace(best, locator=locator, labels=labels, hints=hints, traits=traits, plural=plural)
+
+
+def _frailty(field: Field) -> float:
+    """Every record has the link in its heading, but only a long one has "Read more"."""
+    in_heading = field.trait("heading") * (field.kind == "link")
+    return field.cost + 4 * sum(map(field.trait, FLAWS)) - 3 * field.trait("several") - 2.5 * in_heading
 
 
 def _origin(field: Field) -> str:

@@ -21,6 +21,7 @@ NO_CAPTION = '[substring(normalize-space(), string-length(normalize-space())) !=
 ICONS = "i, svg, use, img, span[class*=icon i]"
 NAMING_ATTRIBUTES = ("class", "href", "xlink:href", "data-icon", "data-testid", "aria-label", "alt")
 FIGURES = frozenset({"number", "money", "percent", "area"})
+FILE_ENDING = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[ts]|csv|zip|epub|mp3)(?=$|[?#])", re.IGNORECASE)
 MOST_ICONS = 300
 MOST_LINK_TESTS = 12
 LINK_COST = 2.2
@@ -88,10 +89,11 @@ def signposted(records: list[tuple[Outline, list[Element]]], captions: set[str])
         for part in parts
         for trial in (*_beside_icons(outline, part), *_over_captions(outline, part, captions))
     }
-    links = Counter(test for _, parts in records for test in {test for part in parts for test in _link_tests(part)})
-    if not any(part.tag == "body" for _, parts in records for part in parts):
-        usual = sorted((test for test, count in links.items() if count > 1), key=lambda test: (-links[test], test))
-        trials |= {Trial(f".//a[{test}]", f".//a[{test}]", LINK_COST) for test in usual[:MOST_LINK_TESTS]}
+    are_pages = any(part.tag == "body" for _, parts in records for part in parts)
+    tests_of, fewest = (_file_tests, 1) if are_pages else (_link_tests, 2)
+    links = Counter(test for _, parts in records for test in {test for part in parts for test in tests_of(part)})
+    usual = sorted((test for test, count in links.items() if count >= fewest), key=lambda test: (-links[test], test))
+    trials |= {Trial(f".//a[{test}]", f".//a[{test}]", LINK_COST) for test in usual[:MOST_LINK_TESTS]}
     return sorted(trials, key=lambda trial: (trial.selector, trial.label or ""))
 
 
@@ -105,6 +107,16 @@ def _link_tests(record: Element) -> Iterator[str]:
         for mark in re.findall(r"/[a-z]{3,20}/|\b[a-z]{3,20}(?=\.php)|\.pdf\b", address):
             if meanings_of(mark) or _says_where_to(mark):
                 yield f"contains(@href, {literal(mark)})"
+
+
+def _file_tests(body: Element) -> Iterator[str]:
+    """On a record's own page, a link to a file may stand in any paragraph. Its kind and its words tell it."""
+    for link in body.select("a[href]"):
+        if ending := FILE_ENDING.search(link.attr("href") or ""):
+            test = f"contains(@href, {literal(ending[0])})"
+            words = re.findall(r"[^\W\d]{4,}", link.text[:80])
+            words = [word for word in words if _says_where_to(word) and word_list("any_file").isdisjoint(stems(word))]
+            yield from [f"{test} and contains(., {literal(word)})" for word in words] or [test]
 
 
 def _says_where_to(word: str) -> bool:

@@ -7,15 +7,18 @@ from msgspec import structs
 
 from gluecrawl.columns import Wanted
 from gluecrawl.extract.config import Alternative, Config, Rows, Source
+from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Pick
+from gluecrawl.mapper.choosing.columns import LIKELY
+from gluecrawl.mapper.choosing.evidence import is_captioned
 from gluecrawl.mapper.choosing.list_features import column_features, unlikeness
 from gluecrawl.mapper.choosing.rankers import Rankers
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.verifying.verify import draft_column, draft_config
 from gluecrawl.wording import counted, printable
 
-# The chance of being right under which a person is asked, by whether a whole page is the record.
-SURE_MAPPING = {False: 0.7, True: 0.8}
+SURE_MAPPING = {False: 0.7, True: 0.8}  # by whether a whole page is the record
+TRIED_ON_SEVERAL = 0.1  # the chance is fitted mostly to mappings from one page, which may not hold on the next
 SURE_COLUMN = 0.7  # in an unsure mapping, which columns to ask about
 CLOSE = 0.5  # a rival's chance, as a share of the chosen one's
 TIED = 0.85  # and where a list with other rows altogether is always asked about
@@ -36,13 +39,28 @@ def add_doubts(config: Config, listing: Choice, detail: Choice | None, wanted: W
     for source, choice in choices.items():
         names = {column.name for column in config.columns if column.source == source and column.selector}
         used = replace(choice, picks={name: pick for name, pick in choice.picks.items() if name in names})
+        used = _without_plain_facts(used)
         chance = rankers.mapping.chance(used.features | column_features(used)) if rankers and used.picks else 1.0
-        _doubt_choice(config, used, source, chance >= SURE_MAPPING[used.records.single])
+        _doubt_choice(config, used, source, chance >= sure_from(used.records))
     optional = {column.name for column in wanted.columns if column.optional}
     for ask in listing.asks:
         if ask.name in config.missing and ask.name not in optional:
             offers = [offer for source, choice in choices.items() for offer in _other_values(ask, choice, source)]
             _add(config, NOT_FOUND.format(ask.name), offers)
+
+
+def sure_from(records: RecordSet) -> float:
+    """The chance of being right under which a person is asked."""
+    return SURE_MAPPING[records.single] - TRIED_ON_SEVERAL * (len(records.samples) > 1)
+
+
+def _without_plain_facts(choice: Choice) -> Choice:
+    """What several records' pages caption with the column's very name needs no second look."""
+    if not choice.records.single or len(choice.records.samples) == 1:
+        return choice
+    picked = ((ask, pick) for ask in choice.asks if (pick := choice.picks.get(ask.name)))
+    picks = {ask.name: p for ask, p in picked if p.doubt or p.chance < LIKELY or not is_captioned(ask, p.field)}
+    return replace(choice, picks=picks)
 
 
 def settled(config: Config, names: Collection[str]) -> Config:

@@ -16,6 +16,7 @@ from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.fields.traits import STRUCK
 from gluecrawl.mapper.goal.ask import Ask
+from gluecrawl.mapper.language.vocabulary import Concept
 from gluecrawl.mapper.records.selectors import excluding
 from gluecrawl.mapper.tallies import mean, spread
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
@@ -51,8 +52,8 @@ def draft_column(ask: Ask, pick: Pick | None, records: RecordSet, source: Source
     )
     locator = field.plural if field.plural and (joins or type == "array") else field.locator
     column = Column(ask.name, type, source, **structs.asdict(locator))
-    if type == "date" and _has_exact_date(field):
-        column.exact = "datetime"
+    if type == "date":
+        column.exact = _exact_date(field)
     if joins:
         column.join = ", "
     elif type == "array" and not field.plural and field.kind == "text":
@@ -78,12 +79,20 @@ def _each_link(field: Field) -> Locator:
     return structs.replace(field.locator, selector=selector)
 
 
-def _has_exact_date(field: Field) -> bool:
-    """Whether the markup gives in full what the text gives as "3 days ago" or "June 5"."""
-    if all(re.search(r"\d{4}", value) for value in field.filled):
-        return False
-    dates = [exact_value(element, "datetime") for element in field.elements if element is not None]
-    return bool(dates) and not field.locator.pattern and all(re.match(r"\d{4}-\d\d-\d\d", date or "") for date in dates)
+def _exact_date(field: Field) -> str | None:
+    """The attribute that gives in full what the text gives as "3 days ago" or "June 5"."""
+    elements = [element for element in field.elements if element is not None]
+    if not elements or field.locator.pattern or all(re.search(r"\d{4}", value) for value in field.filled):
+        return None
+    for name in ("datetime", "title"):
+        if all(re.match(r"\d{4}-\d\d-\d\d", exact_value(element, name) or "") for element in elements):
+            return name
+    return None
+
+
+def _is_a_date(concept: Concept, field: Field) -> bool:
+    """Any value may have a date for its tooltip, so that counts only where a date is asked for."""
+    return _exact_date(field) in (("datetime", "title") if "date" in concept.proves else ("datetime",))
 
 
 def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
@@ -97,7 +106,7 @@ def _inferred_type(ask: Ask, field: Field, records: RecordSet) -> ColumnType:
         or ask.concept.key in ("id", "sku", "isbn", "barcode", "postcode", "phone", "version", "docket")
     ):
         return "text"
-    if _has_exact_date(field) and ask.concept and ask.concept.key != "time":
+    if ask.concept and ask.concept.key != "time" and _is_a_date(ask.concept, field):
         return "date"
     if ask.concept and ask.concept.key == "rating" and all(_parses("number", None, value) for value in field.filled):
         return "number"
