@@ -194,12 +194,12 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
         found = jmespath.search(self.row_selector, self.data.load(page))
         return [record for record in (found if isinstance(found, list) else [found]) if isinstance(record, dict | list)]
 
-    def row_records(self, page: Page) -> list[Any]:
-        """The record behind each row."""
-        return self._read_rows(Reader(page), self.records(page), True, {})[1]
+    def row_records(self, page: Page, among: list[Any] | None = None) -> list[Any]:
+        """The record behind each row. `among`: only these records are read."""
+        return self._read_rows(Reader(page), among or self.records(page), True, {})[1]
 
-    def rows(self, page: Page, raw: bool = False) -> list[Row]:
-        return self._read_rows(Reader(page), self.records(page), raw, {})[0]
+    def rows(self, page: Page, raw: bool = False, among: list[Any] | None = None) -> list[Row]:
+        return self._read_rows(Reader(page), among or self.records(page), raw, {})[0]
 
     def read_listing(self, page: Page) -> Listing:
         found = self.records(page)

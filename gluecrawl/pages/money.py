@@ -55,6 +55,7 @@ def _pattern(signs: Iterable[str]) -> str:
 
 
 CURRENCY = _pattern(_CODES)  # a regular expression with no groups
+CURRENCY_SYMBOL = _pattern(())  # the same without those that are spelt in letters, and a fraction of its size
 
 
 @cache

@@ -6,6 +6,7 @@ import pytest
 
 from gluecrawl import MappingError, Page
 from gluecrawl.columns import Wanted, parse_columns
+from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import dump_config, load_config
 from gluecrawl.mapper.live.site import map_site, repin, verify_config
 from gluecrawl.pages.fetch import Fetch
@@ -170,3 +171,86 @@ def test_a_table_column_that_is_empty_so_far_does_not_block_an_edit():
     site = SavedSite({"/list": f"<table><tr><th>Name<th>Price<th>Remarks{rows}</table>"})
     remarks = verify_config(site.map(columns="name,remarks"), site.page("/list"), site).columns[1]
     assert (remarks.header, remarks.fill) == ("Remarks", 0)
+
+
+def with_details(detail_of):
+    return SavedSite({"/list": listing(N)} | {f"/p/{i}": f"<h1>{NAMES[i]}</h1>{detail_of(i)}" for i in N})
+
+
+def crumbs(*steps):
+    return '<ol class="breadcrumb">' + "".join(f'<li><a href="/c/{s}">{s}</a>' for s in ("Home", *steps)) + "</ol>"
+
+
+@pytest.mark.parametrize("links_itself", [False, True])
+def test_a_category_is_the_last_breadcrumb_before_the_record(links_itself):
+    site = with_details(lambda i: crumbs(*["World"] * (i % 2), CITIES[i], *[NAMES[i]] * links_itself))
+    config = site.map(columns="name,category")
+    assert [config.read_detail(site.page(f"/p/{i}")).cells["category"] for i in N] == CITIES
+    assert config.read_detail(page(f"<h1>Mug</h1>{crumbs(*['Mug'] * links_itself)}")).cells == {"category": None}
+
+
+def test_a_breadcrumb_is_no_category_if_it_names_the_whole_list_or_a_caption_gives_one():
+    assert with_details(lambda i: crumbs("All products")).map(columns="name,category").missing == ["category"]
+    site = with_details(lambda i: f"{crumbs(CITIES[i])}<dl><dt>Category<dd>{NAMES[i].split()[1]}s</dl>")
+    assert site.map(columns="name,category").read_detail(site.page("/p/1")).cells == {
+        "category": f"{NAMES[1].split()[1]}s"
+    }
+
+
+def test_a_file_is_found_in_whichever_paragraph_links_it():
+    def text(paragraphs, link):
+        return f"<div class=body>{'<p>The council met and talked at length.</p>' * paragraphs}<p>{link}</p></div>"
+
+    site = with_details(lambda i: text(2, f'<a href="/f/{i}.pdf">Download the minutes</a>'))
+    config = site.map(goal="name and minutes PDF of each meeting")
+    for paragraphs, link, wanted in [
+        (5, '<a href="/f/9.pdf">Download the minutes</a>', f"{HOST}/f/9.pdf"),
+        (2, '<a href="/f/9.pdf">Download the agenda</a>', None),
+    ]:
+        assert config.read_detail(page(text(paragraphs, link), f"{HOST}/p/9")).cells == {"minutes_pdf": wanted}
+
+
+def test_facts_under_their_own_captions_are_not_doubted():
+    def facts(i):
+        pair = '<div class="attribute"><div class="label">{}:</div><div class="value">{}</div></div>'.format
+        return (
+            pair("Start date", f"2026-11-1{i}")
+            + pair("Due date", f"2027-04-2{i}" * (i % 2))
+            + pair("Estimated time", f"{i}:30 h" * (i % 3 > 0))
+            + f'<div class="description"><p><strong>Description</strong></p><div><p>Seen at {i} today.</p></div></div>'
+        )
+
+    site = with_details(facts)
+    config = site.map(columns="name,start_date,due_date,estimated_time,description")
+    assert config.doubts == []
+    cells = config.read_detail(site.page("/p/2")).cells
+    assert list(cells.values()) == ["2026-11-12", None, "2:30 h", "Seen at 2 today."]
+
+
+def test_a_hash_is_told_from_its_fellows_and_an_age_gives_way_to_its_tooltip():
+    def hashes(i):
+        rows = (f"<tr><th>{kind}<td>{f'{n}a{i}f' * 10}" for n, kind in enumerate(("tree", "commit", "parent")))
+        return f"<table>{''.join(rows)}</table>"
+
+    site = with_details(hashes)
+    site.bodies["/list"] = listing(N, extra=lambda i: f'<span title="2026-12-2{i}">{9 - i} days ago</span>')
+    config = site.map(goal="name, date and commit hash")
+    assert config.rows(site.page("/list"))[1]["date"] == "2026-12-21"
+    assert config.read_detail(site.page("/p/3")).cells == {"commit_hash": "1a3f" * 10}
+
+
+def test_a_record_keeps_its_link_when_it_has_no_read_more():
+    def posts(more):
+        return each(lambda i: f'<article><h2><a href="/p/{i}">{NAMES[i]}</a></h2>{more.format(i)}</article>')
+
+    config = SavedSite({"/list": posts('<a class="more-link" href="/p/{}">Read more</a>')}).map(columns="title,link")
+    assert config.rows(page(posts(""), f"{HOST}/list"))[2]["link"] == f"{HOST}/p/2"
+
+
+def test_a_very_long_page_is_mapped_from_a_sample(monkeypatch):
+    site = SavedSite({"/list": listing([*N[:4]] * 2000, "<p>8000 results</p>")})
+    sizes, texts_of = [], Reader.texts_of
+    monkeypatch.setattr(Reader, "texts_of", lambda *a, **k: sizes.append(len(a[2])) or texts_of(*a, **k))
+    config = site.map(columns="name,price")
+    assert max(sizes) <= 3000
+    assert len(config.rows(site.page("/list"))) == 8000

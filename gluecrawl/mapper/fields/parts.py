@@ -17,7 +17,18 @@ from gluecrawl.mapper.fields.labelled_parts import (
     remainder,
 )
 from gluecrawl.mapper.language.meanings import is_term, meanings_of
-from gluecrawl.mapper.language.shapes import AGO, EMAIL, MEASURES, MONEY, PHONE, TIME, compiled, date_form, shapes_of
+from gluecrawl.mapper.language.shapes import (
+    AGO,
+    EMAIL,
+    MEASURES,
+    MONEY,
+    MONEY_WITH_SYMBOL,
+    PHONE,
+    TIME,
+    compiled,
+    date_form,
+    shapes_of,
+)
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.tallies import commonest
 
@@ -35,8 +46,8 @@ SCORE = r"(?<![\d.,])(\d(?:[.,]\d\d?)?) (?:avg\.? |average )rating"
 POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
 FILE_SIZE = r"^\S{8,11} \d\d:\d\d(?::\d\d)? (\d[\d.]*[KMGT]?)(?: |$)"  # after the time, in an index of files
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
+PRICES = [rf"((?:{money})(?:\s?(?:[-–]|to)\s?(?:{money}))?)" for money in (MONEY_WITH_SYMBOL, MONEY)]
 FOUND_BY_SHAPE = {
-    "money": rf"((?:{MONEY})(?:\s?(?:[-–]|to)\s?(?:{MONEY}))?)",
     "time": rf"((?:{TIME})(?:\s?(?:[-–—]|to)\s?(?:{TIME}))?)",
     "area": f"({MEASURES['area']})",
     "duration": r"(?i)(?<![\w:])((?:\d+ ?(?:h|hrs?|std\.?) ?)?\d+ ?min(?:s|ute[ns])?\b\.?)(?! ago)",
@@ -201,7 +212,10 @@ def shaped_parts(text: str) -> Iterator[Part]:
         timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |a las |в |@ |- )?(?:{TIME}))?)"
         if (match := compiled(timed).search(text)) and match[1] != date[1]:
             yield Part(timed, label)
-    for shape, pattern in FOUND_BY_SHAPE.items():
+    # The pattern for every currency runs to thousands of characters: slow to compile, and no use to a config's reader.
+    money = compiled(MONEY).search(text)
+    price = {"money": PRICES[not compiled(PRICES[0]).match(text, money.start())]} if money else {}
+    for shape, pattern in (price | FOUND_BY_SHAPE).items():
         match = compiled(pattern).search(text)
         if match and match[1] != text and shape in shapes_of(match[1]):
             yield Part(pattern)

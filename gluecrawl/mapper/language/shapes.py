@@ -5,10 +5,13 @@ from functools import cache, lru_cache
 
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
-from gluecrawl.pages.money import CURRENCY
+from gluecrawl.pages.money import CURRENCY, CURRENCY_SYMBOL
 
 NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b)){0,30}(?<![.,])"
-MONEY = rf"{CURRENCY}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{CURRENCY}"
+MONEY, MONEY_WITH_SYMBOL = (
+    rf"{sign}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{sign}"
+    for sign in (CURRENCY, CURRENCY_SYMBOL)
+)
 TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?[aApP]\.?[mM]\b\.?)?|\d{1,2}(?:\.\d\d)?\s?(?:[aApP]\.?[mM]\b\.?|Uhr)|\d{1,2}h\d\d"
 MONTH = r"[^\W\d_]{3,12}\.?"
 # In order of preference. A form with a month's name counts only if the word is one: see `is_date`.

@@ -16,6 +16,7 @@ from gluecrawl.mapper.live.details import Details, add_details
 from gluecrawl.mapper.live.sampling import Site, second_page
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.pagination import find_count, propose_pagers
+from gluecrawl.mapper.verifying.sampled import row_count, sampled_rows
 from gluecrawl.mapper.verifying.verify import draft_config
 from gluecrawl.pages.page import Page
 
@@ -99,13 +100,13 @@ def try_choice(mapper: Mapper, page: Page, choice: Choice, others: list[Page], s
     config.needs_browser = page.rendered
     if single:
         return Attempt(config, choice, listings, Details())
-    config.pager, config.count = pager, find_count(page, len(config.row_records(page)))
+    config.pager, config.count = pager, find_count(page, row_count(config, page))
     return Attempt(config, choice, listings, add_details(mapper, config, choice, page, site))
 
 
 def _holds_on(config: Config, pages: list[Page]) -> bool:
     """Whether the columns that the first page fills are filled on the others too."""
-    first, *others = (config.rows(page, raw=True) for page in pages)
+    first, *others = (sampled_rows(config, page) for page in pages)
 
     def fill(rows: list[Row], name: str) -> float:
         return sum(row[name] is not None for row in rows) / (len(rows) or 1)

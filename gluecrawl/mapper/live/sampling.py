@@ -6,6 +6,7 @@ from typing import Protocol
 from gluecrawl.extract.config import Config
 from gluecrawl.extract.paging import Pager, next_fetch
 from gluecrawl.mapper.pagination import propose_pagers
+from gluecrawl.mapper.verifying.sampled import row_count, sampled_rows
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -54,15 +55,15 @@ def second_page(
 
     A pager that the page itself shows is kept if its page is lost or unreadable, so that runs report the gap.
     """
-    rows = config.rows(first, raw=True)
+    count = row_count(config, first)
     unproven: tuple[Pager | None, Page | None] = None, None
-    for pager in (pagers or propose_pagers(first, len(rows)))[:MOST_PAGERS]:
-        fetch = next_fetch(pager, first, len(rows))
+    for pager in (pagers or propose_pagers(first, count))[:MOST_PAGERS]:
+        fetch = next_fetch(pager, first, count)
         if fetch is None:
             continue
         second = next(iter(fetch_pages(site, [fetch], first)), None)
-        following = config.rows(second, raw=True) if second else []
-        if any(row not in rows for row in following):
+        following = sampled_rows(config, second) if second else []
+        if following and not {*map(repr, following)} <= {*map(repr, config.rows(first, raw=True))}:
             return pager, second
         if not following and unproven[0] is None and fetch.url in (*first.links, first.next_in_header):
             unproven = pager, second

@@ -18,12 +18,12 @@ from gluecrawl.mapper.fields.traits import STRUCK
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.language.vocabulary import Concept
 from gluecrawl.mapper.records.selectors import excluding
-from gluecrawl.mapper.tallies import mean, spread
+from gluecrawl.mapper.tallies import mean
 from gluecrawl.mapper.verifying.formats import infer_type, learn_format
+from gluecrawl.mapper.verifying.sampled import sampled_records
 from gluecrawl.pages.page import Page
 
 SHOWN_SAMPLES = 3
-MOST_MEASURED = 5000  # records of a page
 EMPTY_SO_FAR = "it has a header, but is empty on the sample pages"
 LIST_SEPARATORS = (";", "|", "·", "•", ",", " / ")
 
@@ -147,7 +147,7 @@ def measure(
     `inferred`: the types are our own guess, so one that cannot be settled gives way to text.
     """
     samples = {
-        "listing": [(Reader(page), spread(config.row_records(page), MOST_MEASURED)) for page in listings],
+        "listing": [(Reader(page), sampled_records(config, page)) for page in listings],
         "detail": [(Reader(page), [page_record(page)]) for page in details],
     }
     for column in config.columns:
