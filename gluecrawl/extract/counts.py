@@ -43,7 +43,10 @@ def read_count(count: Count | None, page: Page) -> Claim:
 
 def spaced_text(element: Element) -> str:
     """An element's text on one line. Numbers in separate tags are kept from reading as one."""
-    return " ".join(re.sub(r"(?<=\d)\s*\0[\s\0]*(?=\d)", " | ", "\0".join(element.strings)).replace("\0", " ").split())
+    text = "\0".join(element.strings)
+    for menu in element.select("select"):  # a count often shares its box with the ways to sort
+        text = text.replace("\0".join(menu.strings), "", 1)
+    return " ".join(re.sub(r"(?<=\d)\s*\0[\s\0]*(?=\d)", " | ", text).replace("\0", " ").split())
 
 
 def whole_number(numeral: str) -> int | None:

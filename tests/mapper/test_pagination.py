@@ -202,6 +202,7 @@ def test_predict(previous, following, coming):
         ("1 234 résultats", Claim(1234)),
         ("Showing 10 of 57", Claim(57)),
         ("57 products", Claim(57)),
+        (f"<b>36</b> results. Sort by <select>{'<option>Price, high to low' * 9}</select>", Claim(36)),
         ("全57件", Claim(57)),
         ("Page 1 of 40", Claim(None, 40)),
         ("<span>Page 1 of 40</span><span>400 results</span>", Claim(400, 40)),
