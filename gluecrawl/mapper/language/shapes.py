@@ -117,7 +117,7 @@ def shapes_of(value: str) -> frozenset[str]:
         shapes |= {name for name, pattern in MEASURES.items() if _covers(compiled(pattern).findall(value), value)}
     if len(value) < 130:
         shapes |= {name for name, pattern in WHOLES.items() if compiled(pattern).fullmatch(value)}
-    beside = _beside_date(value) if short else None
+    beside = _beside_date(value) if short and " out of " not in value else None  # "5 out" is a Portuguese date
     if beside is not None:
         shapes.add("dated")
     if beside is not None and len(beside) <= 1 and len("".join(beside)) < 12:

@@ -83,7 +83,9 @@ def _add_rare(mapper: Mapper, asks: list[Ask], choice: Choice, pages: list[Page]
         naming = [page for page in pages if set(ask.words) <= set(stems(page.text))]
         found = mapper.single(naming, replace(mapper.goal, asks=choice.asks)) if 0 < len(naming) < len(pages) else None
         if found and ask.name in found.picks:
-            choice.picks[ask.name] = found.picks[ask.name]
+            pick = found.picks[ask.name]
+            on_all = replace(pick.field, values=choice.records.read(pick.field.locator), elements=[])
+            choice.picks[ask.name] = replace(pick, field=on_all)
 
 
 def _fullest(links: list[Field]) -> list[Field]:
