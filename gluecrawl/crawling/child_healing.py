@@ -17,6 +17,7 @@ from gluecrawl.mapper.choosing.columns import main_link
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.heal import heal
 from gluecrawl.mapper.heal.site import Healed
+from gluecrawl.mapper.live.children import with_children
 from gluecrawl.mapper.live.sampling import SavedPages, Site, fetch_pages
 from gluecrawl.mapper.live.site import first_listing
 from gluecrawl.mapper.mapper import Mapper
@@ -56,21 +57,16 @@ class FamilyHealer:
         if healed.config.detail_link != config.detail_link and not self._parents_changed:
             healed.changes.append(f"Each record's page is now found by {healed.config.detail_link.selector}.")
         pages = fetch_pages(site, list(map(Fetch, self._known)), listing)
-        if broken := [page for page in pages if self._lacking(children, page)]:
-            page = broken[0]
-            lacking = self._lacking(children, page)
-            mended = heal(children.rows, self._known[page.request.url], page, SavedPages([page]), lacking, model)
-            children = replace(children, rows=mended.config)
-            healed.changes += [f"For each {children.noun}: {change}" for change in mended.changes]
+        for record, page in zip(pages, with_children(site, pages, children.noun), strict=True):
+            before = self._known[record.request.url]
+            if lacking := _lacking(children, page, before):
+                mended = heal(children.rows, before, page, SavedPages([page]), lacking, model)
+                children = replace(children, rows=mended.config)
+                healed.changes += [f"For each {children.noun}: {change}" for change in mended.changes]
+                break
         if not healed.changes:
             raise MappingError("The pages that were looked at are as they were. If the change is meant, remap.")
         return Healed(replace(healed.config, children=children), healed.changes)
-
-    def _lacking(self, children: Children, page: Page) -> list[str]:
-        """The columns that the page used to fill, and now does not."""
-        now, before = read_children(children, page, True).rows, self._known[page.request.url]
-        names = [column.name for column in children.rows.columns]
-        return [n for n in names if any(row.get(n) for row in before) and all(row[n] is None for row in now)]
 
     def _link(self, config: Config, old: Locator | None, listing: Page) -> Locator:
         fields = main_link(Mapper(read_goal(Wanted())).within(config, listing))
@@ -80,3 +76,9 @@ class FamilyHealer:
             if not self._urls.isdisjoint(urls) or (link is old and any(urls)):
                 return link
         raise MappingError("No link leads to the records' pages any more. Remap the job.")
+
+
+def _lacking(children: Children, page: Page, before: list[Row]) -> list[str]:
+    """The columns that the page used to fill, and now does not."""
+    now, names = read_children(children, page, True).rows, [column.name for column in children.rows.columns]
+    return [n for n in names if any(row.get(n) for row in before) and all(row[n] is None for row in now)]

@@ -70,6 +70,8 @@ class ChildPlan(ScrapePlan):
             self.db.execute("UPDATE visits SET children = ? WHERE id = ?", (found, request.id))
             # A pager that never ends shows the same rows again.
             is_new = not request.paged or self.frontier.claim(digest(f"{record} {page.tokens}"))
+            if page.has_button and page.stated is None and not self.preview:
+                self.progress.lost_details.add(outcome, "it has a button for more rows, which only a script can work.")
             if is_new and not self.preview:
                 self._follow(request, outcome, page, record)
         return None

@@ -2,6 +2,7 @@
 
 import re
 from hashlib import blake2b
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ class ChildPage(Struct, omit_defaults=True):
     further: list[Fetch] = []  # pages with more of them
     shows_some: bool = False  # the further page is a list of them all
     stated: int | None = None  # how many the record says that it has
+    has_button: bool = False  # for more of them, which only a script can work
 
 
 def read_children(children: Children, page: Page, is_first: bool) -> ChildPage:
@@ -32,16 +34,22 @@ def read_children(children: Children, page: Page, is_first: bool) -> ChildPage:
     listing = children.rows.read_listing(page)
     own = [pair for pair in zip(listing.rows, listing.records, strict=True) if not _is_beside(pair[1])]
     rows = [row for row, _ in own]
-    further = [listing.next] if listing.next and stays_with(page.url, listing.next, children.noun) else []
+    stays = listing.next and (
+        stays_with(page.url, listing.next, children.noun) or (not is_first and _counts_on(page.url, listing.next.url))
+    )
+    further = [listing.next] if listing.next and stays else []
     if not further and rows and page.json is None:
         further = _own_pages(page, children.noun)
-    whole = _link_to_all(page, children.noun) if is_first and not further and page.json is None else None
+    records = [record for _, record in own]
+    may_link = not further and page.json is None and (is_first or rows)
+    whole = link_to_more(page, children.noun, records) if may_link else None
     return ChildPage(
         rows,
-        [_token(record) for _, record in own],
+        list(map(_token, records)),
         [whole] if whole else further if rows else [],
         whole is not None,
         stated_count(page, children.noun) if children.counted and is_first else None,
+        not (whole or further) and _has_button(page, records, children.noun),
     )
 
 
@@ -56,17 +64,57 @@ def stays_with(url: str, following: Fetch, noun: str) -> bool:
     return bool(is_below or re.search(_forms(noun), next_path.replace(stem, "") + next_query, re.I))
 
 
-def _link_to_all(page: Page, noun: str) -> Fetch | None:
-    """A record's page may show only the first few, and "See all 25 reviews"."""
-    says_all = re.compile(rf"\b(?:all|more|other)\s+(?:\S+\s+){{0,2}}{_forms(noun)}\b", re.I)
+def _counts_on(url: str, following: str) -> bool:
+    """Whether only the last number differs, as it does between further pages, whatever their parameter is called."""
+    return re.sub(r"\d+(?=\D*$)", "", url) == re.sub(r"\d+(?=\D*$)", "", following)
+
+
+def link_to_more(page: Page, noun: str, shown: list[Any]) -> Fetch | None:
+    """A record's page may show the first few and "See all 25 reviews", or none and a tab for "Reviews (25)"."""
     for link in page.document.select("a[href]")[:_MOST_LINKS]:
-        if len(text := link.text.strip()) < 60 and says_all.search(text) and not link.closest("nav, footer, aside"):
+        if len(text := link.text.strip()) < 60 and _promises_more(text, noun, len(shown)):
             url = page.resolve(link.attr("href") or "")
-            fetch = Fetch(without_fragment(url)) if url else None
-            # The whole shop's reviews are at an address that has nothing of the record's.
-            if fetch and stays_with(page.url, fetch, noun) and _shares_name(page.url, fetch.url):
-                return fetch
+            if not url or link.closest("footer, aside") or not stays_with(page.url, Fetch(url), noun):
+                continue
+            # The whole shop's reviews are at an address that has nothing of the record's, not even an id.
+            if _shares_name(page.url, url) or (_has_id(url) and _is_near(link, shown)):
+                return Fetch(without_fragment(url))
     return None
+
+
+def _promises_more(text: str, noun: str, shown: int) -> bool:
+    forms = _forms(noun)
+    if _says_more(text, noun):
+        return True
+    tab = re.fullmatch(rf"(?:read |see |view )?(\d*) ?(?:customer |user )?{forms} ?\(?(\d*)\)?", text, re.I)
+    return bool(tab) and (int(count[:9]) > shown if tab and (count := tab[1] or tab[2]) else not shown)
+
+
+def _says_more(text: str, noun: str) -> bool:
+    return bool(
+        re.search(rf"\b(?:all|more|other|older|earlier|further)\s+(?:\S+\s+){{0,2}}{_forms(noun)}\b", text, re.I)
+    )
+
+
+def _has_button(page: Page, shown: list[Any], noun: str) -> bool:
+    """Not one that only unfolds those that the page has hidden, nor one in a child, which unfolds its text."""
+    if not shown or not isinstance(shown[-1], Element) or shown[-1].closest("[hidden], .hidden, .collapse"):
+        return False
+    return any(
+        _is_near(button, shown) and (_says_more(text, noun) or text.lower().startswith("load more"))
+        for button in page.document.select("button:not([disabled], [hidden]), a:is([href='#'], :not([href]))")
+        if len(text := button.text.strip()) < 60 and set(shown).isdisjoint(button.ancestors)
+    )
+
+
+def _is_near(control: Element, shown: list[Any]) -> bool:
+    last = shown[-1] if shown else None
+    return isinstance(last, Element) and not set(islice(last.ancestors, 2)).isdisjoint(islice(control.ancestors, 3))
+
+
+def _has_id(url: str) -> bool:
+    _, path, query = split(url)
+    return len(re.findall(r"\d+", f"{path} {query}")) > len(positions(url))
 
 
 def stated_count(page: Page, noun: str) -> int | None:

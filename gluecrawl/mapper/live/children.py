@@ -4,46 +4,40 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import cached_property, partial
 
 from msgspec import structs
-from turbohtml import Element
 
 from gluecrawl.columns import Wanted, WantedColumn
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.cells import Reader
-from gluecrawl.extract.children import BESIDE, read_children, stated_count, stays_with
+from gluecrawl.extract.children import link_to_more, read_children, stated_count, stays_with
 from gluecrawl.extract.config import PARENT_LINK, Children, Config
 from gluecrawl.extract.paging import next_fetch
-from gluecrawl.mapper.choosing.choice import Choice
+from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.choosing.columns import main_link
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.goal.goals import Goal, read_goal
-from gluecrawl.mapper.language.vocabulary import concepts
-from gluecrawl.mapper.language.words import stems
+from gluecrawl.mapper.goal.parents import PARTS, REMARKS, owner_in, without_parent
+from gluecrawl.mapper.language.words import same_word, stems
 from gluecrawl.mapper.live.attempts import start_choice
+from gluecrawl.mapper.live.child_choice import choose_children, folder_of
+from gluecrawl.mapper.live.child_marks import is_about, is_marked, marked
 from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
 from gluecrawl.mapper.live.site import first_listing, map_site
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import propose_pagers
 from gluecrawl.mapper.tallies import spread
-from gluecrawl.mapper.verifying.doubts import add_doubts
-from gluecrawl.mapper.verifying.verify import draft_config, measure
+from gluecrawl.mapper.verifying.doubts import WRONG_LIST, settled
+from gluecrawl.mapper.verifying.verify import draft_column, draft_config
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.urls import split
 
-# What is said about a record, which has no name of its own; and what else is seldom found apart from a record.
-REMARKS = frozenset(stems("review comment reply answer rating testimonial bid"))
-PARTS = REMARKS | frozenset(stems("variant variation offer episode track ingredient chapter attachment"))
 SAMPLED, MOST_SAMPLED, MAPPED_ON = 8, 24, 4
-LEAST_CHANCE = 0.25
 _SAID_OF_EACH = ("author", "description", "rating", "date")
-_OF_PARENT = re.compile(
-    r"(\b(?:each|every|all)\b.+?)\s+(?:of|on|in|for|from|under)\s+(?:each|every|all(?: the)?)\s+\w+(?:'?s)?(?: page)?",
-    re.I,
-)
+_GROUP_HEADING = re.compile(r"(?:\.\./)*preceding-sibling::h[1-6]\[1\]")
 
 
 class RememberingSite:
@@ -68,41 +62,61 @@ class RememberingSite:
 
 def map_family(start: Page, wanted: Wanted, site: Site, model: Model | None, other_starts: Sequence[str]) -> Config:
     """As `map_site`, but with child rows if that is what the goal asks for."""
-    plain = structs.replace(wanted, goal=_OF_PARENT.sub(r"\1", wanted.goal or ""))
+    text, owner = without_parent(wanted.goal or "")
+    plain = structs.replace(wanted, goal=text)
     goal = read_goal(plain)
     if not goal.subject:
         return map_site(start, wanted, site, model, other_starts)
     site, noun = RememberingSite(site), goal.subject[-1]
-    family = Family(start, plain, goal, site, model, other_starts)
-    if noun in PARTS or plain.goal != wanted.goal:
-        return family.map(is_likely=True) or map_site(start, wanted, site, model, other_starts)
-    # For any other goal, only the pages that its mapping fetches in any case are looked at.
+    family = Family(start, plain, goal, site, model, other_starts, owner)
+    if family.is_likely:
+        return family.map() or family.map_plainly(wanted)
+    # For any other goal, the pages that its mapping fetches in any case have to speak for it.
     config = map_site(start, wanted, site, model, other_starts)
-    seen = [page for page in site.pages.values() if page and not config.row_records(page)]
     is_unmet = bool(config.detail_link or config.doubts)
-    return (is_unmet and any(len(marked(page, noun)) > 1 for page in seen) and family.map(is_likely=False)) or config
+    is_possible = any(
+        ((is_unmet or config.follow_links) and family.is_owner(page))
+        or (is_unmet and not config.row_records(page) and len(marked(page, noun)) > 1)
+        for page in filter(None, site.pages.values())
+    )
+    return (is_possible and family.map()) or config
 
 
 class Family:
     def __init__(
-        self, start: Page, wanted: Wanted, goal: Goal, site: Site, model: Model | None, other_starts: Sequence[str]
+        self,
+        start: Page,
+        wanted: Wanted,
+        goal: Goal,
+        site: Site,
+        model: Model | None,
+        other_starts: Sequence[str],
+        owner: str | None,
     ) -> None:
+        """`owner` is what the goal's sentence calls the records, if it does."""
         self.start, self.wanted, self.goal, self.site, self.model = start, wanted, goal, site, model
         self.other_starts, self.noun = other_starts, goal.subject[-1]
+        self.is_likely = self.noun in PARTS or owner is not None
+        owners = [owner, *(owner_in(ask, self.noun) for ask in goal.asks)]
+        self.owner = next((word for word in owners if word and word != "page"), None)
+        self._is_listed_itself = False
 
-    def map(self, is_likely: bool) -> Config | None:
+    def map(self) -> Config | None:
         """None if the start page lists the wanted rows itself, or its records' pages do not."""
-        pages = self._record_pages(is_likely)
-        if not pages:
+        records = self._record_pages()
+        if not records:
+            return None
+        pages = self._fullest_first(with_children(self.site, records, self.noun))
+        if not (marked(pages[0], self.noun) or self._may_be_unmarked(records[0]) or (self.model and self.is_likely)):
             return None
         for_parent = [ask for ask in self.goal.asks if self._is_parents(ask, pages)]
-        rows = self._children([ask for ask in self.goal.asks if ask not in for_parent], pages)
+        rows = self._children([ask for ask in self.goal.asks if ask not in for_parent], pages, records)
         if rows is None:
             return None
         own = {column.name for column in rows.columns}
-        config = self._parents([ask for ask in self.goal.asks if ask.name not in own], pages)
+        config = self._parents([ask for ask in self.goal.asks if ask.name not in own], records)
         children = Children(noun=self.noun, rows=rows, order=[ask.name for ask in self.goal.asks])
-        self._learn_paging(children, pages)
+        self._learn_paging(children, pages, records)
         config.children = children
         config.notes += [*self.goal.notes, *rows.notes]
         config.doubts += rows.doubts
@@ -116,96 +130,104 @@ class Family:
         rows.notes, rows.doubts, rows.alternatives = [], [], []
         return config
 
-    def _record_pages(self, is_likely: bool) -> list[Page]:
-        """Those with the most children first."""
-        if self.start.json is None and len(marked(self.start, self.noun)) > 1 and self._lists_them_itself():
+    def map_plainly(self, wanted: Wanted) -> Config:
+        """With a row for each record of the start page, which is wrong if those only have what is wanted."""
+        config = map_site(self.start, wanted, self.site, self.model, self.other_starts)
+        if self._own_list and not self.model:
+            config = self._named_by_headings(config, self._own_list)
+        is_of_another = self.noun in REMARKS or (self.noun in PARTS and self.owner)
+        if is_of_another and config.detail_link and not (self._is_listed_itself or is_about(self.start, self.noun)):
+            config.doubts.append(
+                f"{WRONG_LIST}. Each is a record of the start page, and no list of each {self.noun} was found on the "
+                "records' own pages. If scripts add it, try --mode browser."
+            )
+        return config
+
+    def is_owner(self, page: Page) -> bool:
+        """Whether its address calls it what the goal calls the records: /ticket/7 or /viewtopic.php."""
+        return any(same_word(self.owner, word) for word in stems(split(page.url)[1])) if self.owner else False
+
+    def _may_be_unmarked(self, record: Page) -> bool:
+        """Whether a list that nothing calls by the noun may be taken, if it has the wanted columns."""
+        is_of_another = self.noun in REMARKS or (self.owner and (self.is_likely or self.is_owner(record)))
+        return bool(is_of_another) and not is_about(self.start, self.noun)
+
+    def _record_pages(self) -> list[Page]:
+        if self._own_list is not None:
+            self._is_listed_itself = True
             return []
         mapper = Mapper(read_goal(Wanted(goal="title and link of each item")))
         page, choice = start_choice(mapper, self.start, self.site)
         links = main_link(choice) if choice and not choice.records.single else []
         addresses = max((link.filled for link in links), key=len, default=[])
         urls = [url for url in dict.fromkeys(addresses) if self.site.in_scope(url) and url != page.url]
-        if not urls or any(self.noun in stems(split(url)[1].rstrip("/").rpartition("/")[0]) for url in urls[:1]):
-            return []  # each record is itself what is wanted
+        self._is_listed_itself = any(self.noun in stems(folder_of(url)) for url in urls[:1])
         pages: list[Page] = []
-        for most in (SAMPLED, MOST_SAMPLED):
-            pages = fetch_pages(self.site, list(map(Fetch, spread(urls, most))), page)
-            pages = sorted((p for p in pages if p.json is None), key=lambda p: -len(marked(p, self.noun)))
-            if pages and len(marked(pages[0], self.noun)) > 2:
+        for most in (SAMPLED, MOST_SAMPLED) if urls and not self._is_listed_itself else ():
+            pages = [p for p in fetch_pages(self.site, list(map(Fetch, spread(urls, most))), page) if p.json is None]
+            if any(len(marked(each, self.noun)) > 2 for each in with_children(self.site, pages, self.noun)):
                 break
-        return pages if pages and (marked(pages[0], self.noun) or (self.model and is_likely)) else []
+        return self._fullest_first(pages)
 
-    def _lists_them_itself(self) -> bool:
-        choice = Mapper(self.goal).listing([self.start])
-        return choice is not None and _is_marked(choice, self.noun)
+    def _fullest_first(self, pages: list[Page]) -> list[Page]:
+        return sorted(pages, key=lambda page: (-len(marked(page, self.noun)), -len(page.text)))
+
+    @cached_property
+    def _own_list(self) -> Choice | None:
+        """The wanted rows, if they are on the start page."""
+        choice = Mapper(self.goal).listing([self.start]) if len(marked(self.start, self.noun)) > 1 else None
+        return choice if choice and is_marked(choice, self.noun) else None
+
+    def _named_by_headings(self, config: Config, own: Choice) -> Config:
+        """Where one page has each record's children under the record's name."""
+        fields = [field for field in own.records.fields if _GROUP_HEADING.fullmatch(field.locator.selector or "")]
+        heading = next((field for field in fields if field.variety > 0 and field.fill == 1), None)
+        names = [ask for ask in self.goal.asks if ask.words[-1:] in (("name",), ("title",), (self.owner,))]
+        ask = next((ask for ask in names if not ask.example and self._is_parents(ask, [self.start])), None)
+        if not (heading and ask and config.row_selector == draft_config(own).row_selector):
+            return config
+        config = settled(config, [ask.name])
+        columns = {column.name: column for column in config.columns}
+        columns[ask.name] = draft_column(ask, Pick(heading, 1.0), own.records, "listing")
+        columns[ask.name].fill, columns[ask.name].samples = 1.0, heading.samples
+        config.columns = [columns[each.name] for each in self.goal.asks if each.name in columns]
+        return config
 
     def _is_parents(self, ask: Ask, pages: list[Page]) -> bool:
         """Such as "product name", or a bare "name" where the children have none."""
         if ask.example:
-            return not any(ask.example in part.text for page in pages for part in marked(page, self.noun))
-        if ask.words == ("name",):
+            parts = [part for page in pages for part in marked(page, self.noun)]
+            if parts:
+                return not any(ask.example in part.text for part in parts)
+        if ask.words == ("name",) or (ask.words == ("title",) and self.noun != "review"):
             return self.noun in REMARKS
-        if len(ask.words) < 2 or ask.words[0].startswith(self.noun):
-            return False
-        kinds = frozenset().union(*(concept.about for concept in concepts().values()), {"parent", "item", "page"})
-        return ask.words[0] in kinds or ask.words[0] in stems(split(pages[0].url)[1].rstrip("/").rpartition("/")[0])
+        if owner_in(ask, self.noun) or ask.words[:1] == (self.owner,):
+            return True
+        return len(ask.words) > 1 and ask.words[0] != self.noun and ask.words[0] in stems(folder_of(pages[0].url))
 
-    def _children(self, asks: list[Ask], pages: list[Page]) -> Config | None:
+    def _children(self, asks: list[Ask], pages: list[Page], records: list[Page]) -> Config | None:
         if not (asks or self.goal.open_ended):
             return None
         shown = ([page for page in pages if marked(page, self.noun)] or pages)[:MAPPED_ON]
         mapper = Mapper(replace(self.goal, asks=asks, notes=[]))
+        chosen = partial(
+            choose_children, mapper, self.wanted, shown, pages if self._may_be_unmarked(records[0]) else []
+        )
         with suppress(MappingError):
             if self.model is None:
-                return self._chosen(mapper, shown)
+                return chosen()
             from gluecrawl.mapper.model.leading import led_on_pages, or_built_in
 
             model, wanted = self.model, self._wanted(asks, f"each {self.noun}", optional=True)
-            rows = or_built_in(
-                lambda: led_on_pages(model, mapper, wanted, shown, False), lambda: self._chosen(mapper, shown)
-            )
+            rows = or_built_in(lambda: led_on_pages(model, mapper, wanted, shown, False), chosen)
             # What the children lack is looked for in their parents.
             rows.doubts = [doubt for doubt in rows.doubts if not doubt.startswith("Could not find")]
             rows.notes = [note for note in rows.notes if "left out" not in note]
             return structs.replace(rows, columns=[column for column in rows.columns if column.selector])
         return None
 
-    def _chosen(self, mapper: Mapper, pages: list[Page]) -> Config:
-        choices = [choice for choice in mapper.listings(pages) if _is_marked(choice, self.noun)]
-        choices += [
-            mapper.within(Config(row_selector=css, columns=[]), pages[0]) for css in _selectors(pages[0], self.noun)
-        ]
-        for choice in choices:
-            choice.picks = {name: pick for name, pick in choice.picks.items() if pick.chance >= LEAST_CHANCE}
-
-        def merit(choice: Choice) -> tuple[int, int, float]:
-            """A selector must also find a child that has no sibling."""
-            config = draft_config(choice)
-            found = sum(bool(config.row_records(page)) for page in pages)
-            return len(choice.picks), found, sum(pick.chance for pick in choice.picks.values())
-
-        if not any(choice.picks for choice in choices):
-            raise MappingError(f"The records' pages have no list of each {self.noun}.")
-        choice = max(choices, key=merit)
-        shown = [draft_config(choice).rows(page, raw=True) for page in pages]
-        if len(shown) > 2 and all(rows == shown[0] for rows in shown):
-            choice.picks = {
-                name: replace(pick, doubt="every record's page shows the same values")
-                for name, pick in choice.picks.items()
-            }
-        choice = replace(choice, asks=[ask for ask in choice.asks if ask.name in choice.picks], rivals=[])
-        rows = draft_config(choice)
-        add_doubts(rows, choice, None, self.wanted, None)
-        rows.doubts += [
-            f"The column {name!r} may be wrong: it reads {pick.field.samples[0][:60]!r}, and little confirms that."
-            for name, pick in choice.picks.items()
-            if pick.chance < 2 * LEAST_CHANCE and not pick.doubt and pick.field.samples
-        ]
-        measure(rows, pages, [], self.wanted, inferred=not self.wanted.columns)
-        return rows
-
     def _parents(self, asks: list[Ask], pages: list[Page]) -> Config:
-        wanted = self._wanted(asks, "each item")
+        wanted = self._wanted(asks, f"each {self.owner or 'item'}")
         if self.goal.open_ended:
             wanted = Wanted(goal="name of each item")
         elif not asks:
@@ -235,7 +257,7 @@ class Family:
             date_order=self.wanted.date_order,
         )
 
-    def _learn_paging(self, children: Children, pages: list[Page]) -> None:
+    def _learn_paging(self, children: Children, pages: list[Page], records: list[Page]) -> None:
         rows = children.rows
         for page in pages[:MAPPED_ON]:
             count = len(rows.row_records(page))
@@ -245,8 +267,8 @@ class Family:
                 if (fetch := next_fetch(pager, page, count)) and stays_with(page.url, fetch, self.noun)
             ]
             rows.pager = second_page(rows, page, self.site, pagers)[0] if pagers else rows.pager
-        found = [read_children(children, page, True) for page in pages]
-        stated, most = [stated_count(page, self.noun) or 0 for page in pages], max(len(each.rows) for each in found)
+        found = [read_children(children, page, True) for page in records]
+        stated, most = [stated_count(page, self.noun) or 0 for page in records], max(len(each.rows) for each in found)
         # A count is believed if every sample bears it out. Only a full page may state more than it shows.
         children.counted = any(stated) and all(
             count == len(each.rows) or (count > len(each.rows) and bool(each.further or len(each.rows) == most))
@@ -254,55 +276,10 @@ class Family:
         )
 
 
-def marked(page: Page, noun: str) -> list[Element]:
-    """The elements that a class, or the box or heading over them, calls by the noun."""
-    if page.json is not None:
-        return []
-    if selectors := _selectors(page, noun):
-        return [part for part in page.document.select(selectors[0]) if not part.closest(BESIDE)]
-    boxes = [part for part in page.document.select("[id], [class], table") if _names_box(part, noun)]
-    for heading in page.document.select("h2, h3, h4, caption, summary"):
-        if _heads(heading.text, noun):
-            boxes += islice((node for node in heading.next_siblings if isinstance(node, Element)), 1)
-    boxes = [box for box in boxes if not box.closest(BESIDE)]
-    groups = [box.select("tr:has(td)") or box.select("li") or box.select(":scope > :has(*)") for box in boxes]
-    return max(groups, key=len, default=[])
-
-
-def _selectors(page: Page, noun: str) -> list[str]:
-    """For the elements that are each one child: `.review` and `.product-review`, but not `.review-count`."""
-    found: dict[str, None] = {}
-    for part in page.document.select(":is([class], [itemprop]):has(> * + *, > * > * + *):not(body, form, main)"):
-        if part.closest(BESIDE):
-            continue
-        if (prop := part.attr("itemprop")) and prop.isalpha() and prop.lower() == noun:
-            found[f'[itemprop="{prop}"]'] = None
-        for name in (part.attr("class") or "").split():
-            if re.fullmatch(rf"(?:[a-z]+[-_]+)?{re.escape(noun)}(?:[-_]*(?:item|card|row|entry))?", name, re.I):
-                found[f"{part.tag}.{name}"] = None
-    return list(found)[:2]
-
-
-def _names_box(part: Element, noun: str) -> bool:
-    names = f"{part.attr('id') or ''} {part.attr('class') or ''}".lower().split()
-    stem = re.escape(noun.removesuffix("y"))
-    return any(re.fullmatch(rf"(?:[a-z]+[-_]+)?{stem}(?:y?[-_]*(?:list|table)|ies|e?s)", name) for name in names)
-
-
-def _heads(text: str, noun: str) -> bool:
-    words = [word for word in stems(text) if not word.isdigit()]
-    return len(words) <= 3 and words[-1:] == [noun]
-
-
-def _is_marked(choice: Choice, noun: str) -> bool:
-    """Whether the records are those elements, or wrap little else."""
-    sample = choice.records.samples[0]
-    named = set(marked(sample.reader.page, noun))
-    records = [record for record in sample.records if isinstance(record, Element)]
-
-    def is_named(record: Element) -> bool:
-        return record in named or any(
-            part in named and len(part.text) > 0.8 * len(record.text.strip()) for part in record.select("*")
-        )
-
-    return bool(records) and 2 * sum(map(is_named, records[:20])) > len(records[:20])
+def with_children(site: Site, records: list[Page], noun: str) -> list[Page]:
+    """Each record's page, or else the page of its own that has all its children."""
+    pages = []
+    for page in records:
+        link = None if marked(page, noun) else link_to_more(page, noun, [])
+        pages += fetch_pages(site, [link] if link else [], page) or [page]
+    return pages
