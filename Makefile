@@ -49,6 +49,7 @@ bench: .venv/installed-dev
 	$(call need,command -v redis-server,redis-server)
 	$(call need,(command -v nginx || test -x /usr/sbin/nginx),nginx-light)
 	$(call need,test -d /usr/share/doc/postgresql-doc-15/html,postgresql-doc-15)
+	$(call need,test -d /usr/share/javascript/vue -a -d /usr/share/javascript/lodash,libjs-vue libjs-lodash)
 	$(BIN)/python -m compileall -q gluecrawl
 	$(BIN)/python -m benchmarks.race $(ARGS)
 

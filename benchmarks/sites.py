@@ -3,20 +3,46 @@
 import getpass
 import json
 import random
+import re
 import shutil
 import socket
+import ssl
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import trustme
+
+from benchmarks import corpus
 
 WORK = Path(__file__).parent / ".work"
 MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
 ECHO_MODULE = "/usr/lib/nginx/modules/ngx_http_echo_module.so"  # its echo_sleep adds the latency
-COLUMNS = ("name", "price", "rating", "brand", "stock", "link")
+LIBRARIES = [Path("/usr/share/javascript", file) for file in ("lodash/lodash.min.js", "vue/vue.min.js")]
+TRUSTED = WORK / "trusted.pem"  # the system's authorities, and the one behind `serve`
 ROWS_PER_PAGE = 50
 WORDS = "amber birch cedar copper delta ember fjord granite harbor indigo juniper lumen maple nova onyx pine".split()  # noqa: SIM905
+MENU = f"<nav><ul>{''.join(f'<li><a href=/about/{word}>{word.title()}</a></li>' for word in WORDS[:8])}</ul></nav>"
+APP = """
+Vue.component('remark', {props: ['remark'], template: '<li><b>{{ remark.by }}</b> <q>{{ remark.text }}</q></li>'})
+new Vue({
+  el: '#app',
+  data: {story: null, remarks: []},
+  computed: {sorted() { return _.sortBy(this.remarks, 'by') }},
+  async created() {
+    const get = kind => fetch(location.pathname.replace('.html', `-${kind}.json`)).then(answer => answer.json())
+    ;[this.story, this.remarks] = await Promise.all([get('story'), get('remarks')])
+  },
+  template: `<article v-if="story"><h1>{{ story.title }}</h1><p v-for="text in story.texts">{{ text }}</p>
+    <ul><remark v-for="(remark, n) in sorted" :key="n" :remark="remark"/></ul></article>`,
+})
+"""
+
+
+def prose(chance: random.Random, words: int) -> str:
+    return " ".join(chance.choices(WORDS, k=words)).capitalize() + "."
 
 
 def document(title: str, body: str) -> str:
@@ -27,10 +53,9 @@ def document(title: str, body: str) -> str:
 def listing_pages(pages: int) -> Iterator[tuple[str, str]]:
     """Each page has only a Next link: no count and no page numbers to go by."""
     chance = random.Random(1)
-    menu = "".join(f'<li><a href="/about/{word}">{word.title()}</a></li>' for word in WORDS[:8])
     for page in range(1, pages + 1):
         cards = "".join(
-            f'<article class="product"><h3><a href="/item/{number}">'
+            f'<article class="product"><h3><a href="/item/{number}.html">'
             f"{' '.join(chance.sample(WORDS, 3)).title()} {number}"
             f'</a></h3><p class="price">${chance.randint(100, 99999) / 100:.2f}</p>'
             f'<p class="rating">{chance.randint(10, 50) / 10}</p><p class="brand">{chance.choice(WORDS).title()}</p>'
@@ -38,27 +63,57 @@ def listing_pages(pages: int) -> Iterator[tuple[str, str]]:
             for number in range((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
         )
         pager = f'<a class="next" href="page-{page + 1}.html">Next</a>' if page < pages else ""
-        yield (
-            f"page-{page}.html",
-            document("Catalogue", f"<nav><ul>{menu}</ul></nav><main>{cards}</main><div>{pager}</div>"),
-        )
+        yield f"page-{page}.html", document("Catalogue", f"{MENU}<main>{cards}</main><div>{pager}</div>")
+
+
+def detailed_pages(pages: int) -> Iterator[tuple[str, str]]:
+    """A listing, and for each row a page with its SKU, weight and description."""
+    chance = random.Random(4)
+    for file, listing in listing_pages(pages):
+        yield file, listing
+        for number, name, price in re.findall(r'/item/(\d+).html">(.*?)</a></h3>(<p.*?</p>)', listing):
+            facts = {
+                "SKU": f"GC-{int(number):06}",
+                "Weight": f"{chance.randint(50, 5000)} g",
+                "Finish": chance.choice(WORDS),
+            }
+            table = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts.items())
+            reviews = "".join(f"<li><b>{chance.choice(WORDS)}</b><q>{prose(chance, 25)}</q></li>" for _ in range(8))
+            main = (
+                f'<h1>{name}</h1>{price}<p class="description">{prose(chance, 60)}</p><table>{table}</table>'
+                f'<h2>Reviews</h2><ul class="reviews">{reviews}</ul>'
+            )
+            yield f"item/{number}.html", document(name, f"{MENU}<main>{main}</main><footer>{MENU}</footer>")
+
+
+def index_of(numbers: Iterable[int]) -> tuple[str, str]:
+    return "index.html", document("Index", "".join(f'<p><a href="{n}.html">Story {n}</a></p>' for n in numbers))
 
 
 def scripted_pages(pages: int) -> Iterator[tuple[str, str]]:
-    """Empty shells, each filled by a script from its own JSON."""
+    """Empty shells. Each loads Vue and Lodash, and draws its components from two JSON calls."""
     chance = random.Random(2)
-    yield "index.html", document("Index", "".join(f'<p><a href="{n}.html">Story {n}</a></p>' for n in range(1, pages)))
-    yield (
-        "app.js",
-        (
-            "fetch(location.pathname.replace('.html', '.json')).then(r => r.json()).then(story => {"
-            "document.getElementById('app').innerHTML = "
-            "`<article><h1>${story.title}</h1><p>${story.text}</p></article>`})"
-        ),
-    )
+    scripts = {library.name: library.read_text() for library in LIBRARIES} | {"app.js": APP}
+    shell = '<div id="app"></div>' + "".join(f'<script src="{name}"></script>' for name in scripts)
+    yield from scripts.items()
+    yield index_of(range(1, pages))
     for n in range(1, pages):
-        yield f"{n}.html", document(f"Story {n}", '<div id="app"></div><script src="app.js"></script>')
-        yield f"{n}.json", json.dumps({"title": f"Rendered story {n}", "text": " ".join(chance.choices(WORDS, k=300))})
+        story = {"title": f"Rendered story {n}", "texts": [prose(chance, 60) for _ in range(5)]}
+        remarks = [{"by": chance.choice(WORDS), "text": prose(chance, 20)} for _ in range(30)]
+        yield f"{n}.html", document(f"Story {n}", shell)
+        yield f"{n}-story.json", json.dumps(story)
+        yield f"{n}-remarks.json", json.dumps(remarks)
+
+
+def real_pages() -> Iterator[tuple[str, str]]:
+    """The corpus's pages of 2025 and 2026, but for those that would send a crawler on to their own sites."""
+    numbers = []
+    for number, case in enumerate(corpus.cases("mixed") + corpus.cases("unlabelled")):
+        page = corpus.pages_of(case)[0]
+        if not (page.needs_browser or page.wall or page.refreshes_to):
+            numbers.append(number)
+            yield f"{number}.html", page.html
+    yield index_of(numbers)
 
 
 def tree_pages(pages: int) -> Iterator[tuple[str, str]]:
@@ -66,7 +121,7 @@ def tree_pages(pages: int) -> Iterator[tuple[str, str]]:
     chance = random.Random(3)
     for n in range(pages):
         targets = [*range(10 * n + 1, min(10 * n + 11, pages)), *(chance.randrange(pages) for _ in range(20))]
-        text = "".join(f"<p>{' '.join(chance.choices(WORDS, k=60))}</p>" for _ in range(5))
+        text = "".join(f"<p>{prose(chance, 60)}</p>" for _ in range(5))
         links = "".join(f'<li><a href="{target}.html">Page {target}</a></li>' for target in targets)
         yield f"{n}.html", document(f"Page {n}", f"<h1>Page {n}</h1>{text}<ul>{links}</ul>")
 
@@ -74,8 +129,8 @@ def tree_pages(pages: int) -> Iterator[tuple[str, str]]:
 def write_site(name: str, pages: Iterator[tuple[str, str]]) -> Path:
     folder = WORK / "sites" / name
     if not (folder / ".whole").exists():
-        folder.mkdir(parents=True, exist_ok=True)
         for file, text in pages:
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text)
         (folder / ".whole").touch()
     return folder
@@ -86,9 +141,17 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def tls_directives() -> str:
+    """As a public site has it: HTTP/2 on offer, and pages compressed."""
+    authority = trustme.CA()
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(WORK / "site.pem")
+    TRUSTED.write_bytes(Path(ssl.get_default_verify_paths().cafile).read_bytes() + authority.cert_pem.bytes())
+    return f"ssl_certificate {WORK}/site.pem; ssl_certificate_key {WORK}/site.pem; ssl_protocols TLSv1.3; gzip on;"
+
+
 @contextmanager
-def serve(folder: Path, latency: float = 0) -> Iterator[str]:
-    """Yields the site's URL. Each request adds a line to WORK/requests.log."""
+def serve(folder: Path, latency: float = 0, tls: bool = False) -> Iterator[str]:
+    """Yields the site's URL. With latency, each request adds a line to WORK/requests.log."""
     port = free_port()
     slow = f"location / {{ echo_sleep {latency}; echo_exec @file; }} location @file {{ }}" if latency else ""
     WORK.mkdir(exist_ok=True)
@@ -99,12 +162,13 @@ def serve(folder: Path, latency: float = 0) -> Iterator[str]:
         f"{f'load_module {ECHO_MODULE};' if latency else ''} daemon off;"
         f"user {getpass.getuser()}; pid {WORK}/nginx.pid;"
         f"events {{}} http {{ include /etc/nginx/mime.types; access_log {log}; keepalive_requests 1000000; {temporary}"
-        f"server {{ listen 127.0.0.1:{port}; root {folder}; {slow} }} }}"
+        f"server {{ listen 127.0.0.1:{port} {f'ssl http2; {tls_directives()}' if tls else ';'}"
+        f"root {folder}; charset utf-8; {slow} }} }}"
     )
     nginx = shutil.which("nginx") or "/usr/sbin/nginx"
     with subprocess.Popen([nginx, "-c", WORK / "nginx.conf", "-e", WORK / "nginx.log"]) as server:
         try:
             time.sleep(0.3)
-            yield f"http://127.0.0.1:{port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{port}"
         finally:
             server.terminate()

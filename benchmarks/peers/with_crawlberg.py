@@ -3,16 +3,17 @@
 import asyncio
 
 import crawlberg
-from common import CONCURRENCY, URL, save
+from common import CONCURRENCY, URL, WORK, save
 
 
 async def main() -> None:
     config = crawlberg.CrawlConfig(
-        max_depth=20,
+        max_depth=1 if WORK == "real" else 20,
         max_pages=5000,
         max_concurrent=CONCURRENCY,
         rate_limit_ms=0,
         stay_on_domain=True,
+        browser=crawlberg.BrowserConfig(mode="never"),
         ssrf=crawlberg.SsrfPolicy(deny_private=False),
         content=crawlberg.ContentConfig(include_document_structure=False, extract_metadata=False),
     )

@@ -4,21 +4,30 @@ import asyncio
 from typing import Any
 from urllib.parse import urljoin
 
-from common import CHROMIUM, CONCURRENCY, URL, WORK, read_card, save
+from common import CHROMIUM, CONCURRENCY, DETAIL_COLUMNS, GIVES_ROWS, URL, WORK, read_card, read_texts, save
 from crawlee import ConcurrencySettings
 from crawlee.storage_clients import MemoryStorageClient
 
 items = []
 seen = {URL}
-if WORK != "listing":
+waiting = {}  # rows, by the URL of their detail page
+if not GIVES_ROWS:
     from html_to_markdown import convert
 
 
 async def listing(context: Any) -> None:
     url = context.request.url
+    if url in waiting:
+        items.append(waiting.pop(url) | read_texts(context.selector, DETAIL_COLUMNS))
+        return
     if following := context.selector.css("a.next::attr(href)").get():
         await context.add_requests([urljoin(url, following)])
-    items.extend(read_card(card, lambda href: urljoin(url, href)) for card in context.selector.css("article.product"))
+    rows = [read_card(card, lambda href: urljoin(url, href)) for card in context.selector.css("article.product")]
+    if WORK == "details":
+        waiting.update((row["link"], row) for row in rows)
+        await context.add_requests([row["link"] for row in rows])
+    else:
+        items.extend(rows)
 
 
 async def page(context: Any) -> None:
@@ -40,7 +49,7 @@ async def main() -> None:
     options = {
         "concurrency_settings": ConcurrencySettings(CONCURRENCY, CONCURRENCY, desired_concurrency=CONCURRENCY),
         "storage_client": MemoryStorageClient(),
-        "request_handler": listing if WORK == "listing" else page,
+        "request_handler": listing if GIVES_ROWS else page,
         "configure_logging": False,
         "use_session_pool": False,
     }

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import scrapy
-from common import CHROMIUM, CONCURRENCY, URL, WORK, read_card, save
+from common import CHROMIUM, CONCURRENCY, DETAIL_COLUMNS, GIVES_ROWS, URL, WORK, read_card, read_texts, save
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
 items = []
 settings = {"LOG_ENABLED": False, "CONCURRENT_REQUESTS": CONCURRENCY, "CONCURRENT_REQUESTS_PER_DOMAIN": CONCURRENCY}
 meta = {}
-if WORK != "listing":
+if not GIVES_ROWS:
     from html_to_markdown import convert
 if WORK == "scripted":
     meta = {"playwright": True, "playwright_page_methods": []}
@@ -27,11 +27,19 @@ class Spider(scrapy.Spider):
     links = LinkExtractor()
 
     async def start(self) -> Any:
-        yield scrapy.Request(URL, self.listing if WORK == "listing" else self.page)
+        yield scrapy.Request(URL, self.listing if GIVES_ROWS else self.page)
 
     def listing(self, response: Any) -> Iterator[scrapy.Request]:
         yield from response.follow_all(css="a.next", callback=self.listing)
-        items.extend(read_card(card, response.urljoin) for card in response.css("article.product"))
+        for card in response.css("article.product"):
+            row = read_card(card, response.urljoin)
+            if WORK == "details":
+                yield scrapy.Request(row["link"], self.detail, cb_kwargs={"row": row})
+            else:
+                items.append(row)
+
+    def detail(self, response: Any, row: dict[str, Any]) -> None:
+        items.append(row | read_texts(response, DETAIL_COLUMNS))
 
     def page(self, response: Any) -> Iterator[scrapy.Request]:
         links = [link.url.partition("#")[0] for link in self.links.extract_links(response)]
