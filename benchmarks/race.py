@@ -42,6 +42,7 @@ class Race(NamedTuple):
     latency: float = 0
     tls: bool = False
     least_shared_words: float = 0.9
+    least_shared_items: float = 1
 
 
 def listing(pages: int) -> Callable[[], Path]:
@@ -63,8 +64,10 @@ def real() -> Path:
 SCRAPERS = ("Scrapling", "Crawlee", "Scrapy", "Crawl4AI")
 RACES = {
     "manual": Race("PostgreSQL manual to markdown", "manual", lambda: sites.MANUAL, tuple(PEERS)),
-    # Crawlberg leaves out menus and forms, and keeps hidden text.
-    "real": Race("Real pages to markdown", "real", real, ("Crawlberg",), least_shared_words=0.6),
+    # Crawlberg takes a few of these pages for walls, leaves out menus and forms, and keeps hidden text.
+    "real": Race(
+        "Real pages to markdown", "real", real, ("Crawlberg",), least_shared_words=0.6, least_shared_items=0.95
+    ),
     "listing": Race("1,000 listing pages, 50,000 rows", "listing", listing(1000), SCRAPERS),
     "details": Race("5,000 rows, each with a detail page", "details", detailed(100), SCRAPERS[:3]),
     "latency": Race("200 listing pages over TLS, 50 ms away", "listing", listing(200), SCRAPERS, 0.05, tls=True),
@@ -123,14 +126,15 @@ def plain(column: str, cell: str) -> object:
     return float(cell.removesuffix(" g")) if column in ("price", "rating", "weight") else cell
 
 
-def check_agreement(name: str, ours: dict, theirs: dict, least_shared_words: float) -> None:
-    if not ours or ours.keys() != theirs.keys():
+def check_agreement(name: str, ours: dict, theirs: dict, race: Race) -> None:
+    both = ours.keys() & theirs.keys()
+    if not both or len(both) < race.least_shared_items * len(ours | theirs):
         raise SystemExit(
             f"{name} gave {len(theirs)} items and Gluecrawl {len(ours)}: {list(ours.keys() ^ theirs.keys())[:5]}"
         )
     if isinstance(next(iter(ours.values())), Counter):
-        shared = sum((ours[u] & theirs[u]).total() for u in ours) / sum((ours[u] | theirs[u]).total() for u in ours)
-        if shared < least_shared_words:
+        shared = sum((ours[u] & theirs[u]).total() for u in both) / sum((ours[u] | theirs[u]).total() for u in both)
+        if shared < race.least_shared_words:
             raise SystemExit(f"{name} and Gluecrawl share only {shared:.0%} of their words.")
     elif ours != theirs:
         raise SystemExit(f"{name} and Gluecrawl gave different cells.")
@@ -154,9 +158,9 @@ def run_race(race: Race, rounds: int, runners: list[str]) -> dict[str, float]:
                     measured.append(measure(words, Path(folder), **trust if race.tls else {}))
                     outputs[name] = read_output(output)
                 requests[name] = len((sites.WORK / "requests.log").read_text().splitlines())
-                check_agreement(name, outputs["Gluecrawl"], outputs[name], race.least_shared_words)
+                check_agreement(name, outputs["Gluecrawl"], outputs[name], race)
     seconds = {name: median(cost.seconds for cost in measured) for name, measured in costs.items()}
-    print(f"\n{race.title}: {len(outputs['Gluecrawl']):,} items, the same from all")
+    print(f"\n{race.title}: {len(outputs['Gluecrawl']):,} items, and all runners agree")
     for name, measured in costs.items():
         print(
             f"  {name:12} {seconds[name]:6.2f} s  {seconds[name] / seconds['Gluecrawl']:5.2f}x",
