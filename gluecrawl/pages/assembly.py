@@ -13,19 +13,17 @@ _REACT_CALL = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)[
 _SHADOW = "template[shadowrootmode], template[shadowroot]"
 _ICONS = '[class*="material-icons"], [class*="material-symbols"]'
 _CLOUDFLARE = "/cdn-cgi/l/email-protection"
+_MASKS = f'[data-cfemail], a[href*="{_CLOUDFLARE}#"], joomla-hidden-mail'
 
 
-def assemble(document: Document, html: str) -> Document:
-    """`html` is the source, where a text is found sooner than in the tree."""
-    if document.select_one("template, [data-cfemail], joomla-hidden-mail") or _CLOUDFLARE in html:
+def assemble(document: Document) -> Document:
+    if document.select_one(f"template, {_MASKS}, {_ICONS}, [role=columnheader]"):  # most pages have none of it
         _place_streamed_parts(document)
         for template in reversed(document.select(_SHADOW)):  # inner ones first
             _flatten_shadow_root(template)
         _unmask_cloudflare(document)
         _unmask_joomla(document)
-    if "material-" in html:
         _silence_icons(document)
-    if "columnheader" in html:
         _label_grid_cells(document)
     return document
 

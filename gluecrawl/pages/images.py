@@ -14,9 +14,9 @@ _LAZY_SOURCES = (
     "data-echo",
 )
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_NO_FILE = re.compile(r"(?:data|about|blob):|#?$", re.I)
 _PLACEHOLDER = re.compile(
-    r"^(?:data|about|blob):|^#?$"
-    r"|(?:^|[/_-])(?:blank|spacer|pixel|1x1|transparent|placeholder|loading|loader|spinner|lazy(?:load)?)"
+    r"[/_-](?:blank|spacer|pixel|1x1|transparent|placeholder|loading|loader|spinner|lazy(?:load)?)"
     r"\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
     re.I,
 )
@@ -34,7 +34,9 @@ def image_address(element: Element) -> str | None:
 
 
 def _real(address: str | None) -> str | None:
-    return None if address is None or _PLACEHOLDER.search(address := address.strip()) else address
+    if address is None or _NO_FILE.match(address := address.strip()) or _PLACEHOLDER.search(f"/{address}"):
+        return None
+    return address
 
 
 def _largest(element: Element) -> str | None:

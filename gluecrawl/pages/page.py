@@ -1,8 +1,8 @@
 """One fetched page, parsed once."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from typing import Any
 
 import turbohtml
@@ -61,7 +61,7 @@ class Page:
             html = csv_as_html(html)
         elif _TABLE_ROWS.match(html):  # outside a table, their tags would be dropped
             html = f"<table>{html}"
-        return assemble(turbohtml.parse(html, allow_declarative_shadow_roots=False), html)
+        return assemble(turbohtml.parse(html, allow_declarative_shadow_roots=False))
 
     @cached_property
     def is_xml(self) -> bool:
@@ -99,6 +99,11 @@ class Page:
         base = self.document.select_one("base[href]")
         return (base and absolute_url(base.attr("href") or "", self.url)) or self.url
 
+    @cached_property
+    def _addresses(self) -> Callable[[str], str | None]:
+        """`resolve` for the links and the markdown, which meet the same addresses."""
+        return cache(partial(absolute_url, base=self.base_url))
+
     def resolve(self, href: str) -> str | None:
         """The absolute http(s) address of a link on this page, or None."""
         return absolute_url(href, self.base_url)
@@ -109,9 +114,8 @@ class Page:
         hrefs = [link.attr(_LINK_ATTRIBUTES[link.tag]) for link in self.document.iter_elements(_LINK_ATTRIBUTES)]
         if self.document.select_one('meta[http-equiv*="refresh" i]') and (refresh := self.document.meta_refresh()):
             hrefs.insert(0, refresh[1])
-        base = self.base_url
         distinct = {without_fragment(href): None for href in hrefs if href is not None}
-        return list({url: None for href in distinct if (url := absolute_url(href, base))})
+        return list(dict.fromkeys(filter(None, map(self._addresses, distinct))))
 
     @cached_property
     def canonical_url(self) -> str | None:
@@ -158,13 +162,13 @@ class Page:
 
     @cached_property
     def markdown(self) -> str:
-        return to_markdown(visible_body(self.document, self.rendered), self.base_url)
+        return to_markdown(visible_body(self.document, self.rendered), self._addresses)
 
     def take_markdown(self) -> str:
         """`markdown` for a last reader: it uses the tree up, so whatever is asked later parses the page again."""
-        base_url, body = self.base_url, visible_body(self.document, self.rendered, take=True)
+        resolve, body = self._addresses, visible_body(self.document, self.rendered, take=True)
         del self.document
-        return to_markdown(body, base_url)
+        return to_markdown(body, resolve)
 
     @cached_property
     def text(self) -> str:
@@ -172,7 +176,7 @@ class Page:
 
     @cached_property
     def main_markdown(self) -> str:
-        return to_markdown(self._main_content(illustrated=True), self.base_url)
+        return to_markdown(self._main_content(illustrated=True), self._addresses)
 
     @cached_property
     def main_text(self) -> str:

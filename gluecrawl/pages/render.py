@@ -4,16 +4,15 @@ Both functions change the tree that they are given. Python touches only the few 
 """
 
 import re
-from collections.abc import Iterator
-from typing import cast
+from collections.abc import Callable
 
-from turbohtml import Element, Markdown, NodeFilter, NodeIterator, PlainText, Text
+from turbohtml import Element, Markdown, PlainText, Text
 
 from gluecrawl.pages import emphasis
 from gluecrawl.pages.images import image_address
 from gluecrawl.pages.repairs import MARKDOWN_REPAIRS, SHARED_REPAIRS, join_cents, repair, start_on_bullet_line
-from gluecrawl.pages.urls import absolute_url
 
+_Resolve = Callable[[str], str | None]  # from a link as it is written to its absolute address
 _CELL_END = "\x1f"
 _MARKDOWN = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
 _MARKDOWN_WITH_OWN_EMPHASIS = Markdown(tables=_MARKDOWN.tables, converters=emphasis.CONVERTERS)
@@ -21,17 +20,18 @@ _TEXT = PlainText(table_cell_separator=_CELL_END, bullet="- ")
 _BROKEN_LABELS = r'a[title*="\a"], img[title*="\a"], img[alt*="\a"]'  # a line break would be written as &#10;
 _OTHER_LINKS = ("mailto:", "tel:", "ftp:")
 _PERMALINK_MARKS = frozenset({"", "¶", "#", "§", "🔗", "\u200b", "\uf0c1"})
-_ODD_SPACE = re.compile(r"[\xa0\u2028\u202f\u3000]")
+_ODD_SPACES = "\xa0\u2028\u202f\u3000"
+_ODD_SPACE, _UNTIDY = re.compile(f"[{_ODD_SPACES}]"), re.compile(f"[{_ODD_SPACES}\xad]")
 
 
-def to_markdown(root: Element, base_url: str) -> str:
+def to_markdown(root: Element, resolve: _Resolve) -> str:
     _tidy_texts(root, plain_spaces=True)
     repair(SHARED_REPAIRS, root)
     repair(MARKDOWN_REPAIRS, root)
     for image in root.select("img"):
-        _place_image(image, base_url)
+        _place_image(image, resolve)
     for link, href in _tidy_links(root):
-        if url := absolute_url(href, base_url):
+        if url := resolve(href):
             link.attrs["href"] = url
         elif not href.lower().startswith(_OTHER_LINKS):
             link.unwrap()
@@ -85,9 +85,9 @@ def _lift_out_of_code(link: Element) -> None:
         code.attrs["href"] = link.attr("href")
 
 
-def _place_image(image: Element, base_url: str) -> None:
+def _place_image(image: Element, resolve: _Resolve) -> None:
     address = image_address(image)
-    url = absolute_url(address, base_url) if address else None
+    url = resolve(address) if address else None
     if image.attr("width") in ("0", "1") and image.attr("height") in ("0", "1"):  # a tracker or a spacer
         url = url if image.attr("alt") else None
     if url:
@@ -99,10 +99,11 @@ def _place_image(image: Element, base_url: str) -> None:
 def _tidy_texts(root: Element, plain_spaces: bool) -> None:
     """In markdown, turbohtml writes odd spaces as &#160; and the like."""
     figures = []
-    for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
-        if not (text := node.data).isascii():
-            node.data = (_ODD_SPACE.sub(" ", text) if plain_spaces else text).replace("\xad", "")
-        if "00" <= text < ":":  # it starts with a digit
-            figures.append(node)
+    for node in root.descendants:
+        if type(node) is Text:
+            if not (text := node.data).isascii() and _UNTIDY.search(text):
+                node.data = (_ODD_SPACE.sub(" ", text) if plain_spaces else text).replace("\xad", "")
+            if "00" <= text < ":":  # it starts with a digit
+                figures.append(node)
     for node in figures:
         join_cents(node)

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element
 
-from gluecrawl.pages.text import inline_text
+from gluecrawl.pages.text import inline_text, says_more_than
 from gluecrawl.pages.visible import own_content
 
 _SCRIPTS = 'script:not([type]), script[type=""], script[type*="script" i], script[type="module"]'
@@ -28,8 +28,7 @@ def is_shell(document: Document) -> bool:
     if _has_prose(document) or not (scripts := document.select(_SCRIPTS)):
         return False
     content = own_content(document)
-    size = len(inline_text(content))
-    if size > _SOME_TEXT * 3:
+    if says_more_than(_SOME_TEXT * 3, content) or (size := len(inline_text(content))) > _SOME_TEXT * 3:
         return False
     slots = [slot for slot in content.select(_SLOTS) if _is_empty(slot)]
     if any(slot.matches(_APP_ROOTS) for slot in slots):

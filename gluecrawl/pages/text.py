@@ -18,9 +18,8 @@ CENTS_TAGS = frozenset({"span", "sup", "sub", "small", "div", "em", "i", "b", "s
 _SKIPPED_TAGS = UNSEEN_TAGS | {"noscript"}
 
 _HIDING_STYLE = re.compile(
-    r"(?<![\w-])(?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top|text-indent)\s*:\s*-9{4,}px|(?P<text_only>font-size\s*:\s*0[a-z%]*\s*(?:[;!]|$)))",
-    re.I,
+    r"[;\s/](?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
+    r"|(?:left|top|text-indent)\s*:\s*-9{4,}px|(?P<text_only>font-size\s*:\s*0[a-z%]*\s*(?:[;!]|$)))"
 )
 _RAISED_SUFFIX = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª]|tm|sm|mc|md", re.I)
 _CENTS_CLASS = re.compile(r"(?<![a-z])cents?\b|decimal|fraction|penn(?:y|ies)|pence", re.I)
@@ -42,6 +41,18 @@ def inline_text(element: Element) -> str:
         text = "".join(parts)
     # Soft hyphens and spaces of no width only say where a line may break.
     return " ".join((text if text.isascii() else text.replace("\xad", "").replace("\u200b", "")).split())
+
+
+def says_more_than(characters: int, element: Element) -> bool:
+    """A quick look, for whole pages: if it is true, then `inline_text` is longer than that."""
+
+    def ink(part: Element) -> int:
+        return len("".join(part.text.replace("\xad", "").replace("\u200b", "").split()))
+
+    if (spare := ink(element) - characters) <= 0:
+        return False
+    unseen = (*filter(is_hidden, element.select("[hidden], [style]")), *element.iter_elements(_SKIPPED_TAGS))
+    return spare > sum(map(ink, unseen))
 
 
 def _collect(element: Element, parts: list[str]) -> None:
@@ -72,7 +83,7 @@ def is_hidden(element: Element) -> bool:
     if element.attr("hidden") not in (None, "until-found"):
         return True
     style = element.attr("style")
-    hiding = _HIDING_STYLE.search(style) if style else None
+    hiding = _HIDING_STYLE.search(f";{style.lower()}") if style else None
     # A font of no size also closes the gaps between children, which have sizes of their own.
     return hiding is not None and not (hiding["text_only"] and any(element.iter_elements()))
 

@@ -4,12 +4,13 @@ A wall both announces itself and has little else to say. A manual's page about e
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from turbohtml import Document, Element
 
 from gluecrawl.pages.money import SYMBOL
-from gluecrawl.pages.text import inline_text
+from gluecrawl.pages.text import inline_text, says_more_than
 from gluecrawl.pages.visible import own_content
 from gluecrawl.pages.wall_phrases import APOLOGY, HEADLINE, PLEA
 
@@ -43,6 +44,8 @@ def find_wall(document: Document, title: str) -> Wall | None:
     if not announced and not document.select_one(_PASSWORD) and _has_many_blocks(document):
         return None
     content = own_content(document)
+    if says_more_than(_LONGEST_WALL, content):
+        return None
     text = inline_text(content).replace("’", "'")
     if len(text) > _LONGEST_WALL or _PRICE.search(text) or _teaches(content, text):
         return None
@@ -73,10 +76,14 @@ def _confirmed(announced: str | None, content: Element, text: str) -> str | None
 
 
 def _announced(headline: str) -> str | None:
-    for part in _TITLE_PARTS.split(" ".join(headline.replace("’", "'").split())):
-        if len(part) <= _LONGEST_HEADLINE and (match := re.fullmatch(HEADLINE, part)):
-            return match.lastgroup
-    return None
+    parts = _TITLE_PARTS.split(" ".join(headline.replace("’", "'").split()))
+    return next(filter(None, (_kind_of(part) for part in parts if len(part) <= _LONGEST_HEADLINE)), None)
+
+
+@lru_cache(64)  # a heading repeats the title, and each title the site's name
+def _kind_of(headline: str) -> str | None:
+    match = re.fullmatch(HEADLINE, headline)
+    return match.lastgroup if match else None
 
 
 def _has_many_blocks(document: Document) -> bool:
