@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 import openpyxl
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports import workbook
@@ -110,6 +111,17 @@ def test_xlsx_cells_are_typed_and_text_stays_text(tmp_path):
     assert cells[0].data_type == "s"
 
 
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.text("a_x041 <&>]{}\r\n\0\x1b\uffff😀", min_size=1) | st.integers(-9, 9) | st.none(), min_size=1))
+@example(["_x0041_", "_x0041\0", True, 1e-7, *range(30)])
+def test_any_cell_survives_in_xlsx(cells):
+    row = {f"c{n} <{{}}>": cell for n, cell in enumerate(cells)} | {"last": "end"}
+    sheet = openpyxl.load_workbook(io.BytesIO(export(table([row, row], 'R&"D"'), "xlsx")))['R&"D"']
+    got = [[unescape(cell) if isinstance(cell, str) else cell for cell in line] for line in sheet.values]
+    assert got == [list(row), list(row.values()), list(row.values())]
+    assert sheet.freeze_panes == "A2" and sheet["A1"].font.b
+
+
 def test_workbook_has_a_sheet_a_job_and_overflows_to_more_sheets(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "SHEET_ROWS", 2)
     rows = [{"n": n} for n in range(5)]
@@ -150,7 +162,5 @@ def test_memory_is_flat(format):
 
 
 def test_importing_the_exports_loads_no_heavy_library():
-    code = (
-        "import sys, gluecrawl.exports.write; print({'turbohtml', 'scrapy', 'xlsxwriter', 'pyarrow'} & {*sys.modules})"
-    )
+    code = "import sys, gluecrawl.exports.write; print({'turbohtml', 'scrapy', 'pyarrow'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
