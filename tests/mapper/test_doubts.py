@@ -171,3 +171,24 @@ def test_every_column_of_a_wide_table_is_taken():
     shown = Page("http://shop.test/", f"<table><tr>{each('<th>{}'.format, names)}{rows}</table>")
     config = map_pages([shown], "the whole table")
     assert (config.rows(shown)[2], config.doubts) == ({name: 100 * j + 2 for j, name in enumerate(names)}, [])
+
+
+@pytest.mark.parametrize(
+    ("record", "wanted"),
+    [
+        ("<div><span>Item {n}</span><span>${n}0.99</span></div>", {"name": "Item {n}", "price": "${n}0.99"}),
+        ("<li><b>{person}</b>, Nurse {n}, {city}</li>", {"name": "{person}", "city": "{city}"}),
+        ("<div><h3>{name}</h3><p>Notes on product {n}</p></div>", {"description": "Notes on product {n}"}),
+        ("<div><h3>{name}</h3><p>Tel.: 555-010{n}</p></div>", {"name": "{name}", "phone": "555-010{n}"}),
+        (
+            "<div><h3>{name}</h3><dl><dt>Owned by<dd>{person}<dt>Reported by<dd>user{n}x</dl></div>",
+            {"reporter": "user{n}x", "owner": "{person}"},
+        ),
+    ],
+)
+def test_bare_records_are_read_right_and_without_doubt(record, wanted):
+    values = [{"n": i + 1, "name": NAMES[i], "person": PEOPLE[i], "city": CITIES[i]} for i in N]
+    shown = page("".join(record.format(**own) for own in values))
+    config = map_pages([shown], columns=list(wanted))
+    assert config.rows(shown) == [{name: form.format(**own) for name, form in wanted.items()} for own in values]
+    assert config.doubts == []

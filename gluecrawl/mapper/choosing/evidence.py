@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Context
-from gluecrawl.mapper.choosing.naming import Naming, literal, naming
+from gluecrawl.mapper.choosing.naming import Naming, literal, names_the_doer, naming
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of
 from gluecrawl.mapper.language.vocabulary import Concept, concepts, synonyms, word_list
@@ -235,7 +235,7 @@ def _is_spelled(ask: Ask, field: Field, context: Context) -> bool:
 
 def is_captioned(ask: Ask, field: Field) -> bool:
     firm = (text for text, weight in field.labels.items() if weight == 1 and not text.startswith(IN_MARKUP))
-    return field.kind == "text" and ask.words in map(stems, firm)
+    return field.kind == "text" and any(own == ask.words or names_the_doer(ask.words, own) for own in map(stems, firm))
 
 
 def _price_doubt(field: Field, context: Context) -> float:

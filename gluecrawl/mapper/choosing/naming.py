@@ -78,7 +78,7 @@ def literal(ask: Ask, field: Field) -> float:
 @lru_cache(maxsize=16384)
 def _wording(ask: Ask, label: str) -> float:
     found = stems(label)
-    if _spells(ask.words, found):
+    if _spells(ask.words, found) or names_the_doer(ask.words, found):
         return 1.1
     if not ask.words or not all(_has(word, label) for word in ask.words):
         return 0.0
@@ -125,6 +125,13 @@ def _spells(words: tuple[str, ...], found: tuple[str, ...]) -> bool:
     return bool(found) and (
         "".join(words) == "".join(found) or (len(words) > 1 and found == ("".join(w[0] for w in words),))
     )
+
+
+def names_the_doer(words: tuple[str, ...], found: tuple[str, ...]) -> bool:
+    """As "Reported by" does the reporter, and "Assigned to" the assignee."""
+    if len(words) != 1 or len(found) != 2 or found[1] not in ("by", "to"):
+        return False
+    return words[0].endswith(("er", "or") if found[1] == "by" else "ee") and found[0] == f"{words[0][:-2]}ed"
 
 
 def _of_subject(ask: Ask, concept: Concept, field: Field) -> float:

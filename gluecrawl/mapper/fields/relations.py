@@ -21,6 +21,7 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     _mark_echoes(texts, [[page.title or ""] for page in pages] if single else _echoes(links, texts), single)
     _mark_rating_counts(texts)
     _mark_file_names(texts, links)
+    _mark_only_paragraph(texts)
     relate_amounts(texts)
     if single:
         _mark_agreement(texts)
@@ -78,6 +79,20 @@ def _mark_rating_counts(texts: list[Field]) -> None:
         is_bracketed = f"({field.filled[0].strip('()')})" in shown and field.share({"count"}) > 0.8
         if is_bracketed and any("rating" in meanings_of(label) for label in field.labels):
             field.labels = weighted(field.labels, 0.6) | {"review count": 0.9}
+
+
+def _mark_only_paragraph(texts: list[Field]) -> None:
+    """A record's one paragraph of running words describes it, however short that is."""
+    paragraphs = [
+        field
+        for field in texts
+        if field.variety > 0.5 and not field.locator.pattern and not field.trait("composite")
+        if field.elements and all(element is None or element.tag == "p" for element in field.elements)
+        if field.share({"words"}) > 0.8 and not field.share({"dated", "ago", "money"})
+        if mean(len(words) > 2 and mean(map(str.islower, words)) >= 0.5 for words in map(str.split, field.filled)) > 0.8
+    ]
+    if len(paragraphs) == 1 and not (paragraphs[0].firm_meanings or paragraphs[0].share({"prose"})):
+        paragraphs[0].hints = paragraphs[0].hints | {"description": 0.7}
 
 
 def _mark_agreement(texts: list[Field]) -> None:

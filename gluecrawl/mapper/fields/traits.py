@@ -113,6 +113,12 @@ def _ends_line(element: Element) -> bool:
     return isinstance(following, Element) and following.tag == "br"
 
 
+def _opens_line(element: Element) -> bool:
+    """As the name does in "<b>Ana Ruiz</b>, engineer", where no sentence follows."""
+    following, is_first = element.next_sibling, not any(node.text.strip() for node in element.previous_siblings)
+    return is_first and isinstance(following, Text) and bool(re.match(r"\s*(?:[|·•–—]|- |, (?!.{60}))", following.data))
+
+
 def _separate_values(outline: Outline, element: Element) -> int:
     """How many values the element seems to hold. Words stressed or linked within a sentence are not separate."""
     while len(kids := outline.kids[element]) == 1 and outline.mass[kids[0]] == outline.mass[element]:
@@ -130,7 +136,12 @@ def _separate_values(outline: Outline, element: Element) -> int:
             kid
             for kid in kids
             if not (
-                (is_stressed(kid) and not _ends_line(kid) and not kid.text.rstrip().endswith(":"))
+                (
+                    is_stressed(kid)
+                    and not _ends_line(kid)
+                    and not _opens_line(kid)
+                    and not kid.text.rstrip().endswith(":")
+                )
                 or (own > 50 and kid.tag in ("a", "span"))
                 or (kid.tag == "span" and _amid_words(kid))
             )

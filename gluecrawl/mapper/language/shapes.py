@@ -8,8 +8,9 @@ from gluecrawl.mapper.language.words import stems
 from gluecrawl.pages.money import CURRENCY, CURRENCY_SYMBOL
 
 NUMBER = r"\d(?:[\d.,'’]|\s(?=\d{3}\b)){0,30}(?<![.,])"
+NO_AMOUNT_NEXT = r"(?!(?<=[$£¥₹])\d|\d+[.,]\d)"  # "Item 1$10" is $10, though "10€50" is not €50
 MONEY, MONEY_WITH_SYMBOL = (
-    rf"{sign}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{sign}"
+    rf"{sign}\s?{NUMBER}(?:[kKmM]\b)?|{NUMBER}(?:[.,]-+)?\s?(?:[kKmM万]\s?)?{sign}{NO_AMOUNT_NEXT}"
     for sign in (CURRENCY, CURRENCY_SYMBOL)
 )
 TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?[aApP]\.?[mM]\b\.?)?|\d{1,2}(?:\.\d\d)?\s?(?:[aApP]\.?[mM]\b\.?|Uhr)|\d{1,2}h\d\d"
@@ -130,7 +131,7 @@ def shapes_of(value: str) -> frozenset[str]:
         and compiled(PHONE).fullmatch(value)
         and 7 <= len(re.findall(r"\d", value)) <= 15
         and ("number" not in shapes or value[0] in "+0" or re.search(r"\D\d{4}$", value))
-        and (value[0] in "+0(" or len(re.findall(r"\d+", value)) > 2)
+        and (value[0] in "+0(" or len(re.findall(r"\d+", value)) > 2 or re.fullmatch(r"\d{3}-\d{4}", value))
     ):
         shapes.add("phone")
     if "money" in shapes:
