@@ -7,7 +7,9 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
+from scrapy.http import Response
 
+from gluecrawl.downloads.login_page import LoginPage, offers_login
 from tests.support.site import Reply, html, redirect
 
 PASSWORD = "s3cret & ünusual"
@@ -118,6 +120,49 @@ def test_a_form_in_two_steps_through_scrapy(cli, site):
     arguments = ["job=job.toml", f"login_url={site.url('/login')}", f"login_field={fields}", "output=o.csv"]
     cli.scrapy(*(word for argument in arguments for word in ("-a", argument)), env=ENV)
     assert (len(cli.rows("o.csv")), members.posts) == (20, 1)
+
+
+@pytest.mark.parametrize(
+    "stopover",
+    [
+        '<meta http-equiv="refresh" content="0; url=/ticket?t=7"><p>One moment.</p>',
+        '<form method="post" action="/ticket?t=7"><input type="hidden" name="a"></form><script>f.submit()</script>',
+    ],
+    ids=["refresh", "form"],
+)
+def test_a_page_that_hands_a_ticket_on(cli, site, stopover):
+    members, answers = Members(site), []
+    site.pages["/session"] = lambda seen: answers.append(members.log_in(seen)) or html(stopover)
+    site.pages["/ticket?t=7"] = lambda seen: answers[-1]
+    members.scrape(cli)
+    assert (len(cli.rows("o.csv")), members.posts) == (20, 1)
+
+
+def test_a_site_of_one_script_whose_members_get_a_warning(cli, site):
+    members, login = Members(site), "/index.php?title=Special:UserLogin"
+    site.pages[login] = site.pages["/login"]
+    site.pages["/home"] = html('<p class="alert">2 invalid attempts today</p><a href="/index.php?title=Help">Help</a>')
+    members.scrape(cli, "--login-url", site.url(login))
+    assert (len(cli.rows("o.csv")), members.posts) == (20, 1)
+
+
+@pytest.mark.parametrize(
+    ("account", "is_stranger"),
+    [
+        ('<a href="/account/enter">Sign in</a>', True),
+        ('<a href="/login?next=/">Account</a>', True),
+        ('<a href="/login">Switch account</a><button>Log out</button>', False),
+        ('<a href="/login">Switch account</a><a href="/?title=Special:UserLogout">Leave</a>', False),
+    ],
+)
+def test_how_a_page_greets_a_stranger(account, is_stranger):
+    assert offers_login(html(account), "https://a.test/", "https://a.test/login") is is_stranger
+
+
+def test_a_form_is_sent_in_its_page_s_encoding():
+    headers = {"Content-Type": "text/html; charset=iso-8859-1"}
+    page = LoginPage(Response("https://a.test/login", headers=headers, body=FORM.encode()))
+    assert "pass=%FC" in page.submission(page.form_for(["pass"]), {"pass": "ü"}).body
 
 
 def test_a_crawl_does_not_log_itself_out(cli, site):

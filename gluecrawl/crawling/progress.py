@@ -11,7 +11,7 @@ from gluecrawl.version import __version__
 from gluecrawl.wording import counted
 
 READINGS = 2
-BLOCKED = "The site blocks this request. If you have access, pass it with --header, --cookie, --auth or --login."
+BLOCKED = "The site blocks this request. If you have access, use --login-url, --login, --cookie, --header or --auth."
 OVERLOADED = "Try again later, or with a lower --concurrency."
 GATED = "Answer it once with `gluecrawl login`, and pass the saved file with --login."
 ADVICE: dict[Cause, str] = {

@@ -1,6 +1,7 @@
 """Logging in through a site's form before the first request, and again when the session lapses."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -53,6 +54,7 @@ class FormLogin:
         self._logins = self._in_vain = 0
         self._served: set[int] = set()  # the logins under which a page was read
         self._watches_links = True
+        self._got_cookie = False  # in answer to the form
         self._for_strangers: set[str] = set()
 
     async def send(self, request: Request, send: Send) -> Outcome:
@@ -128,7 +130,7 @@ class FormLogin:
         if form is not None and not page.needs_scripts(form) and not (may_render and self._options.mode == "browser"):
             landed = await self._post_forms(page)
             # Unless the site blames the password, it may have missed something that its scripts add.
-            if not (may_render and self._refusal(landed)) or landed.notice or landed.asks_for_code:
+            if not (may_render and self._refusal(landed)) or landed.blames_password or landed.asks_for_code:
                 return self._check(landed)
             page = await self._login_page()
         elif self._options.mode == "http" and page.has_scripts:
@@ -139,7 +141,7 @@ class FormLogin:
         return self._check(left if isinstance(left, LoginPage) else await self._submit(left, page))
 
     async def _login_page(self) -> LoginPage:
-        page = await self._open(Fetch(self.url), self._trusted)
+        page = await self._past_stopovers(await self._open(Fetch(self.url), self._trusted))
         if page.status >= 400 and page.status != 401:
             raise LoginError(f"it answers HTTP {page.status}. Check --login-url")
         return page
@@ -170,6 +172,15 @@ class FormLogin:
         raise LoginError(self._refusal(page) or f"no form asked for {', '.join(unsent)}. Check the fields' names")
 
     async def _submit(self, fetch: Fetch, page: LoginPage) -> LoginPage:
+        return await self._past_stopovers(await self._leave(page, fetch))
+
+    async def _past_stopovers(self, page: LoginPage) -> LoginPage:
+        for _ in range(MOST_STEPS):
+            if fetch := page.onward:
+                page = await self._leave(page, fetch)
+        return page
+
+    async def _leave(self, page: LoginPage, fetch: Fetch) -> LoginPage:
         if page.url.startswith("https:") and fetch.url.startswith("http:") and fetch.method == "POST":
             raise LoginError(f"its form would send the password without encryption. {BY_HAND}")
         return await self._open(fetch, page.trusted)
@@ -185,9 +196,9 @@ class FormLogin:
         if page.asks_for_code:
             return f"it asks for a one-time code. {BY_HAND}"
         has_failed = page.status >= 400 and (page.status != 404 or page.is_answer_to_form)
-        if not (
-            has_failed or page.notice or page.asks_for(self._fields) or offers_login(page.text, page.url, self.url)
-        ):
+        # A member's own page may have a notice too: "2 invalid attempts since your last visit".
+        is_told = page.notice and (page.is_answer_to_form or not self._got_cookie or is_same_page(page.url, self.url))
+        if not (has_failed or is_told or page.asks_for(self._fields) or offers_login(page.text, page.url, self.url)):
             return None
         said = page.notice
         for value in sorted(filter(None, self._fields.values()), key=len, reverse=True):
@@ -212,6 +223,8 @@ class FormLogin:
             return Outcome(request.url, error=str(failure).rstrip("."), retry=failure.retry)
         except IgnoreRequest:
             return Outcome(request.url, error="a middleware dropped it")
+        if request.method == "POST":
+            self._got_cookie = b"Set-Cookie" in response.headers
         outcome = outcome_of(request, request.url, response.status, header_texts(response))
         outcome.private = bool(response.request and response.request.meta.get("private"))
         pages.append(LoginPage(response, request.trusted and outcome.private, request.method == "POST"))
@@ -221,5 +234,5 @@ class FormLogin:
 def _logs_out(url: str) -> bool:
     """By the end of the path, or a value in the query. An article about logging out has more words than that."""
     _, path, query = split(url)
-    parts = [path.rstrip("/").rpartition("/")[2].partition(".")[0], *query.replace("=", "&").split("&")]
+    parts = [path.rstrip("/").rpartition("/")[2].partition(".")[0], *re.split("[=&:]", query)]
     return any(len(part) <= 16 and LOG_OUT.search(part) for part in parts)

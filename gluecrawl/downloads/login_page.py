@@ -3,17 +3,26 @@
 import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from html import unescape
+from urllib.parse import parse_qsl, urlencode
 
 from form2request import form2request
 from parsel import Selector
 from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
+from w3lib.html import get_meta_refresh
 
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.urls import absolute_url, home_of, host_of, split, without_fragment
+from gluecrawl.pages.walls import is_login_address
 
 URLENCODED = "application/x-www-form-urlencoded"
-LOG_OUT = re.compile(r"(?<![a-z])(?:(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion)(?![a-z])", re.I)
+LOG_OUT = re.compile(r"(?<![a-z])(?:(?:user)?(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion)(?![a-z])", re.I)
+_SAYS_LOG_OUT = re.compile(
+    r'(?:>|value=")\s*(?:(?:log|sign)[- ]?(?:out|off)|abmelden|(?:se )?déconne\w+|cerrar sesión|uitloggen)\s*[<"(]',
+    re.I,
+)
+_SAYS_LOG_IN = re.compile(r"<a\b[^<>]{0,300}>\s*(?:log|sign)[- ]?in\s*</a", re.I)
 _ADDRESS = re.compile(r"""\b(?:href|action)\s*=\s*["']?([^"'\s>]+)""", re.I)
 _PASSWORD = "input[type=password], input[type=PASSWORD]"
 _CODE = re.compile(r"one-time-code|(?<![a-z])(?:t?otp|[2m]fa|two.?fa(?:ctor)?)(?![a-z])", re.I)
@@ -23,7 +32,9 @@ _REFUSAL = re.compile(
     r'|"(?:ok|success)"\s*:\s*false',
     re.I,
 )
+_TOKEN = re.compile(r"[cx]srf|token|nonce", re.I)
 LONGEST_NOTICE = 200
+LONGEST_STOPOVER = 400  # characters of text
 
 
 class LoginPage:
@@ -31,7 +42,8 @@ class LoginPage:
         self.response, self.url, self.status = response, response.url, response.status
         self.trusted = trusted  # what it leads to may be a private address
         self.is_answer_to_form = is_answer_to_form  # with no redirect between
-        self.text = html_to_unicode((response.headers.get("Content-Type") or b"").decode("latin-1"), response.body)[1]
+        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        self._encoding, self.text = html_to_unicode(content_type, response.body)
 
     @cached_property
     def _root(self) -> Selector:
@@ -78,13 +90,38 @@ class LoginPage:
             return None
         url = absolute_url(sent.url)
         headers = (*sent.headers, ("Referer", self.url), ("Origin", home_of(self.url)))
-        return Fetch(without_fragment(url), "POST", sent.body.decode(), headers) if url else None
+        encoding = "utf-8" if "utf-8" in form.attrib.get("accept-charset", "").lower() else self._encoding
+        pairs = parse_qsl(sent.body.decode(), keep_blank_values=True)
+        body = urlencode(pairs, encoding=encoding, errors="xmlcharrefreplace")
+        return Fetch(without_fragment(url), "POST", body, headers) if url else None
+
+    @property
+    def onward(self) -> Fetch | None:
+        """Where a browser would go by itself, from a page that only hands a ticket on."""
+        if len(self._shown) > LONGEST_STOPOVER or self.notice or offers_logout(self.text):
+            return None
+        forms = self._root.css("form")
+        if any(map(field_names, forms)):
+            return None
+        if len(forms) == 1 and ".submit(" in self.text and forms[0].attrib.get("method", "").lower() == "post":
+            return self.submission(forms[0], {})
+        url = absolute_url(target) if (target := get_meta_refresh(self.text, self.url)[1]) else None
+        return Fetch(without_fragment(url)) if url else None
+
+    @cached_property
+    def _shown(self) -> str:
+        return " ".join(" ".join(self._root.xpath("//body//text()[not(parent::script)]").getall()).split())
+
+    @property
+    def blames_password(self) -> bool:
+        """And not a token, which the page's scripts may have had to add."""
+        return bool(self.notice) and not _TOKEN.search(self.notice)
 
     @cached_property
     def notice(self) -> str:
         """What the site says went wrong, if it does."""
         texts = [" ".join(part.xpath("string()").get("").split()) for part in self._root.css(_NOTICES)]
-        texts.append(" ".join(" ".join(self._root.xpath("//body//text()[not(parent::script)]").getall()).split()))
+        texts.append(self._shown)
         return next((text for text in texts if len(text) <= LONGEST_NOTICE and _REFUSAL.search(text)), "")
 
 
@@ -103,21 +140,23 @@ def unfilled(form: Selector, given: Collection[str]) -> list[str]:
 
 
 def offers_logout(html: str) -> bool:
-    return any(map(LOG_OUT.search, _ADDRESS.findall(html)))
+    return any(map(LOG_OUT.search, _ADDRESS.findall(html))) or bool(_SAYS_LOG_OUT.search(html))
 
 
 def offers_login(html: str, url: str, login_url: str) -> bool:
-    """Whether the page links to the login page, and not to a way out: it is then as a stranger sees it."""
+    """Whether the page links to a login, and not to a way out: it is then as a stranger sees it."""
     name = split(login_url)[1].rstrip("/").rpartition("/")[2]
-    if not name or name not in html:
-        return False
-    links = (absolute_url(link, url) for link in _ADDRESS.findall(html) if name in link)
-    return any(link and is_same_page(link, login_url) for link in links) and not offers_logout(html)
+    addresses = _ADDRESS.findall(html) if name and name in html else []
+    links = (absolute_url(unescape(link), url) for link in addresses if name in link)
+    has_link = any(link and is_same_page(link, login_url) for link in links) or _SAYS_LOG_IN.search(html)
+    return bool(has_link) and not offers_logout(html)
 
 
 def is_same_page(url: str, login_url: str) -> bool:
-    """A query may be added, such as where to go afterwards. One that names the login page has to be there."""
+    """A query may be added, such as where to go afterwards. What names the login page has to be there."""
     (_, path, query), (_, login_path, login_query) = split(url), split(login_url)
-    named_by = {pair for pair in login_query.split("&") if re.search(r"=(log|sign).?in$", pair, re.I)}
+    pairs = {pair for pair in parse_qsl(login_query) if "/" not in pair[1]}
+    named_by = {pair for pair in pairs if re.search(r"(log|sign).?[io]n$", pair[1], re.I)}
+    needed = named_by or (set() if is_login_address(login_url.partition("?")[0]) else pairs)
     is_same_path = host_of(url) == host_of(login_url) and path.rstrip("/") == login_path.rstrip("/")
-    return is_same_path and named_by <= set(query.split("&"))
+    return is_same_path and needed <= set(parse_qsl(query))
