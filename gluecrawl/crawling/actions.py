@@ -128,8 +128,9 @@ def change_column(
 def drop_column(site: LiveSite, column: str) -> list[str]:
     config = _wherever(_config(site), column, lambda own: corrections.without(own, column))
     notes = verify(site, dump_config(config), change=f"Dropped {column}.")
+    was_key = column in site.session.job.options.key
     _rekey(site, column, None)
-    return notes
+    return notes + [f"The job has no key now, since {column} was part of it."] * was_key
 
 
 def set_next_link(site: LiveSite, url: str) -> list[str]:

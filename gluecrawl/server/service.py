@@ -18,7 +18,7 @@ from gluecrawl.jobs.spec import Action, Result, RunSpec, plan_remap
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.queue import RunQueue
-from gluecrawl.store import jobs, lifecycle, locks, runs, schedules
+from gluecrawl.store import configs, jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
 from gluecrawl.store.publishing import plan_accept
 from gluecrawl.store.runs import Run
@@ -108,6 +108,11 @@ class Service:
         job = schedules.as_written(self.db, job)
         rights.run_options(job, values or {})
         return self.run_action(job, *plan_remap(job, values or {}))
+
+    def restore(self, job: Job, version: int) -> None:
+        if locks.is_held(self.path, job.id):  # a heal would save over it
+            raise _busy(job)
+        configs.restore(self.db, job, version)
 
     def accept(self, job: Job) -> Run:
         result = self._carry_out(job, plan_accept(self.db, job), "not_published")

@@ -3,7 +3,7 @@
 from itertools import dropwhile
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct, json
+from msgspec import Struct, json, structs
 
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Job
@@ -63,11 +63,26 @@ def save(db: Database, job: Job, config: str, reason: Reason, changes: list[str]
 
 def restore(db: Database, job: Job, version: int) -> None:
     """Put an earlier version in use again. If it has had a good run, its doubts were accepted, and still are."""
+    from gluecrawl.extract.config import load_config
+    from gluecrawl.mapper.goal.conditions import goal_filter
+
     with db.transaction():
         stored = get(db, job, version)
+        earlier = load_config(stored.config)
+        options = structs.replace(job.options, key=_key_in(earlier, in_use(db, job), job.options.key))
+        jobs.update(db, job, options=options, goal_filter=goal_filter(job.target.goal or "", earlier))
         if db.value("SELECT 1 FROM runs WHERE job_id = ? AND config_version = ? AND verdict = 'ok'", job.id, version):
             jobs.accept_doubts(db, job, _doubts(stored))
         save(db, job, stored.config, "restored", [f"Went back to version {version}."])
+
+
+def _key_in(earlier: "Config", held: "Config", key: tuple[str, ...]) -> tuple[str, ...]:
+    """A diff's key follows a column that was renamed since, and ends with one that was added."""
+    names = {column.selector: column.name for column in earlier.output_columns}
+    known = {column.name: names.get(column.selector) for column in held.output_columns}
+    known |= {column.name: column.name for column in earlier.output_columns}
+    followed = tuple(filter(None, (known.get(name, name) for name in key)))
+    return followed if len(followed) == len(key) else ()
 
 
 def in_use(db: Database, job: Job) -> "Config":

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.helpers import (
@@ -16,6 +17,7 @@ from tests.dashboard.helpers import (
     submit,
     type_in,
 )
+from tests.mapper.test_proving import PAGERS, PATHS
 from tests.support.listings import card, name_of
 from tests.support.site import Reply, html
 from tests.test_accepting import offer_choices, two_lists
@@ -134,19 +136,18 @@ def test_another_list_is_chosen_by_a_click_or_among_a_doubts_alternatives(page, 
     assert rows_of_a_run(page, server) == [{"name": name_of(n), "price": n * 5 + 10.25} for n in range(20, 25)]
 
 
-def test_a_floating_pager_of_bare_arrows_is_clicked(page, server, site):
-    paths = ["/", "/oak", "/elm", "/ash"]
-    for number, path in enumerate(paths):
-        around = [*paths[max(number - 1, 0) : number], *paths[number + 1 : number + 2]]
-        arrows = "".join(f'<a href="{href}"><i></i></a>' for href in around)
+@pytest.mark.parametrize("kind", ["bare arrows", "all links"])
+def test_a_floating_pager_is_clicked_and_leads_through_every_page(page, server, site, kind):
+    for number, path in enumerate(PATHS):
+        ways = PAGERS[kind](number).replace("></a>", "><i></i></a>")
         cards = "".join(map(card, range(number * 4, number * 4 + 4)))
         site.pages[path] = html(
-            f'{STYLE}<ul>{cards}</ul><div class="ways" style="position:fixed;bottom:0">{arrows}</div>'
+            f'{STYLE}<ul>{cards}</ul><div class="ways" style="position:fixed;bottom:0">{ways}</div>'
         )
     copy = correct(page, server, site.url(), columns="name")
-    click(page, copy.locator(".ways i"))
+    click(page, copy.locator(".ways a").filter(has_not_text="A–C").first)
     save(page)
-    assert [row["name"] for row in rows_of_a_run(page, server)] == list(map(name_of, range(16)))
+    assert [row["name"] for row in rows_of_a_run(page, server)] == list(map(name_of, range(28)))
 
 
 def test_a_refused_job_keeps_each_click_and_asks_for_a_dates_order(page, server, site):
@@ -165,3 +166,23 @@ def test_a_refused_job_keeps_each_click_and_asks_for_a_dates_order(page, server,
         page.select_option("#pick [name=type]", "date:dmy")
     save(page)
     assert rows_of_a_run(page, server)[2] == {"name": name_of(2), "zork": "2027-02-03", "blick": "Shelf 2"}
+
+
+def test_a_dropped_column_comes_back_by_undo_and_any_version_from_the_jobs_page(page, server, site):
+    site.pages["/"] = twins(range(6))
+    copy = correct(page, server, site.url(), columns="name,price:number")
+    server.db.execute("UPDATE snapshots SET created_at = '2020-01-01T00:00:00Z'")
+    server.db.execute("UPDATE configs SET created_at = '2019-01-01T00:00:00Z'")
+    page.reload()
+    expect(page.locator(".pane > .notice")).to_contain_text("If the site has changed since, press “Refresh”")
+    click(page, copy.locator(".trade").nth(1), column="price")
+    save(page)
+    press(page, "Change the column price")
+    submit(page, "Drop the column")
+    expect(page.locator("#rows th")).to_have_count(1)
+    submit(page, "Undo")
+    saved_page(page)
+    expect(page.locator("#rows td.number").nth(1)).to_have_text("11")
+    page.locator(".trail a").last.click()
+    submit(page, "Go back to version 1")
+    assert rows_of_a_run(page, server)[1] == {"name": name_of(1), "price": 12}

@@ -19,7 +19,7 @@ from gluecrawl.server.dashboard.copies import as_shown, config_of, copy_of, job_
 from gluecrawl.server.dashboard.runs import is_acceptable
 from gluecrawl.server.limits import NEW_RUNS
 from gluecrawl.server.routing import Endpoints
-from gluecrawl.store import jobs, locks, runs, snapshots
+from gluecrawl.store import configs, jobs, locks, runs, snapshots
 from gluecrawl.store.database import seconds_since
 
 endpoint = Endpoints()
@@ -39,6 +39,7 @@ def check(call: Call) -> Response:
     rows = config.rows(listing)
     on_details = _add_details(rows, config, listing, copy.samples.details)
     latest = next(iter(runs.list_runs(call.db, job, 1)), None)
+    *earlier, last = configs.lineage(call.db, job) or [None]
     return call.page(
         "check",
         job=job,
@@ -53,6 +54,7 @@ def check(call: Call) -> Response:
         rows=rows[:ROWS_SHOWN],
         on_details=on_details,
         following=next_fetch(config.pager, listing, len(rows)),
+        undoable=(earlier[-1], last) if earlier and last and last.reason == "corrected" else None,
         acceptable=latest and is_acceptable(call, latest),
     )
 
@@ -132,6 +134,14 @@ def answer_doubt(call: Call) -> Response:
         return _run(call, "correct", config=dump_config(config.taking(taken)), change=f"Chose {taken.shows}.")
     jobs.accept_doubts(call.db, call.job, config.doubts[call.number("doubt", 0) :][:1])
     return _back(call, [])
+
+
+@endpoint("POST", "/jobs/{job}/restore")
+def restore(call: Call) -> Response:
+    job, version = job_to_correct(call), call.number("version", 0)
+    call.service.restore(job, version)
+    note = f"Went back to config version {version}."
+    return _back(call, [note]) if call.text("source") else call.go(f"/jobs/{job.id}", note)
 
 
 def _run(call: Call, action: str, **arguments: Any) -> Response:
