@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
 
 MOST_ALIKE = 40
+MOST_BOXES = 5
 KINDS: tuple[Kind, ...] = ("text", "link", "image")
 
 
@@ -43,6 +44,25 @@ def fields_behind(click: Click, records: RecordSet) -> Iterator[Behind]:
                 in_order = sum(shows(text, each, kind, page) for text, each in zip(others, field.filled, strict=False))
                 cost = 4 - (3 * found + in_order) / max(len(others), 1) + 0.5 * (value != clicked)
                 yield Behind(replace(field.locator, link=kind != "text"), kind, cost, value)
+
+
+def record_behind(click: Click, records: list[Any]) -> Any:
+    """The one record that shows in the smallest box around the click, if there is one."""
+    texts = [{squeezed(value) for value in strings_in(record)} for record in records]
+    for box in click.path[:MOST_BOXES]:
+        shown = set(map(squeezed, box.stripped_strings)) - {""}
+        hits = [len(shown & own) for own in texts]
+        if any(hits) and hits.count(max(hits)) == 1:
+            return records[hits.index(max(hits))]
+    return None
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(each)
 
 
 def _place(element: Element) -> list[tuple[str, str | None]]:

@@ -1,12 +1,14 @@
 """The pages that clicks are made on and tried on."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from gluecrawl.extract.config import Config
 from gluecrawl.mapper.outline import Outline
+from gluecrawl.mapper.views.page_map import PageMap
 from gluecrawl.pages.page import Page
 
 
@@ -30,6 +32,10 @@ class SamplePages:
     def listings(self, config: Config) -> list[Page]:
         """Those that the config reads its rows from."""
         return self.data if self.data and config.data is not None else self.shown
+
+    @cached_property
+    def page_map(self) -> PageMap:
+        return PageMap(list(map(self.outline, self.shown)))
 
     def outline(self, page: Page) -> Outline:
         if page not in self._outlines:

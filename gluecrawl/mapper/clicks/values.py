@@ -18,9 +18,10 @@ from gluecrawl.extract.selectors import element_behind, is_xpath
 from gluecrawl.mapper.answers.draft import column_at
 from gluecrawl.mapper.answers.forms import ColumnAnswer
 from gluecrawl.mapper.answers.rows import whole_page
-from gluecrawl.mapper.answers.sturdy import locate
+from gluecrawl.mapper.answers.sturdy import is_brittle, locate
 from gluecrawl.mapper.clicks.in_json import fields_behind
 from gluecrawl.mapper.clicks.lists import record_of
+from gluecrawl.mapper.clicks.places import beside, by_names, from_the_end
 from gluecrawl.mapper.clicks.samples import Click, SamplePages
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.verifying.formats import infer_type
@@ -43,7 +44,7 @@ class Asked(NamedTuple):
     name: str
     type: ColumnType | None = None  # that it has now
     declared: ColumnType | None = None  # that the person chose
-    part: str = ""  # of the last click's text, where only that is wanted
+    part: str = ""  # of a clicked text, where only that is wanted
 
 
 class Candidate(NamedTuple):
@@ -74,9 +75,10 @@ def columns_for(clicks: Sequence[Click], config: Config, samples: SamplePages, a
     else:
         candidates = [(each, finder.text_at(each.locator, clicks[-1])) for each in finder.fitting(clicks)]
     if asked.part:
-        candidates = [
-            (cut, asked.part) for each, text in candidates[:12] for cut in finder.parts(each, text, asked.part)
-        ]
+        wholes = [(each, text) for each, last in candidates[:12] for text in (last, *finder.texts(each.locator))]
+        holding = {repr(each): (each, text) for each, text in reversed(wholes) if asked.part in (text or "")}
+        cuts = (cut for each, text in reversed(holding.values()) for cut in finder.parts(each, text, asked.part))
+        candidates = [(cut, asked.part) for cut in cuts]
     wanted_kind = _wanted_kind(asked, clicks[-1].element)
     choices: dict[tuple[str | None, ...], ValueChoice] = {}
     for candidate, clicked in sorted(candidates, key=lambda pair: pair[0].cost + _misfit(pair[0].kind, wanted_kind)):
@@ -167,7 +169,7 @@ class _Finder:
                 yield Candidate(locator, PART, whole.cost + texts.count(None) / len(texts))
 
     def _near(self, click: Click) -> Iterator[Candidate]:
-        for each in (*self._of_lines(click), *self._proposed()):
+        for each in (*self._of_lines(click), *self._proposed(), *self._of_places(click)):
             if reach := self._reach(each.locator, click):
                 is_fixed = each.kind not in (KINDS["text"], PART) and len(set(self.texts(each.locator))) == 1
                 yield each._replace(cost=each.cost + reach[0] + 2 * is_fixed)
@@ -200,6 +202,22 @@ class _Finder:
                 kind = KINDS.get(name, f"Its {name}")
                 locator = locate(f"{number}@{name}", self.skeleton)[0]
                 yield Candidate(locator, kind, 0 if name in KINDS else 1.4 if is_icon else 1.2)
+
+    def _of_places(self, click: Click) -> Iterator[Candidate]:
+        record, path = record_of(click, self.skeleton.rows), click.path
+        if record is None:
+            found = list(beside(click, self.pages[click.page][1]))
+        else:
+            down = path[: path.index(record)][::-1]
+            found = [*by_names(down), *from_the_end(down)]
+        name = {"a": "href", "img": "src"}.get(click.element.tag)
+        for locator in found if not self.skeleton.is_page else ():
+            selector = locator.selector or ""
+            cost = 0.7 + 0.1 * is_brittle(selector)
+            yield Candidate(locator, KINDS["text"], cost)
+            if name:
+                ending = f"/@{name}" if is_xpath(selector) else f"::attr({name})"
+                yield Candidate(Locator(selector=selector + ending), KINDS[name], cost)
 
     def _counts(self, click: Click) -> Iterator[Candidate]:
         """In a row of icons, how many are like the first."""

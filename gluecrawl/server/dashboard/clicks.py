@@ -19,7 +19,9 @@ from gluecrawl.extract.paging.controls import CONTROLS, control_fetch, label
 from gluecrawl.jobs.spec import Action, plan_remap
 from gluecrawl.mapper import corrections
 from gluecrawl.mapper.clicks import lists
+from gluecrawl.mapper.clicks.in_json import strings_in
 from gluecrawl.mapper.clicks.samples import Click
+from gluecrawl.mapper.clicks.skipping import ways_to_skip
 from gluecrawl.mapper.clicks.values import KINDS, MOST_RECORDS, Asked, ValueChoice, columns_for
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.verifying.doubts import NOT_FOUND, settled
@@ -62,6 +64,8 @@ class Proposal:
 
     options: list[Option] = field(default_factory=list)
     chosen: int = 0
+    lists: list[Option] = field(default_factory=list)  # that a value outside the job's rows could belong to
+    chosen_list: int = 0
     action: Action | None = None
     problem: str | None = None
     note: str | None = None
@@ -75,6 +79,7 @@ class Panel:
         self.call = call
         self.copy, self.config = as_shown(call)
         self.samples = self.copy.samples
+        self.has_rows = len(self.config.missing) < len(self.config.columns)
         self.clicks = self._one_in_each_record(self.copy.clicks(call.texts("at")))
         self.uses = self._uses()
         self.use = call.text("use") if call.text("use") in self.uses else self.uses[0]
@@ -96,9 +101,10 @@ class Panel:
         """A later click in the same row takes the place of the earlier one."""
         if not clicks:
             raise UsageError("Click a value on the saved page.")
-        details, is_list = self.samples.details, self.call.text("use") == "list"
+        details, is_list = self.samples.details, self.call.text("use") == "list" or not self.has_rows
         alike = [click for click in clicks if (click.page in details) == (clicks[-1].page in details)]
-        rows = (click.element if is_list else lists.record_of(click, self.config) for click in alike)
+        rows = (None if is_list else lists.record_of(click, self.config) for click in alike)
+        rows = (click.element if row is None else row for click, row in zip(alike, rows, strict=True))
         by_row = {click.page if click.page in details else row: click for click, row in zip(alike, rows, strict=True)}
         return [*(click for click in by_row.values() if click != clicks[-1]), clicks[-1]][-MOST_CLICKS:]
 
@@ -112,7 +118,7 @@ class Panel:
         if config.row_selector != WHOLE_PAGE and lists.record_of(click, config) is not None:
             return ["column", "list", "skip", *["detail"] * is_link]
         if config.data is not None or config.row_selector == WHOLE_PAGE:
-            return ["column", "list"]
+            return ["column", "list", *["skip"] * (config.data is not None)]
         if control is None or not is_link or click.page is not self.samples.shown[0]:
             return ["list", "column"]
         return ["next", "list", "column"] if len(label(control)) <= LONGEST_PAGER_LABEL else ["list", "column", "next"]
@@ -147,26 +153,37 @@ class Panel:
             self.proposal.action = None
 
     def _value(self, asked: Asked) -> tuple[Config, ValueChoice]:
-        """In the rows as they are, or else in the list that holds the clicks."""
-        config, clicks, samples = self.config, self.clicks, self.samples
-        is_listed = clicks[-1].page not in samples.details
-        has_rows = len(config.missing) < len(config.columns) or not is_listed
-        found = columns_for(clicks, config, samples, asked) if has_rows else []
-        if not found and is_listed and not (asked.part and has_rows and self.uses[0] == "column"):
-            rows, records = lists.lists_holding(clicks, samples)[0]
-            is_same = config.data is None and has_rows and records == config.records(samples.shown[0])
-            if not is_same and (rows.row_selector != WHOLE_PAGE or not has_rows):
-                config = lists.moved_to(rows, config, samples)
-                found = columns_for(clicks, config, samples, asked)
-                self.proposal.note = f"This makes a list of {counted(len(records), 'row')} the job's rows."
+        config, found = self._in_rows(asked)
         wrong = set(self.call.texts("wrong"))
         right = [each for each in found if wrong.isdisjoint(f"{n}:{text}" for n, text in enumerate(each.texts))]
-        right = [each for each in right if not wrong or each.kind == found[0].kind or each.clicked == found[0].clicked]
+        if found and wrong and found[0].clicked not in (mark.partition(":")[2] for mark in wrong):
+            right = [each for each in right if each.clicked == found[0].clicked]  # what was clicked is still right
         problem = "Nothing can be read there. Click the value itself, or another one like it."
         problem = "That is not a part of the text. Copy it from the page." if asked.part else problem
         problem = "Click the right value of that row on the saved page." if found else problem
         options = [Option(each.kind, " · ".join(_distinct([each.clicked, *each.texts]))) for each in right]
         return config, right[self._choose(options, problem)]
+
+    def _in_rows(self, asked: Asked) -> tuple[Config, list[ValueChoice]]:
+        """A value outside the job's rows may be about them, as a heading is, or may stand in other rows."""
+        config, clicks, samples, proposal = self.config, self.clicks, self.samples, self.proposal
+        if clicks[-1].page in samples.details or (self.has_rows and lists.record_of(clicks[-1], config) is not None):
+            return config, columns_for(clicks, config, samples, asked)
+        found = columns_for(clicks, config, samples, asked) if self.has_rows else []
+        if found and config.data is not None:
+            return config, found
+        others = lists.lists_holding(clicks, samples)
+        proposal.lists = [Option("The rows as they are", "")] * bool(found) + list(map(_list_option, others))
+        is_about_them = bool(found) and (len(set(found[0].texts) - {None}) > 1 or not others[1:])
+        likeliest = 0 if is_about_them else len(proposal.lists) - len(others)
+        proposal.chosen_list = min(self.call.number("rows", likeliest), len(proposal.lists) - 1)
+        if found and not proposal.chosen_list:
+            return config, found
+        rows, records = others[proposal.chosen_list - bool(found)]
+        if self.has_rows:
+            proposal.note = f"This makes a list of {counted(len(records), 'row')} the job's rows, for all its columns."
+        config = lists.moved_to(rows, config, samples)
+        return config, columns_for(clicks, config, samples, asked)
 
     def _as_detail(self) -> None:
         found = columns_for(self.clicks, self.config, self.samples, Asked("url"))
@@ -182,14 +199,7 @@ class Panel:
 
     def _as_list(self) -> None:
         found = lists.lists_holding(self.clicks, self.samples)
-        options = [
-            Option(
-                "The page as one row" if rows.row_selector == WHOLE_PAGE else counted(len(records), "row"),
-                _starts(records),
-            )
-            for rows, records in found
-        ]
-        rows, records = found[self._choose(options, "")]
+        rows, records = found[self._choose(list(map(_list_option, found)), "")]
         config = lists.moved_to(rows, self.config, self.samples)
         if len(config.missing) == len(config.columns):
             raise UsageError("None of the columns was found in these rows. Choose “A column”, and say which this is.")
@@ -197,11 +207,14 @@ class Panel:
         self.proposal.marked = records
 
     def _as_skip(self) -> None:
-        found = lists.ways_to_skip(self.clicks, self.config, self.samples)
-        options = [Option(f"Leave out {counted(len(records), 'row')}", _starts(records)) for _, records in found]
-        config, records = found[self._choose(options, "Nothing in the page's markup tells this row from the others.")]
-        self._propose(config, f"Left out rows like {inline_text(records[0])!r:.80}.")
-        self.proposal.marked = records
+        found = ways_to_skip(self.clicks, self.config, self.samples)
+        options = [
+            Option(f"Leave out {counted(len(way.left_out), 'row')} {way.said}".strip(), _starts(way.left_out))
+            for way in found
+        ]
+        way = found[self._choose(options, "Nothing tells this row from the others. Click a word that marks its kind.")]
+        self._propose(way.config, f"Left out rows like {_starts(way.left_out[:1])!r}.")
+        self.proposal.marked = [row for row in way.left_out if isinstance(row, Element)]
 
     def _as_next(self) -> None:
         click = self.clicks[-1]
@@ -261,8 +274,15 @@ def _distinct(texts: list[str | None]) -> list[str]:
     return [text[:80] for text in dict.fromkeys(texts) if text][:3]
 
 
-def _starts(records: list[Element]) -> str:
-    return " · ".join(_distinct([inline_text(record)[:50] for record in records[:3]]))
+def _starts(records: list[Any]) -> str:
+    texts = (inline_text(row) if isinstance(row, Element) else ", ".join(strings_in(row)) for row in records[:3])
+    return " · ".join(_distinct([text[:50] for text in texts]))
+
+
+def _list_option(choice: lists.RowChoice) -> Option:
+    if choice.rows.row_selector == WHOLE_PAGE:
+        return Option("The page as one row", "")
+    return Option(counted(len(choice.records), "row"), _starts(choice.records))
 
 
 @endpoint("GET", "/jobs/{job}/clicks")

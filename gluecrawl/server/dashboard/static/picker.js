@@ -114,8 +114,12 @@ function listen() {
     event.preventDefault();
     const element = meant(event);
     if (!element) return;
+    // Dragging over a part of a text ends in a click too. A double click is only a nervous one.
+    const part = event.detail === 1 ? view.getSelection().toString().trim().replace(/\s+/g, " ") : "";
     redraw((fields) => {
       fields.append("at", placeOf(element));
+      if (part) fields.set("part", part);
+      fields.delete("rows");
       fields.delete("option");
     });
   });
@@ -127,6 +131,7 @@ function listen() {
     point(element?.closest("[data-gc-row]")?.dataset.gcRow);
   });
   frame.addEventListener("mouseleave", () => hovered?.removeAttribute("data-gc-hover"));
+  for (const link of within("a")) link.draggable = false; // so that its text can be selected
   removeOverlays();
   fit();
   const top = within("[data-gc-colour]").map((cell) => cell.getBoundingClientRect().top).find(Boolean);
