@@ -14,7 +14,7 @@ from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.request import Outcome, Reading, Request
 from gluecrawl.crawling.second_looks import coming_after
 from gluecrawl.exports.data import json_text
-from gluecrawl.extract.paging import guesses_end, predict
+from gluecrawl.extract.paging import guesses_end, predict, turns_at_the_end
 from gluecrawl.extract.paging.addresses import positions
 from gluecrawl.health import Trail
 from gluecrawl.pages.fetch import Fetch
@@ -240,7 +240,8 @@ class ScrapePlan(Plan):
 
     def _go_on(self, request: Request, outcome: Outcome, reading: Reading, trail: Trail) -> int | None:
         """The visit that comes after this page: the next one, or the first one again."""
-        if reading.next is None:
+        turns = turns_at_the_end(self.reader.config.pager)
+        if reading.next is None or (turns and reading.next.url == trail.url_before):
             return self._end(request, trail, outcome)
         if self._known and self._is_alone and not trail.lap and self._known.has_caught_up(request.id, trail):
             self.progress.caught_up = True

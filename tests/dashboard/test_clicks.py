@@ -23,6 +23,13 @@ from tests.support.site import Reply, html
 from tests.test_accepting import offer_choices, two_lists
 
 STYLE = "<style>i { display: inline-block; width: 14px; height: 14px; background: gold }</style>"
+PLACE_OF_THE_YEAR = """element => {
+  const range = new Range(), box = element.getBoundingClientRect();
+  range.setStart(element.firstChild, 8);
+  range.setEnd(element.firstChild, 12);
+  const { left, right } = range.getBoundingClientRect();
+  return [left - box.left, right - box.left, box.height / 2];
+}"""
 
 
 def stars(n):
@@ -54,8 +61,12 @@ def test_a_click_takes_its_own_element_and_shows_it_first(page, server, site):
     copy = save(page)
     click(page, copy.locator("i").first, new="rating")
     copy = save(page)
-    click(page, copy.locator("small").nth(1), new="year")
-    type_in(page, "part", "1991")
+    year = copy.locator("small").nth(1)
+    left, right, top = year.evaluate(PLACE_OF_THE_YEAR)
+    with redrawn(page):
+        year.drag_to(year, source_position={"x": left, "y": top}, target_position={"x": right, "y": top})
+    expect(page.locator("#pick [name=part]")).to_have_value("1991")
+    type_in(page, "new_name", "year")
     save(page)
     follow(page, "Detail page")
     click(page, saved_page(page).get_by_text("Min. order: 1"), new="least")
@@ -79,7 +90,7 @@ def test_a_second_click_refines_a_column_and_an_advert_is_left_out(page, server,
     click(page, copy.get_by_text("Works 1"), new="maker")
     with redrawn(page):
         page.get_by_role("row").filter(has_text="Sale").first.get_by_role("button", name="Wrong").click()
-    expect(page.locator("#pick")).not_to_contain_text("Sale")
+    assert "Sale" not in page.locator("#pick").inner_text()
     click(page, copy.get_by_text("Works 2"))
     copy = save(page)
     click(page, copy.get_by_text(name_of(99)), use="Not a row")

@@ -1,6 +1,6 @@
 """From one listing page to the next."""
 
 from gluecrawl.extract.paging.addresses import predict
-from gluecrawl.extract.paging.rules import Pager, guesses_end, next_fetch, unfollowed_pager
+from gluecrawl.extract.paging.rules import Pager, guesses_end, next_fetch, turns_at_the_end, unfollowed_pager
 
-__all__ = ["Pager", "guesses_end", "next_fetch", "predict", "unfollowed_pager"]
+__all__ = ["Pager", "guesses_end", "next_fetch", "predict", "turns_at_the_end", "unfollowed_pager"]

@@ -21,6 +21,7 @@ class NextLink(Rule, tag="link", frozen=True):
 
     selector: str
     label: str | None = None
+    turns: bool = False  # it is known by its place alone, which on the last page is that of the link back
 
     def follow(self, page: Page, row_count: int) -> Fetch | None:
         controls = page.document.select(self.selector)
@@ -138,6 +139,10 @@ Pager = NextLink | PageNumbers | LinksInTurn | BestGuess | JsonNext | HeaderLink
 def next_fetch(pager: Pager | None, page: Page, row_count: int) -> Fetch | None:
     fetch = pager.follow(page, row_count) if pager else None
     return None if fetch is None or leads_back(fetch, page) else fetch
+
+
+def turns_at_the_end(pager: Pager | None) -> bool:
+    return isinstance(pager, NextLink) and pager.turns
 
 
 def unfollowed_pager(page: Page) -> bool:

@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Config
-from gluecrawl.extract.paging import Pager, next_fetch
+from gluecrawl.extract.paging import Pager, next_fetch, turns_at_the_end
 from gluecrawl.extract.paging.controls import CONTROLS, ancestors, control_fetch, hints, label, leads_back
 from gluecrawl.extract.paging.rules import LinksInTurn, NextLink, PageNumbers
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
@@ -56,6 +56,8 @@ def paged_by(config: Config, url: str, page: Page, site: Site) -> Config:
 def _walk(config: Config, rule: Pager, page: Page, get: Get) -> Walk:
     pages, rows = [page], _rows(config, page)
     while len(pages) < MOST_PAGES and (fetch := next_fetch(rule, page, len(config.row_records(page)))):
+        if turns_at_the_end(rule) and pages[1:] and leads_back(fetch, pages[-2]):
+            break
         following = None if any(leads_back(fetch, each) for each in pages) else get(fetch)
         if following is None or not (found := _rows(config, following)) - rows:
             return Walk(pages, rows, strays=True)
@@ -95,7 +97,9 @@ def _rules(control: Element) -> Iterator[Pager]:
         yield from map(NextLink, selectors(control))
     if re.search(r"\w", label(control)):
         yield from (LinksInTurn(box, label(control)) for box in boxes)
-    yield from (NextLink(f"{box} > {last}") for box in boxes for last in ("a:last-of-type", ":last-child > a"))
+    yield from (
+        NextLink(f"{box} > {last}", turns=True) for box in boxes for last in ("a:last-of-type", ":last-child > a")
+    )
 
 
 def _pictures(icon: Element) -> list[tuple[str, str]]:
