@@ -156,7 +156,7 @@ class Panel:
         config, found = self._in_rows(asked)
         wrong = set(self.call.texts("wrong"))
         right = [each for each in found if wrong.isdisjoint(f"{n}:{text}" for n, text in enumerate(each.texts))]
-        if found and wrong and found[0].clicked not in (mark.partition(":")[2] for mark in wrong):
+        if found and wrong and found[0].clicked not in [mark.partition(":")[2] for mark in wrong]:
             right = [each for each in right if each.clicked == found[0].clicked]  # what was clicked is still right
         problem = "Nothing can be read there. Click the value itself, or another one like it."
         problem = "That is not a part of the text. Copy it from the page." if asked.part else problem

@@ -39,7 +39,7 @@ def check(call: Call) -> Response:
     rows = config.rows(listing)
     on_details = _add_details(rows, config, listing, copy.samples.details)
     latest = next(iter(runs.list_runs(call.db, job, 1)), None)
-    *earlier, last = configs.lineage(call.db, job) or [None]
+    steps = configs.lineage(call.db, job)[-2:]
     return call.page(
         "check",
         job=job,
@@ -54,7 +54,7 @@ def check(call: Call) -> Response:
         rows=rows[:ROWS_SHOWN],
         on_details=on_details,
         following=next_fetch(config.pager, listing, len(rows)),
-        undoable=(earlier[-1], last) if earlier and last and last.reason == "corrected" else None,
+        undoable=steps if steps[1:] and steps[1].reason == "corrected" else None,
         acceptable=latest and is_acceptable(call, latest),
     )
 
