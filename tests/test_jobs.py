@@ -89,7 +89,7 @@ def test_options_may_be_typed_as_text():
     ("values", "message"),
     [
         ({"max_pagez": 1}, "Did you mean max_pages"),
-        ({"max_pages": 0}, ">= 1"),
+        ({"max_pages": 0}, "whole number from 1"),
         ({"delay": "nan"}, "delay"),
         ({"mode": "fast"}, "auto, http, browser"),
         ({"include": "*.html"}, "not a regular expression"),

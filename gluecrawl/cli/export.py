@@ -75,7 +75,7 @@ def main(args: argparse.Namespace) -> int:
             _tell(export, options.output, args.quiet, options.only_new)
     db.execute("COMMIT")
     for sent in delivered:
-        runs.update(db, sent, delivered=True)
+        runs.update(db, sent, delivered=True, send_error=None)
     return max(codes)
 
 

@@ -123,6 +123,7 @@ class FormLogin:
 
     async def _log_in(self) -> None:
         page = await self._login_page()
+        self._fields = page.named(self._fields)
         form = page.form_for(self._fields)
         if form is None and self._logins and offers_logout(page.text):
             return None  # the session had not lapsed

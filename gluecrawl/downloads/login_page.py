@@ -35,6 +35,13 @@ _REFUSAL = re.compile(
 _TOKEN = re.compile(r"[cx]srf|token|nonce", re.I)
 LONGEST_NOTICE = 200
 LONGEST_STOPOVER = 400  # characters of text
+# In place of a field's name, for those who do not know it.
+USER_BOX, PASSWORD_BOX = "@user", "@password"
+_TEXT_BOX = "input[not(@type) or @type='text' or @type='email' or @type='tel']"
+BOX_PATHS = {
+    USER_BOX: f"//input[@type='password']/preceding::{_TEXT_BOX}[1] | //input[contains(@autocomplete, 'username')]",
+    PASSWORD_BOX: "//input[@type='password']",
+}
 
 
 class LoginPage:
@@ -59,10 +66,20 @@ class LoginPage:
         forms = [form for form in self._root.css("form") if fit(form)[0] or form.css(_PASSWORD)]
         return max(forms, key=fit, default=None)
 
+    def named(self, fields: Mapping[str, str]) -> dict[str, str]:
+        """With the names that its login form has for the user's box and the password's."""
+        form = self.form_for(fields)
+        own = field_names(form) if form is not None else {}
+        names = {
+            role: next((name for name in self._root.xpath(f"({path})/@name").getall() if name in own), role)
+            for role, path in BOX_PATHS.items()
+        }
+        return {names.get(name, name): value for name, value in fields.items()}
+
     def asks_for(self, names: Collection[str]) -> bool:
         """Whether it has a password box of one of these names, as the page after a refusal does."""
         boxes = [box for box in self._root.css(_PASSWORD) if box.attrib.get("autocomplete") != "new-password"]
-        return any(box.attrib.get("name", box.attrib.get("id")) in names for box in boxes)
+        return any(PASSWORD_BOX in names or box.attrib.get("name", box.attrib.get("id")) in names for box in boxes)
 
     @property
     def asks_for_code(self) -> bool:

@@ -214,8 +214,19 @@ def _convert(option: Declared, value: Any) -> Any:
         return msgspec.convert(value, Options.__annotations__[option.name], strict=False)
     except msgspec.ValidationError as error:
         got = "" if "secret" in option.traits else f" {value!r:.80}"
-        need = f"Use one of: {', '.join(option.choices)}" if option.choices else error
+        need = f"Use one of: {', '.join(option.choices)}" if option.choices else _numbers(option) or error
         raise UsageError(f"The option {option.name} cannot take the value{got}. {need}.") from None
+
+
+def _numbers(option: Declared) -> str | None:
+    """Those that an option for a number takes."""
+    info = msgspec.inspect.type_info(option.type)
+    for each in getattr(info, "types", [info]):
+        if isinstance(each, msgspec.inspect.IntType | msgspec.inspect.FloatType):
+            noun = "whole number" if isinstance(each, msgspec.inspect.IntType) else "number"
+            least = f"from {each.ge}" if each.gt is None else f"above {each.gt} and up"
+            return f"Use a {noun} {least} to {each.le:,}"
+    return None
 
 
 def _as_texts(line: Mapping[str, Any]) -> dict[str, Any]:

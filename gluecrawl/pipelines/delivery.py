@@ -97,7 +97,7 @@ def deliver(db: Database, job: Job, run: Run, result: Result, outputs: Sequence[
     except GluecrawlError as error:
         command = f"gluecrawl export {shlex.quote(job.name)}{' --only-new' * run.options.only_new} -o URL"
         result.exit_code, result.error = 1, f"{error} The run is stored: send it with `{command}`."
-        runs.update(db, run, notes=[*run.notes, "The run was not delivered to its destination."])
+        runs.update(db, run, notes=[*run.notes, "The run was not delivered to its destination."], send_error=str(error))
     else:  # a look at a job that has an output of its own must not use up its new rows
         runs.update(db, run, delivered=bool(outputs) or job.options.output in (None, STDOUT))
 

@@ -51,6 +51,8 @@ def notify(db: Database, job: Job, options: Options, result: Result) -> None:
         names = " or ".join(_name(options, number) for number in unsent)
         result.exit_code = result.exit_code or 1
         result.notes.append(f"The notice could not be sent to {names}. Try the URL with: apprise -vv -b test URL")
+        if run and not run.send_error:
+            runs.update(db, run, send_error=f"The notice could not be sent to {names}.")
     if run:
         runs.update(db, run, untold=bool(unsent))
 

@@ -11,16 +11,18 @@ from msgspec.structs import replace
 from gluecrawl import runner
 from gluecrawl.columns import Columns
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.jobs.job import Job, Origin, describe
+from gluecrawl.jobs.job import Job, Origin, Target, describe
 from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.schedules import Schedule
 from gluecrawl.jobs.spec import Action, Result, RunSpec, plan_remap
+from gluecrawl.pipelines.notices import check_notices
 from gluecrawl.server import rights
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.queue import RunQueue
+from gluecrawl.server.records import is_under_way
 from gluecrawl.store import configs, jobs, lifecycle, locks, runs, schedules
 from gluecrawl.store.database import Database, connect
-from gluecrawl.store.publishing import plan_accept
+from gluecrawl.store.publishing import STDOUT, check_outputs, plan_accept
 from gluecrawl.store.runs import Run
 
 ACTIONS_AT_ONCE = 4
@@ -57,13 +59,27 @@ class Service:
     ) -> tuple[Job, Run]:
         """A new job, and its first run in the queue."""
         target, options = describe(kind, urls, goal, columns, values, origin)
-        rights.check_page_cap(options.max_pages)
+        _check(kind, options)
         options = replace(options, fresh=False)  # the queue never answers from the cache
         with self.db.transaction():
             job = jobs.create(self.db, target, options, name, origin)
             run = runs.create(self.db, job, options, queued=True)
         self.queue.wake()
         return job, run
+
+    def change_job(self, job: Job, target: Target, options: Options, name: str, run: bool) -> Run | None:
+        """It checks no rights. A job with another target is run in any case, since that maps it."""
+        _check(job.kind, options)
+        with self.db.transaction():
+            job = rights.find_job(self.db, job.id)
+            if locks.is_held(self.path, job.id) or any(map(is_under_way, runs.list_runs(self.db, job, 1))):
+                raise _busy(job)
+            jobs.rename(self.db, job, name)
+            jobs.update(self.db, job, options=options)
+            if target != job.target:
+                jobs.retarget(self.db, job, target)
+                run = True
+            return self.queue_run(job) if run else None
 
     def queue_run(self, job: Job, values: Mapping[str, Any] | None = None) -> Run:
         job = schedules.as_written(self.db, job)
@@ -141,6 +157,15 @@ class Service:
         if result.exit_code:
             raise RefusalError(422, failure_code, result.error or "That was interrupted. Try again.")
         return result
+
+
+def _check(kind: Kind, options: Options) -> None:
+    """Refuse now what would fail the run."""
+    rights.check_page_cap(options.max_pages)
+    if options.output == STDOUT:
+        raise UsageError("A run on the server has no terminal to print to. Name a file for its output.")
+    check_outputs(kind, options)
+    check_notices(options)
 
 
 def _busy(job: Job) -> RefusalError:

@@ -85,9 +85,7 @@ def reuse_or_create(
             return create(db, target, options, name, origin)
         job = same[0]
         if name and not job.named:
-            views.drop(db, job.name)
-            update(db, job, name=check_name(name), named=True)
-            views.refresh(db, job)
+            rename(db, job, name)
         if (name or not job.named) and not trial and options != job.options:
             update(db, job, options=options)
         return job
@@ -103,9 +101,7 @@ def _from_file(db: Database, path: Path) -> Job:
         if job and job.file == file and job.target != target:
             if locks.is_held(db.path, job.id):
                 raise runs.already_running(job)
-            identity = _identity(target, job.origin)
-            db.update("jobs", job.id, identity=identity)
-            update(db, job, target=target, config_version=None, hints=[], filters=None, status="in_progress")
+            retarget(db, job, target)
         job = reuse_or_create(db, target, options, name)
         if job.file != file:
             update(db, job, file=file)
@@ -118,6 +114,21 @@ def update(db: Database, job: Job, **changes: Any) -> None:
     db.update("jobs", job.id, **changes)
     for name, value in changes.items():
         setattr(job, name, value)
+
+
+def rename(db: Database, job: Job, name: str) -> None:
+    with db.transaction():
+        if (owner := find(db, check_name(name))) and owner.id != job.id:
+            raise UsageError(f"The name {name!r} belongs to a different job. Choose another.")
+        views.drop(db, job.name)
+        update(db, job, name=name, named=True)
+        views.refresh(db, job)
+
+
+def retarget(db: Database, job: Job, target: Target) -> None:
+    """Its next run maps it afresh."""
+    db.update("jobs", job.id, identity=_identity(target, job.origin))
+    update(db, job, target=target, config_version=None, hints=[], filters=None, status="in_progress", error=None)
 
 
 def accept_causes(db: Database, job: Job, run: runs.Run) -> None:

@@ -51,6 +51,7 @@ class Run(Struct, kw_only=True):
     doubts: list[str]  # of its mapping, which nobody had answered
     feeds: dict[str, Any]  # those that `scrapy crawl` was given, to be written if the run is accepted
     untold: bool  # no notice has had its changes yet
+    send_error: str | None  # why its delivery or its notice failed
     item_count: int  # rows of a scrape, pages of a crawl
     extracted_count: int | None  # how many there were before pipelines changed or dropped any
     new_count: int | None  # of a run that outputs only what is new

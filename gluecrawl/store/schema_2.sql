@@ -38,6 +38,9 @@ ALTER TABLE jobs ADD COLUMN goal_filter TEXT;
 -- The job sends notices, and none has had this run's changes yet.
 ALTER TABLE runs ADD COLUMN untold INTEGER NOT NULL DEFAULT 0;
 
+-- Why its delivery or its notice failed. It is for the local user's eyes.
+ALTER TABLE runs ADD COLUMN send_error TEXT;
+
 -- Only what is new. `seen` has a digest of the key of each row that a job has delivered, and outlasts pruned runs.
 CREATE TABLE seen (
     job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,

@@ -14,7 +14,7 @@ from gluecrawl.downloads.browser.rendering import Rendering
 from gluecrawl.downloads.browser.traffic import DATA
 from gluecrawl.downloads.http import jars
 from gluecrawl.downloads.login import MOST_STEPS
-from gluecrawl.downloads.login_page import LoginPage
+from gluecrawl.downloads.login_page import BOX_PATHS, LoginPage
 from gluecrawl.errors import LoginError
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
@@ -61,6 +61,8 @@ async def type_in(rendering: Rendering, fields: dict[str, str], access: Access) 
 
 
 def _box(rendering: Rendering, name: str) -> Locator:
+    if name in BOX_PATHS:
+        return rendering.tab.page.locator(f"xpath={BOX_PATHS[name]}").filter(visible=True).first
     quoted = dumps(name, ensure_ascii=False)
     return rendering.tab.page.locator(f":is(input, select, textarea):is([name={quoted}], [id={quoted}]):visible").first
 

@@ -38,9 +38,11 @@ def read_goal(wanted: Wanted, known: Mapping[str, Sequence[str]] | None = None) 
         raise UsageError(f"A goal can be at most {LONGEST_GOAL} characters long. Name the columns with --columns.")
     wording = take_apart(text)
     subject = tuple(word for word in stems(wording.subject) if word not in word_list("small"))
+    notes = [f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone]
     if wanted.columns:
         said = _phrases_for([column.name for column in wanted.columns], wording.phrases)
         asks = [make_ask(c.name, subject, phrase, c.type) for c, phrase in zip(wanted.columns, said, strict=True)]
+        notes += _unused([column.name for column in wanted.columns], wording.phrases, said)
     else:
         named = {_singular_name(column_name(phrase)): phrase for phrase in wording.phrases[:MAX_COLUMNS]}
         named |= {name: name for name in wanted.also}
@@ -59,7 +61,7 @@ def read_goal(wanted: Wanted, known: Mapping[str, Sequence[str]] | None = None) 
         scope=frozenset(stems(f"{wording.subject} {wording.place}")) - idle,
         shunned=frozenset(stems(wording.shunned)) - idle - set(subject),
         is_narrowed=bool(wording.place or wording.shunned),
-        notes=[f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone],
+        notes=notes,
         keep_adverts=bool(ADVERTS_TOO.search(text.lower())),
         wants_related=not word_list("related").isdisjoint(set(subject) - {"recently", "also", "trending"}),
         says_many=bool(re.search(r"\b(?:each|every|all)\b", text.lower()) or re.search(r"[^s]s$", wording.subject)),
@@ -73,6 +75,18 @@ def _phrases_for(names: list[str], phrases: list[str]) -> list[str]:
     shared = sum(not set(stems(name)).isdisjoint(stems(own)) for name, own in zip(names[1:], phrases, strict=False))
     line_up = unsaid == 0 or (unsaid == 1 and 2 * shared >= len(phrases))
     return [""] * unsaid + phrases if line_up else [""] * len(names)
+
+
+def _unused(names: list[str], phrases: list[str], said: list[str]) -> list[str]:
+    """What to say of the goal's values that are not among the named columns."""
+    known = {stem for name in names for stem in stems(name)}
+    others = [phrase for phrase in phrases if known.isdisjoint(stems(phrase))]
+    return [
+        f'The goal\'s "{phrase}" was taken to describe the column {names[said.index(phrase)]}.'
+        if phrase in said
+        else f'The goal\'s "{phrase}" is not among the named columns, so it has none. Add it to them if you want it.'
+        for phrase in others
+    ]
 
 
 def _singular_name(name: str) -> str:

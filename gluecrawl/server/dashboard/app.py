@@ -11,7 +11,7 @@ from starlette.routing import Mount, Router
 from starlette.staticfiles import StaticFiles
 
 from gluecrawl.errors import UnknownError
-from gluecrawl.server.dashboard import clicks, guard, jobs, new_job, picker, runs, settings, sign_in
+from gluecrawl.server.dashboard import clicks, guard, job_form, jobs, picker, runs, settings, sign_in
 from gluecrawl.server.dashboard.advice import plain
 from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.dashboard.sessions import Sessions
@@ -21,7 +21,7 @@ from gluecrawl.server.routing import Endpoint, HandlerPool, routes
 from gluecrawl.server.service import Service
 
 logger = logging.getLogger(__name__)
-ENDPOINTS = [each for pages in (clicks, jobs, new_job, picker, runs, settings, sign_in) for each in pages.endpoint]
+ENDPOINTS = [each for pages in (clicks, job_form, jobs, picker, runs, settings, sign_in) for each in pages.endpoint]
 
 
 class Dashboard:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from gluecrawl.jobs.job import Job, Origin
+from gluecrawl.jobs.options import having
 from gluecrawl.store import keys, sign_ins
 from gluecrawl.store.database import Database
 
@@ -34,6 +35,10 @@ class User:
     def may_steer(self, job: Job) -> bool:
         """A local job reaches private addresses with its owner's secrets. A key may repeat it, and no more."""
         return self.origin == "local" or job.origin != "local"
+
+    def may_edit(self, job: Job) -> bool:
+        """Nor may a key choose what goes to the owner's destinations."""
+        return self.origin == "local" or (self.may_steer(job) and not having("local", job.options))
 
 
 class Sessions:

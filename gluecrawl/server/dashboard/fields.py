@@ -1,0 +1,146 @@
+"""The options that the job form offers, in the words of a person who writes no code."""
+
+from typing import Literal, NamedTuple
+
+from gluecrawl.downloads.login_page import PASSWORD_BOX, USER_BOX
+from gluecrawl.jobs.options import Kind, Texts, declared
+
+LOGIN_PARTS = {"login_user": USER_BOX, "login_password": PASSWORD_BOX}  # two of the login's fields
+CHOICES = {
+    "mode": {"": "Only where a page needs one", "http": "Never", "browser": "Always"},
+    "date_order": {"": "As the site shows", "dmy": "Day first", "mdy": "Month first"},
+    "content": {"": "Markdown", "text": "Plain text", "urls": "Only its address"},
+}
+
+
+class Field(NamedTuple):
+    name: str
+    label: str
+    help: str = ""
+    example: str = ""
+
+    @property
+    def option(self) -> str:
+        return "login_field" if self.name in LOGIN_PARTS else self.name
+
+    @property
+    def is_secret(self) -> bool:
+        return "secret" in declared()[self.option].traits
+
+    @property
+    def choices(self) -> dict[str, str]:
+        return CHOICES.get(self.name, {})
+
+    @property
+    def control(self) -> Literal["box", "select", "lines", "password", "text"]:
+        if self.name in ("login_password", "auth"):
+            return "password"
+        type_ = declared()[self.name].type if self.name in declared() else str
+        return "box" if type_ is bool else "select" if self.choices else "lines" if type_ is Texts else "text"
+
+
+class Fold(NamedTuple):
+    title: str
+    fields: list[Field]
+    for_owner: bool = False  # these would let a caller get round the network guard
+
+
+INSTRUCTIONS = Field(
+    "instructions", "Which pages?", "Leave this empty for all of them.", "only the guides, not the blog"
+)
+PAGE_LIMIT = Field("max_pages", "Page limit", "A run stops after this many pages. Detail pages do not count.", "100")
+CRAWL_LIMIT = PAGE_LIMIT._replace(help="A run stops after this many pages, and tells you if there are more.")
+IN_VIEW: dict[Kind, list[Field]] = {"scrape": [], "crawl": [INSTRUCTIONS, CRAWL_LIMIT]}
+FOLDS = [
+    Fold(
+        "Log in",
+        [
+            Field("login_url", "Login page", "The page with the login form.", "https://example.com/login"),
+            Field("login_user", "User name or email"),
+            Field("login_password", "Password"),
+            Field("login_field", "Other login fields", "If the form asks for more: one a line.", "company=acme"),
+            Field("cookie", "Cookies", "In place of a login: one a line.", "session=…"),
+            Field("header", "Headers", "One a line.", "Authorization: Bearer …"),
+            Field("auth", "Browser prompt login", "Where the browser itself asks for one.", "user:password"),
+        ],
+    ),
+    Fold(
+        "Filter the rows",
+        [
+            Field(
+                "where",
+                "Keep rows where",
+                "Compare columns with < > = or like, and join with and, or. Put text in single quotes.",
+                "price < 20 and name like '%mug%'",
+            ),
+            Field("key", "Key columns", "What tells one row from another. Leave this empty to have it found.", "link"),
+            Field("only_new", "Only new rows", "Deliver only the rows that no earlier good run had."),
+            Field("allow_empty", "Allow an empty list", "A run with no rows does not mean that the job is broken."),
+        ],
+    ),
+    Fold(
+        "Send notices",
+        [
+            Field(
+                "notify",
+                "Send notices to",
+                "A message goes here when a run goes wrong, heals or has changes. One Apprise address a line, such as "
+                "ntfy://TOPIC, mailto://USER:PASSWORD@gmail.com or a Slack webhook's.",
+                "ntfy://my-prices",
+            )
+        ],
+        for_owner=True,
+    ),
+    Fold(
+        "Deliver",
+        [
+            Field(
+                "output",
+                "Deliver to",
+                "Each good run goes to a file on the server, s3://BUCKET/rows.csv or postgresql://…?table=NAME.",
+                "~/rows.xlsx",
+            ),
+            Field("download", "Save the files of", "Columns that link to files or pictures, one a line.", "image"),
+            Field("download_dir", "Folder for those files", "On the server.", "~/pictures"),
+            Field("excel", "CSV for Excel", "Excel then reads the accents and symbols of a CSV file rightly."),
+        ],
+        for_owner=True,
+    ),
+    Fold(
+        "Limit the pages",
+        [
+            PAGE_LIMIT,
+            Field("max_depth", "Link depth", "How many links from the first page to go at most."),
+            Field("include", "Only paths that match", "One a line. Any text is written .*", "/docs/"),
+            Field("exclude", "Never paths that match", "One a line.", "/blog/"),
+            Field("sitemap", "Use the sitemap", "Finds pages that no other page links to."),
+            Field("subdomains", "Follow subdomains", "Such as docs.example.com from example.com."),
+            Field("external", "Follow other sites"),
+        ],
+    ),
+    Fold(
+        "How to read the site",
+        [
+            Field("mode", "Use a browser", "It is slower, but sees what a page's scripts add."),
+            Field("date_order", "Date order", "How to read 01/02/2027."),
+            Field("content", "Keep of each page"),
+            Field("chunk", "Chunk size", "Cut pages into pieces of so many characters, for a search index."),
+            Field("delay", "Delay in seconds", "A pause between requests, to spare the site.", "0"),
+            Field("concurrency", "Requests at once", "", "4"),
+            Field("timeout", "Timeout in seconds", "The most time for one page.", "30"),
+            Field("main_only", "Main content only", "Drop menus, footers and the like."),
+            Field("ignore_robots", "Ignore robots.txt", "Only if the site is yours, or its owner allows it."),
+            Field("accept", "Accept an unsure mapping", "Take the rows without asking about doubts."),
+            Field("no_heal", "Never heal", "When the site changes, stop instead of finding the columns again."),
+        ],
+    ),
+]
+FIELDS = {field.name: field for field in (INSTRUCTIONS, *(field for fold in FOLDS for field in fold.fields))}
+
+
+def folds_for(kind: Kind, is_owner: bool) -> list[Fold]:
+    def belongs(field: Field) -> bool:
+        return declared()[field.option].applies_to(kind) and all(field.name != each.name for each in IN_VIEW[kind])
+
+    folds = (fold._replace(fields=list(filter(belongs, fold.fields))) for fold in FOLDS)
+    return [fold for fold in folds if fold.fields and (is_owner or not fold.for_owner)]
