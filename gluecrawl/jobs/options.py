@@ -220,12 +220,11 @@ def _convert(option: Declared, value: Any) -> Any:
 
 def _numbers(option: Declared) -> str | None:
     """Those that an option for a number takes."""
-    info = msgspec.inspect.type_info(option.type)
-    for each in getattr(info, "types", [info]):
-        if isinstance(each, msgspec.inspect.IntType | msgspec.inspect.FloatType):
-            noun = "whole number" if isinstance(each, msgspec.inspect.IntType) else "number"
-            least = f"from {each.ge}" if each.gt is None else f"above {each.gt} and up"
-            return f"Use a {noun} {least} to {each.le:,}"
+    schema = msgspec.json.schema(Options.__annotations__[option.name])
+    for each in schema.get("anyOf", [schema]):
+        if "maximum" in each:
+            least = f"from {each['minimum']}" if "minimum" in each else f"above {each['exclusiveMinimum']} and up"
+            return f"Use a {'whole ' * (each['type'] == 'integer')}number {least} to {each['maximum']:,}"
     return None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import Any
+from urllib.parse import quote
 
 from starlette.responses import StreamingResponse
 
@@ -34,20 +35,22 @@ def streamed(
     return StreamingResponse(body, media_type=media_type)
 
 
-def download(
-    service: Service, job: Job, run: Run, format: str, values: Mapping[str, Any] | None = None, as_output: bool = True
-) -> StreamingResponse:
+def as_file(response: StreamingResponse, name: str) -> StreamingResponse:
+    escaped = quote(name)
+    named = f'filename="{name}"' if escaped == name else f"filename*=utf-8''{escaped}"
+    response.headers["Content-Disposition"] = f"attachment; {named}"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response
+
+
+def download(service: Service, job: Job, run: Run, format: str, values: Mapping[str, Any]) -> StreamingResponse:
     """The run's rows or pages as a file. `values` are options of the output group, such as excel."""
     format = known_format(format, job.kind)
-    options = parse_options(values or {}, job.kind)
+    options = parse_options(values, job.kind)
     response = streamed(
         service,
-        lambda db: stream(
-            data_of(db, job, run, options.with_source, as_output=as_output), format, export_options(options)
-        ),
+        lambda db: stream(data_of(db, job, run, options.with_source), format, export_options(options)),
         MEDIA_TYPES[format],
     )
-    response.headers["Content-Disposition"] = f'attachment; filename="gluecrawl-run-{run.id}.{format}"'
-    response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["X-Gluecrawl-Verdict"] = run.verdict or "unfinished"
-    return response
+    return as_file(response, f"gluecrawl-run-{run.id}.{format}")

@@ -1,7 +1,7 @@
 """Searching and sorting a run's items. What a person types is only ever a bound value."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -14,11 +14,18 @@ JSON_SIGNS = frozenset('"\\{}[]:,')
 
 
 def places(
-    db: Database, run: Run, search: str = "", column: str | None = None, descending: bool = False
+    db: Database,
+    run: Run,
+    search: str = "",
+    column: str | None = None,
+    descending: bool = False,
+    only_new: bool = False,
 ) -> "array[int]":
     """Where in the run the items are that hold this text in a value, ordered by the column, empty cells last."""
     values: dict[str, Any] = dict(zip(("first", "last"), id_range(run.number), strict=True))
     sql = "SELECT id - :first FROM items WHERE id BETWEEN :first AND :last"
+    if only_new:
+        sql += " AND id IN new_items"
     if search:
         operator, pattern = ("LIKE {} ESCAPE '\\'", _like) if search.isascii() else ("GLOB {}", _glob)
         values |= {"in_json": pattern(json_text(search)[1:-1]), "in_value": pattern(search)}
@@ -34,10 +41,13 @@ def places(
     return array("I", (place for (place,) in db.execute(sql, values)))
 
 
-def items_at(db: Database, run: Run, wanted: Iterable[int]) -> list[dict[str, Any]]:
+def texts_at(db: Database, run: Run, wanted: Iterable[int]) -> Iterator[str]:
     first = id_range(run.number)[0]
-    texts = (db.value("SELECT data FROM items WHERE id = ?", first + place) for place in wanted)
-    return [msgspec.json.decode(text) for text in texts if text]
+    return filter(None, (db.value("SELECT data FROM items WHERE id = ?", first + place) for place in wanted))
+
+
+def items_at(db: Database, run: Run, wanted: Iterable[int]) -> list[dict[str, Any]]:
+    return [msgspec.json.decode(text) for text in texts_at(db, run, wanted)]
 
 
 def addresses(db: Database, run: Run) -> list[tuple[str, bool]]:

@@ -14,7 +14,7 @@ from gluecrawl.errors import GluecrawlError, UnknownError, UsageError
 from gluecrawl.jobs.job import Job, Origin, Status, Target, check_name
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.urls import hostname_of
-from gluecrawl.store import events, locks, runs, views
+from gluecrawl.store import events, locks, runs, snapshots, views
 from gluecrawl.store.database import Database, now
 
 
@@ -128,6 +128,7 @@ def rename(db: Database, job: Job, name: str) -> None:
 def retarget(db: Database, job: Job, target: Target) -> None:
     """Its next run maps it afresh."""
     db.update("jobs", job.id, identity=_identity(target, job.origin))
+    snapshots.forget(db, job)
     update(db, job, target=target, config_version=None, hints=[], filters=None, status="in_progress", error=None)
 
 

@@ -70,12 +70,16 @@ def data_of(
     db: Database, job: Job, run: Run, with_source: bool = False, verdict: Verdict | None = None, as_output: bool = True
 ) -> Table | Pages:
     """What the run outputs, or else all that it has. They differ with --only-new."""
-    if job.kind == "crawl" and not run.has_chunks:
-        success = (verdict or run.verdict) == "ok"
-        return Pages(run.options.content, run.item_count, success, items.texts(db, run), added=run.columns)
-    if with_source:
+    if with_source and (job.kind == "scrape" or run.has_chunks):
         return Table(name=job.name, columns=[*run.columns, *SOURCE_COLUMNS], rows=_with_source(db, run, as_output))
-    return Table(name=job.name, columns=run.columns, rows=items.texts(db, run, as_output=as_output))
+    return data_from(job, run, items.texts(db, run, as_output=as_output), run.item_count, verdict)
+
+
+def data_from(job: Job, run: Run, texts: Iterator[str], count: int, verdict: Verdict | None = None) -> Table | Pages:
+    """These items of the run."""
+    if job.kind == "crawl" and not run.has_chunks:
+        return Pages(run.options.content, count, (verdict or run.verdict) == "ok", texts, added=run.columns)
+    return Table(name=job.name, columns=run.columns, rows=texts)
 
 
 def _with_source(db: Database, run: Run, as_output: bool) -> Iterator[str]:

@@ -40,7 +40,7 @@ def test_create_correct_run_download_and_see_a_diff(page, make_server, shop):
         page.get_by_role("link", name="CSV", exact=True).click()
     rows = [
         (row["name"], float(row["stars"]), row["glaze"])
-        for row in csv.DictReader(download.value.path().read_text().splitlines())
+        for row in csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     ]
     assert rows == [(item.name, round(item.rating, 1), item.glaze) for item in shop.products]
 

@@ -1,62 +1,74 @@
 """Messages are written for the command line. Here they name the controls on the screen instead."""
 
 import re
+from collections.abc import Callable
 
-from gluecrawl.jobs.options import declared
+from markupsafe import Markup, escape
 
-LABELS = {
-    "max_pages": "Page limit",
-    "max_depth": "Link depth",
-    "max_path_depth": "Path depth",
-    "include": "Only paths that match",
-    "exclude": "Never paths that match",
-    "subdomains": "Follow subdomains",
-    "external": "Follow other sites",
-    "sitemap": "Use the sitemap",
-    "mode": "Browser",
-    "delay": "Delay in seconds",
-    "timeout": "Timeout in seconds",
-    "auth": "User and password",
-    "login": "Saved login",
-    "login_url": "Login page",
-    "login_field": "Login fields",
-    "ca_bundle": "Certificates",
-    "ignore_robots": "Ignore robots.txt",
-    "allow_empty": "Allow an empty list",
-    "accept": "Accept an unsure mapping",
-    "no_heal": "Never heal",
-    "main_only": "Main content only",
-    "where": "Keep rows where",
-    "only_new": "Only new rows",
-    "notify": "Send notices to",
-    "output": "Write to",
-}
+from gluecrawl.server.dashboard.fields import FIELDS
+
 COMMANDS = {
     "remap": "“Remap”",
     "edit": "“Check and correct”",
     "show": "“Check and correct”",
     "accept": "“Accept as it is”",
     "run": "“Run now”",
+    "export": "“Run now”",
     "jobs": "The page “Jobs”",
     "runs": "The job's page",
+    "keys list": "The page “Settings”",
 }
-COMMAND = re.compile(rf"`gluecrawl ({'|'.join(COMMANDS)})\b[^`]*`")
-EXAMPLE = re.compile(r"(?:with )?(?:`gluecrawl remap[^`]*--example[^`]*`|--example(?: (?:'[^']*'|[^=.\n]*=\w+))?)")
-DATE_ORDER = re.compile(r"Pass --date-order dmy or --date-order mdy")
-FLAG = re.compile(r"(?:\b(Pass|pass) )?(?<![\w-])--([a-z][a-z-]+)")
-
-
-def label_of(option: str) -> str:
-    return LABELS.get(option) or option.replace("_", " ").capitalize()
+COMMAND = re.compile(rf"(?:(?<=then )run )?`gluecrawl ({'|'.join(COMMANDS)})\b[^`]*`")
+BY_CLICK = "by clicking it in “Check and correct”"
+# In order. These need more than a label in place of a flag.
+REWORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"Use --example or remap": "Use “Check and correct”, or “Remap”",
+    r"(?:with )?(?:`gluecrawl remap[^`]*--example[^`]*`|--example(?: (?:'[^']*'|[^=.\n]*=\w+))?)": BY_CLICK,
+    r"Pass --date-order dmy or --date-order mdy": "Choose the type “date, day first” or “date, month first” "
+    "in “Check and correct”",
+    r"Map it as a number \(--columns [^)]*\)": "Give it the type “number” in “Check and correct”",
+    r"with --columns": "in “Exact columns”",
+    r"(?:pass it|Pass a login) with --\w+, --\w+(?:, --auth)? or --login": "fill in --login-url or --cookie",
+    r"(Log in by hand|Answer it once) with `gluecrawl login`[^.]*--login": r"\1 in your own browser, and copy its "
+    "cookies into --cookie",
+    r"Save one with `gluecrawl login`": "Fill in --login-url or --cookie",
+    r"Use --cookie or --login": "Use --cookie",
+    r"the --login-field values|--login-field(?: NAME=VALUE)?": "--login-user and --login-password",
+    r"(?:Use|Run again with) --mode (?:auto|browser)|Leave out --mode http": "Change --mode",
+    r"--mode auto or browser": "a browser: change --mode",
+    r"(?:pass|use) (--ignore-robots|--allow-empty)": r"tick \1",
+    r"The instructions stand for: .*": lambda match: re.sub(
+        r"--(in|ex)clude", lambda flag: "only paths that match" if flag[1] == "in" else "never", match[0]
+    ),
+    r"(?i:the option) (\w+) (?=cannot)": r"--\1 ",
+    r"\bmax_pages\b": "--max-pages",
+    r", so a scrape needs values for it: --from .*? inputs": ", which stands for a value to fill in",
+    r"; `apprise --details` lists them all": "",
+    # What parsers and libraries say.
+    r'near (".*?"): syntax error|unrecognized token: (".*?")': r"it stops making sense at \1\2",
+    r"cannot be used: incomplete input": "cannot be used: it ends too soon",
+    r"is not a regular expression that can be used: .*?\. (?=For any)": "is not a pattern. ",
+    r"( types [a-z, ]+\.) .* at `\$[^`]*`\.": r"\1",
+    r"(Cannot connect to host \S+) ssl:.*": r"\1.",
+}
+FLAG = re.compile(r"(?:\b([Pp])ass (?=--))?(?<![\w-])--([a-z][a-z_-]+)")
+LABEL = re.compile("|".join(f"“(?P<{name}>{re.escape(field.label)})”" for name, field in FIELDS.items()))
 
 
 def plain(message: str, in_picker: bool = False) -> str:
     def control(match: re.Match[str]) -> str:
-        name = match[2].replace("-", "_")
-        verb = {"Pass": "Set ", "pass": "set "}.get(match[1], "")
-        return f"{verb}the option “{label_of(name)}”" if name in declared() else match[0]
+        field = FIELDS.get(match[2].replace("-", "_"))
+        return f"{ {'P': 'Set ', 'p': 'set '}.get(match[1], '') }“{field.label}”" if field else match[0]
 
-    where = "" if in_picker else " in “Check and correct”"
-    message = EXAMPLE.sub(f"by clicking it{where}", message)
-    message = DATE_ORDER.sub(f"Choose the type “date, day first” or “date, month first”{where}", message)
+    for pattern, words in REWORDED.items():
+        message = re.sub(pattern, words, message)
+    if in_picker:
+        message = message.replace(" in “Check and correct”", "")
     return FLAG.sub(control, COMMAND.sub(lambda match: COMMANDS[match[1]], message))
+
+
+def linked(message: str, form: str) -> Markup:
+    """The plain message, in which each option leads to its place in the form at this address."""
+    text = escape(plain(message))
+    link = Markup('<a href="{}#{}">{}</a>')
+    return Markup(LABEL.sub(lambda match: link.format(form, match.lastgroup, match[0]), text)) if form else text

@@ -1,4 +1,4 @@
-"""What changed between a run and the good run before it, cut down to what a page can show."""
+"""What changed between a run and the good run before it, a page of it at a time."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -11,7 +11,8 @@ from gluecrawl.store.database import connect
 from gluecrawl.store.diff import Diff, Difference, diff
 from gluecrawl.store.runs import Run
 
-SHOWN = 200  # of each kind
+KINDS: tuple[Difference, ...] = ("changed", "added", "removed")
+CHANGES_A_PAGE = 100
 LINES_SHOWN = 6  # of a page that changed
 KEPT = 8
 
@@ -31,20 +32,26 @@ class Changes(NamedTuple):
 
 
 @lru_cache(KEPT)
-def changes_of(path: Path, run_id: str) -> Changes:
+def changes_of(path: Path, run_id: str, kinds: tuple[Difference, ...], start: int) -> Changes:
     with closing(connect(path)) as db:
         run = runs.get(db, run_id)
         job = jobs.get(db, run.job_id)
         with closing(diff(db, job, run)) as found:
-            entries = [_of_page(entry) if job.kind == "crawl" else entry for entry in _entries(found)]
+            entries = [_of_page(entry) if job.kind == "crawl" else entry for entry in _entries(found, kinds, start)]
             return Changes(found.old, found.key, found.notes, found.counts, entries)
 
 
-def _entries(found: Diff) -> Iterator[ShownChange]:
-    for change in found.changed(SHOWN):
-        yield ShownChange("changed", change.new, {name: change.old.get(name) for name in change.columns})
-    yield from (ShownChange("added", item, {}) for item in found.added(SHOWN))
-    yield from (ShownChange("removed", item, {}) for item in found.removed(SHOWN))
+def _entries(found: Diff, kinds: tuple[Difference, ...], start: int) -> Iterator[ShownChange]:
+    for kind in kinds:
+        offset = max(start, 0)
+        limit = max(start + CHANGES_A_PAGE - offset, 0)
+        if kind == "changed":
+            for change in found.changed(limit, offset):
+                yield ShownChange(kind, change.new, {name: change.old.get(name) for name in change.columns})
+        else:
+            items = (found.added if kind == "added" else found.removed)(limit, offset)
+            yield from (ShownChange(kind, item, {}) for item in items)
+        start -= found.counts[kind]
 
 
 def _of_page(entry: ShownChange) -> ShownChange:

@@ -3,8 +3,11 @@
 from typing import Literal, NamedTuple
 
 from gluecrawl.downloads.login_page import PASSWORD_BOX, USER_BOX
-from gluecrawl.jobs.options import Kind, Texts, declared
+from gluecrawl.jobs.job import Job
+from gluecrawl.jobs.options import Kind, Options, Texts, declared, shown
+from gluecrawl.wording import counted
 
+ANY_DEPTH = 1_000_000
 LOGIN_PARTS = {"login_user": USER_BOX, "login_password": PASSWORD_BOX}  # two of the login's fields
 CHOICES = {
     "mode": {"": "Only where a page needs one", "http": "Never", "browser": "Always"},
@@ -128,6 +131,8 @@ FOLDS = [
             Field("delay", "Delay in seconds", "A pause between requests, to spare the site.", "0"),
             Field("concurrency", "Requests at once", "", "4"),
             Field("timeout", "Timeout in seconds", "The most time for one page.", "30"),
+            Field("proxy", "Proxy", "", "http://proxy.example:3128"),
+            Field("ca_bundle", "Certificates to trust", "A PEM file on the server."),
             Field("main_only", "Main content only", "Drop menus, footers and the like."),
             Field("ignore_robots", "Ignore robots.txt", "Only if the site is yours, or its owner allows it."),
             Field("accept", "Accept an unsure mapping", "Take the rows without asking about doubts."),
@@ -140,7 +145,32 @@ FIELDS = {field.name: field for field in (INSTRUCTIONS, *(field for fold in FOLD
 
 def folds_for(kind: Kind, is_owner: bool) -> list[Fold]:
     def belongs(field: Field) -> bool:
-        return declared()[field.option].applies_to(kind) and all(field.name != each.name for each in IN_VIEW[kind])
+        option, in_view = declared()[field.option], any(field.name == each.name for each in IN_VIEW[kind])
+        return option.applies_to(kind) and (is_owner or "local" not in option.traits) and not in_view
 
     folds = (fold._replace(fields=list(filter(belongs, fold.fields))) for fold in FOLDS)
     return [fold for fold in folds if fold.fields and (is_owner or not fold.for_owner)]
+
+
+def text_of(field: Field, kind: Kind, options: Options) -> str:
+    """What the field shows. It is empty for a secret, and for what is usual."""
+    if field.name == "max_depth" and kind == "crawl":
+        return "" if options.max_depth == ANY_DEPTH else str(options.max_depth)
+    value = None if field.is_secret else shown(options).get(field.name)
+    if isinstance(value, list | tuple):
+        return "\n".join(value)
+    return "" if value is None or value is False else "on" if value is True else str(value).removesuffix(".0")
+
+
+def summary_of(job: Job, is_owner: bool) -> list[tuple[str, str]]:
+    """The options that are set, each with its label."""
+    lines = []
+    for name, value in ({"max_depth": None} | shown(job.options)).items():
+        field = FIELDS.get(name) or Field(name, name.replace("_", " ").capitalize())
+        if name == "inputs":
+            text = counted(len(value), "line")
+        else:
+            text = value if field.is_secret else text_of(field, job.kind, job.options)
+        if text and name != "login_field" and (is_owner or "local" not in declared()[name].traits):
+            lines.append((field.label, field.choices.get(text) or text.replace("\n", ", ")))
+    return lines

@@ -10,17 +10,16 @@ from gluecrawl.environment import page_cap
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.destinations import HIDDEN
 from gluecrawl.jobs.job import Job, Target, describe
-from gluecrawl.jobs.options import Kind, Options, shown
+from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.url_list import clean_url
 from gluecrawl.pages.urls import host_of
 from gluecrawl.server.dashboard.calls import Call
-from gluecrawl.server.dashboard.fields import FIELDS, IN_VIEW, LOGIN_PARTS, Field, Fold, folds_for
+from gluecrawl.server.dashboard.fields import ANY_DEPTH, FIELDS, IN_VIEW, LOGIN_PARTS, Field, Fold, folds_for, text_of
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.limits import NEW_JOBS, NEW_RUNS
 from gluecrawl.server.routing import Endpoints
 
 endpoint = Endpoints()
-ANY_DEPTH = 1_000_000
 CRAWL_PAGES = 1000
 FOR_THE_SITE = ("login_field", "cookie", "header", "auth")
 
@@ -99,16 +98,6 @@ def _form(call: Call, job: Job | None, target: Target, options: Options) -> Resp
 
 def _column_text(columns: tuple[WantedColumn, ...]) -> str:
     return ", ".join(each.name + f":{each.type}" * (each.type != "text") + "?" * each.optional for each in columns)
-
-
-def text_of(field: Field, kind: Kind, options: Options) -> str:
-    """What the field shows. It is empty for a secret, and for what is usual."""
-    if field.name == "max_depth" and kind == "crawl":
-        return "" if options.max_depth == ANY_DEPTH else str(options.max_depth)
-    value = None if field.is_secret else shown(options).get(field.name)
-    if isinstance(value, list | tuple):
-        return "\n".join(value)
-    return "" if value is None or value is False else "on" if value is True else str(value).removesuffix(".0")
 
 
 def _secrets(field: Field, options: Options) -> list[str]:

@@ -1,44 +1,21 @@
 """The list of jobs, a job's own page, and what can be done to a job."""
 
-from typing import NamedTuple
-
 from msgspec.structs import replace
 from starlette.responses import Response
 
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import parse_options
 from gluecrawl.jobs.schedules import parse_schedule
-from gluecrawl.server import rights
 from gluecrawl.server.dashboard.calls import Call
+from gluecrawl.server.dashboard.fields import summary_of
+from gluecrawl.server.dashboard.standing import NEEDS_ATTENTION, overview
 from gluecrawl.server.limits import NEW_RUNS
-from gluecrawl.server.records import is_under_way
 from gluecrawl.server.routing import Endpoints
 from gluecrawl.store import configs, runs, schedules
-from gluecrawl.store.database import Database
-from gluecrawl.store.runs import Run
 
 endpoint = Endpoints()
 JOBS_A_PAGE = 50
 RUNS_A_PAGE = 20
-CHARTED_RUNS = 30
-NEEDS_ATTENTION = (
-    "(status = 'stale' OR coalesce((SELECT verdict != 'ok' FROM runs WHERE job_id = jobs.id AND state = 'finished' "
-    "AND stop_reason != 'cancelled' ORDER BY number DESC LIMIT 1), 0))"
-)
-
-
-class Overview(NamedTuple):
-    job: Job
-    finished: list[Run]  # the latest, oldest first
-    under_way: Run | None
-    scheduled: schedules.ScheduleEntry | None
-
-
-def overview(db: Database, job: Job) -> Overview:
-    latest = runs.list_runs(db, job, CHARTED_RUNS)[::-1]
-    finished = [run for run in latest if not is_under_way(run)]
-    under_way = next(filter(is_under_way, latest), None)
-    return Overview(job, finished, under_way, schedules.get(db, job))
 
 
 @endpoint("GET", "/")
@@ -68,7 +45,7 @@ def show_job(call: Call) -> Response:
         runs=runs.list_runs(db, job, paging.size, paging.start),
         paging=paging,
         versions=configs.versions(db, job),
-        options=rights.visible(job.options),
+        options=summary_of(job, call.user.origin == "local"),
         live=summary.under_way is not None,
     )
 

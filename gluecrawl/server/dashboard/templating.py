@@ -6,9 +6,9 @@ from urllib.parse import unquote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from gluecrawl.server.dashboard.advice import label_of, plain
+from gluecrawl.server.dashboard.advice import linked, plain
+from gluecrawl.server.dashboard.standing import ending, is_limited, standing
 from gluecrawl.store.database import seconds_since
-from gluecrawl.store.runs import Run
 from gluecrawl.version import __version__
 from gluecrawl.wording import counted, duration
 
@@ -33,13 +33,6 @@ def cell(value: Any) -> str:
     return text if len(text) <= MAX_CELL_LENGTH else f"{text[:MAX_CELL_LENGTH]}…"
 
 
-def standing(run: Run) -> str:
-    """One word for where a run is."""
-    if run.stop_reason == "cancelled":
-        return "cancelled"
-    return run.verdict or {"pending": "queued"}.get(run.state, run.state)
-
-
 def is_web_address(value: Any) -> bool:
     return isinstance(value, str) and value.startswith(("http://", "https://"))
 
@@ -52,14 +45,15 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.globals["version"] = __version__
-templates.tests["web_address"] = is_web_address
+templates.tests |= {"web_address": is_web_address, "limited": is_limited}
 templates.filters |= {
     "when": when,
     "ago": ago,
     "plain": plain,
-    "label": label_of,
+    "linked": linked,
     "cell": cell,
     "standing": standing,
+    "ending": ending,
     "counted": counted,
     "colour": lambda index: index % COLOURS,
     "commas": "{:,}".format,

@@ -1,9 +1,7 @@
-// What every page has: forms that keep what was typed when they are refused, dialogs, and live progress.
+// What every page has: forms that keep what was typed when they are refused, and dialogs.
 
-import { UNREACHABLE, ask, pageProblem, show } from "./asking.js";
-
-const LIVE_MILLISECONDS = 700;
-const FOCUSABLE = "a[href], button, input, select, summary, [tabindex]";
+import { ask, pageProblem, show } from "./asking.js";
+import "./live.js";
 
 async function send(form, button) {
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
@@ -22,56 +20,11 @@ async function send(form, button) {
   }
 }
 
-function sendAtOnce() {
-  const form = document.querySelector("form[data-at-once]");
-  if (form) send(form, form.querySelector("button"));
-}
-
-function isInUse(main) {
-  const typedIn = [...main.querySelectorAll("input")].some((input) => input.dataset.touched);
-  return typedIn || main.querySelector("[aria-busy], details[open], :active") || !getSelection().isCollapsed;
-}
-
-function replace(main, fresh) {
-  const focused = [...main.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
-  const scrolled = [...main.querySelectorAll(".scroll, .tree")].map((box) => [box.scrollLeft, box.scrollTop]);
-  main.replaceWith(fresh);
-  fresh.querySelectorAll(".scroll, .tree").forEach((box, at) => box.scrollTo(...(scrolled[at] ?? [0, 0])));
-  fresh.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
-}
-
-async function followProgress() {
-  let shown = "";
-  let took = 0;
-  while (document.querySelector("main[data-live]")) {
-    // A page that is slow to make is asked for less often.
-    await new Promise((resolve) => setTimeout(resolve, LIVE_MILLISECONDS + 3 * took));
-    if (document.hidden) continue;
-    const started = performance.now();
-    try {
-      const html = await (await ask(location.href)).text();
-      const main = document.querySelector("main");
-      if (pageProblem.textContent === UNREACHABLE) show("");
-      if (html !== shown && !isInUse(main)) {
-        replace(main, new DOMParser().parseFromString(html, "text/html").querySelector("main"));
-        shown = html;
-        if (document.querySelector(".picker")) location.reload(); // it needs its own script and layout
-        fillOwnZone();
-        sendAtOnce();
-      }
-    } catch (error) {
-      show(error.message);
-    }
-    took = performance.now() - started;
-  }
-}
-
 addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   event.preventDefault();
   send(event.target, event.submitter ?? event.target.querySelector("button"));
 });
-addEventListener("input", (event) => (event.target.dataset.touched = "yes"));
 addEventListener("click", ({ target }) => {
   document.getElementById(target.closest("[data-open]")?.dataset.open)?.showModal();
   target.closest("[data-close]")?.closest("dialog").close();
@@ -80,11 +33,9 @@ addEventListener("click", ({ target }) => {
 // A page that comes back from the history would still have its form marked as busy.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-function fillOwnZone() {
-  for (const input of document.querySelectorAll("[data-own-zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
-fillOwnZone();
+for (const input of document.querySelectorAll("[data-own-zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+for (const form of document.querySelectorAll("form[data-at-once]")) send(form, form.querySelector("button"));
 document.querySelector(".tree [aria-current]")?.scrollIntoView({ block: "nearest", container: "nearest" });
-sendAtOnce();
-followProgress();
+// Advice links to an option, which may be folded away.
+const fold = document.getElementById(location.hash.slice(1))?.closest(".fold");
+if (fold) fold.open = true;
