@@ -59,6 +59,8 @@ class Members:
         is_member = seen.headers.get("Cookie") in self.sessions
         if not (is_member or self.public):
             return redirect("/login", 302)
+        if number > 4:
+            return Reply(status=404)
         items = "".join(
             f'<li class="item"><h3>Item {number}{letter}</h3><span class="price">${number}.{index}5</span></li>'
             for index, letter in enumerate("abcde" if is_member else "a")

@@ -40,8 +40,8 @@ REWORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"The instructions stand for: .*": lambda match: re.sub(
         r"--(in|ex)clude", lambda flag: "only paths that match" if flag[1] == "in" else "never", match[0]
     ),
-    r"(?i:the option) (\w+) (?=cannot)": r"--\1 ",
-    r"\bmax_pages\b": "--max-pages",
+    r"The option (\w+) (?=cannot)": r"--\1 ",
+    r"(?<!--)\bmax_pages\b": "--max-pages",
     r", so a scrape needs values for it: --from .*? inputs": ", which stands for a value to fill in",
     r"; `apprise --details` lists them all": "",
     # What parsers and libraries say.

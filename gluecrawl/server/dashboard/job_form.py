@@ -139,7 +139,8 @@ def _login_fields(call: Call, old: Options) -> list[str]:
     pairs = [
         pair for name, new in typed.items() for pair in new or (name in kept and _secrets(FIELDS[name], old)) or ()
     ]
-    if bool(pairs) != bool(call.text("login_url")):
+    names = {pair.partition("=")[0] for pair in pairs}
+    if bool(pairs) != bool(call.text("login_url")) or names == {LOGIN_PARTS["login_user"]}:
         raise UsageError("To log in, fill in “Login page”, “User name or email” and “Password”.")
     return pairs
 
