@@ -168,9 +168,9 @@ def summary_of(job: Job, is_owner: bool) -> list[tuple[str, str]]:
     for name, value in ({"max_depth": None} | shown(job.options)).items():
         field = FIELDS.get(name) or Field(name, name.replace("_", " ").capitalize())
         if name == "inputs":
-            text = counted(len(value), "line")
+            text = counted(len(job.options.inputs), "line")
         else:
-            text = value if field.is_secret else text_of(field, job.kind, job.options)
+            text = str(value) if field.is_secret else text_of(field, job.kind, job.options)
         if text and name != "login_field" and (is_owner or "local" not in declared()[name].traits):
             lines.append((field.label, field.choices.get(text) or text.replace("\n", ", ")))
     return lines
