@@ -200,3 +200,11 @@ def test_a_column_that_is_empty_under_its_header_can_be_chosen():
     at = re.search(r'(\d+) td.2. under "Due" .empty.', desk.skeleton)[1]
     tried = desk.draft.tried(Answer(rows=[], columns=[ColumnAnswer(name="n", at="td"), ColumnAnswer(name="d", at=at)]))
     assert not tried.faults and tried.config.columns[1].header == "Due"
+
+
+def test_the_lists_beside_the_chosen_one_leave_out_its_parts():
+    events = "".join(f"<div class=event><b>Fair {n}</b> <i>{n}:30 pm</i></div>" for n in range(1, 6))
+    posts = listing(lambda n: f"<h3>{WORDS[n]}</h3><p><span>One {n}</span><span>Two {n}</span></p>")
+    desk = Desk(f"{posts}<section><h2>Events</h2>{events}</section>")
+    others = desk.map.beside(desk.draft.rows)
+    assert "Fair 1 1:30 pm" in others and "Amber" not in others and "One" not in others

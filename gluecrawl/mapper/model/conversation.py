@@ -70,7 +70,9 @@ class Conversation:
                     break  # a slip can be mended, but this is guessing
                 objection = _objection(answer, latest.check, *latest.faults)
                 continue
-            tried, reply = latest, self._ask(questions.about_the_check(self._task(), latest.check))
+            # A column that these rows lack is the usual sign of a wrong list.
+            others = page_map.beside(latest.config) if latest.config.missing and not draft.skeleton.is_page else ""
+            tried, reply = latest, self._ask(questions.about_the_check(self._task(), latest.check, others))
             if reply["verdict"] == "right":
                 return tried
             objection = _objection(answer, tried.check, f"You then said: {quoted(reply['fault'] or '', 400)}")

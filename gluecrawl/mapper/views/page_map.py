@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -23,7 +23,8 @@ from gluecrawl.mapper.propose import propose_listings
 from gluecrawl.mapper.views.quoting import line, quoted, quoted_value
 from gluecrawl.pages.fetch import Fetch
 
-LISTS_ROOM, HEADINGS_ROOM = 2700, 350  # characters
+LISTS_ROOM, OTHERS_ROOM, HEADINGS_ROOM = 2700, 900, 350  # characters
+MOST_COMPARED = 50  # records of a list
 MOST_MENUS = 3
 MOST_AROUND = 4
 MOST_WAYS = 4
@@ -63,7 +64,7 @@ class PageMap:
         }
 
     def text(self) -> str:
-        lines, shown = self._list_lines()
+        lines, shown = self._list_lines(self._distinct(), LISTS_ROOM)
         ways = [line(id, _words_of(way), _destination(way.fetch)) for id, way in self.ways.items()]
         return "\n".join(
             [
@@ -75,17 +76,30 @@ class PageMap:
             ]
         )
 
-    def _list_lines(self) -> tuple[list[str], set[Element]]:
+    def beside(self, rows: Config) -> str:
+        """The lists that are neither parts of these rows nor boxes around them."""
+        chosen = set(rows.records(self.page) if rows.data is None else ())
+        around = {box for row in chosen for box in row.ancestors}
+
+        def is_apart(record: Any) -> bool:
+            return not isinstance(record, Element) or (
+                record not in around and chosen.isdisjoint((record, *record.ancestors))
+            )
+
+        others = ((id, records) for id, records in self._distinct() if all(map(is_apart, records[:MOST_COMPARED])))
+        return "\n".join(self._list_lines(others, OTHERS_ROOM)[0])
+
+    def _list_lines(self, lists: Iterable[tuple[str, list[Any]]], room: int) -> tuple[list[str], set[Element]]:
         """In the page's order, and the rows in them."""
-        room, menus = LISTS_ROOM, 0
+        menus = 0
         placed: list[tuple[int, str]] = []
         members: set[Element] = set()
-        for id, records in self._distinct():
+        for id, records in lists:
             rows, is_html = self.lists[id], self.lists[id].data is None
             texts = [text for text in map(self._text_of, (*records[:3], *records[-3:])) if text]
             is_menu = is_html and 2 * sum(row in self.outline.aside for row in records) > len(records)
             is_hidden = is_html and 2 * sum(row in self.outline.hidden for row in records) > len(records)
-            length = 30 if is_menu else 100 if len(placed) < 3 else 56
+            length = 44 if is_menu else 100 if len(placed) < 3 else 56
             heading = rows.section.heading if rows.section else self._heading_over(records[0]) if is_html else ""
             said = line(
                 f"{id} ×{len(records)}",
