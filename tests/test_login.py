@@ -53,6 +53,8 @@ class Members:
 
     def page(self, seen):
         number = int(seen.target.partition("page=")[2] or 1)
+        if number > 4:
+            return Reply("Not found", 404)
         if number in self.lapses_at:
             self.lapses_at.remove(number)
             self.sessions.clear()

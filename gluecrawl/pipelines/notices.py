@@ -155,8 +155,10 @@ def _filtered_out(db: Database, run: Run, key: list[str], rows: list[Row]) -> li
 
 def _line(word: str, row: Row, old: Row | None = None) -> str:
     """The row's first cell names it. Then comes what changed, or else its other cells, and last its link."""
-    cells = {name: cell for name, cell in row.items() if cell is not None}
-    links = [cell for cell in cells.values() if str(cell).startswith(("http://", "https://"))]
+    paths = {f"{name}_file" for name in row}
+    cells = {name: cell for name, cell in row.items() if cell is not None and name not in paths}
+    own_first = sorted(cells, key=lambda name: name.lower() not in ("link", "url"))
+    links = [cells[name] for name in own_first if str(cells[name]).startswith(("http://", "https://"))]
     words = {name: cell for name, cell in cells.items() if cell not in links}
     label = next(iter(words), "")
     if old:
