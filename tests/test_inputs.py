@@ -1,6 +1,8 @@
 """A start URL that is filled from each line of a table."""
 
 import random
+from contextlib import closing
+from types import SimpleNamespace
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
@@ -10,6 +12,8 @@ from gluecrawl.errors import UsageError
 from gluecrawl.jobs.inputs import start_lines
 from gluecrawl.jobs.job import describe
 from gluecrawl.jobs.url_table import named_rows
+from gluecrawl.store.database import connect
+from tests.support.offline import OfflineJob
 from tests.support.site import Reply, html, redirect
 
 GOAL = "name and price of each product"
@@ -45,6 +49,27 @@ def test_each_line_gets_its_own_rows(cli, site):
 
     done = cli("run", "job", "--from", "-", "-o", "o.csv", input="keyword\nzebra\n")
     assert cli.rows("o.csv") == [] and "Saved config" not in done.stderr
+
+
+SUGGESTIONS = "<ul>" + '<li class="product"><h3>Big Vase</h3><p class="price">$9.50</p></li>' * 3 + "</ul>"
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        (html(f"<h1>Search</h1><p>We couldn't find anything. How about these?</p>{SUGGESTIONS}"), "ok"),
+        (html('<h1>Search</h1><ul><li class="product"><h3>No products found</h3></li></ul>'), "ok"),
+        (redirect("/", 302), "ok"),
+        (redirect("/item/7", 302), "partial"),
+    ],
+    ids=["suggestions", "a row says so", "the home page", "the only hit"],
+)
+def test_what_a_search_shows_in_place_of_results_is_no_row(answer, verdict):
+    pages = {"/search?q=saucer": answer, "/": html(SUGGESTIONS * 9), "/item/7": html(f"<h1>Saucer</h1>{SUGGESTIONS}")}
+    with closing(connect(None)) as db:
+        job = OfflineJob(db, goal=GOAL, paths=["/search?q={q}"], inputs=[{"q": "saucer"}, {"q": "mug"}])
+        run = job.run(lambda target: pages.get(target) or search(SimpleNamespace(target=target)))
+    assert (run.verdict, [row["name"] for row in job.rows]) == (verdict, [name for name in PRODUCTS if "Mug" in name])
 
 
 def test_a_job_file_takes_new_lines_with_no_new_mapping(cli, site):

@@ -92,7 +92,7 @@ class LiveSite:
         sampled = list(dict.fromkeys([*urls[:STARTS_TO_TRY], *spread(list(urls), searches.SAMPLED)]))
         outcomes = await asyncio.gather(*map(self._visit_start, sampled))
         pages = {page: url for url, page in zip(sampled, map(_page, outcomes), strict=True) if page and not page.wall}
-        fullest = [pages[page] for page in searches.fullest_first(list(pages), self.session.options.example)]
+        fullest = [pages[page] for page in searches.fullest_first(pages, self.session.options.example)]
         # A URL with no other beside it could be replaced by its JSON endpoint, which later inputs cannot fill.
         return (*fullest, *fullest[: len(fullest) == 1]) or urls
 

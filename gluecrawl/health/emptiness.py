@@ -57,7 +57,7 @@ def _own_text(page: Page) -> str:
     return inline_text(own_content(page.document)).replace("’", "'").lower()
 
 
-def _denies(text: str) -> bool:
+def denies(text: str) -> bool:
     return any(not re.match(_OF_A_BASKET, text[match.end() :]) for match in re.finditer(_NOTHING_FOUND, text))
 
 
@@ -74,12 +74,12 @@ def text_before(element: Element) -> str:
 
 def follows_denial(element: Element) -> bool:
     """Whether the page says, just above, that nothing was found: what comes then are recommendations."""
-    return _denies(text_before(element))
+    return denies(text_before(element))
 
 
 def denies_results(page: Page) -> bool:
     """For a page that no config reads yet."""
-    return _denies(_own_text(page)[:5000]) if page.json is None else not _holds_objects(page.json)
+    return denies(_own_text(page)[:5000]) if page.json is None else not _holds_objects(page.json)
 
 
 def says_empty(config: "Config", page: Page) -> bool:
@@ -90,7 +90,7 @@ def says_empty(config: "Config", page: Page) -> bool:
         if jmespath.search(config.row_selector, data) == []:
             return True
     text = _own_text(page)[:5000] if page.json is None else ""
-    return _denies(text) and not re.search(_NO_SUCH_PAGE, text)
+    return denies(text) and not re.search(_NO_SUCH_PAGE, text)
 
 
 def gates(page: Page, records: list[Element]) -> list[str]:
@@ -130,7 +130,7 @@ def unread_lists(config: "Config", page: Page) -> list[str]:
     found = [name for name, first in lists_on(page).items() if not follows_denial(first)]
     text = _own_text(page)
     samples = {sample.lower() for column in config.columns for sample in column.samples if len(sample) > 7}
-    return found + ["known values"] * (sum(sample in text for sample in samples) > 1 and not _denies(text))
+    return found + ["known values"] * (sum(sample in text for sample in samples) > 1 and not denies(text))
 
 
 def _holds_objects(data: Any, depth: int = 6) -> bool:
