@@ -1,5 +1,6 @@
 """The operator's settings, the Scrapy project that may hold them, and the secrets that jobs refer to."""
 
+import gc
 import os
 import re
 import sys
@@ -109,3 +110,10 @@ def reveal(text: str, origin: str) -> str:
         return os.environ[match[1]].strip("\r\n")
 
     return REFERENCE.sub(value, text) if origin == "local" else text
+
+
+def collect_seldom() -> None:
+    """For a process that serves one run: what it has imported stays, and it makes many objects but few cycles."""
+    gc.freeze()
+    gc.set_threshold(10_000)
+    gc.enable()

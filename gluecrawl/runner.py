@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from gluecrawl.environment import Project, log_level, project_here
+from gluecrawl.environment import Project, collect_seldom, log_level, project_here
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.destinations import is_destination
 from gluecrawl.jobs.job import Job
@@ -118,8 +118,7 @@ def _with_scrapy(spec: RunSpec, watch: Watcher | None = None) -> Result:
                 await asyncio.wait([crawling], timeout=WATCH_SECONDS)
 
         watching = crawling.get_loop().create_task(keep_watching(watch)) if watch else None  # noqa: F841
-        gc.freeze()
-        gc.enable()
+        collect_seldom()
         process.start()
         if crawling.done() and not crawling.cancelled():
             crawling.result()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from scrapy.commands import crawl
 from scrapy.spiderloader import get_spider_loader
 
+from gluecrawl.environment import collect_seldom
 from gluecrawl.exports.targets import MEDIA_TYPES
 from gluecrawl.jobs.destinations import is_database
 from gluecrawl.spiders.gluecrawl import GluecrawlSpider
@@ -33,9 +34,9 @@ class Command(crawl.Command):
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(args[0])
         self.crawler_process.crawl(crawler, **opts.spargs)
-        gc.freeze()  # what is imported stays, so the collector need not go through it again and again
+        collect_seldom()
         self.crawler_process.start()
-        gc.freeze()  # nor once more as Python exits
+        gc.freeze()  # or the collector goes through everything as Python exits
         ran = isinstance(crawler.spider, GluecrawlSpider) and not self.crawler_process.bootstrap_failed
         self.exitcode = crawler.spider.result.exit_code if ran else 1  # type: ignore[union-attr]
         return None

@@ -86,12 +86,15 @@ class Plan(ABC):
             for url in self.job.target.urls:
                 self._add(self.start_request(url))
 
-    def record(self, pages: Iterable[Answered]) -> None:
+    def record(self, pages: Iterable[Answered]) -> list[Answered]:
         """Pages, their rows and their links are committed together, so a crash loses or doubles none of them."""
+        recorded = []
         with self.db.transaction():
             for request, outcome in pages:
                 self._record(request, self._unmasked(request, outcome))
+                recorded.append((request, outcome))
             self.save()
+        return recorded
 
     def limit_to(self, pages: int) -> None:
         """Lower the page limit, as if the user had given that one."""

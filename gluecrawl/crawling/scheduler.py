@@ -6,7 +6,7 @@ pages had been fetched one at a time.
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from functools import partial
 
 import msgspec
@@ -47,15 +47,18 @@ class Scheduler:
         self._unfinished = self._limited = self._waiting_bytes = 0
         self._news = asyncio.Event()
 
-    async def batches(self) -> AsyncIterator[list[Answered]]:
-        """The caller records each batch in the plan before it asks for the next."""
+    async def batches(self, run_on: bool) -> AsyncIterator[Iterator[Answered]]:
+        """The caller records each page before it takes the next.
+
+        With `run_on`, a batch goes on through the guesses that its pages prove right, so that they share a commit.
+        """
         while True:
             self._fill()
             if not self._window:
                 return
             if self._window[0][1].done():
                 await self._let_gather()
-                yield self._take_finished()
+                yield self._take_finished(run_on)
                 self._guess()
             else:
                 self._news.clear()
@@ -76,15 +79,15 @@ class Scheduler:
         if self._unfinished >= PLENTY:
             await asyncio.sleep(GATHER_SECONDS)
 
-    def _take_finished(self) -> list[Answered]:
-        batch = []
+    def _take_finished(self, run_on: bool) -> Iterator[Answered]:
         while self._window and self._window[0][1].done():
             request, finished = self._window.popleft()
             outcome = finished.result()
             self._limited -= request.role != "detail"
             self._waiting_bytes -= _size(outcome)
-            batch.append((request, outcome))
-        return batch
+            yield request, outcome
+            if run_on and self._guessed and not self._window:
+                self._fill()
 
     def _fill(self) -> None:
         while (
@@ -100,8 +103,15 @@ class Scheduler:
             self._backlog.popleft()
             if not limited or self.plan.room > 0:
                 self._limited += limited
-                self._unfinished += 1
-                self._window.append((request, asyncio.create_task(self._answer(request))))
+                self._window.append((request, self._start(request)))
+
+    def _start(self, request: Request) -> asyncio.Task[Outcome]:
+        guess = self._guessed.get(request.fetch) if self._guessed else None
+        if guess and guess.done() and not guess.result().lost:
+            self._waiting_bytes += _size(guess.result())
+            return self._guessed.pop(request.fetch)
+        self._unfinished += 1
+        return asyncio.create_task(self._answer(request))
 
     def _read_backlog(self) -> bool:
         role = None if self.plan.room > 0 else "detail"

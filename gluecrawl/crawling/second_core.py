@@ -24,7 +24,7 @@ from gluecrawl.crawling.request import Outcome, Request
 
 WARM_UP_PAGES = 12
 BUSY_SHARE = 0.1  # of the time since the first page, spent reading
-MOST_QUEUED = 12  # past this, the first core would wait, so it reads the page itself
+FEWEST_QUEUED, MOST_QUEUED = 3, 12  # with a full queue the first core would wait, so it reads a page itself
 LENGTH = struct.Struct("!I")
 CAN_FORK = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
@@ -38,6 +38,8 @@ class TwoCoreReader:
         self.reader = reader
         self._wanted = wanted and CAN_FORK
         self._helper: _Helper | None = None
+        self._queue_size = min(max(FEWEST_QUEUED, reader.options.concurrency * 3 // 4), MOST_QUEUED)
+        self._looking = asyncio.Lock()
         self._pages = 0
         self._first = self._busy = 0.0
 
@@ -45,13 +47,16 @@ class TwoCoreReader:
         """As `PageReader.read_body`, but use the outcome that is returned."""
         helper = self._helper
         question = request, outcome, headers, body
+        if helper and not helper.has_room:
+            async with self._looking:  # one page at a time, so that the queue is filled up between them
+                await asyncio.sleep(0)  # answers may have come meanwhile
         # With no answer, the page is read here after all, where an error has its traceback.
         if helper and helper.has_room and (answer := await helper.ask(encode(question))):
             return answer
         started = perf_counter()
         self.reader.read_body(request, outcome, headers, body)
         if helper is None and self._wanted and self._is_busy(started):
-            self._helper = _Helper(self.reader)
+            self._helper = _Helper(self.reader, self._queue_size)
             await self._helper.connect()
         return outcome
 
@@ -69,7 +74,8 @@ class TwoCoreReader:
 
 
 class _Helper(asyncio.Protocol):
-    def __init__(self, reader: PageReader) -> None:
+    def __init__(self, reader: PageReader, queue_size: int) -> None:
+        self._queue_size = queue_size
         self._transport: asyncio.WriteTransport | None = None
         self._waiting: deque[asyncio.Future[Outcome | None]] = deque()
         self._received = bytearray()
@@ -87,7 +93,7 @@ class _Helper(asyncio.Protocol):
 
     @property
     def has_room(self) -> bool:
-        return self._transport is not None and len(self._waiting) < MOST_QUEUED
+        return self._transport is not None and len(self._waiting) < self._queue_size
 
     def ask(self, question: bytes) -> asyncio.Future[Outcome | None]:
         assert self._transport

@@ -144,10 +144,10 @@ class Session:
         try:
             async with clock:
                 setting = self._wind(clock)
-                async for pages in scheduler.batches():
+                async for batch in scheduler.batches(run_on=limits == Limits()):  # a limit is checked by batch
                     before = run.item_count + run.detail_count
                     plan.progress.cookies = self.downloader.cookies()
-                    plan.record(pages)
+                    pages = plan.record(batch)
                     await after_batch(plan, pages)
                     barren = 0 if run.item_count + run.detail_count > before else barren + len(pages)
                     if limits.seconds_without_item and not barren:

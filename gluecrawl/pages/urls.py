@@ -30,6 +30,7 @@ def without_fragment(url: str) -> str:
     return url if "#" not in url or has_hash_route(url) else url.partition("#")[0]
 
 
+@lru_cache(256)  # each step of a request asks for some part of its address
 def split(url: str) -> tuple[str, str, str]:
     """The host with its port, the path and the query. All are empty if it is no address."""
     try:
