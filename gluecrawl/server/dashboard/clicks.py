@@ -249,20 +249,24 @@ class Panel:
             ]
             proposal.pages = [(counted(len(rows), "detail page"), rows)]
         else:
-            proposal.pages = _listing_previews(config, listings, marks)
+            proposal.pages = _listing_previews(config, listings, marks, choice.column.name if choice else None)
         if choice and (source == "detail" or config.data is None):
             for page in samples.details if source == "detail" else listings:
                 proposal.marked += [e for row in config.elements(page, source) for e in row[choice.column.name]]
 
 
-def _listing_previews(config: Config, listings: list[Page], marks: list[str]) -> list[tuple[str, list[PreviewRow]]]:
+def _listing_previews(
+    config: Config, listings: list[Page], marks: list[str], name: str | None
+) -> list[tuple[str, list[PreviewRow]]]:
     previews, left = [], iter(marks)
     for number, page in enumerate(listings, 1):
         # A choice has a text for every record, also for one with no cell, which is no row.
         by_record = {_key(record): next(left, "") for record in config.records(page)[:MOST_RECORDS]}
         pairs = zip(config.rows(page), config.row_records(page), strict=True)
         rows = [PreviewRow(cells, by_record.get(_key(record), "")) for cells, record in pairs]
-        previews.append((f"Page {number}: {counted(len(rows), 'row')}", rows[:ROWS_SHOWN]))
+        empty = sum(row.cells[name] is None for row in rows) if name else 0
+        title = f"Page {number}: {counted(len(rows), 'row')}" + f", {empty} with no value" * bool(empty)
+        previews.append((title, rows[:ROWS_SHOWN]))
     return previews
 
 

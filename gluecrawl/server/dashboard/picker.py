@@ -25,7 +25,13 @@ from gluecrawl.store.database import seconds_since
 endpoint = Endpoints()
 ROWS_SHOWN = 100
 FRESH_SECONDS = 3600
-TABS = {"listing": "Listing", "listing2": "Page 2", "detail": "Detail page", "detail2": "Another", "detail3": "A third"}
+TABS = {
+    "listing": "Listing",
+    "listing2": "Page 2",
+    "detail": "Detail page",
+    "detail2": "Detail 2",
+    "detail3": "Detail 3",
+}
 
 
 @endpoint("GET", "/jobs/{job}/check")

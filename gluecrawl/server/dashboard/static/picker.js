@@ -31,7 +31,9 @@ async function redraw(change) {
       again.value = focused.value;
       again.setSelectionRange(focused.selectionStart, focused.selectionEnd);
     }
+    const opens = panel.hidden;
     showPanel(true);
+    if (opens) panel.querySelector("fieldset").scrollIntoView({ block: "nearest" }); // on a phone it is below the page
   } catch (error) {
     show(error.message);
   }
@@ -143,6 +145,11 @@ function listen() {
 if (frame.contentDocument.readyState === "complete" && frame.contentWindow.location.href !== "about:blank") listen();
 frame.addEventListener("load", listen);
 addEventListener("resize", fit);
+// A site may leave values out of its layout for small screens.
+picker.querySelector("[data-zoom]").addEventListener("click", ({ target }) => {
+  target.ariaPressed = String(target.ariaPressed !== "true");
+  fit();
+});
 picker.querySelector(".tabs").addEventListener("click", switchTab);
 picker.querySelector("tbody").addEventListener("mouseover", ({ target }) => point(target.closest("tr")?.dataset.row));
 panel.addEventListener("change", ({ target }) => {
