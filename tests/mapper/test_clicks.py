@@ -57,6 +57,13 @@ def test_a_part_still_holds_after_a_click_in_another_row():
     assert found == [str(1990 + n) for n in ROWS]
 
 
+def test_a_plural_name_takes_all_of_a_rows_tags_whichever_was_clicked():
+    body = "".join(item(n, f"<p>{''.join(f'<i class=tag>Tag {n}{t}</i> ' for t in 'abc')}</p>") for n in ROWS)
+    clicks, samples = clicked(f"<ul>{body}</ul>", "Tag 1b")
+    column = columns_for(clicks, CONFIG, samples, Asked("tags"))[0].column
+    assert with_column(CONFIG, column).rows(samples.shown[0])[2]["tags"] == ["Tag 2a", "Tag 2b", "Tag 2c"]
+
+
 def names_left(config, clicks, samples):
     skipped = load_config(dump_config(ways_to_skip(clicks, config, samples)[0].config))
     return [row["name"] for row in skipped.rows(samples.listings(skipped)[0])]

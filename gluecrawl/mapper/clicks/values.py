@@ -24,6 +24,7 @@ from gluecrawl.mapper.clicks.lists import record_of
 from gluecrawl.mapper.clicks.places import beside, by_names, from_the_end
 from gluecrawl.mapper.clicks.samples import Click, SamplePages
 from gluecrawl.mapper.language.meanings import meanings_of
+from gluecrawl.mapper.language.vocabulary import concepts
 from gluecrawl.mapper.verifying.formats import infer_type
 from gluecrawl.mapper.views.lines import NOISE, RATED, TELLING
 from gluecrawl.mapper.views.skeleton import Skeleton
@@ -53,6 +54,11 @@ class Candidate(NamedTuple):
     cost: float  # how unlikely it is to be meant
     several: bool = False
 
+    @property
+    def whole(self) -> Locator:
+        """Reads all that the column would."""
+        return replace(self.locator, join=", ") if self.several else self.locator
+
 
 class ValueChoice(NamedTuple):
     column: Column
@@ -73,7 +79,7 @@ def columns_for(clicks: Sequence[Click], config: Config, samples: SamplePages, a
         found = fields_behind(clicks[-1], finder.skeleton.proposed)
         candidates = [(Candidate(each.locator, KINDS[each.kind], each.cost), each.clicked) for each in found]
     else:
-        candidates = [(each, finder.text_at(each.locator, clicks[-1])) for each in finder.fitting(clicks)]
+        candidates = [(each, finder.text_at(each.whole, clicks[-1])) for each in finder.fitting(clicks)]
     if asked.part:
         wholes = [(each, text) for each, last in candidates[:12] for text in (last, *finder.texts(each.locator))]
         holding = {repr(each): (each, text) for each, text in reversed(wholes) if asked.part in (text or "")}
@@ -82,13 +88,13 @@ def columns_for(clicks: Sequence[Click], config: Config, samples: SamplePages, a
     wanted_kind = _wanted_kind(asked, clicks[-1].element)
     choices: dict[tuple[str | None, ...], ValueChoice] = {}
     for candidate, clicked in sorted(candidates, key=lambda pair: pair[0].cost + _misfit(pair[0].kind, wanted_kind)):
-        texts = finder.texts(candidate.locator, candidate.several)
+        texts = finder.texts(candidate.whole)
         if len(choices) < MOST_OFFERED and tuple(texts) not in choices and clicked:
             type = _type(candidate, list(filter(None, texts)), asked, pages[0])
             given = ColumnAnswer(name=asked.name, type=type, detail=source == "detail")
             column = column_at(deepcopy(candidate.locator), candidate.several, given, finder.skeleton, asked.declared)
             choices[tuple(texts)] = ValueChoice(
-                column, candidate.kind, finder.texts(column, candidate.several), clicked
+                column, candidate.kind, finder.texts(candidate._replace(locator=column).whole), clicked
             )
     return list(choices.values())
 
@@ -98,7 +104,10 @@ def _wanted_kind(asked: Asked, element: Element) -> str:
     is_picture = element.tag == "img" and not RATED.search(f"{asked.name} {element.attr('class')}")
     if "image" in meanings or (is_picture and "url" not in meanings and (type == "url" or not meanings)):
         return KINDS["image"]
-    return KINDS["link"] if "url" in meanings or type == "url" else ALL if type == "array" else KINDS["text"]
+    if "url" in meanings or type == "url":
+        return KINDS["link"]
+    is_plural = asked.name.endswith("s") and any(concepts()[key].several for key in meanings if key in concepts())
+    return ALL if type == "array" or is_plural else KINDS["text"]
 
 
 def _misfit(kind: str, wanted: str) -> float:
@@ -121,16 +130,15 @@ class _Finder:
         parts = ((part, node) for node in skeleton.lines.nodes for part in node.parts.values())
         self.nodes = {part: node for part, node in parts if isinstance(part, Element)}
 
-    def texts(self, locator: Locator, several: bool = False) -> list[str | None]:
-        whole = replace(locator, join=", ") if several else locator
-        return [text for outline, records in self.pages.values() for text in outline.reader.texts(whole, records)]
+    def texts(self, locator: Locator) -> list[str | None]:
+        return [text for outline, records in self.pages.values() for text in outline.reader.texts(locator, records)]
 
     def fitting(self, clicks: Sequence[Click]) -> list[Candidate]:
         """Those that read every click. Where rows differ, one place stands in for another."""
         own = [sorted(self._near(click), key=lambda each: each.cost) for click in clicks]
 
         def fits(each: Candidate) -> bool:
-            found = [self._reach(each.locator, click) for click in clicks]
+            found = [self._reach(each.whole, click) for click in clicks]
             return all(reach is not None and reach[0] <= max(each.cost, 0) + 1 for reach in found)
 
         if len(clicks) == 1:
@@ -170,7 +178,7 @@ class _Finder:
 
     def _near(self, click: Click) -> Iterator[Candidate]:
         for each in (*self._of_lines(click), *self._proposed(), *self._of_places(click)):
-            if reach := self._reach(each.locator, click):
+            if reach := self._reach(each.whole, click):
                 is_fixed = each.kind not in (KINDS["text"], PART) and len(set(self.texts(each.locator))) == 1
                 yield each._replace(cost=each.cost + reach[0] + 2 * is_fixed)
 
@@ -253,8 +261,8 @@ class _Finder:
             for row, text in zip(matches, texts, strict=True):
                 distances = [d for match in row[:30] if (d := _distance(click, match, each)) is not None]
                 # Of several matches only the first is read, which need not be the one that was clicked.
-                is_read = len(row) == 1 or each.counted or _distance(click, row[0], each) is not None if row else False
-                reaches += [(min(distances), text)] if text and distances and is_read else []
+                if text and distances and (each.counted or each.join or _distance(click, row[0], each) is not None):
+                    reaches.append((min(distances), text))
             records, each = [r for r, text in zip(records, texts, strict=True) if not text], each.fallback
         return min(reaches, default=None)
 

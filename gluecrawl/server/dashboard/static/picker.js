@@ -33,7 +33,7 @@ async function redraw(change) {
     }
     const opens = panel.hidden;
     showPanel(true);
-    if (opens) panel.querySelector("fieldset").scrollIntoView({ block: "nearest" }); // on a phone it is below the page
+    if (opens) panel.querySelector("fieldset:not([hidden]), .fields").scrollIntoView({ block: "nearest" }); // on a phone it is below the page
   } catch (error) {
     show(error.message);
   }
@@ -58,9 +58,13 @@ function switchTab(event) {
   if (!tab || panel.hidden) return;
   event.preventDefault();
   for (const each of picker.querySelectorAll("[data-role]")) each.ariaCurrent = each === tab ? "page" : null;
+  showCopy(tab.dataset.role);
+}
+
+function showCopy(role) {
   delete picker.dataset.ready;
-  picker.dataset.source = tab.dataset.role;
-  frame.contentWindow.location.replace(`${picker.dataset.home}/copy/${tab.dataset.role}`);
+  picker.dataset.source = role;
+  frame.contentWindow.location.replace(`${picker.dataset.home}/copy/${role}`);
 }
 
 // A page can name its forms and images after the document's own methods, so these are called from the prototype.
@@ -103,6 +107,22 @@ function removeOverlays() {
   }
 }
 
+// Tabs and folds wait for a script too.
+function unfold() {
+  for (const fold of within("details")) fold.open = true;
+  const hiding = within("body :not(style, svg *, select *)").flatMap((element) => {
+    const { display, visibility, opacity, maxHeight } = frame.contentWindow.getComputedStyle(element);
+    const hides = display === "none" || visibility === "hidden" || opacity === "0" || maxHeight === "0px";
+    return hides && element.textContent.trim() ? [[element, display]] : [];
+  });
+  for (const [element, display] of hiding) {
+    element.removeAttribute("hidden");
+    const shown = { visibility: "visible", opacity: "1", position: "static", "max-height": "none", height: "auto" };
+    if (display === "none") shown.display = "revert";
+    for (const [name, value] of Object.entries(shown)) element.style.setProperty(name, value, "important");
+  }
+}
+
 function fit() {
   const [root] = within(":root");
   root.style.zoom = "";
@@ -134,6 +154,7 @@ function listen() {
   });
   frame.addEventListener("mouseleave", () => hovered?.removeAttribute("data-gc-hover"));
   for (const link of within("a")) link.draggable = false; // so that its text can be selected
+  if (picker.querySelector("[data-view=unfolded]").checked) unfold();
   removeOverlays();
   fit();
   const top = within("[data-gc-colour]").map((cell) => cell.getBoundingClientRect().top).find(Boolean);
@@ -142,14 +163,17 @@ function listen() {
   picker.dataset.ready = "";
 }
 
+for (const box of picker.querySelectorAll("[data-view]")) box.checked = sessionStorage.getItem(picker.dataset.home + box.dataset.view);
 if (frame.contentDocument.readyState === "complete" && frame.contentWindow.location.href !== "about:blank") listen();
 frame.addEventListener("load", listen);
 addEventListener("resize", fit);
-// A site may leave values out of its layout for small screens.
-picker.querySelector("[data-zoom]").addEventListener("click", ({ target }) => {
-  target.ariaPressed = String(target.ariaPressed !== "true");
-  fit();
-});
+// A site may leave values out of its layout for small screens, or fold them away. The choices outlast a save.
+for (const box of picker.querySelectorAll("[data-view]")) {
+  box.addEventListener("change", () => {
+    sessionStorage.setItem(picker.dataset.home + box.dataset.view, box.checked ? "yes" : "");
+    showCopy(picker.dataset.source);
+  });
+}
 picker.querySelector(".tabs").addEventListener("click", switchTab);
 picker.querySelector("tbody").addEventListener("mouseover", ({ target }) => point(target.closest("tr")?.dataset.row));
 panel.addEventListener("change", ({ target }) => {
