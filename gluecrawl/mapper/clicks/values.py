@@ -201,7 +201,7 @@ class _Finder:
         if len(labels) == 1 and (label := labels.pop()) and (node.role.label or len(node.parts) > 1):
             yield Candidate(replace(locator, pattern=rf"^{re.escape(label.strip())}\s*(.+)"), PART, cost - 0.3)
         if any(box.role.position or box.role.like != box.role.step for box in node.path[-3:]):
-            yield Candidate(locate(f"{number}*", self.skeleton)[0], ALL, cost + 0.7, several=True)
+            yield Candidate(locate(f"{number}*", self.skeleton)[0], ALL, cost + 0.9, several=True)
         elements = [part for part in node.parts.values() if isinstance(part, Element)][:8]
         names = ["src"] * any(each.tag == "img" for each in elements) + [name for e in elements for name in e.attrs]
         for name in dict.fromkeys(names):
