@@ -148,7 +148,7 @@ def test_a_crawl_with_lost_pages_and_limits(cli, site):
         urls = {kind: [entry.get("key", entry)["url"] for entry in entries] for kind, entries in found.items()}
         return {kind: [url.removeprefix(site.home) for url in found] for kind, found in urls.items() if found}
 
-    fillers = [f"/{n}" for n in range(20)]
+    fillers = [f"/{n}" for n in range(30)]
     site.pages = {path: links(text=path) for path in [*fillers, "/gone", "/unlinked", "/deepest", "/new", "/behind"]}
     site.pages |= {
         "/flaky": links("/moved"),

@@ -31,7 +31,7 @@ def drop_stand_ins(plan: Plan) -> None:
 def _stand_ins(plan: Plan) -> Iterator[tuple[int, identity.Suspect]]:
     profiles = [plan.progress.profile, *([plan.earlier.progress.profile] if plan.earlier else [])]
     named = max(profile.named / max(profile.named + profile.unnamed, 1) for profile in profiles)
-    found = plan.frontier.doubtful_details(unnamed_too=named >= identity.AT_TIMES)
+    found = plan.frontier.doubtful_details()
     shown = {visit: msgspec.json.decode(shows) if shows else (None, True) for visit, _, _, _, shows in found}
     headings = Counter(heading for heading, _ in shown.values() if heading)
     landings = Counter(landed for _, landed in {(split(asked)[1], landed) for _, asked, landed, _, _ in found})

@@ -85,7 +85,8 @@ class LiveSite:
                 self._scope.hosts.add(host_of(page.url))
                 self._trusted = outcome.private
                 return
-            unread.add(replace(outcome, error=f"it is {page.wall}", cause=page.wall) if page else outcome)
+            walled = replace(outcome, error=f"it is {page.wall}", cause=page.wall) if page else None
+            unread.add(walled or replace(outcome, url=url))
         raise StartPageError(unread.explain())
 
     async def _with_results(self, urls: tuple[str, ...]) -> tuple[str, ...]:

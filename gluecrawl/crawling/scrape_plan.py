@@ -266,7 +266,7 @@ class ScrapePlan(Plan):
         if ruling == "again":
             self._laps[trail.start] = Lap(lap)
             return self._add(replace(first, trail=Trail(trail.start, trail.lap + 1, trail.whole)), request.id)
-        is_merged = ruling != "keep" and len(lap.merged) > len(lap.ids)
+        is_merged = ruling == "merge" or (ruling == "moving" and len(lap.merged) > len(lap.ids))
         if trail.lap:
             self._supersede(trail, list(lap.merged.values()) if is_merged else lap.ids)
         if ruling == "merge":
@@ -306,7 +306,7 @@ class ScrapePlan(Plan):
         ended, went_on = self.earlier.way_on(request.key) if self.earlier else (False, None)
         if (ended and has_rows) or len(self.progress.loose_ends) >= MOST_LOOSE_ENDS or request.method != "GET":
             return
-        if not has_rows or went_on or (trail.size == trail.full and self.may_guess):
+        if not has_rows or went_on or (self.may_guess and (trail.size == trail.full or trail.has_notice)):
             before = trail.url_before if has_rows else trail.last_url
             fetches = coming_after(before, request.fetch) if request.paged else []
             if went_on and not fetches and any(positions(went_on).values()):

@@ -36,21 +36,11 @@ _TROUBLE = (
 _NO_SUCH_PAGE = (
     r"\b404\b|\bpage\b.{0,40}(?:n[o']t|no longer) (?:be )?(?:found|exist|available)|n[o']t find (?:that|this|the) page"
 )
-_PLEA = (
-    r"(?:session|login|subscription|trial) (?:has |is )?(?:expired|timed out|ended)|(?:been|are) (?:logged|signed) out"
-    r"|(?:(?:log|sign) ?(?:in|up)|subscribe|register|upgrade|create an? (?:free )?account)(?: \w+){0,3} (?:to "
-    r"(?:see|view|read|unlock|access|show|browse) (?:all|everything|(?:\d+ )?more"
-    r"|the (?:rest|full|complete|remaining))\b"
-    r"|to continue (?:read|brows|view)ing|for full access)"
-    r"|sitzung (?:ist )?abgelaufen|session a expiré|sesión ha (?:caducado|expirado)|sessione (?:è )?scaduta"
-)
 _OF_A_BASKET = r" (?:in (?:your|the|my) (?:shopping )?(?:cart|basket|bag|wish)|to compare)"
 _UNSEEN = "script, style, template, select, nav, [hidden], [style*='display:none'], [style*='display: none']"
-_NOT_CONTENT = f"{_UNSEEN}, footer, aside, svg, body > header"
-_SET_APART = f"{_NOT_CONTENT}, dialog, [role$=dialog], [aria-hidden=true], [class*=modal], [class*=popup], .hidden"
+NOT_CONTENT = f"{_UNSEEN}, footer, aside, svg, body > header"
 _ITEMS = ":scope > :has(> :nth-child(2), > * > :nth-child(2)):not(:has([type=checkbox], [type=radio], select))"
 _SHORT = 400
-_MOST_BLOCKS = 300
 
 
 def _own_text(page: Page) -> str:
@@ -93,31 +83,11 @@ def says_empty(config: "Config", page: Page) -> bool:
     return denies(text) and not re.search(_NO_SUCH_PAGE, text)
 
 
-def gates(page: Page, records: list[Element]) -> list[str]:
-    """What a page shows of a login, apart from its rows: words in quotes, or a form or a link."""
-    from gluecrawl.extract.paging.controls import outermost
-
-    if page.json is not None:
-        return []
-    rows = set(records)
-    blocks = outermost(
-        page.document.select("p, h1, h2, h3, h4, [role=alert], div:not(:has(div, p, li, tr))"), _MOST_BLOCKS
-    )
-    around = (each for each in blocks if rows.isdisjoint((each, *each.ancestors)) and not each.closest(_SET_APART))
-    text = " ".join(" | ".join(element.text[:_SHORT] for element in around).lower().split())
-    found = [repr(plea) for plea in re.findall(_PLEA, text)]
-    found += ["a login form"] * (page.document.select_one('input[type="password" i]') is not None)
-    link = page.document.select_one(
-        'a:is([href*="/login" i], [href*="/signin" i], [href*="/sign_in"], [href*="/sign-in"])'
-    )
-    return found + ["a link to log in"] * (link is not None and rows.isdisjoint(link.ancestors))
-
-
 def lists_on(page: Page) -> dict[str, Element]:
     """The first item of each list in a page's own content, by the tags and classes of the list and its items."""
     groups: dict[tuple[Element, str], list[Element]] = {}
     for parent in page.document.select("body:has(> :nth-child(3)), body :has(> :nth-child(3))"):
-        for item in () if parent.closest(_NOT_CONTENT) else parent.select(_ITEMS):
+        for item in () if parent.closest(NOT_CONTENT) else parent.select(_ITEMS):
             groups.setdefault((parent, mark(item)), []).append(item)
     full = ((parent, name, items) for (parent, name), items in groups.items() if len(items) > 2)
     return {f"{mark(parent)} {name}": items[0] for parent, name, items in full if len(items[0].text.strip()) > 5}

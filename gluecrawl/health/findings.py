@@ -23,6 +23,7 @@ Cause = Literal[
     "pager-gone",
     "login-teaser",
     "thin-page",
+    "skipped-page",
     "other-rows",
     "stated-total",
     "moving-listing",

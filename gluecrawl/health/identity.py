@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 _WORD = re.compile(r"[\u3040-\ud7af]|[^\W_\u3040-\ud7af]+")  # in scripts with no spaces, each character
 _IDS = ("id", "url", "slug", "sku", "uuid")
-AT_TIMES = 0.25
+_AT_TIMES = 0.25
 _MOSTLY = 0.6
 _NEARLY_ALWAYS = 0.8
+_ALL_BUT_A_FEW = 0.9
 
 
 def row_tokens(config: "Config", listing: "Listing") -> tuple[list[str], bool]:
@@ -78,7 +79,10 @@ def heads(name: str, page: Page) -> bool:
     if heading == name:
         return True
     wanted, shown = set(words_of(name)), set(words_of(heading))
-    return wanted <= shown or (len(shown) > 1 and shown <= wanted) or wanted <= set(words_of(page.title or ""))
+    if wanted <= shown or (len(shown) > 1 and shown <= wanted):
+        return True
+    others = [page.title or "", *(each.text for each in page.document.select("h1")[:2])]
+    return any(wanted <= set(words_of(text)) for text in others)
 
 
 def mentions(name: str, page: Page) -> bool:
@@ -104,9 +108,15 @@ def is_another_record(page: Suspect, named: float) -> bool:
     renumbered = redirected and _differ_by_number(page.asked, page.landed)
     if page.heading is None:
         return not page.name and (renumbered or (redirected and page.shared))
-    if not page.mentioned and page.shared and (redirected or named >= AT_TIMES):
+    if not page.mentioned and page.shared and (redirected or named >= _AT_TIMES):
         return True
-    if (page.taken and named >= AT_TIMES) or (renumbered and named >= _MOSTLY):
+    if (page.taken and (named >= _AT_TIMES or not page.mentioned)) or (renumbered and named >= _MOSTLY):
+        return True
+    # A page may well name the record that it stands in for: "X is sold out. You may like Y."
+    wanted = set(words_of(page.name))
+    if 2 * len(wanted.intersection(words_of(page.heading))) < len(wanted) and named >= (
+        _MOSTLY if page.shared else _ALL_BUT_A_FEW
+    ):
         return True
     return not page.mentioned and named >= (_MOSTLY if redirected else _NEARLY_ALWAYS)
 

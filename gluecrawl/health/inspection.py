@@ -112,16 +112,16 @@ def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile)
 
 def value_elsewhere(column: "Column", root: Element) -> dict[str, str]:
     """On a detail page that gave no cell: a value that stands under the column's name, or is unmistakably one."""
-    label, outlines = column.name.lower().replace("_", " "), set(map(_outline, column.samples))
+    label, outlines = column.name.lower().replace("_", " "), set(map(shapes.outline, column.samples))
     is_figure = bool(outlines) and all("9" in outline for outline in outlines)
     is_unmistakable = len(outlines) == 1 and is_figure and re.search(rf"^[A-Z]+\W?9|{SYMBOL}", min(outlines))
     alike = []
     for element in root.select("body :not(:has(*), script, style, option, nav *, aside *, footer *, header *)"):
         text = " ".join(element.text[:LONGEST_VALUE].split())
         if text.lower().rstrip(": ") == label and (value := _value_after(element)):
-            if _outline(value) in outlines if is_figure else shapes.likeness([value], column.samples) > 0.8:
+            if shapes.outline(value) in outlines if is_figure else shapes.likeness([value], column.samples) > 0.8:
                 return {mark(element): value}
-        elif is_unmistakable and _outline(text) in outlines and not is_struck(element):
+        elif is_unmistakable and shapes.outline(text) in outlines and not is_struck(element):
             alike.append((mark(element), text))
     return dict(alike) if len(alike) == 1 else {}
 
@@ -130,7 +130,3 @@ def _value_after(label: Element) -> str:
     texts = (node.text if isinstance(node, Element) else getattr(node, "data", "") for node in label.next_siblings)
     value = next(filter(None, (" ".join(text.split()).lstrip(": ") for text in texts)), "")
     return "" if re.fullmatch(r"n/?a|none|unknown|.*:", value, re.I) else value[:LONGEST_VALUE]
-
-
-def _outline(text: str) -> str:
-    return re.sub(r"\d[\d.,]*", "9", text)

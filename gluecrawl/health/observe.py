@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Element
 
-from gluecrawl.health import emptiness, identity, inspection, shapes, units
+from gluecrawl.health import emptiness, gates, identity, inspection, shapes, units
 from gluecrawl.health.profile import ALWAYS, FEW_ROWS, FIRST_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnProfile, Profile
 from gluecrawl.health.strays import unit_of
 from gluecrawl.pages.page import Page
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config, Detail, Listing
 
 _WORD = re.compile(r"[^\W\d]+")
+_MONEY = re.compile("price|cost|salary|wage|fare", re.I)  # for JSON, whose amounts have no currency
 _ALWAYS_CLOSED = ("div", "ul", "ol", "table", "main", "section", "article", "a", "span")
 
 
@@ -29,7 +30,8 @@ def observe_listing(config: "Config", page: Page, listing: "Listing", first: boo
     if not rows:
         return profile
     profile.pages, profile.rows, profile.selector = 1, len(rows), config.row_selector
-    profile.headline = _headline(page, listing.found)
+    heading = _heading(page, listing.found)
+    profile.headline, profile.numbered = _unnumbered(heading), _names_its_number(heading)
     profile.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
     lacking = {}
     for column in config.columns:
@@ -40,6 +42,7 @@ def observe_listing(config: "Config", page: Page, listing: "Listing", first: boo
             )
             if first and column.type in ("text", "url", "number"):
                 counts.first_cells = [c[:LONGEST_VALUE] if isinstance(c, str) else c for c in cells[:FIRST_ROWS]]
+            _observe_course(column, cells, counts)
             if counts.filled < len(rows):
                 lacking[column.name] = [at for at, cell in enumerate(cells) if cell is None]
     if config.data is None:
@@ -85,6 +88,14 @@ def _count(column: "Column", cells: list[Any], read: "Listing | Detail", most: i
     return counts
 
 
+def _observe_course(column: "Column", cells: list[Any], counts: ColumnProfile) -> None:
+    last = cells[-1]
+    counts.last = last[:LONGEST_VALUE] if isinstance(last, str) else None if isinstance(last, list) else last
+    counts.constant = cells[0] == last and cells.count(last) == len(cells)
+    counts.tail = next((at for at, cell in enumerate(reversed(cells)) if cell is not None), len(cells))
+    counts.is_money = column.type == "number" and (units.has_money(counts.units) or bool(_MONEY.search(column.name)))
+
+
 def _state(counts: ColumnProfile) -> str:
     fill = "read"  # one or two rows without a value say nothing of their page
     if counts.cells > 2 and 2 * counts.filled <= counts.cells:
@@ -116,14 +127,24 @@ def _is_torn(page: Page) -> bool:
     return any(max(html.rfind(f"<{tag}>"), html.rfind(f"<{tag} ")) > html.rfind(f"</{tag}>") for tag in _ALWAYS_CLOSED)
 
 
-def _headline(page: Page, records: list[Any]) -> str:
-    """What a page calls itself, without its page number."""
+def _heading(page: Page, records: list[Any]) -> str:
+    """What a page calls itself."""
     heading = None if page.json is not None else page.document.select_one("h1")
     if heading is not None and records and isinstance(records[0], Element) and records[0].select_one("h1") == heading:
         return ""  # it is a row's
     if heading is None and page.json is None:
         heading = page.document.select_one("title")
-    return " ".join(_WORD.findall(heading.text[:200])) if heading is not None else ""
+    return heading.text[:200] if heading is not None else ""
+
+
+def _unnumbered(heading: str) -> str:
+    return " ".join(_WORD.findall(heading))
+
+
+def _names_its_number(heading: str) -> bool:
+    from gluecrawl.extract.paging.words import PAGE_WORD
+
+    return any(PAGE_WORD.fullmatch(word) for word in re.findall(r"(\w+) \d\d?\b", heading.lower()))
 
 
 def _observe_end(config: "Config", page: Page, listing: "Listing", profile: Profile) -> None:
@@ -134,9 +155,9 @@ def _observe_end(config: "Config", page: Page, listing: "Listing", profile: Prof
     if not listing.rows:
         profile.empty_pages = 1
         profile.unread_lists = emptiness.unread_lists(config, page)
-        profile.gates = emptiness.gates(page, [])
+        profile.gates = gates.gates(page, [], gates.notices(page, []))
         if not emptiness.says_empty(config, page):
-            profile.unexplained, profile.unexplained_headline = page.url, _headline(page, [])
+            profile.unexplained, profile.unexplained_headline = page.url, _unnumbered(_heading(page, []))
     elif config.row_selector != WHOLE_PAGE:  # a record's own page may well have pages of reviews
         evidence = onward_evidence(page, None if config.data else listing.found[-1])
         profile.unfollowed = page.url if evidence == "shown" else None
@@ -151,4 +172,5 @@ def _observe_surroundings(page: Page, records: list[Element], profile: Profile) 
         profile.denials = int(any(map(emptiness.follows_denial, starts)))
         rows = {node for record in records for node in (record, *islice(record.ancestors, 3))}
         profile.other_lists = [name for name, first in emptiness.lists_on(page).items() if first not in rows]
-        profile.gates = emptiness.gates(page, records)
+        notices = gates.notices(page, records)
+        profile.gates, profile.notices = gates.gates(page, records, notices), gates.checksums(notices)

@@ -26,6 +26,7 @@ Sign = Literal[
     "other layout",
     "other page",
     "repeat",
+    "skipped",
     "bare end",
     "empty end",
     "more behind",
@@ -64,6 +65,12 @@ class ColumnProfile(Struct, omit_defaults=True):
     unparsed_samples: list[str] = []
     values: list[Any] = []  # from the first rows, then one from each later page
     first_cells: list[Any] = []  # those of the first rows, with their gaps
+    tail: int = 0  # the rows that lack it at a page's end; of a run, at its listings' ends
+    # Of one page:
+    last: Any = None
+    constant: bool = False
+    is_money: bool = False
+    terms: dict[str, bool] = {}  # periods and taxes that its amounts name, and whether all of them do
     # About how its numbers are written:
     units: list[str] = field(default_factory=list, name="currencies")
     decimals: list[str] = []  # the decimal marks that cells prove, as "12,50" does
@@ -125,6 +132,7 @@ class Profile(Struct, omit_defaults=True):
     selector: str | None = None  # of the rows
     columns: dict[str, ColumnProfile] = {}
     signs: dict[Sign, Sighting] = {}
+    turns: dict[str, Sighting] = {}  # by column, the pages on which it breaks with those before
     closed: int = 0  # listing pages whose text reaches its closing tag
     torn: bool = False  # of one page: its text ends within an element that needs closing
     # Detail pages:
@@ -144,6 +152,7 @@ class Profile(Struct, omit_defaults=True):
     places: list[str] = []  # the tags and classes of what holds the rows
     scattered: bool = False  # a page's first and last rows stand under different chains of tags
     headline: str | None = None  # of the first page with rows
+    numbered: bool = False  # of one page: its headline says which page it is
     # The first and last page of each listing:
     ends: int = 0
     overruns: list[Sign] = []  # what pagers were seen to lead to, past the true end of their listing
@@ -152,6 +161,7 @@ class Profile(Struct, omit_defaults=True):
     denials: int = 0  # those that have rows, yet say that nothing was found
     other_lists: list[str] = []  # their menus and boxes
     gates: list[str] = []  # what they show of a login
+    notices: list[int] = []  # of one page: checksums of what it says apart from its rows and links
     # Pages without rows:
     empty_pages: int = 0
     unexplained: str | None = None  # one that does not say that it is empty

@@ -19,6 +19,8 @@ def kind(value: Any) -> str:
         return "numbers"
     if value.startswith(("http://", "https://")):
         return "addresses"
+    if ("***" in value or "•••" in value or "█" in value) and _LETTER.search(value):
+        return "masked words"
     if not _DIGIT.search(value):
         return "words" if _LETTER.search(value) else "signs"
     letters = sum(map(str.isalpha, value))
@@ -27,6 +29,10 @@ def kind(value: Any) -> str:
     if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[T ].*)?", value):
         return "dates"
     return "words" if letters else "numbers"
+
+
+def outline(text: str) -> str:
+    return re.sub(r"\d[\d.,]*", "9", text)
 
 
 def are_amounts(values: Sequence[Any]) -> bool:
@@ -48,10 +54,10 @@ def are_figures(values: Sequence[Any]) -> bool:
 def _features(value: Any) -> tuple[str, ...]:
     if not isinstance(value, str):
         return f"size {round(2 * math.log10(abs(value) + 1))}", f"whole {value == int(value)}"
-    outline = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", value))
+    shape = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", value))
     return (
         kind(value),
-        f"outline {outline[:5]}",
+        f"outline {shape[:5]}",
         f"length {round(2 * math.log2(len(value) + 1))}",
         f"words {len(value.split()).bit_length()}",
         f"case {value.isupper()} {value.islower()}",

@@ -11,6 +11,8 @@ from gluecrawl.health.usual import Usual
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config
 
+_LONGEST_TAIL = 0.25
+
 Oddity = tuple[Cause, str, ColumnProfile, str]  # with what tells it from others, the look, and a clause about it
 
 
@@ -26,6 +28,8 @@ def odd_cells(config: "Config", profile: Profile, history: Sequence[Profile]) ->
         grouped: dict[tuple[Cause, str], list[tuple[ColumnProfile, str]]] = {}
         for cause, detail, look, clause in (*_gaps(column, whole, singly), *_values(column, profile, history, singly)):
             grouped.setdefault((cause, detail), []).append((look, clause))
+        if (turn := profile.turns.get(column.name)) and not grouped:
+            grouped["other-values", ""] = [(ColumnProfile(turn.rows, url=turn.url), turn.remark)]
         for (cause, detail), found in grouped.items():
             (look, clause), cells = found[0], sum(look.cells for look, _ in found)
             text = f"Column '{column.name}' {clause}. That is so on pages with {cells:,} of the {whole.cells:,} rows, "
@@ -36,16 +40,21 @@ def odd_cells(config: "Config", profile: Profile, history: Sequence[Profile]) ->
 
 def _gaps(column: "Column", whole: ColumnProfile, singly: bool) -> Iterator[Oddity]:
     sound = [look for name, look in whole.looks.items() if name.startswith("read")]
-    cells, read = sum(look.cells for look in sound), sum(look.filled - look.unparsed for look in sound)
-    chance = (cells - read + 1) / (cells + 2)  # of a gap, in any one row
-    # A column that the first page lacks too was known to be optional when it was mapped.
-    is_optional = singly or not cells or read < ALWAYS * cells or (not whole.first[1] and column.fill < ALWAYS)
+    cells, filled = sum(look.cells for look in sound), sum(look.filled for look in sound)
+    read = filled - sum(look.unparsed for look in sound)
+    # Sites put what is sold out or unpriced last. A few such rows are no fault, and many are no habit of the column's.
+    is_tail = column.fill >= ALWAYS and whole.cells - whole.filled + whole.unparsed <= whole.tail
+    is_excused = is_tail and whole.tail <= _LONGEST_TAIL * whole.cells
+    filled, read = (cells, cells) if is_tail else (filled, read)
     stand_in = (
         min(whole.stand_ins.values(), default=None) if column.source == "detail" else gaps.stand_in(column, whole)
     )
     for name, look in whole.looks.items():
-        lacking = look.cells - look.filled + look.unparsed
-        is_unlikely = not (is_optional or name.startswith("read")) and chance**lacking < gaps.UNLIKELY
+        usual = filled if name.startswith("empty") else read  # "Sold out" elsewhere does not explain a blank
+        # A column that the first page lacks too was known to be optional when it was mapped.
+        is_optional = singly or not cells or usual < ALWAYS * cells or (not whole.first[1] and column.fill < ALWAYS)
+        chance = ((cells - usual + 1) / (cells + 2)) ** (look.cells - look.filled + look.unparsed)
+        is_unlikely = not (is_optional or is_excused or name.startswith("read")) and chance < gaps.UNLIKELY
         if stand_in and "misplaced" in name and not (is_optional and column.source == "listing"):
             yield "empty-cells", "", look, f"is empty where another element holds {stand_in!r}"
         elif 2 * look.unparsed > look.filled and (is_unlikely or (_is_garbled(look) and read > look.unparsed)):

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
+from gluecrawl.health import shapes
 from gluecrawl.health.profile import ALWAYS
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
 
 _ADVERT_NAME = re.compile(r"(?<![a-z\d])ads?(?![a-z\d])|advert|sponsor|promo|banner|placeholder|skeleton|header")
+_SUM = re.compile(r"total\b|\b(?:sum|average|balance|shipping|delivery)\b|gesamt", re.I)
 _NAMED_CSS = re.compile(r"(\w*(?:\.[\w-]+|\[[^\]]+\])[^:]*)(?:::.*)?")
 
 
@@ -33,7 +35,7 @@ def box_of(elements: Sequence[Element]) -> Element | None:
 
 
 def strays(config: "Config", records: list[Element]) -> list[Element]:
-    found = _built_alike(records) or _holding_cells(config, records)
+    found = _built_alike(records) or _holding_cells(config, records) or _showing_amounts(config, records)
     # A word that the rows have too, as in a list of classified "ads", does not mark an advert.
     return [item for item in found if _advert_words(item) <= _advert_words(unit_of(records[0]))]
 
@@ -71,6 +73,19 @@ def _built_alike(records: list[Element]) -> list[Element]:
 
 def build_of(element: Element) -> tuple[str, ...]:
     return tuple(part.tag for part in element.select("*"))
+
+
+def _showing_amounts(config: "Config", records: list[Element]) -> list[Element]:
+    """Items of any build in the rows' box that have words and, by itself, a price written as the rows' are."""
+    samples = (sample for column in config.columns if column.source == "listing" for sample in column.samples)
+    prices = {shapes.outline(sample) for sample in samples if shapes.kind(sample) == "prices"}
+    found = []
+    for item in spare_items(records) if prices else ():
+        texts = list(item.stripped_strings)
+        is_single = sum(shapes.outline(text) in prices for text in texts) == 1
+        if is_single and shapes.kind(texts[0]) == "words" and not _SUM.search(texts[0]) and len(texts) > 1:
+            found.append(item)
+    return found
 
 
 def _holding_cells(config: "Config", records: list[Element]) -> list[Element]:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from gluecrawl.health.observe import observe_detail, observe_listing
-from gluecrawl.health.profile import Profile, Sign
+from gluecrawl.health.profile import Profile, Sighting, Sign
+from gluecrawl.health.turns import Course
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
 
-_THIN = 0.6
+_THIN = 0.75
 _TENTH = 0.1
 _SLACK = 0.02  # an exact total may count a row or two that the listing hides
 
@@ -33,7 +34,12 @@ class Trail(Struct, omit_defaults=True):
     thin: list[str] = []  # those with far fewer
     headline: str = ""  # of the page before
     retitled: bool = False  # its pages differ in their headline as a rule
+    courses: dict[str, Course] = {}
+    stride: int = 0  # the least by which the number in its addresses has grown
+    leap: tuple[int, str] = (0, "")  # and the most, with where that led
+    has_notice: bool = False  # the page before says something that the first did not
     # Of its first page:
+    notices: list[int] = []
     denied: bool = False
     spare: int = 0
     strays: int = 0
@@ -59,6 +65,7 @@ class Trail(Struct, omit_defaults=True):
 
     def step(self, page: Profile, url: str, run: Profile, repeated: int = 0) -> None:
         """Add a page to the run. `repeated` of its rows were dropped, as earlier pages had them."""
+        self._measure_step(url)
         if not page.rows:
             if self.pages:
                 self._step_past_end(page, url, run)
@@ -67,6 +74,7 @@ class Trail(Struct, omit_defaults=True):
             self._compare(page, url, run)
         else:
             self.denied, self.spare, self.strays, self.gates = bool(page.denials), page.spare, page.strays, page.gates
+            self.notices = page.notices
             if page.ends and (plea := next((gate for gate in page.gates if gate.startswith("'")), None)):
                 run.note("gated", url, plea)
         if page.torn or (page.ends and not page.closed):
@@ -74,19 +82,30 @@ class Trail(Struct, omit_defaults=True):
         self._count(page, url, repeated)
         if self.is_complete:
             page.unfollowed = page.hinted = None
-        return run.add(page, url, again=bool(self.lap))
+        self._note_turns(page, url, run)
+        run.add(page, url, again=bool(self.lap))
+        for name, column in page.columns.items():
+            if name not in self.courses:
+                self.courses[name] = Course.of(column)
+            run.columns[name].tail += self.courses[name].follow(column)
+        return None
 
     def repeat(self, url: str, run: Profile) -> None:
         """The pager has led to rows that this listing has already given."""
+        self._measure_step(url)
         if self.has_run_out:
             self._overrun("repeat", run)
         else:
             run.note("repeat", url, "repeats an earlier page")
 
     def end(self, url: str, run: Profile) -> None:
-        if self.uneven <= 2 * len(self.thin):  # else its pages differ in size as a rule
+        is_counted = 0 < self.total <= self.rows and not self.rough
+        if self.uneven <= 2 * len(self.thin) and not is_counted:  # else its pages differ in size as a rule
             for thin in self.thin:
                 run.note("thin", thin, f"has far fewer rows than the usual {self.full:,}")
+        step, after = self.leap
+        if self.stride in (1, self.full) and step > self.stride and not step % self.stride and not is_counted:
+            run.note("skipped", after, rows=(step // self.stride - 1) * self.full)
         if not (self.whole and self.pages):
             return
         if is_short(self.rows, self.total, self.rough):
@@ -123,15 +142,25 @@ class Trail(Struct, omit_defaults=True):
             run.note("other rows", url, rows=missed)
         elif not page.ends and (fewer > 0 or (fewer and self.pages > 1)):
             self.uneven += 1
-            if page.rows <= _THIN * self.size and len(self.thin) < 5:
+            if page.rows <= _THIN * self.size and fewer > 1 and len(self.thin) < 5:
                 self.thin = [*self.thin, url]
         words, before = set((page.headline or "").lower().split()), set(self.headline.lower().split())
-        is_retitled = not (words <= before or before <= words)
+        is_retitled = not (words <= before or before <= words or page.numbered)
         if (page.denials and not self.denied) or (is_retitled and not self.retitled and (page.ends or self.pages > 2)):
             run.note("other page", url, f"has rows, but is another page than {self.headline!r}")
         self.retitled |= is_retitled
+        self.has_notice = not set(page.notices).issubset(self.notices)
         if page.ends or fewer > 0:
             self._note_gate(page, url, run)
+
+    def _measure_step(self, url: str) -> None:
+        if self.pages and (step := _step(self.last_url, url)):
+            self.stride, self.leap = min(self.stride or step, step), max(self.leap, (step, url))
+
+    def _note_turns(self, page: Profile, url: str, run: Profile) -> None:
+        for name, course in self.courses.items():
+            if name in page.columns and (clause := course.oddity(page.columns[name], run.columns[name])):
+                run.turns.setdefault(name, Sighting(url, clause)).rows += page.rows
 
     def _note_gate(self, page: Profile, url: str, run: Profile) -> bool:
         gate = next((gate for gate in page.gates if gate not in self.gates), None)
@@ -155,6 +184,15 @@ class Trail(Struct, omit_defaults=True):
             self._overrun(sign, run)
         else:
             run.note(sign, url, remark)
+
+
+def _step(before: str, url: str) -> int:
+    """By how much the one page number or offset in two addresses has grown; else 0."""
+    from gluecrawl.extract.paging.addresses import positions
+
+    old, new = list(positions(before).values()), list(positions(url).values())
+    old = old or [1] * (new == [2])  # a first page often has no number
+    return max(new[0] - old[0], 0) if len(old) == len(new) == 1 and old[0] is not None and new[0] else 0
 
 
 def is_short(rows: int, total: int, rough: bool) -> bool:

@@ -20,19 +20,29 @@ _SPELLINGS = """%; mg; g gr gram grams; kg kgs kilo kilos; t ton tons tonne tonn
     yr yrs year years annum"""
 _MEASURES = {word: words.split()[0] for words in _SPELLINGS.split(";") for word in words.split()}
 _RATE = re.compile(r"\d.{0,6}?(?:/ ?|\b(?:per|an?) )([^\W\d]+)", re.I)
+_TERM = re.compile(
+    r"(?:/ ?|\b(?:per|pro|par|por) )[^\W\d]+"
+    r"|\b(?:(?:hour|dai|week|month|year|annual)ly|p[ac]m?|pw|ht|ttc|nett?o|brutto)\b"
+    r"|(?:\b(?:ex|in[ck]|zzgl|plus|before|after)\w*\.?|\+) ?(?:vat|tax|gst|mwst|ust|btw|iva)",
+    re.I,
+)
 _MOST_OUTLINES = 60
 
 
 def describe_numbers(texts: Iterable[str | None], unparsed: Sequence[str], column: ColumnProfile) -> None:
     """Cells that differ in their digits alone are looked at once, so this costs next to nothing for each row."""
     outlines, unread = _outlines(filter(None, texts)), _outlines(unparsed) if unparsed else ()
+    termed = []
     for outline in sorted(outlines)[:_MOST_OUTLINES]:
-        units, decimal, ambiguous = _written(outline)
+        units, decimal, ambiguous, terms = _written(outline)
         column.ambiguous |= ambiguous
         if decimal and decimal not in column.decimals:
             column.decimals.append(decimal)
         if outline not in unread:
             column.units += [unit for unit in units if unit not in column.units]
+            termed.append(terms)
+    if any(termed):
+        column.terms = {term: all(term in other for other in termed) for terms in termed for term in terms}
 
 
 def _outlines(texts: Iterable[str]) -> set[bytes]:
@@ -40,12 +50,13 @@ def _outlines(texts: Iterable[str]) -> set[bytes]:
 
 
 @lru_cache(maxsize=4096)
-def _written(outline: bytes) -> tuple[tuple[str, ...], str | None, bool]:
+def _written(outline: bytes) -> tuple[tuple[str, ...], str | None, bool, list[str]]:
     from gluecrawl.extract.number_formats import shown_decimals
 
     text = outline.decode()
     decimal = min(shown_decimals([text]), default=None)
-    return tuple(units_in([text])), decimal, not decimal and re.search(r"\d[.,]\d{3}(?!\d)", text) is not None
+    ambiguous = not decimal and re.search(r"\d[.,]\d{3}(?!\d)", text) is not None
+    return tuple(units_in([text])), decimal, ambiguous, _TERM.findall(text.lower())
 
 
 def units_in(texts: Iterable[str]) -> list[str]:

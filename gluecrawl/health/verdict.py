@@ -28,6 +28,7 @@ _TELLS: dict[Sign, tuple[Cause, str]] = {
     "repeat": ("dead-end", "{url} {remark}."),
     "bare end": ("dead-end", "{url} {remark}."),
     "empty end": ("dead-end", "{url} {remark}."),
+    "skipped": ("skipped-page", "The pager passes over a page before {url}."),
     "more behind": ("pager-gone", "The listing ends at {url}, but {remark} has further rows."),
     "short": ("stated-total", "The site says that it has {remark} were found."),
     "moving": (

@@ -111,14 +111,14 @@ class Frontier:
         sql = "SELECT id, next FROM visits WHERE id BETWEEN ? AND ? AND role = 'listing' ORDER BY id"
         return self.db.execute(sql, (self.first, self.last))
 
-    def doubtful_details(self, unnamed_too: bool) -> list[tuple[int, str, str, str, str | None]]:
-        """Those that were redirected. Each with the address asked for, where it landed, its row's name and `shows`."""
+    def doubtful_details(self) -> list[tuple[int, str, str, str, str | None]]:
+        """Those that were redirected or do not name their row: the address asked, the landing, the name, `shows`."""
         sql = (
             "SELECT id, json_extract(task, '$.url') AS asked, url, coalesce(json_extract(task, '$.name'), ''), shows "
             "FROM visits WHERE id BETWEEN ? AND ? AND role = 'detail' AND state = 'read' "
-            "AND (asked != url OR ? AND shows IS NOT NULL)"
+            "AND (asked != url OR shows IS NOT NULL)"
         )
-        return self.db.execute(sql, (self.first, self.last, unnamed_too)).fetchall()
+        return self.db.execute(sql, (self.first, self.last)).fetchall()
 
     def row_names(self) -> Iterator[str]:
         sql = "SELECT json_extract(task, '$.name') AS name FROM visits WHERE id BETWEEN ? AND ? AND name IS NOT NULL"

@@ -40,6 +40,14 @@ def stated(markup):
                 "Items: 2 300",
                 "We have 2300 open jobs in Leeds",
                 "2.300 Artikel",
+                "2300 open positions",
+                "There are 2300 roles matching your search.",
+                "Your search returned 2300 documents",
+                "2300 cars for sale",
+                "2300 in total",
+                "2300 products · 10 per page",
+                "2300 offres d’emploi",
+                "2300件",
             )
         ),
         '<span class="result-count">2,300 teapots</span>',
@@ -63,6 +71,10 @@ def test_a_total_in_any_usual_wording(markup):
         '<ul><li><span class="count">Mugs (120)</span></li></ul>',
         '<span class="follower-count">2,300 followers</span>',
         "<p>Total: $120</p>",
+        "<p>Over 2,000 people found work with us</p>",
+        "<p>2,000 happy customers</p>",
+        "<p>100 days</p>",
+        "<p>647 West Marine Corps, Hagatna</p>",
     ],
 )
 def test_what_is_no_total(markup):

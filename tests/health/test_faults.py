@@ -55,10 +55,10 @@ def test_a_fault_on_one_page(db, name, later):
     fault, cause = PAGE_FAULTS[name]
     run = job_for(db, Shop(), later).run(Shop(faults={3: fault}))
     if later and run.verdict == "stale":  # a change of markup, which a heal may mend
-        assert name in ("a row restyled", "prices renamed", "one price renamed", "old prices")
+        assert name in ("a row restyled", "a row rebuilt", "prices renamed", "one price renamed", "old prices")
     else:
         assert cause in causes(run)
-        assert "page=3" in run.error
+        assert f"page={5 if cause == 'skipped-page' else 3}" in run.error
 
 
 @nights
@@ -144,6 +144,41 @@ def test_a_column_that_is_often_empty_raises_no_alarm(db):
     assert OfflineJob(db, config).run(Shop(120, size=5)).error is None
 
 
+@nights
+@pytest.mark.parametrize(("first", "verdict"), [(43, "ok"), (38, "ok"), (40, "partial"), (25, "partial")])
+def test_a_few_unpriced_rows_may_come_last_if_they_begin_in_mid_page(db, first, verdict, later):
+    shop = Shop()
+    shop.card = lambda n: re.sub(r"\$[\d.]+", "Sold out" if n >= first else r"\g<0>", Shop().card(n))
+    assert job_for(db, Shop(), later).run(shop).verdict == verdict
+
+
+def test_sold_out_rows_do_not_hide_a_page_without_prices(db):
+    shop = Shop(faults={3: edit(r"\$[\d.]+|Sold out", "")})
+    shop.card = lambda n: re.sub(r"\$[\d.]+", "Sold out" if n % 4 == 1 else r"\g<0>", Shop().card(n))
+    assert causes(job_for(db, shop, False).run(shop)) == {"empty-cells"}
+
+
+@pytest.mark.parametrize("column", ["brand", "price", "name"])
+def test_a_sorted_listing_raises_no_alarm(db, column):
+    shop = Shop(numbers=sorted(range(200), key=lambda n: record(n)[column]))
+    assert_right(job_for(db, shop), shop)
+
+
+def test_a_row_in_another_build_on_the_last_page(db):
+    shop = Shop(45, faults={5: PAGE_FAULTS["a row rebuilt"][0]})
+    assert causes(job_for(db, shop, False).run(shop)) == {"other-rows"}
+
+
+def test_a_later_page_may_call_itself_by_its_number(db):
+    shop = Shop(15, faults={2: edit("Pottery", "Older pieces, page 2")})
+    assert_right(job_for(db, shop), shop)
+
+
+def test_detail_pages_that_all_show_one_of_the_records(db):
+    shop = Shop(20, details=True, faults={f"item {n}": lambda shop, n: shop.detail(2) for n in range(20)})
+    assert "other-record" in causes(job_for(db, shop, False).run(shop))
+
+
 def test_a_newsletter_or_a_hidden_dialog_is_no_teaser(db):
     top = '<p>Sign up for all our news</p><div class="modal"><p>Your session has expired</p></div>'
     assert job_for(db, Shop(8), False).run(lambda target: Shop(8).listing(1, top=top)).error is None
@@ -170,6 +205,13 @@ def test_a_listing_in_random_order_is_read_until_it_is_whole(db, total, details)
     run = job.run(shop)
     assert (run.verdict, run.page_count, by_name(job.rows)) == ("ok", 3, by_name(shop.rows()))
     assert len([target for target in job.asked if "item" in target]) == 30 * details
+
+
+def test_rows_without_links_in_random_order_are_merged_too(db):
+    shop = shuffling(Shop(30))
+    job = job_for(db, shop, False)
+    assert job.run(lambda target: re.sub(' href="/item[^"]+"', "", shop(target) or "") or None).verdict == "ok"
+    assert by_name(job.rows) == by_name(shop.rows())
 
 
 def test_reading_again_has_a_bound(db):

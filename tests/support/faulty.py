@@ -124,9 +124,8 @@ def cut_off(shop, page):
     return whole[: whole.rindex('"price">$') + 10]
 
 
-def teaser(shop, page):
-    plea = "<p>Your session has expired. Log in to see all products.</p>"
-    return shop.listing(page, map(shop.card, shop.on(page)[:2]), pager=False, top=plea)
+def teaser(shop, page, plea="Your session has expired. Log in to see all products."):
+    return shop.listing(page, map(shop.card, shop.on(page)[:2]), pager=False, top=f"<p>{plea}</p>")
 
 
 def suggestions(shop, page):
@@ -172,6 +171,15 @@ PAGE_FAULTS = {
     "empty grid": (lambda shop, page: shop.listing(page, [], pager=False), "dead-end"),
     "says it is empty": (lambda shop, page: framed("<h1>Pottery</h1><p>No products found.</p>"), "pager-gone"),
     "teaser": (teaser, "login-teaser"),
+    "teaser for members": (lambda shop, page: teaser(shop, page, "Guests see a preview only."), "login-teaser"),
+    "teaser in unknown words": (
+        lambda shop, page: teaser(shop, page, "Vain jäsenet näkevät koko listan"),
+        "pager-gone",
+    ),
+    "pager passes over a page": (
+        lambda shop, page: shop.listing(page).replace(f"={page + 1}", f"={page + 2}"),
+        "skipped-page",
+    ),
     "pager gone": (lambda shop, page: shop.listing(page, pager=False), "pager-gone"),
     "few rows": (lambda shop, page: shop.listing(page, map(shop.card, shop.on(page)[:2])), "thin-page"),
     "a row restyled": (restyled, "other-rows"),
@@ -185,6 +193,11 @@ PAGE_FAULTS = {
     "one price in kronor": (edit(r"\$([\d.]+)", r"1\1 SEK", 1), "other-unit"),
     "pounds for grams": (edit(r"(\d)\d+ g", r"\1 lbs"), "other-unit"),
     "cents": (edit(r"\$(\d+)\.(\d+)", r"$\1\2"), "other-values"),
+    "prices zeroed": (edit(r"\$[\d.]+", "$0.00"), "other-values"),
+    "prices by the dozen": (edit(r"\$([\d.]+)", r"$9\1"), "other-values"),
+    "prices without tax": (edit(r"(\$[\d.]+)", r"\1 excl. VAT"), "other-values"),
+    "brands withheld": (edit(r'(class="brand">)[^<]+', r"\1Unknown"), "other-values"),
+    "names masked": (edit(r'(/item/\d+">[^<]{3})[^<]+', r"\1*****"), "other-values"),
     "old prices": (edit(r"\$([\d.]+)", r"<del>$1\1</del>"), "other-values"),
     "dates for brands": (edit(r'(class="brand">)[^<]+', r"\g<1>2026-03-04"), "other-values"),
     "names withheld": (edit(r'(/item/\d+">)[^<]+', r"\1Reserved for members"), "other-values"),
@@ -194,6 +207,10 @@ DETAIL_FAULTS = {
     "error status": (lambda shop, n: Reply("Busy", 503), "lost-details"),
     "another row's record": (lambda shop, n: shop.detail(shop.numbers[shop.numbers.index(n) - 1]), "other-record"),
     "an unlisted record": (lambda shop, n: shop.detail(900), "other-record"),
+    "a successor": (
+        lambda shop, n: shop.detail(n + 500).replace("<h1>", f"<p>{record(n)['name']} is sold out.</p><h1>"),
+        "other-record",
+    ),
     "cut off": (lambda shop, n: shop.detail(n).partition("</dd>")[0][:-2], "cut-off"),
     "value renamed": (lambda shop, n: shop.detail(n).replace('"sku"', '"code"'), "empty-cells"),
 }

@@ -35,10 +35,10 @@ _PAGE_OF = re.compile(rf"(?:{words.PAGE_WORD.pattern}):? ?{_WHOLE} ?(?:[页頁] 
 _PAGES = re.compile(rf"[共全] ?{_WHOLE} ?(?:[页頁]|ページ)")
 _RESULTS = re.compile(
     rf"{_WHOLE}\+? (?:[^\W\d]+ )?(?:{_FOUND})\b|{_WHOLE} (?:[^\W\d]+ ){{1,2}}(?:found|gefunden|trouvée?s|"
-    rf"encontrad[oa]s)\b"
+    rf"encontrad[oa]s)\b(?! (?!for|in|match|with|near|on|at|für|pour|para|en)[^\W\d])"
     rf"|\b(?:found|найдено|(?:total )?(?:{_FOUND}):|total (?:{_THINGS}):?) {_WHOLE}(?! ?[-–]| to )|"
     rf"[共全总] ?{_WHOLE} ?[件条條个]"
-    rf"|{_WHOLE} ?件中",
+    rf"|{_WHOLE} ?件中|^{_WHOLE} ?[件건]$",
     re.I,
 )
 _HEDGE = (
@@ -55,6 +55,27 @@ _ITEMS = re.compile(
 # Any noun will do in the page's own heading, or in an element that is named for holding a count.
 _COUNTED = re.compile(
     rf"^\W*(?:(?:{_HEDGE})\W+)*{_WHOLE}\+?(?: [^\W\d]+){{1,3}}\W*$|^\D{{2,60}}[(\[]{_WHOLE}\+?(?: [^\W\d]+)?[)\]]$",
+    re.I,
+)
+# So will any plural in a clause that does nothing but count.
+_LEAD = (
+    r"showing|displaying|listing|viewing|all|of|there are|we (?:have|found)|(?:browse|explore|search)(?: our)?"
+    r"|currently|(?:your|the|this) \w+ (?:has|contains|returned|matched|found|gave)|a total of"
+)
+_TAIL = (
+    r"(?:in )?total|available|listed|below|on offer|for sale|(?:to|for) (?:rent|let)|in stock|match(?:ing|ed|es)?\b.*"
+    r"|(?:in|for|near|sorted|ordered) \D+|d['’e] ?\D+"
+)
+_PLURAL = re.compile(
+    rf"(?:^|(?<=[·•|]))\W*(?:(?:{_LEAD})\W+)*{_WHOLE}\+? "
+    rf"(?:{_WORDS}{{0,2}}[^\W\d]{{2,}}s(?: (?:{_TAIL}))?|(?:in )?total)"
+    r"(?= ?[·•|]|, (?:sort|order|show|page|\d)|\W*$)",
+    re.I,
+)
+_NO_RECORDS = re.compile(
+    r"\b(?:second|minute|min|hour|hr|day|night|week|month|year|yr|point|pt|star|mile|page|byte|calorie|serving|time"
+    r"|customer|client|reader|fan|student|employer|employee|partner|brand|store|location|countrie|language|categorie"
+    r"|photo|image|picture|answer|response|reaction|commit|fork|contributor|branche|tag|avi|jour|an|año|día)s\b",
     re.I,
 )
 _COUNT_NAME = re.compile(r"(?<![a-z])(?:count|total)s?(?![a-z])")
@@ -139,10 +160,13 @@ def _statements(element: Element, row_count: int) -> Iterator[Statement]:
     elif (match := _SHOWN.search(text)) and not _PAGE_OF.search(text) and numbers(match)[0] == row_count > 5:
         if numbers(match)[1] >= row_count:
             yield Statement("rows", 2, numbers(match)[1], element, match)
-    elif match := _RESULTS.search(text) or _ITEMS.search(text) or _named_count(element, text):
+    elif match := _RESULTS.search(text) or _ITEMS.search(text) or _named_count(element, text) or _plural(element, text):
         total = numbers(match)[0]
-        if total >= row_count and len(text) <= 100 and not _NOT_A_TOTAL.search(text) and not _is_aside(element):
-            yield Statement("rows", {_RESULTS: 1, _ITEMS: 0, _COUNTED: -1}[match.re], total, element, match)
+        clause = re.split("[·•|]", text[: match.end()])[-1] + re.split("[·•|]", text[match.end() :])[0]
+        if total >= row_count and len(text) <= 100 and not _NOT_A_TOTAL.search(clause) and not _is_aside(element):
+            yield Statement(
+                "rows", {_RESULTS: 1, _ITEMS: 0, _COUNTED: -1, _PLURAL: -2}[match.re], total, element, match
+            )
 
 
 def _named_count(element: Element, text: str) -> re.Match[str] | None:
@@ -152,6 +176,22 @@ def _named_count(element: Element, text: str) -> re.Match[str] | None:
     if element.tag == "h1":
         return match if match[2] and not re.fullmatch(r"(?:19|20)\d\d", match[2]) else None
     return match if _COUNT_NAME.search(names(element)) and not _NO_ROWS.search(text) else None
+
+
+def _plural(element: Element, text: str) -> re.Match[str] | None:
+    match = _PLURAL.search(text)
+    if match is None or _NO_ROWS.search(match[0]) or _NO_RECORDS.search(match[0]):
+        return None
+    if re.fullmatch(r"(?:19|20)\d\d", match[1]) or element.closest("li, tr, dl, article, nav, body > header, h1, h2"):
+        return None
+    return None if any(map(_is_one_of_many, (element, *ancestors(element, 4)))) else match
+
+
+def _is_one_of_many(element: Element) -> bool:
+    """As a row is, or one of a row of boasts."""
+    kind = element.tag, element.attr("class")
+    siblings = element.parent.select(":scope > *") if kind[1] and isinstance(element.parent, Element) else []
+    return sum((each.tag, each.attr("class")) == kind for each in siblings) > 2
 
 
 def _is_aside(element: Element) -> bool:
