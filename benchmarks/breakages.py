@@ -1,6 +1,6 @@
 """Applies seeded breakages and harmless changes to saved real pages, and counts what a run would make of them.
 
-usage: python -m benchmarks.breakages [CORPUS] [--sites seen|unseen] [--sample N] [--cache FOLDER] [--verbose]
+usage: python -m benchmarks.breakages [CORPUS] [--sites seen|unseen] [--sample N] [--share 0.3] [--verbose]
 """
 
 import argparse
@@ -169,8 +169,8 @@ def first_mapping(case, pages, cache):
     return config
 
 
-def results_of(case, pages, config, seeds):
-    """The place of each change, its name, its outcome and the reason."""
+def results_of(case, pages, config, seeds, share):
+    """The place of each change, its name, its outcome and the reason. `share` of the changes are tried."""
     if "goal" in case:
         places, job = {"first page": first_page_trials, "later page": later_page_trials}, config
     else:
@@ -178,6 +178,8 @@ def results_of(case, pages, config, seeds):
     for seed in range(seeds):
         for place, trials in places.items():
             for name, nights in trials(config, pages, f"{case['id']} {seed}"):
+                if random.Random(f"{case['id']} {seed} {place} {name}").random() >= share:
+                    continue
                 with suppress(NotApplicableError):
                     yield place, name, *outcome(job, *nights())
 
@@ -202,6 +204,7 @@ def main():
     parser.add_argument("--sites", choices=["seen", "unseen"])
     parser.add_argument("--sample", type=int, help="so many listings of each part, and a sixth as many detail sites")
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--share", type=float, default=1, help="of the changes to try on each listing, at random")
     parser.add_argument("--only", type=lambda ids: tuple(ids.split(",")), help="the cases whose ids start so")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the first mappings")
     parser.add_argument("--verbose", action="store_true")
@@ -215,7 +218,7 @@ def main():
             print(f"{case['id']} could not be mapped: {error}")
             continue
         is_mismapped = "goal" in case and len(config.rows(pages[0])) != len(case["pages"][0]["rows"])
-        for place, name, result, why in results_of(case, pages, config, arguments.seeds):
+        for place, name, result, why in results_of(case, pages, config, arguments.seeds, arguments.share if "goal" in case else 1):
             counts[sites][place, name][result] += 1
             is_due = result in ("stale", "partial") and name in names(LOSSES)
             if arguments.verbose and not (is_due or result in ("unaffected", "healed")):

@@ -80,28 +80,28 @@ def propose_single(outlines: list[Outline]) -> RecordSet:
     return records
 
 
-def propose_for(config: Config, outline: Outline) -> RecordSet:
-    """The records that an existing config finds."""
+def propose_for(config: Config, *outlines: Outline, sampled: bool = False) -> RecordSet:
+    """The records that an existing config finds: the first few hundred, or `sampled` from all over each page."""
     if config.row_selector == WHOLE_PAGE:
-        return propose_single([outline])
-    rows = config.row_records(outline.page) if config.columns else config.records(outline.page)
-    rows = [row for row in rows if config.data is not None or row in outline.mass]
-    records = RecordSet(
-        config.row_selector, [Sample(outline.reader, rows[:MOST_PINNED_RECORDS])], len(rows), 1.0, config.data
-    )
-    records.section, records.rows = config.section, rows
+        return propose_single([outlines[0]])
+    find = config.row_records if config.columns else config.records
+    found = [[row for row in find(o.page) if config.data is not None or row in o.mass] for o in outlines]
+    taken = [spread(rows, SAMPLE_RECORDS) if sampled else rows[:MOST_PINNED_RECORDS] for rows in found]
+    samples = [Sample(outline.reader, rows) for outline, rows in zip(outlines, taken, strict=True)]
+    records = RecordSet(config.row_selector, samples, len(found[0]), 1.0, config.data)
+    records.section, records.rows = config.section, found[0]
     if config.data is not None:
         records.find_fields = partial(_data_fields, records)
     else:
-        records.find_fields = partial(_fields_of_known, records, outline)
+        records.find_fields = partial(_fields_of_known, records, list(outlines))
     return records
 
 
-def _fields_of_known(records: RecordSet, outline: Outline) -> list[Field]:
+def _fields_of_known(records: RecordSet, outlines: list[Outline]) -> list[Field]:
     rows = set(records.rows)
-    groups = (group for group in propose_groups(outline, True) if group.head)
+    groups = (group for group in propose_groups(outlines[0], True) if group.head)
     runs = (group.head for group in groups if 2 * len(rows.intersection(group.rows)) > len(rows))
-    return _listing_fields(records, [outline], next(runs, None))
+    return _listing_fields(records, outlines, next(runs, None))
 
 
 def _single_fields(records: RecordSet, outlines: list[Outline]) -> list[Field]:

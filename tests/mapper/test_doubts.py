@@ -5,10 +5,8 @@ import pytest
 from gluecrawl import Page, map_pages
 from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.extract.config import dump_config, load_config
-from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.live.site import map_site, repin, verify_config
-from gluecrawl.mapper.mapper import Mapper
-from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PEOPLE, PRICES, N, card, each, page
+from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PRICES, N, card, each, page
 from tests.mapper.test_site import SavedSite, listing
 
 TWO_DATES = each(lambda i: card(i, f"<p>2024-03-1{i}</p><p>2025-04-2{i}</p>"))
@@ -102,13 +100,6 @@ def test_an_example_may_be_from_a_breadcrumb_of_a_detail_page_though_a_menu_has_
     for config in (mapped(site, columns="name,price,shelf", **examples), added):
         assert column(config, site.page("/list"), "name") == NAMES
         assert config.read_detail(site.page("/p/3")).cells == {"shelf": CITIES[3]}
-
-
-def test_known_values_are_evidence_though_some_are_out_of_date():
-    shown = page(each(lambda i: f"<div class=x><p>{PEOPLE[i]}</p><p>{CITIES[i]}</p><p>{NAMES[i]}</p></div>"))
-    known = {"a": [*CITIES[2:], "Oslo", "Bern"], "b": ["Gone Away", *PEOPLE[:3]]}
-    choice = Mapper(read_goal(Wanted(columns=parse_columns("a,b")), known)).listing([shown])
-    assert {name: pick.field.values for name, pick in choice.picks.items()} == {"a": CITIES, "b": PEOPLE}
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None
     """Fills the gaps of a column's field, and keeps the likeliest other values."""
     pick = choice.picks.get(ask.name)
     others = [other.field for other in choice.picks.values() if other is not pick]
-    if pick and (pick.field.fill < 1 or pick.field.trait("higher")):
+    if pick and not ask.recall and (pick.field.fill < 1 or pick.field.trait("higher")):
         strong = _accepted(ask, choice)
         if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
             fill_gaps(choice.records, ask, pick, [f for f in strong if not any(overlap(f, one) for one in others)])

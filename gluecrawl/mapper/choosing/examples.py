@@ -17,15 +17,14 @@ from gluecrawl.mapper.language.words import squeezed
 MOST_HOLDERS = 8
 LONG_TEXT = 60  # characters: the start of a longer text stands for all of it
 SHORTEST_START = 10
-FEWEST_KNOWN = 0.25  # a smaller share of earlier values may turn up in any field by chance
 # How well a field fits an example.
 EXACT, RESPELLED, START, CUT_OUT, NEAR = 1.0, 0.8, 0.6, 0.4, 0.2
 
 
 def fitting(ask: Ask, records: RecordSet) -> dict[Field, float]:
-    """The fields that give the column's known values, and how well. Of several values, some may be out of date."""
+    """The fields that give the column's known values, and how well."""
     if not ask.example:
-        return _giving_most(ask.known, records) if ask.known else {}
+        return ask.recall(records) if ask.recall else {}
     example = " ".join(ask.example.split())
     fields = [*records.fields, *_joined(example, records)]
     fits = {field: fit for field in fields if (fit := max((_fit(example, v, field) for v in field.filled), default=0))}
@@ -41,16 +40,6 @@ def doubt_about(ask: Ask, pick: Pick, fit: float, runners_up: list[Pick]) -> str
     if any(other.chance > pick.chance / 2 and not overlap(other.field, pick.field) for other in runners_up):
         return f"its example, {(ask.example or '')[:60]!r}, fits more than one place on the page"
     return None
-
-
-def _giving_most(known: tuple[str, ...], records: RecordSet) -> dict[Field, float]:
-    wanted = set(map(_plain, known))
-    shares = {}
-    for field in records.fields:
-        own = set(map(_plain, field.filled))
-        shares[field] = len(own & wanted) / (min(len(wanted), len(field.values)) or 1)
-    best = max(shares.values(), default=0.0)
-    return {field: EXACT for field, share in shares.items() if share >= max(FEWEST_KNOWN, 0.8 * best)}
 
 
 @lru_cache(maxsize=8192)

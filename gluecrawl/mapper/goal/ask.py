@@ -1,11 +1,12 @@
 """A wanted column, as the chooser sees it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from gluecrawl.columns import ColumnType
-from gluecrawl.mapper.candidates import Kind
+from gluecrawl.mapper.candidates import Field, Kind, RecordSet
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.vocabulary import Concept, synonyms, word_list
 from gluecrawl.mapper.language.words import same_word
@@ -26,6 +27,7 @@ class Ask:
     type: ColumnType | None = None  # None: infer it
     example: str | None = None  # a value that the column must give
     known: tuple[str, ...] = ()  # texts that it has had, the example among them; some may be out of date
+    recall: Callable[[RecordSet], dict[Field, float]] | None = None  # the fields that earlier rows allow, and how well
     subject: tuple[str, ...] = ()  # stems: what each row is
     cues: tuple[str, ...] = ()  # stems that the goal used for a link: "view" and "agenda"
     is_count: bool = False  # the name asks how many

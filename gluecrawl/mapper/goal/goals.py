@@ -1,7 +1,6 @@
 """Reads a goal or a list of column names into the columns to look for."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gluecrawl.columns import MAX_COLUMNS, Wanted
@@ -31,8 +30,7 @@ class Goal:
     open_ended: bool = False  # no columns were listed, so the mapper picks them
 
 
-def read_goal(wanted: Wanted, known: Mapping[str, Sequence[str]] | None = None) -> Goal:
-    """`known` has, for any column, texts that it held before. They are evidence for the list and for the field."""
+def read_goal(wanted: Wanted) -> Goal:
     text = wanted.goal or ""
     if len(text) > LONGEST_GOAL:
         raise UsageError(f"A goal can be at most {LONGEST_GOAL} characters long. Name the columns with --columns.")
@@ -49,7 +47,7 @@ def read_goal(wanted: Wanted, known: Mapping[str, Sequence[str]] | None = None) 
         asks = [make_ask(name, subject, phrase) for name, phrase in named.items() if name]
     asks = told_apart(asks)
     pinned = [make_ask(name, subject) for name in wanted.examples if all(ask.name != name for ask in asks)]
-    values = {**(known or {}), **{name: [example] for name, example in wanted.examples.items()}}
+    values = {name: [example] for name, example in wanted.examples.items()}
     idle = word_list("small") | {"only", "this", "under", "from", "section", "list", "page"}
     return Goal(
         text,

@@ -1,21 +1,22 @@
 """Finds the link to each record's own page again, and the columns on those pages."""
 
 from collections.abc import Collection
+from functools import partial
 
+from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.cells import Locator
-from gluecrawl.extract.config import page_record
+from gluecrawl.extract.config import Column, page_record
+from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.columns import context_of, main_link
 from gluecrawl.mapper.heal.cell_checks import Record, check_cells
-from gluecrawl.mapper.heal.columns import find_columns
+from gluecrawl.mapper.heal.evidence import Evidence
 from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.listing import Found
-from gluecrawl.mapper.heal.matches import Evidence
 from gluecrawl.mapper.heal.readings import read, with_columns
+from gluecrawl.mapper.heal.remapping import Remapping
 from gluecrawl.mapper.live.sampling import Site
-from gluecrawl.mapper.outline import Outline
-from gluecrawl.mapper.propose import propose_single
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
@@ -42,23 +43,29 @@ def find_details(found: Found, known: Known, site: Site, suspects: Collection[st
         # Selectors are written from the first two pages, so those are the best read and the worst.
         by_gaps = sorted(pages, key=lambda url: list(config.read_detail(pages[url]).cells.values()).count(None))
         pages = {url: pages[url] for url in (by_gaps[0], *reversed(by_gaps))}
-        outlines = [Outline(page) for page in pages.values()]
-        records = propose_single(outlines)
-        working = [c.name for c in columns if (reading := read(c, records)) and None not in reading.cells]
-        trusted = [name for name in working if name not in suspects and link == config.detail_link]
-        evidence = Evidence(records, context_of(records, outlines[0].topic, True), known, [pairs[url] for url in pages])
+        # What another link leads to is no page that the judge has seen.
+        doubted = suspects if link == config.detail_link else [column.name for column in columns]
+        weigh = partial(_evidence, columns, known, [pairs[url] for url in pages], doubted)
+        remapping = Remapping(columns, known, list(pages.values()), weigh)
         try:
-            matched = find_columns(columns, evidence, trusted, suspects)
-            healed = with_columns(config, matched)
+            healed = with_columns(config, remapping.columns_in(remapping.proposals.single))
             tried = [Record(p, page_record(p), healed.read_detail(p).cells, pairs[url]) for url, p in pages.items()]
-            for column in columns:
-                check_cells(column, matched[column.name], tried, known)
+            for before, after in zip(config.columns, healed.columns, strict=True):
+                if before in columns:
+                    check_cells(before, after, tried, known)
         except MappingError as refusal:
             error = refusal
             continue
         config.columns, config.detail_link = healed.columns, link
         return list(pages.values())
     raise error
+
+
+def _evidence(
+    columns: list[Column], known: Known, rows: list[Row | None], suspects: Collection[str], records: RecordSet
+) -> Evidence:
+    working = (c.name for c in columns if (reading := read(c, records)) and None not in reading.cells)
+    return Evidence(records, known, rows, [name for name in working if name not in suspects], suspects)
 
 
 def _links(found: Found) -> list[tuple[Locator, list[str | None]]]:

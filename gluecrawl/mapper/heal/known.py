@@ -1,14 +1,17 @@
 """The last good rows, and which of a page's records they are."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from statistics import fmean, median
 from typing import Any
 
 from gluecrawl.columns import Row, Wanted, WantedColumn
-from gluecrawl.extract.config import Column, Config
+from gluecrawl.extract.config import Column
 from gluecrawl.health.usual import typed_values
 from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.pages.page import Page
 
 Places = list[int | None]  # for each sample record, its place among the known rows
 
@@ -35,6 +38,8 @@ class Known:
         addresses = [pair for pair in telling if next(iter(pair[1])).startswith("http")]
         texts = [pair for pair in telling if pair not in addresses]
         self.keys = {column.name: keys for column, keys in addresses[:1] + texts[:1]}
+        self._key_columns = [column for column in columns if column.name in self.keys and column.selector]
+        self._values = {column.name: self._first_values(column) for column in columns}
         self._long_keys = {c.name: {key: at for key, at in keys.items() if len(key) > 11} for c, keys in telling}
 
     def _unique(self, name: str) -> dict[str, int]:
@@ -46,6 +51,9 @@ class Known:
         return found if 2 * len(found) >= counts.total() else {}
 
     def values(self, column: Column) -> list[Any]:
+        return self._values[column.name]
+
+    def _first_values(self, column: Column) -> list[Any]:
         cells = [cell for row in self.rows if (cell := row.get(column.name)) is not None][:_MOST_VALUES]
         return [", ".join(cell) if isinstance(cell, list) else cell for cell in cells] or typed_values(
             column, column.samples
@@ -58,35 +66,38 @@ class Known:
     def fill(self, column: Column) -> float:
         return fmean(row.get(column.name) is not None for row in self.rows) if self.rows else column.fill
 
-    def recognise(self, records: RecordSet) -> tuple[Places, int]:
-        """The places of the sample records, and how many known rows all the first page's records hold.
+    def shown_on(self, page: Page, column: Column) -> tuple[str, ...]:
+        """Known values that tell a row, as far as the page has them."""
+        keys = self.keys.get(column.name, {})
+        if not keys or column.type == "url" or column.link:
+            return ()
+        text = " ".join((page.html if page.json is not None else page.document.text).casefold().split())
+        return tuple(islice((key for key in keys if key in text), _MOST_VALUES))
 
-        They go by the field and column that find the most known rows again.
-        """
-        best: Places = [None] * sum(len(sample.records) for sample in records.samples)
-        way = None
-        for field in records.fields:
-            cells = list(map(comparable, field.values))
-            for keys in self.keys.values():
-                places = [keys.get(cell) for cell in cells]
-                if _count(places) > _count(best):
-                    best, way = places, (field.locator, keys)
-        if way is None or _count(best) < min(2, len(best), len(self.rows)):  # one match among many is chance
-            return [None] * len(best), 0
-        reader = records.samples[0].reader
-        every = Config(row_selector=records.selector, section=records.section, data=records.data, columns=[]).records(
-            reader.page
-        )
-        return best, _count([way[1].get(comparable(text)) for text in reader.texts(way[0], every)])
+    def recognise(self, records: RecordSet) -> list[Row | None]:
+        """The known row that each sample record is, by the selector and column that find the most of them again."""
+        size = sum(len(sample.records) for sample in records.samples)
+        best: Places = [None] * size
+        for values in self._readings(records):
+            cells = list(map(comparable, values))
+            best = max([best, *([keys.get(cell) for cell in cells] for keys in self.keys.values())], key=_count)
+            if _count(best) >= 0.9 * min(size, len(self.rows)):
+                break
+        is_chance = _count(best) < min(2, size, len(self.rows))  # one match among many
+        return [None if place is None or is_chance else self.rows[place] for place in best]
+
+    def _readings(self, records: RecordSet) -> Iterator[list[Any]]:
+        """The old selectors come first, since fields are slow to find."""
+        for column in self._key_columns:
+            with suppress(ValueError):  # CSS where the records are now JSON, or the other way round
+                yield records.read(column)
+        yield from (field.values for field in (records.fields if self.keys else ()))
 
     def find(self, row: Row) -> Row | None:
         """The known row that this one is. Any long value will tell, as the key may be the very cell that is misread."""
         ways = (*self.keys.items(), *self._long_keys.items())
         places = (keys.get(comparable(row.get(name))) for name, keys in ways)
         return next((self.rows[place] for place in places if place is not None), None)
-
-    def at(self, places: Places) -> list[Row | None]:
-        return [None if place is None else self.rows[place] for place in places]
 
 
 def _count(places: Places) -> int:

@@ -1,25 +1,23 @@
-"""Finds the listing again on a changed page: the first likely list whose columns are found and pass the checks."""
+"""Finds the listing again on a changed page. Whoever chose it, it has to get past the same refusals."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Column, Config
-from gluecrawl.extract.sections import heading_key
 from gluecrawl.mapper.candidates import RecordSet
-from gluecrawl.mapper.choosing.columns import context_of
 from gluecrawl.mapper.heal.cell_checks import check_cells
-from gluecrawl.mapper.heal.columns import ALIKE, find_columns
-from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known
-from gluecrawl.mapper.heal.lists import candidates, leads, require_same_list
-from gluecrawl.mapper.heal.matches import Evidence, are_names
-from gluecrawl.mapper.heal.prices import is_current_amount, reads_struck
+from gluecrawl.mapper.heal.evidence import Evidence
+from gluecrawl.mapper.heal.known import USUALLY_FILLED, Known
+from gluecrawl.mapper.heal.list_checks import leads, require_no_rival, require_same_list
+from gluecrawl.mapper.heal.lists import candidates
 from gluecrawl.mapper.heal.readings import read, with_columns
-from gluecrawl.mapper.heal.rivals import require_no_rival
+from gluecrawl.mapper.heal.remapping import Remapping, unfound
 from gluecrawl.mapper.heal.row_checks import check_rows, records_on, without_extras
 from gluecrawl.mapper.outline import Outline
-from gluecrawl.mapper.propose import propose_for, propose_listings
+from gluecrawl.mapper.propose import propose_for
 from gluecrawl.pages.page import Page
 
 
@@ -27,59 +25,52 @@ from gluecrawl.pages.page import Page
 class Found:
     config: Config
     records: RecordSet
-    rows: list[Row | None]  # the known row behind each sample record
+    rows: Sequence[Row | None]  # the known row behind each sample record
 
 
 def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: Collection[str], paged: bool) -> Found:
-    outlines = [Outline(page) for page in pages]
-    # A job that read a whole list must not shrink to one section of it, and one that read a section keeps to it.
-    heading, errors = heading_key(config.section.heading) if config.section else None, []
-    sets = [s for s in propose_listings(outlines) if (heading_key(s.heading) == heading if heading else not s.section)]
-    for records, places, unchanged in candidates(config, known, sets, outlines):
-        rows, is_sure = known.at(places), unchanged or leads(records, places, known)
+    remapping = Remapping(_listed(config), known, pages, partial(_evidence, config, known, suspects))
+    errors = []
+    for records in candidates(config, remapping):
+        evidence, is_own = remapping.evidence(records), _is_own(records)
         try:
-            if not is_sure:
-                require_same_list(config, records, known, outlines[0], whole=not (paged or config.follow_links))
-            evidence = Evidence(records, context_of(records, outlines[0].topic, True), known, rows)
-            healed = _heal_columns(config, evidence, suspects, unchanged)
-            check_listing(config, healed, known, pages, unchanged)
+            is_sure = _check_list(config, evidence, remapping.proposals.outlines[0], paged, is_own)
+            healed = with_columns(config, remapping.columns_in(records))
+            healed.row_selector, healed.section, healed.data = records.selector, records.section, records.data
+            _check_replay(config, healed, known, pages, is_own)
         except MappingError as error:
             errors.append(error)
             continue
         if not is_sure:
-            require_no_rival(config, known, records, sets, recognised=any(rows))
-        return Found(healed, records, rows)
+            require_no_rival(config, evidence, [glance.records for glance in remapping.proposals.lists])
+        return Found(healed, records, evidence.rows)
     raise errors[0] if errors else MappingError("The page has no list any more.")
 
 
-def check_led(old: Config, led: Config, known: Known, pages: Sequence[Page], paged: bool) -> None:
-    outline = Outline(pages[0])
-    records = propose_for(led, outline)
-    places = known.recognise(records)[0]
-    if not (records.single or leads(records, places, known)):
-        require_same_list(old, records, known, outline, whole=not (paged or old.follow_links))
-    check_listing(old, led, known, pages, unchanged=False)
-    evidence = Evidence(records, context_of(records, outline.topic, True), known, known.at(places))
-    for before, column in zip(old.columns, led.columns, strict=True):
-        if column.source != "listing" or not column.selector:
-            continue
-        if is_current_amount(before, known) and reads_struck(column, records):
-            raise MappingError(f"Column '{column.name}' would read a struck-out value. {ADVICE}")
-        match = next((m for m in evidence.matches(column, False, True) if m.reading.column == column), None)
-        is_alike = (
-            match and match.signs["likeness"] >= ALIKE and not (any(evidence.rows) and are_names(known.values(column)))
-        )
-        if known.fill(column) >= USUALLY_FILLED and not (match and not match.outbid and (match.proven or is_alike)):
-            raise MappingError(f"Nothing on the page is clearly what column '{column.name}' held. {ADVICE}")
+def checked_listing(old: Config, led: Config, known: Known, pages: Sequence[Page], paged: bool) -> Found:
+    """For a model's config. It may tell two lists or two fields apart where the known rows cannot."""
+    outlines = [Outline(page) for page in pages]
+    evidence = _evidence(led, known, (), propose_for(led, *outlines))
+    _check_list(old, evidence, outlines[0], paged, evidence.records.single)
+    for before, after in zip(_listed(old), _listed(led), strict=True):
+        if known.fill(before) >= USUALLY_FILLED and not evidence.allows(before, after):
+            raise unfound(before)
+    _check_replay(old, led, known, pages, is_own=False)
+    return Found(led, evidence.records, evidence.rows)
 
 
-def _heal_columns(config: Config, evidence: Evidence, suspects: Collection[str], unchanged: bool) -> Config:
-    records = evidence.records
-    columns = [column for column in config.columns if column.source == "listing" and column.selector]
-    trusted = [c.name for c in columns if c.name not in suspects and (unchanged or _still_reads(config, c, records))]
-    healed = with_columns(config, find_columns(columns, evidence, trusted, suspects))
-    healed.row_selector, healed.section, healed.data = records.selector, records.section, records.data
-    return healed
+def _listed(config: Config) -> list[Column]:
+    return [column for column in config.columns if column.source == "listing" and column.selector]
+
+
+def _is_own(records: RecordSet) -> bool:
+    return records.single or bool(records.traits.get("as before"))
+
+
+def _evidence(config: Config, known: Known, suspects: Collection[str], records: RecordSet) -> Evidence:
+    is_own, unsuspected = _is_own(records), (c for c in _listed(config) if c.name not in suspects)
+    sound = [column.name for column in unsuspected if is_own or _still_reads(config, column, records)]
+    return Evidence(records, known, known.recognise(records), sound, suspects)
 
 
 def _still_reads(config: Config, column: Column, records: RecordSet) -> bool:
@@ -90,14 +81,21 @@ def _still_reads(config: Config, column: Column, records: RecordSet) -> bool:
     return reading is not None and len(reading.filled) >= column.fill * len(reading.cells)
 
 
-def check_listing(old: Config, healed: Config, known: Known, pages: Sequence[Page], unchanged: bool) -> None:
+def _check_list(config: Config, evidence: Evidence, outline: Outline, paged: bool, is_own: bool) -> bool:
+    """Whether it is the listing beyond doubt. If not, nothing may speak against it."""
+    if is_own or leads(evidence):
+        return True
+    require_same_list(config, evidence.records, evidence.known, outline, whole=not (paged or config.follow_links))
+    return False
+
+
+def _check_replay(old: Config, healed: Config, known: Known, pages: Sequence[Page], is_own: bool) -> None:
     """On all of the pages' rows, where the choice was made on a sample. It narrows the row selector if need be."""
     # A column's new selector can make a row of a record that had no cell before.
-    new_rows = not unchanged or len(healed.rows(pages[0])) != len(old.rows(pages[0]))
+    new_rows = not is_own or len(healed.rows(pages[0])) != len(old.rows(pages[0]))
     healed.row_selector += without_extras(healed, [r for page in pages for r in records_on(page, healed, known)])
     if new_rows:
         check_rows(old, healed, records_on(pages[0], healed, known), known)
     records = [record for page in pages for record in records_on(page, healed, known)]
-    for before, after in zip(old.columns, healed.columns, strict=True):
-        if after.source == "listing" and before.selector:
-            check_cells(before, after, records, known, new_rows)
+    for before, after in zip(_listed(old), _listed(healed), strict=True):
+        check_cells(before, after, records, known, new_rows)

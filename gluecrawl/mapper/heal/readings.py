@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from msgspec import structs
@@ -11,24 +12,35 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import Column, Config, column_texts
 from gluecrawl.extract.values import converter, split_items
+from gluecrawl.health import shapes
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.heal import prices
+from gluecrawl.mapper.tallies import mean
 from gluecrawl.mapper.verifying.formats import learn_format
 from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS
 
 _MOST_UNPARSED = 0.3
 
 
-@dataclass
+@dataclass(eq=False)
 class Reading:
     column: Column
     texts: list[Any]
     cells: list[Any]
-    field: Field | None  # None for the column as it was
+    field: Field  # what the mapper knows it by
+    agreement: float | None = None  # with the known rows, once that is worked out
 
-    @property
+    @cached_property
     def filled(self) -> list[Any]:
         return [cell for cell in self.cells if cell is not None]
+
+    @property
+    def is_bare_count(self) -> bool:
+        """One such looks much like another."""
+        return all(shapes.kind(str(text)) == "numbers" for text in self.texts if text)
+
+    def is_same(self, other: "Reading") -> bool:
+        return mean(a == b for a, b in zip(self.cells, other.cells, strict=True) if None not in (a, b)) > 0.8
 
 
 def locator_of(column: Locator) -> Locator:
@@ -44,26 +56,37 @@ def with_columns(config: Config, columns: Mapping[str, Column]) -> Config:
     return structs.replace(config, columns=[structs.replace(columns.get(c.name, c)) for c in config.columns])
 
 
-def readings(column: Column, records: RecordSet, current_amount: bool, trusted: bool) -> Iterator[Reading]:
-    """`current_amount` is for a price or the like, which must not be read from a struck-out value."""
-    without = prices.struck_css(records) if current_amount and records.data is None else None
-    for field in (None, *records.fields):
-        if field is not None and not _may_be(column, field):
-            continue
-        for variant in _variants(column, field, without):
-            reading = read(variant, records, field)
-            if reading and (
-                (trusted and variant is column) or not (current_amount and prices.reads_struck(variant, records))
-            ):
-                yield reading
+def old_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[Reading]:
+    """By the selector that the column has. `is_price` adds ways that leave out a struck-out value."""
+    without = prices.struck_css(records) if is_price and records.data is None else None
+    return filter(None, (read(variant, records) for variant in _variants(column, None, without)))
+
+
+def new_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[Reading]:
+    """By the fields that the mapper proposes."""
+    without = prices.struck_css(records) if is_price and records.data is None else None
+    for field in records.fields:
+        if _may_be(column, field):
+            yield from filter(None, (read(variant, records, field) for variant in _variants(column, field, without)))
+
+
+def with_fallback(first: Reading, second: Reading, records: RecordSet) -> Reading | None:
+    """None if the second fills no gap of the first."""
+    fills = any(own is None and other is not None for own, other in zip(first.cells, second.cells, strict=True))
+    if first.column.fallback or not fills:
+        return None
+    return read(structs.replace(first.column, fallback=locator_of(second.column)), records, first.field)
 
 
 def read(column: Column, records: RecordSet, field: Field | None = None) -> Reading | None:
     """None if the column's selector does not suit these records, or its texts are not of its type."""
-    try:
-        texts = [text for s in records.samples for text in column_texts(column, s.reader, s.records)]
-    except ValueError:  # CSS where the records are now JSON, or the other way round
-        return None
+    if field and field.locator == locator_of(column) and column.type != "array" and not column.exact:
+        texts: list[Any] = field.values
+    else:
+        try:
+            texts = [text for s in records.samples for text in column_texts(column, s.reader, s.records)]
+        except ValueError:  # CSS where the records are now JSON, or the other way round
+            return None
     cells = _cells(column, texts)
     if column.type in ("number", "date") and cells.count(None) > texts.count(None):
         language = records.samples[0].reader.page.language
@@ -73,7 +96,10 @@ def read(column: Column, records: RecordSet, field: Field | None = None) -> Read
             if (again := _cells(relearnt, texts)).count(None) < cells.count(None):
                 column, cells = relearnt, again
     unparsed = cells.count(None) - texts.count(None)
-    return Reading(column, texts, cells, field) if unparsed <= _MOST_UNPARSED * len(texts) else None
+    if unparsed > _MOST_UNPARSED * len(texts):
+        return None
+    values = cells if column.type == "array" else texts
+    return Reading(column, texts, cells, field or Field(locator_of(column), values, "link" if column.link else "text"))
 
 
 def _cells(column: Column, texts: list[Any]) -> list[Any]:

@@ -16,7 +16,7 @@ from gluecrawl.extract.tokens import storable
 from gluecrawl.mapper.heal.asking import led_by
 from gluecrawl.mapper.heal.details import find_details
 from gluecrawl.mapper.heal.known import Known
-from gluecrawl.mapper.heal.listing import check_led, find_listing
+from gluecrawl.mapper.heal.listing import checked_listing, find_listing
 from gluecrawl.mapper.heal.readings import locator_of
 from gluecrawl.mapper.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
 from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
@@ -99,13 +99,12 @@ def _heal_on(
     pagers = [] if single else [config.pager, *propose_pagers(page, _USUAL_PAGE)]
     following = [fetch for pager in pagers if (fetch := next_fetch(pager, page, _USUAL_PAGE))][:1]
     pages = [page, *(second for second in fetch_pages(site, following, page) if not second.wall)]
-    # The model's config takes the old one's place, and has to hold as it is.
-    led = led_by(model, config, known, pages, site) if model else None
-    if led:
-        check_led(config, led, known, pages, paged=bool(following))
-    found = find_listing(led or config, known, pages, () if led else suspects, paged=bool(following))
+    if model:
+        found = checked_listing(config, led_by(model, config, known, pages, site), known, pages, bool(following))
+    else:
+        found = find_listing(config, known, pages, suspects, paged=bool(following))
     healed = found.config
-    details = find_details(found, known, site, () if led else suspects, page.rendered)
+    details = find_details(found, known, site, () if model else suspects, page.rendered)
     rows = healed.rows(page, raw=True)
     if not single:
         leads_on = any(row not in rows for second in pages[1:] for row in healed.rows(second, raw=True))

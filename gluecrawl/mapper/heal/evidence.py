@@ -1,0 +1,162 @@
+"""What the known rows say of each way to read a column: they prove it, allow it, or rule it out."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from gluecrawl.columns import Row
+from gluecrawl.extract.config import Column
+from gluecrawl.extract.values import converter
+from gluecrawl.health import shapes
+from gluecrawl.health.markup import goes_by_place
+from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.mapper.heal.known import Known, comparable
+from gluecrawl.mapper.heal.prices import is_current_amount, precedes_lower_price, reads_struck
+from gluecrawl.mapper.heal.readings import Reading, new_readings, old_readings, read, with_fallback
+from gluecrawl.mapper.tallies import mean
+
+AGREES = 0.7  # the share of known rows in which a reading must give the known value to prove itself
+NAMES_AGREE = 0.9  # prices and counts change overnight, and names do not
+ALIKE, MUCH_ALIKE = 0.55, 0.75
+_NEARLY_AS_ALIKE = 0.15
+
+
+@dataclass
+class Fitting:
+    """The readings that are left for a column."""
+
+    readings: list[Reading] = field(default_factory=list)
+    is_settled: bool = False  # any of them will do
+    is_outbid: bool = False  # none is left, since a lower price follows the known one
+
+
+class Evidence:
+    def __init__(
+        self,
+        records: RecordSet,
+        known: Known,
+        rows: Sequence[Row | None],
+        sound: Collection[str] = (),
+        suspects: Collection[str] = (),
+    ) -> None:
+        """`rows` has the known row that each sample record is. The judge found no fault in the `sound` columns."""
+        self.records, self.known, self.rows, self.sound, self.suspects = records, known, rows, sound, suspects
+        self.recognised = sum(map(bool, rows))
+        self._fitting: dict[str, Fitting] = {}
+
+    def fitting(self, column: Column) -> Fitting:
+        if column.name not in self._fitting:
+            self._fitting[column.name] = self._narrowed(column)
+        return self._fitting[column.name]
+
+    def allows(self, column: Column, new: Column) -> bool:
+        """For a reading that someone else has chosen."""
+        given = list(filter(None, [read(new, self.records)]))
+        return bool((self._proven(column, given) or Fitting(self._alike(column, given))).readings)
+
+    def _narrowed(self, column: Column) -> Fitting:
+        """Fields are slow to find, and a person may have written the old selector, so that is tried first."""
+        is_price, is_suspect = is_current_amount(column, self.known), column.name in self.suspects
+        old = read(column, self.records)
+        is_sound = column.name in self.sound or bool(column.header and old and old.filled and not is_suspect)
+        kept = Fitting([old], is_settled=True) if old and (is_sound or not self.known.values(column)) else None
+        # Yesterday's values can turn up in another field, such as "previous close". A named selector outweighs them.
+        is_weak = old and self.recognised and (goes_by_place(column) or not old.filled)
+        if old and kept and not (is_weak and self._agreement(column, old) < AGREES):
+            return kept
+        own = list(old_readings(column, self.records, is_price))
+        if whole := self._proven(column, [reading for reading in own if self._agreement(column, reading) == 1]):
+            return Fitting(whole.readings[:1], whole.is_settled, whole.is_outbid)
+        new = list(new_readings(column, self.records, is_price))
+        if proven := self._proven(column, [*own, *new]) or kept:
+            return proven
+        least = MUCH_ALIKE if goes_by_place(column) else ALIKE
+        unsuspected = [reading for reading in own if not (is_suspect and reading.column == column)]
+        for reading in self._alike(column, unsuspected, least):
+            if len(reading.filled) >= (column.fill - 0.1) * len(reading.cells):
+                return Fitting([reading], is_settled=True)
+        return Fitting(self._alike(column, [reading for reading in new if self._could_follow(column, reading)]))
+
+    def _proven(self, column: Column, readings: Iterable[Reading]) -> Fitting | None:
+        """Those that give the most known values. Where only some records changed, that may take two selectors."""
+        agreeing = self._current(column, [r for r in readings if r.filled and self._agreement(column, r)])
+        agreeing.sort(key=lambda reading: -self._agreement(column, reading))
+        if self.recognised and agreeing and self._agreement(column, agreeing[0]) < 1:
+            firsts = [*(reading for reading in agreeing if reading.column == column), agreeing[0]]
+            pairs = (with_fallback(first, second, self.records) for first in firsts for second in agreeing[:20])
+            agreeing += filter(None, pairs)
+        most = max((self._agreement(column, reading) for reading in agreeing), default=0.0)
+        if most < (NAMES_AGREE if are_names(self.known.values(column)) else AGREES):
+            return None
+        best = [reading for reading in agreeing if self._agreement(column, reading) == most]
+        best = [reading for reading in best if not self._is_outbid(column, reading)]
+        return Fitting(best, is_settled=bool(best), is_outbid=not best)
+
+    def _alike(self, column: Column, readings: Iterable[Reading], least: float = ALIKE) -> list[Reading]:
+        """Those whose values are written most like the known ones."""
+        before = self.known.values(column)
+        if self.recognised > 2 and are_names(before):  # the rows are known and their names are not: they are gone
+            return []
+        shared, distances = shapes.shared_words(before), {}
+        for reading in readings:
+            gap = abs(len(reading.filled) / len(reading.cells) - column.fill)
+            if reading.filled and gap < 0.5 and (likeness := self.likeness(column, reading)) >= least:
+                unworded = mean(not shared <= shapes.words(cell) for cell in reading.filled)
+                distances[reading] = 1 - likeness + gap + unworded / 2
+        alike = [reading for reading in self._current(column, distances) if not self._is_outbid(column, reading)]
+        alike.sort(key=distances.__getitem__)
+        return [reading for reading in alike if distances[reading] <= distances[alike[0]] + _NEARLY_AS_ALIKE]
+
+    def likeness(self, column: Column, reading: Reading) -> float:
+        alike = [shapes.likeness(reading.filled, self.known.values(column))]
+        if column.type in ("number", "date"):
+            alike.append(shapes.likeness(list(filter(None, reading.texts)), column.samples))
+        return mean(alike)
+
+    def _current(self, column: Column, readings: Iterable[Reading]) -> list[Reading]:
+        is_price = is_current_amount(column, self.known)
+        return [reading for reading in readings if not (is_price and reads_struck(reading.column, self.records))]
+
+    def _is_outbid(self, column: Column, reading: Reading) -> bool:
+        return is_current_amount(column, self.known) and precedes_lower_price(reading.column, self.records)
+
+    def _could_follow(self, column: Column, reading: Reading) -> bool:
+        """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
+        if not self.recognised:
+            return True
+        if reading.field.trait("several") > 0.5 and column.type != "array" and not column.join:
+            return False
+        number, near = converter("number"), []
+        for row, cell in zip(self.rows, reading.cells, strict=True) if reading.is_bare_count else ():
+            with suppress(ValueError):
+                old, new = number(str(row and row.get(column.name))), number(str(cell))
+                near.append(abs(new - old) <= 0.2 * abs(old) + 3)
+        return not reading.is_bare_count or mean(near) >= AGREES
+
+    def _agreement(self, column: Column, reading: Reading) -> float:
+        if reading.agreement is None:
+            reading.agreement = self._share_known(column, reading)
+        return reading.agreement
+
+    def _share_known(self, column: Column, reading: Reading) -> float:
+        before = self.known.values(column)
+        if not self.known.rows and len(before) > 1:
+            return shapes.overlap(before, reading.cells)
+        pairs = [(row.get(column.name), cell) for row, cell in zip(self.rows, reading.cells, strict=True) if row]
+        if not pairs and column.type == "text" and column.join is None and _are_categories(before):
+            # New rows still take a few-valued column's values from the same few.
+            return shapes.overlap(reading.filled, before) if len(set(reading.filled)) > 2 else 0.0
+        return mean(comparable(old) == comparable(new) for old, new in pairs if old is not None or new is not None)
+
+
+def are_names(values: list[Any]) -> bool:
+    """Whether these are names or prose, and not figures with a unit such as "3 days ago"."""
+    wordy = [value for value in values if shapes.kind(value) == "words"]
+    plain = sum(len(value) > 40 or not any(map(str.isdigit, value)) for value in wordy)
+    wordings = {frozenset(shapes.words(value)) for value in wordy}
+    return (2 * plain > len(values) and shapes.variety(values) > 0.3) or len(wordings) > max(8, len(values) / 2)
+
+
+def _are_categories(values: list[Any]) -> bool:
+    return shapes.variety(values) <= 0.5 and set(map(shapes.kind, values)) == {"words"}

@@ -1,0 +1,123 @@
+"""Asks the mapper for the same columns again, with the known rows as evidence, and takes only what is sure."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+
+from gluecrawl.errors import MappingError
+from gluecrawl.extract.config import Column
+from gluecrawl.mapper.candidates import Field, RecordSet
+from gluecrawl.mapper.choosing.choice import Choice
+from gluecrawl.mapper.choosing.columns import choose_fields
+from gluecrawl.mapper.choosing.evidence import ACCEPTED, SURE
+from gluecrawl.mapper.choosing.lists import best_of
+from gluecrawl.mapper.goal.goals import read_goal
+from gluecrawl.mapper.heal.evidence import MUCH_ALIKE, Evidence
+from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known
+from gluecrawl.mapper.heal.readings import Reading, read
+from gluecrawl.mapper.mapper import Mapper
+from gluecrawl.mapper.verifying.doubts import CLOSE
+from gluecrawl.pages.page import Page
+
+_BY_CHANCE = 0.2  # that none of a page's rows has an optional value
+
+
+class Remapping:
+    def __init__(
+        self, columns: Sequence[Column], known: Known, pages: Sequence[Page], weigh: Callable[[RecordSet], Evidence]
+    ) -> None:
+        self.columns, self.known, self.pages, self.evidence = columns, known, pages, cache(weigh)
+        goal = read_goal(known.wanted(columns))
+        goal.asks = [
+            replace(ask, known=known.shown_on(pages[0], column), recall=partial(self._recall, column))
+            for ask, column in zip(goal.asks, columns, strict=True)
+        ]
+        self.mapper = Mapper(goal)
+        self.proposals = self.mapper.proposals(pages)
+        self._choices: dict[RecordSet, Choice] = {}
+
+    @cached_property
+    def lists(self) -> list[RecordSet]:
+        """Those that the mapper has looked into, its choice first."""
+        choices = self.mapper.listings(self.pages)
+        best = best_of(choices, self.mapper.rankers)
+        self._choices |= {choice.records: choice for choice in choices}
+        return [choice.records for choice in sorted(choices, key=lambda choice: (choice is not best, -choice.worth))]
+
+    def columns_in(self, records: RecordSet) -> dict[str, Column]:
+        """Raises MappingError for a column that is not found for sure."""
+        evidence, taken = self.evidence(records), dict[str, Reading]()
+        # The settled ones first: what they take is no rival to the others.
+        for column in sorted(self.columns, key=lambda column: not evidence.fitting(column).is_settled):
+            fitting = evidence.fitting(column)
+            if fitting.is_outbid:
+                # Yesterday's price may be today's old one, or the lower price after it may be for members only.
+                raise MappingError(f"Two prices stand where column '{column.name}' was. Pick one with --example.")
+            free = [r for r in fitting.readings if fitting.is_settled or not any(map(r.is_same, taken.values()))]
+            if chosen := free and self._chosen(column, free, evidence):
+                # Of selectors that read the same here, the one most like the old is the safest on other pages.
+                twins = (reading for reading in (chosen, *free) if reading.is_same(chosen) or reading is chosen)
+                taken[column.name] = max(twins, key=partial(_kinship, column))
+            elif _is_missed(column, evidence, bool(free)):
+                raise unfound(column)
+        return {name: reading.column for name, reading in taken.items()}
+
+    def _recall(self, column: Column, records: RecordSet) -> dict[Field, float]:
+        if not records.fields:
+            return {}
+        fitting = self.evidence(records).fitting(column)
+        return dict.fromkeys((reading.field for reading in fitting.readings), float(fitting.is_settled))
+
+    def _choice(self, records: RecordSet) -> Choice:
+        if records not in self._choices:
+            self._choices[records] = choose_fields(records, self.mapper.goal, self.mapper.context(records, self.pages))
+        return self._choices[records]
+
+    def _chosen(self, column: Column, readings: list[Reading], evidence: Evidence) -> Reading | None:
+        is_settled = evidence.fitting(column).is_settled
+        if is_settled and len(readings) == 1:
+            return readings[0]
+        choice, by_field = self._choice(evidence.records), {r.field: r for r in reversed(readings)}
+        pick, others = choice.picks.get(column.name), choice.runners_up[column.name]
+        if is_settled:
+            return next((by_field[one.field] for one in (pick, *others) if one and one.field in by_field), readings[0])
+        # Where the rows are known and their values are not, the value is likelier gone, so it takes a plain name.
+        if pick and pick.field in by_field and pick.features["points"] >= (SURE if evidence.recognised else ACCEPTED):
+            rivals = (by_field.get(other.field) for other in others if other.chance > CLOSE * pick.chance)
+            if all(rival is None or rival.is_same(by_field[pick.field]) for rival in rivals):
+                return by_field[pick.field]
+        only = readings[0]
+        is_alone = all(map(only.is_same, readings)) and not (evidence.recognised or only.is_bare_count)
+        return only if is_alone and evidence.likeness(column, only) >= MUCH_ALIKE else None
+
+
+def unfound(column: Column) -> MappingError:
+    return MappingError(f"Nothing on the page is clearly what column '{column.name}' held. {ADVICE}")
+
+
+def _is_missed(column: Column, evidence: Evidence, has_lookalikes: bool) -> bool:
+    """An optional column stays as it is, if these records may well have no value for it."""
+    if not evidence.known.values(column):
+        return False
+    if column.fill >= USUALLY_FILLED or any(row and row.get(column.name) is not None for row in evidence.rows):
+        return True
+    if evidence.recognised:
+        return False
+    old = read(column, evidence.records)
+    return bool(old and old.filled) or has_lookalikes or (1 - column.fill) ** len(evidence.rows) < _BY_CHANCE
+
+
+def last_tag(selector: str | None) -> str | None:
+    match = re.search(r"(?:^|[ >/:])([a-z][a-z1-6]*)(?:[.#\[][^ >]*)?$", (selector or "").partition("::")[0])
+    return match[1] if match else None
+
+
+def _kinship(column: Column, reading: Reading) -> tuple[bool, bool]:
+    tags = {element.tag for element in reading.field.elements[:3] if element is not None}
+    return _ending(reading.column) == _ending(column), last_tag(column.selector) in tags
+
+
+def _ending(column: Column) -> tuple[str | None, ...]:
+    selector = column.selector or ""
+    return selector.partition("::")[2] or selector.partition("/@")[2], column.pattern, column.header
