@@ -218,7 +218,9 @@ def main():
             print(f"{case['id']} could not be mapped: {error}")
             continue
         is_mismapped = "goal" in case and len(config.rows(pages[0])) != len(case["pages"][0]["rows"])
-        for place, name, result, why in results_of(case, pages, config, arguments.seeds, arguments.share if "goal" in case else 1):
+        for place, name, result, why in results_of(
+            case, pages, config, arguments.seeds, arguments.share if "goal" in case else 1
+        ):
             counts[sites][place, name][result] += 1
             is_due = result in ("stale", "partial") and name in names(LOSSES)
             if arguments.verbose and not (is_due or result in ("unaffected", "healed")):

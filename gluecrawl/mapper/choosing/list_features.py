@@ -83,6 +83,11 @@ class Glance:
             return [squeezed(str(row)[:5000]) for row in self.records.samples[0].records]
         return [squeezed(row_text(row, self.members, self.outline)) for row in self.rows]
 
+    def count_holding(self, values: Iterable[str]) -> int:
+        """How many records show one of these values, each another. A short one would be found by chance."""
+        sought = [text for text in map(_sought, values) if len(text) > 5]
+        return len({next((one for one in sought if one in text), None) for text in self.texts} - {None})
+
     def sample_rows_with(self, examples: list[str]) -> None:
         """Fields are tried on a sample of a long list, which must then have the records that the user quoted."""
         sample = self.records.samples[0]

@@ -103,7 +103,7 @@ class Evidence:
             gap = abs(len(reading.filled) / len(reading.cells) - column.fill)
             if reading.filled and gap < 0.5 and (likeness := self.likeness(column, reading)) >= least:
                 unworded = mean(not shared <= shapes.words(cell) for cell in reading.filled)
-                distances[reading] = 1 - likeness + gap + unworded / 2
+                distances[reading] = 1 - likeness + gap + unworded / 2 - self._agreement(column, reading)
         alike = [reading for reading in self._current(column, distances) if not self._is_outbid(column, reading)]
         alike.sort(key=distances.__getitem__)
         return [reading for reading in alike if distances[reading] <= distances[alike[0]] + _NEARLY_AS_ALIKE]

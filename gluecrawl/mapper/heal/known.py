@@ -11,6 +11,7 @@ from gluecrawl.columns import Row, Wanted, WantedColumn
 from gluecrawl.extract.config import Column
 from gluecrawl.health.usual import typed_values
 from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.mapper.tallies import spread
 from gluecrawl.pages.page import Page
 
 Places = list[int | None]  # for each sample record, its place among the known rows
@@ -73,6 +74,10 @@ class Known:
             return ()
         text = " ".join((page.html if page.json is not None else page.document.text).casefold().split())
         return tuple(islice((key for key in keys if key in text), _MOST_VALUES))
+
+    def first_keys(self) -> list[list[str]]:
+        """For each column that tells a row, the values that a first page is likeliest to have."""
+        return [[*islice(keys, _MOST_VALUES), *spread(list(keys), _MOST_VALUES)] for keys in self.keys.values()]
 
     def recognise(self, records: RecordSet) -> list[Row | None]:
         """The known row that each sample record is, by the selector and column that find the most of them again."""

@@ -9,6 +9,7 @@ from gluecrawl.extract.sections import heading_key
 from gluecrawl.health.emptiness import follows_denial
 from gluecrawl.health.strays import strays
 from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.mapper.heal.evidence import Evidence
 from gluecrawl.mapper.heal.list_checks import LESSER, are_apart
 from gluecrawl.mapper.heal.places import renamed, widened
 from gluecrawl.mapper.heal.remapping import Remapping
@@ -27,11 +28,6 @@ def candidates(config: Config, remapping: Remapping) -> Iterator[RecordSet]:
         moved = structs.replace(config, row_selector=selector or "")
         return propose_for(moved, *outlines, sampled=True) if selector and moved.row_records(page) else None
 
-    def holds(records: RecordSet) -> float:
-        """About how many known rows are on the first page."""
-        rows = remapping.evidence(records).rows[: len(records.samples[0].records)]
-        return len({id(row) for row in rows if row}) * records.count / (len(rows) or 1)
-
     is_same_kind = config.data is not None or page.json is None
     rows = config.row_records(page) if is_same_kind else []
     is_intact = bool(rows) and not (config.data is None and (strays(config, rows) or follows_denial(rows[0])))
@@ -39,26 +35,36 @@ def candidates(config: Config, remapping: Remapping) -> Iterator[RecordSet]:
         old.traits["as before"] = 1.0
     else:
         old = found_by(widened(config, rows, page) if rows else renamed(config, page) if is_same_kind else None)
-    holds_its_rows = old is not None and 2 * holds(old) >= min(old.count, len(known.rows))
+    holds_its_rows = old is not None and _is_mostly_known(remapping.evidence(old))
     if old and holds_its_rows:
         yield old
     # A job that read a whole list must not shrink to one section of it, and one that read a section keeps to it.
-    proposed = remapping.proposals.lists
-    proposed[:] = [glance for glance in proposed if _has_section_of(config, glance.records)]
-    lists = remapping.lists
+    allowed = [glance for glance in remapping.proposals.lists if _has_section_of(config, glance.records)]
     if old and is_intact:  # a shorter list elsewhere, such as a slider, cannot stand in for one that is still there
-        lists = [s for s in lists if s.count >= old.count and (holds(s) > 2 * holds(old) or _overlap(s, old))]
-    most = max(map(holds, lists), default=0.0)
-    if old and not holds_its_rows and 2 * holds(old) >= most:
+        allowed = [glance for glance in allowed if glance.records.count >= old.count]
+    held = {glance: max(map(glance.count_holding, known.first_keys()), default=0) for glance in allowed}
+    most = max(held.values(), default=0)
+    most = most if most >= min(2, len(known.rows)) else 0  # one match is chance
+    if old and not holds_its_rows and (not most or any(held[g] == most and _overlap(g.records, old) for g in held)):
         yield old
-    # With no known row to go by, only the mapper's first choice will do.
-    holders = [records for records in lists if holds(records) >= _NEARLY_ALL * most] if most else lists[:1]
+        holds_its_rows = True
+    if old and is_intact and holds_its_rows:
+        allowed = [glance for glance in allowed if _overlap(glance.records, old)]
+    if not most:  # with no known row to go by, only the mapper's first choice will do
+        yield from remapping.ranked(allowed)[:1]
+        return
     # Parts of records hold the known values too, so one record for each row comes first.
-    fewest = min((records.count for records in holders), default=0)
-    yield from sorted(holders, key=lambda records: records.count > 1.5 * fewest)
-    main = max(lists, key=lambda records: records.quality, default=None)
-    if main and most and not holds(main) and all(records.quality < LESSER * main.quality for records in holders):
-        yield main  # yesterday's rows are in a side box
+    holders = [glance for glance in allowed if held[glance] >= _NEARLY_ALL * most]
+    fewest = min((glance.records.count for glance in holders), default=0)
+    yield from remapping.ranked([glance for glance in holders if glance.records.count <= 1.5 * fewest])
+    yield from remapping.ranked([glance for glance in holders if glance.records.count > 1.5 * fewest])
+    main = [glance for glance in allowed[:1] if not held[glance]]
+    if main and all(glance.records.quality < LESSER * main[0].records.quality for glance in holders):
+        yield from remapping.ranked(main)  # yesterday's rows are in a side box
+
+
+def _is_mostly_known(evidence: Evidence) -> bool:
+    return 2 * evidence.recognised >= min(len(evidence.rows), len(evidence.known.rows)) > 0
 
 
 def _has_section_of(config: Config, records: RecordSet) -> bool:

@@ -51,13 +51,17 @@ def struck_css(records: RecordSet) -> str:
 
 def current_variants(column: Column, struck: str) -> Iterator[Column]:
     """The column without what is struck out, and reading the later of two prices."""
-    fallback = column.fallback and structs.replace(column.fallback, without=struck)
-    column = structs.replace(column, without=struck, fallback=fallback)
+    fallback = column.fallback and structs.replace(column.fallback, without=_either(column.fallback.without, struck))
+    column = structs.replace(column, without=_either(column.without, struck), fallback=fallback)
     yield column
     if re.fullmatch(r"[\w.-]+", selector := column.selector or ""):
         yield structs.replace(column, selector=f"{selector}:not(:has(~ {selector}))")
     if column.pattern is None:
         yield structs.replace(column, pattern=_LAST_AMOUNT)
+
+
+def _either(css: str | None, more: str) -> str:
+    return ", ".join(dict.fromkeys(", ".join(filter(None, (css, more))).split(", ")))
 
 
 def _read(column: Column, records: RecordSet) -> Iterator[Source]:

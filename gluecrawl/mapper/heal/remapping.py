@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Column
@@ -11,7 +11,8 @@ from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.columns import choose_fields
 from gluecrawl.mapper.choosing.evidence import ACCEPTED, SURE
-from gluecrawl.mapper.choosing.lists import best_of
+from gluecrawl.mapper.choosing.list_features import Glance
+from gluecrawl.mapper.choosing.lists import best_of, look_into
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.heal.evidence import MUCH_ALIKE, Evidence
 from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known
@@ -37,12 +38,10 @@ class Remapping:
         self.proposals = self.mapper.proposals(pages)
         self._choices: dict[RecordSet, Choice] = {}
 
-    @cached_property
-    def lists(self) -> list[RecordSet]:
-        """Those that the mapper has looked into, its choice first."""
-        choices = self.mapper.listings(self.pages)
+    def ranked(self, glances: list[Glance]) -> list[RecordSet]:
+        """Those of these lists that the mapper finds worth a look, its choice first."""
+        choices = look_into(glances, self.mapper.goal, self._choice, self.mapper.rankers) if glances else []
         best = best_of(choices, self.mapper.rankers)
-        self._choices |= {choice.records: choice for choice in choices}
         return [choice.records for choice in sorted(choices, key=lambda choice: (choice is not best, -choice.worth))]
 
     def columns_in(self, records: RecordSet) -> dict[str, Column]:
