@@ -1,5 +1,6 @@
 """What a crawl makes of refreshes, twins, text pages, feeds and Word files."""
 
+import gzip
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -31,8 +32,15 @@ def test_twins_with_one_canonical_address_are_one_page(cli, site):
             "<title>", '<link rel=canonical href="/mug"><title>'
         )
 
-    site.pages = {"/": links("/mug", "/sale/mug", "/new/mug"), "/mug": mug("A mug"), "/sale/mug": mug("A mug")}
+    site.pages = {
+        "/": links("/mug", "/sale/mug", "/new/mug", "/print"),
+        "/mug": mug("A mug"),
+        "/sale/mug": mug("A mug"),
+    }
     site.pages["/new/mug"] = mug("Another mug, on a page that names the wrong address")
+    site.pages["/print"] = Reply(
+        html('<a href="#care">Care</a><p>A mug</p>'), headers={"Link": "</mug>; rel=canonical"}
+    )
     assert list(crawl(cli, site)) == ["/", "/mug", "/new/mug"]
 
 
@@ -59,6 +67,24 @@ def test_a_feed_and_a_sitemap_of_40_megabytes(cli, site):
         site.url("/feed"),
         site.url("/a"),
     ]
+
+
+def test_a_crawl_starts_from_any_kind_of_sitemap(cli, site):
+    def listing(path, padding=""):
+        return f"<urlset>{padding}<url><loc>{site.url(path)}</loc></url></urlset>"
+
+    index = f"<sitemapindex><sitemap><loc>{site.url('/a.xml.gz')}</loc></sitemap></sitemapindex>"
+    site.pages = {
+        "/index": Reply(index, content_type="application/xml"),
+        "/a.xml.gz": Reply(gzip.compress(listing("/a").encode()), content_type="application/gzip"),
+        "/b.xml.gz": Reply(gzip.compress(listing("/b").encode()), content_type="application/gzip"),
+        "/large.xml": Reply(listing("/c", ("<!--" + "x" * 10**6 + "-->") * 34), content_type="text/xml"),
+        "*": html("<p>Ash</p>"),
+    }
+    (cli.folder / "urls.txt").write_text("\n".join(map(site.url, ("/index", "/b.xml.gz", "/large.xml"))))
+    cli("crawl", "--from", "urls.txt", "--max-depth", "1", "--content", "urls", "-o", "pages.jsonl")
+    pages = cli.rows("pages.jsonl")
+    assert {page["url"] for page in pages if page["depth"]} == set(map(site.url, ("/a", "/b", "/c")))
 
 
 def test_a_word_file_gives_its_text(cli, site):

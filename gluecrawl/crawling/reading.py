@@ -18,13 +18,14 @@ from gluecrawl.jobs.options import Options
 from gluecrawl.pages.documents import PDF, WORD, pdf_text, text_links, word_html
 from gluecrawl.pages.page import Page, kept_headers
 from gluecrawl.pages.sitemap import read_sitemap
-from gluecrawl.pages.urls import absolute_url
+from gluecrawl.pages.urls import absolute_url, split
 from gluecrawl.pages.walls import LOGIN_WALL, Wall, is_login_address
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
 
 METADATA = ("title", "description", "language")
+TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 TEXTUAL = re.compile(r"text/|application/(.*\+)?(json|xml|javascript|yaml|toml|(x-)?ndjson|jsonl|csv)$")
 LINK_QUERY = re.compile(r"\?[^)\s]*\)")
 IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)\s]*")
@@ -114,9 +115,17 @@ class PageReader:
             return None
         if TEXTUAL.match(outcome.content_type):
             _, content = html_to_unicode(headers.get("content-type"), body)
-            links = _links_of_document(request, outcome, content)
+            links = text_links(content, outcome.url) if outcome.content_type in TEXT_TYPES else []
+        is_index = request.start and split(outcome.url)[1].endswith(".xml.gz")
+        if request.start and outcome.content_type.endswith("xml"):  # a feed or a sitemap
+            with suppress(ValueError):
+                sitemap = read_sitemap(body)
+                links = list(filter(None, (absolute_url(url, outcome.url) for url in sitemap.pages)))
+                is_index = bool(sitemap.sitemaps)
         record = page_record(self.options, request, outcome, content, links=links)
-        outcome.reading = Reading(record=record, links=links, digest=digest(content) if content else "")
+        outcome.reading = Reading(
+            record=record, links=links, digest=digest(content) if content else "", is_index=is_index
+        )
         return None
 
     def _read_listing(self, request: Request, outcome: Outcome, page: Page) -> None:
@@ -171,15 +180,6 @@ class PageReader:
                 self.config.needs_browser or page.needs_browser
             )
         return None
-
-
-def _links_of_document(request: Request, outcome: Outcome, text: str) -> list[str]:
-    if outcome.content_type in ("text/plain", "text/markdown", "text/x-markdown"):
-        return text_links(text, outcome.url)
-    if request.start and outcome.content_type.endswith("xml"):  # a feed or a sitemap
-        with suppress(ValueError):
-            return list(filter(None, (absolute_url(url, outcome.url) for url in read_sitemap(text.encode()).pages)))
-    return []
 
 
 def page_record(

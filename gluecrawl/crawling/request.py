@@ -73,6 +73,7 @@ class Reading(Struct, omit_defaults=True):
     record: bytes = b""  # a crawled page as JSON. It is large, so it stays in UTF-8 all the way to the database
     links: list[str] = []
     digest: str = ""  # equal for pages with the same content
+    is_index: bool = False  # of a crawl's start page: a sitemap whose pages take more than this reading to find
     canonical: str | None = None  # of a crawled page: the address that it gives as its own
     detail_urls: list[str | None] = []
     names: list[str] = []  # of the rows, if they have detail pages

@@ -17,6 +17,7 @@ from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.reading import page_of
 from gluecrawl.crawling.request import Answered, Outcome, Reading, Request
 from gluecrawl.pages.fetch import Fetch
+from gluecrawl.pages.sitemap import MAX_BYTES as SITEMAP_BYTES
 from gluecrawl.pages.urls import home_of
 from gluecrawl.store import readings
 
@@ -142,8 +143,9 @@ class Scheduler:
         if not request.start and self.plan.has_given(request.key):
             return Outcome(request.url, skipped="")
         outcome = self._from_sample(request) or await self._fetch(request, retry)
-        if request.start and self.plan.options.sitemap and outcome.reading and not outcome.skipped:
-            await self._add_sitemaps(request, outcome, outcome.reading)
+        reading = outcome.reading
+        if request.start and reading and (self.plan.options.sitemap or reading.is_index) and not outcome.skipped:
+            await self._add_sitemaps(request, outcome, reading)
         if not self._shortcuts:  # a middleware may have changed the page, so no later run may take it for the site's
             outcome.etag = outcome.modified = None
         return outcome
@@ -163,6 +165,8 @@ class Scheduler:
         allows = partial(self.plan.may_land, request)
         if request.role == "listing":
             request = replace(request, room=self.plan.room)
+        elif request.start and request.url.partition("?")[0].endswith(".xml"):
+            request = replace(request, max_bytes=SITEMAP_BYTES)
         earlier = self._earlier
         if earlier and (validators := readings.validators(self.plan.db, earlier, request.key)):
             etag, modified = validators
@@ -181,7 +185,7 @@ class Scheduler:
         """A sitemap's addresses count as links on the start page."""
         from gluecrawl.crawling.sitemaps import sitemap_urls
 
-        if self._sitemapped.setdefault(home_of(outcome.url), request) is request:
+        if reading.is_index or self._sitemapped.setdefault(home_of(outcome.url), request) is request:
             reading.links = reading.links + await sitemap_urls(self.fetcher, outcome, self.plan.progress)
             outcome.etag = outcome.modified = None  # these links must not be kept as the page's own
 

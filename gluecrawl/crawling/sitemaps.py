@@ -13,10 +13,15 @@ MAX_URLS = 1_000_000
 
 
 async def sitemap_urls(fetcher: Fetcher, start: Outcome, progress: Progress) -> list[str]:
-    """The pages that the sitemaps of the start page's host list. Those that cannot be read go into `progress`."""
+    """The pages that the sitemaps of the start page's host list, or the start page itself if it is one.
+
+    Those that cannot be read go into `progress`.
+    """
     home = home_of(start.url)
     rules = await fetcher.robots(Request(start.url, role="file", trusted=start.private))
     named = [] if isinstance(rules, Outcome) else _addresses(home, list(rules.sitemaps))
+    if start.reading and start.reading.is_index:
+        named = [start.url]
     queue = deque((url, start.private) for url in named or [f"{home}/sitemap.xml"])
     seen: set[str] = set()
     pages: list[str] = []

@@ -29,7 +29,7 @@ from gluecrawl.downloads import network
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.connector import PeerResponse, new_connector
 from gluecrawl.downloads.failures import DownloadFailure, too_large
-from gluecrawl.downloads.quirks import VerbatimRequest, decoded, encodings_left
+from gluecrawl.downloads.quirks import VerbatimRequest, decoded, encodings_of
 from gluecrawl.pages.documents import PDF, WORD
 from gluecrawl.pages.urls import home_of, hostname_of, split
 
@@ -156,7 +156,7 @@ class HttpHandler(BaseDownloadHandler):
         whole, most = meta["whole"], meta.get("download_maxsize", self._max_bytes) or NO_LIMIT
         most, encodings = (
             max(most, meta.get("max_bytes", 0)),
-            encodings_left(answer.headers.get("Content-Encoding", "")),
+            encodings_of(answer.headers.get("Content-Encoding", "")),
         )
         content_type = answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         if not whole and content_type in UNTYPED and not encodings:
@@ -169,7 +169,7 @@ class HttpHandler(BaseDownloadHandler):
             raise too_large(most)
         chunks: list[bytes] = []
         size = 0
-        while chunk := body or await answer.content.readany():  # decompressed, a bounded piece at a time
+        while chunk := body or await answer.content.readany():
             chunks.append(chunk)
             body, size = b"", size + len(chunk)
             if size > most:
@@ -203,6 +203,7 @@ class HttpHandler(BaseDownloadHandler):
                 connector=new_connector(guarded),
                 cookie_jar=jar if self._keeps_cookies else aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
+                auto_decompress=False,
                 request_class=VerbatimRequest,
                 response_class=PeerResponse,
                 max_line_size=65536,

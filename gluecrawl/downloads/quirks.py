@@ -23,7 +23,9 @@ _CONTROLS = rb"\x00-\x08\x0a-\x1f\x7f"
 _HEAD_END = re.compile(rb"\n\r?\n")
 _CLEAN_HEAD = re.compile(rb"HTTP/1\.[01] \d{3}[^\n]*\n(?:%b:[^%b]*+\r\n)*+\r\n" % (_NAME, _CONTROLS))
 _FRAMING = re.compile(rb"\n(?:content-length|(content-encoding)|transfer-encoding):( *(?:\d+|chunked)\r)?")
-_UNDONE_BY_AIOHTTP = ("gzip", "deflate", "br", "zstd")
+_ENCODINGS = ("gzip", "deflate", "br", "zstd")
+_PART_STARTS = {"gzip": b"\x1f\x8b", "zstd": b"\x28\xb5\x2f\xfd"}
+_MOST_PARTS = 1000  # each takes a copy of the rest
 _NO_ENCODING = ("", "identity", "none", "binary", "8bit", "7bit", "text")
 
 
@@ -84,9 +86,9 @@ def tidy_head(head: bytes) -> bytes:
     return b"\r\n".join([*kept, b"", b""])
 
 
-def encodings_left(header: str) -> list[str]:
-    """Those of a Content-Encoding that aiohttp does not undo, the outermost first. A charset there means none."""
-    if not header or header.lower() in _UNDONE_BY_AIOHTTP:
+def encodings_of(header: str) -> list[str]:
+    """Those of a Content-Encoding, the outermost first. A charset there means none."""
+    if not header:
         return []
     names = (name.strip().lower().removeprefix("x-") for name in reversed(header.split(",")))
     return [name for name in names if name not in _NO_ENCODING and not _is_charset(name)]
@@ -100,7 +102,7 @@ def _is_charset(name: str) -> bool:
 
 
 def decoded(body: bytes, encodings: list[str], max_bytes: int) -> bytes:
-    if unknown := [name for name in encodings if name not in _UNDONE_BY_AIOHTTP] or encodings[5:]:
+    if unknown := [name for name in encodings if name not in _ENCODINGS] or encodings[5:]:
         raise DownloadFailure(f"it is encoded as {unknown[0][:40]!r}, which cannot be undone")
     for name in encodings if body else ():
         try:
@@ -119,5 +121,11 @@ def _unpacked(data: bytes, encoding: str, most: int) -> tuple[bytes, bool]:
         decompressor = brotli.Decompressor()
         return decompressor.process(data, output_buffer_limit=most), decompressor.is_finished()
     is_bare = encoding == "deflate" and data[0] & 0x0F != 8  # without the zlib header that it should have
-    stream = zstd.ZstdDecompressor() if encoding == "zstd" else zlib.decompressobj(-15 if is_bare else 47)
-    return stream.decompress(data, most), stream.eof
+    body, start = bytearray(), _PART_STARTS.get(encoding)
+    for _ in range(_MOST_PARTS):
+        stream = zstd.ZstdDecompressor() if encoding == "zstd" else zlib.decompressobj(-15 if is_bare else 47)
+        body += stream.decompress(data, most - len(body))
+        # Another part may follow. Anything else, such as a script's stray newline, is passed over as browsers do.
+        if len(body) >= most or not (stream.eof and start and (data := stream.unused_data).startswith(start)):
+            return bytes(body), stream.eof
+    return bytes(body), False

@@ -22,7 +22,7 @@ _PIECE = re.compile(r"\s*+<(?:div|li|tr|tbody|article|section|a|ul|ol|figure)[\s
 _TABLE_ROWS = re.compile(r"\s*+<(?:tr|tbody)[\s>]")
 _REFRESH = re.compile(r"""\s*+(\d{1,9})[\d.]*+[\s;,]++(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 _LINK_HEADER = re.compile(r"<([^<>]*)>([^<]*)")
-_REL_NEXT = re.compile(r""";\s*rel\s*=\s*(?:"[^"]*?(?<![\w-]))?next(?![\w-])""", re.I)
+_REL = r"""(?i);\s*rel\s*=\s*(?:"[^"]*?(?<![\w-]))?%s(?![\w-])"""
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
 
@@ -120,7 +120,7 @@ class Page:
     @cached_property
     def canonical_url(self) -> str | None:
         link = self.document.select_one('head > link[rel~="canonical" i][href]')
-        url = link and self.resolve(link.attr("href") or "")
+        url = self.resolve(link.attr("href") or "") if link else self._in_link_header("canonical")
         return without_fragment(url) if url else None
 
     @cached_property
@@ -138,8 +138,11 @@ class Page:
     @property
     def next_in_header(self) -> str | None:
         """The next page by the answer's Link header."""
+        return self._in_link_header("next")
+
+    def _in_link_header(self, relation: str) -> str | None:
         links = _LINK_HEADER.findall(self.headers.get("link", ""))
-        return next((absolute_url(url, self.url) for url, rest in links if _REL_NEXT.search(rest)), None)
+        return next((absolute_url(url, self.url) for url, rest in links if re.search(_REL % relation, rest)), None)
 
     @cached_property
     def title(self) -> str | None:

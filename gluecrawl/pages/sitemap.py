@@ -3,7 +3,7 @@
 import zlib
 from typing import NamedTuple
 
-from gluecrawl.pages.xml import parse_xml
+from gluecrawl.pages.xml import based, parse_xml
 
 MAX_BYTES = 50 * 1024 * 1024
 
@@ -24,7 +24,7 @@ def read_sitemap(body: bytes) -> Sitemap:
     if root is not None and root.tag.endswith(("rss", "RDF", "feed")):
         links = (link for record in root.iter("{*}item", "{*}entry") for link in record.iterfind("{*}link"))
         own = (link for link in links if link.get("rel", "alternate") == "alternate")
-        return Sitemap([link.get("href") or link.text or "" for link in own], [])
+        return Sitemap([based(link, link.get("href") or link.text or "") for link in own], [])
     if root is None or not root.tag.endswith(("urlset", "sitemapindex")):
         raise ValueError("it is not a sitemap")
     pages, sitemaps = ([loc.text or "" for loc in root.iterfind(f"{{*}}{tag}/{{*}}loc")] for tag in ("url", "sitemap"))

@@ -1,8 +1,10 @@
 """Feeds and other XML as pages. Each element becomes HTML with its name as class, so that it maps like any page."""
 
 import re
+from contextlib import suppress
 from html import escape, unescape
 from typing import TYPE_CHECKING
+from urllib.parse import urljoin
 
 import turbohtml
 
@@ -12,6 +14,7 @@ from gluecrawl.pages.text import inline_text
 if TYPE_CHECKING:
     from lxml.etree import _Element as XmlElement
 
+FEED_ENTRIES = ("div.channel > div.item", "div.RDF > div.item", "div.feed > div.entry")  # as `xml_as_html` writes them
 _ROOT = re.compile(
     r"\ufeff?\s*+(?P<declared><\?xml\s)?(?:(?<=xml\s)[^>]*>)?(?:\s+|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*+"
     r"<(?P<name>[\w:.-]+)",
@@ -67,6 +70,13 @@ def xml_as_html(text: str) -> str:
     return f'<html lang="{escape(language)}"><title>{escape(title)}</title><body><main>{_as_html(root)}</main>{pager}'
 
 
+def based(element: "XmlElement", address: str) -> str:
+    """An address under the xml:base attributes around its element. It may still be relative to the document."""
+    with suppress(ValueError):
+        return urljoin(element.base or "", address.strip())
+    return address
+
+
 def _name(qualified: str) -> str:
     return qualified.rpartition("}")[2].rpartition(":")[2]
 
@@ -88,6 +98,8 @@ def _as_html(element: "XmlElement") -> str:
     if not text and not main and len(attributes) > 1:  # a record that is all attributes
         return f'<div class="{escape(name)}">{"".join(_value(key, value) for key, value in attributes.items())}</div>'
     value = text or attributes.pop(main or next(iter(attributes), ""), "")
+    if name == "link" and value:
+        value = based(element, value)
     kind = element.get("type") or element.get("medium") or name
     label = f"{element.prefix}-{name}" if element.prefix in ("media", "itunes", "atom") else name
     return _value(label, value, kind) + "".join(_value(f"{name}-{key}", value) for key, value in attributes.items())

@@ -161,6 +161,20 @@ def test_feed(write):
     assert Page(URL, write(FIRST)).is_closed and not Page(URL, write(FIRST)[:-200]).is_closed
 
 
+@pytest.mark.parametrize("write", [rss, atom])
+def test_a_feed_that_has_one_entry_today(write):
+    config = map_pages([Page(URL, write(FIRST[:1]))], columns="title,link:url")
+    assert config.rows(Page(URL, write(FIRST))) == [{"title": good["name"], "link": link(good)} for good in FIRST]
+    assert not config.doubts
+
+
+def test_a_feeds_links_go_by_its_base():
+    entry = "<entry xml:base='{0}/'><title>Firing, part {0}</title><link href='p'/></entry>"
+    page = Page(URL, f"<feed xml:base='/blog/'>{''.join(map(entry.format, range(4)))}</feed>")
+    links = [row["link"] for row in map_pages([page], columns="title,link:url").rows(page)]
+    assert links == [f"http://shop.test/blog/{n}/p" for n in range(4)]
+
+
 def test_a_feed_names_its_next_page():
     page = Page(URL, atom(FIRST))
     assert map_pages([page], columns="title").read_listing(page).next.url == f"{URL}?page=2"

@@ -10,6 +10,7 @@ from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import squeezed
 from gluecrawl.mapper.records.json_records import JSON_LD
 from gluecrawl.pages.page import Page
+from gluecrawl.pages.xml import FEED_ENTRIES
 
 CLEAR_QUALITY = 0.4
 FAIR_QUALITY = 0.2
@@ -24,6 +25,8 @@ def is_plainly_a_list(listing: Choice, goal: Goal) -> bool:
     records = listing.records
     if records.data is not None and records.data.script is None:
         return records.selector in ("[]", "[*]") or (records.count > 1 and listing.has_most_columns)
+    if records.selector in FEED_ENTRIES and records.pages[0].is_xml:
+        return True
     if goal.wants_related and listing.has_most_columns:
         return True
     # "The reviews" on a product's page are its list. "The products" there may only be the related ones.

@@ -20,6 +20,7 @@ from gluecrawl.mapper.records.sections import sections_of
 from gluecrawl.mapper.records.selectors import BY_POSITION, excluding, row_selectors, selector_of
 from gluecrawl.mapper.records.strays import find_strays, lead_selector
 from gluecrawl.mapper.records.tables import fold, turning
+from gluecrawl.pages.xml import FEED_ENTRIES
 
 SEEDS = 30
 BOXES = 6  # of one kind, that are each tried alone
@@ -55,6 +56,8 @@ ByRows = dict[tuple[bool, tuple[Element, ...]], Group]  # by whether they start 
 
 def propose_groups(outline: Outline, keep_adverts: bool, others: Sequence[Outline] = ()) -> list[Group]:
     """The likeliest first. Of the selectors for one group, those that work on the other pages are preferred."""
+    if entries := list(_of_feed(outline)):
+        return entries
     found: ByRows = {}
     for group in _repeated(outline, keep_adverts):
         group.cost += 20 * sum(other.page.document.select_one(group.selector) is None for other in others)
@@ -182,6 +185,15 @@ def _parted(outlines: list[Outline], groups: list[Group], known: ByRows) -> list
             part.traits |= {"section": 1.0, "of_wider": len(rows) / len(every)}
             parts[heading, len(rows)] = part.judge(outline)
     return [part for part in parts.values() if part.quality]
+
+
+def _of_feed(outline: Outline) -> Iterator[Group]:
+    """A feed's entries are its records, even on a day when it has only one."""
+    for selector in FEED_ENTRIES if outline.page.is_xml else ():
+        if len(rows := outline.select(selector)) == 1:
+            group = Group(selector, rows, 0.0).judge(outline)
+            group.quality = 1.0
+            yield group
 
 
 def _of_columns(outline: Outline) -> Iterator[Group]:
