@@ -1,5 +1,7 @@
 """Changes that leave most rows right. Each must end in the rows from before, or in a refusal: never in between."""
 
+import json
+
 import pytest
 
 from gluecrawl import MappingError, Page
@@ -92,6 +94,28 @@ def test_an_optional_column_of_rows_without_a_wrapper_is_watched():
 def test_rows_that_lose_their_only_cell_are_noticed():
     after = listing(item(), odd=item().replace('"name"', '"title"'))
     assert_never_wrong(config_of(price=None), listing(item()), after)
+
+
+def test_a_row_whose_only_cell_is_built_otherwise_is_not_lost():
+    member = '<li class="item"><h3 class="name"><a href="/by/{n}">{name}</a></h3><p class="price">£{price:.2f}</p></li>'
+    before = listing(member, odd='<li class="item"><h3 class="name">{name}</h3></li>', every=12)
+    assert_heals(config_of(), before, before.replace('"name"', '"who"'))
+
+
+def test_new_rows_are_not_taken_from_embedded_data_that_is_out_of_date():
+    stale = [{"name": name_of(n), "price": f"£{n}.00"} for n in KNOWN]
+    unbroken = listing(item(), NEW) + f'<script type="application/json">{json.dumps(stale)}</script>'
+    assert_heals(config_of(), listing(item()), unbroken.replace('class="', 'class="new-'), unbroken)
+
+
+def test_rows_without_a_key_are_known_by_their_order():
+    def thread(odd):
+        post = '<li class="item"><h3 class="name">{}</h3><p class="{}">{}</p></li>'
+        ranks = ("Guest", "Member", "Moderator", "Member")
+        posts = (post.format(name_of(n % 4), odd if n % 3 == 0 else "rank", ranks[n % 4]) for n in range(16))
+        return f'<h1>Kettles</h1><ul class="goods">{"".join(posts)}</ul>'
+
+    assert_heals(config_of(price=None, rank="p.rank"), thread("rank"), thread("title"))
 
 
 def test_a_renamed_link_does_not_give_way_to_the_next_of_its_class():

@@ -13,7 +13,7 @@ from gluecrawl.health.markup import goes_by_place
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.heal.known import Known, comparable
 from gluecrawl.mapper.heal.prices import is_current_amount, precedes_lower_price, reads_struck
-from gluecrawl.mapper.heal.readings import Reading, new_readings, old_readings, read, with_fallback
+from gluecrawl.mapper.heal.readings import Reading, attribute_of, new_readings, old_readings, read, with_fallback
 from gluecrawl.mapper.tallies import mean
 
 AGREES = 0.7  # the share of known rows in which a reading must give the known value to prove itself
@@ -90,6 +90,10 @@ class Evidence:
         if most < (NAMES_AGREE if are_names(self.known.values(column)) else AGREES):
             return None
         best = [reading for reading in agreeing if self._agreement(column, reading) == most]
+        # A tooltip or a caption that gives most of the values is a near copy, and no sign that the others changed.
+        best = [r for r in best if most == 1 or not self.recognised or attribute_of(r.column) == attribute_of(column)]
+        if not best:
+            return Fitting()
         best = [reading for reading in best if not self._is_outbid(column, reading)]
         return Fitting(best, is_settled=bool(best), is_outbid=not best)
 
@@ -101,9 +105,11 @@ class Evidence:
         shared, distances = shapes.shared_words(before), {}
         for reading in readings:
             gap = abs(len(reading.filled) / len(reading.cells) - column.fill)
-            if reading.filled and gap < 0.5 and (likeness := self.likeness(column, reading)) >= least:
+            size = min(len(before), len(reading.filled))
+            repeats = abs(shapes.variety(before[:size]) - shapes.variety(reading.filled[:size]))
+            if reading.filled and max(gap, repeats) < 0.5 and (likeness := self.likeness(column, reading)) >= least:
                 unworded = mean(not shared <= shapes.words(cell) for cell in reading.filled)
-                distances[reading] = 1 - likeness + gap + unworded / 2 - self._agreement(column, reading)
+                distances[reading] = gap + (unworded + repeats) / 2 - likeness - self._agreement(column, reading)
         alike = [reading for reading in self._current(column, distances) if not self._is_outbid(column, reading)]
         alike.sort(key=distances.__getitem__)
         return [reading for reading in alike if distances[reading] <= distances[alike[0]] + _NEARLY_AS_ALIKE]
@@ -119,12 +125,14 @@ class Evidence:
         return [reading for reading in readings if not (is_price and reads_struck(reading.column, self.records))]
 
     def _is_outbid(self, column: Column, reading: Reading) -> bool:
-        return is_current_amount(column, self.known) and precedes_lower_price(reading.column, self.records)
+        return is_current_amount(column, self.known) and precedes_lower_price(reading.column, self.records, self.rows)
 
     def _could_follow(self, column: Column, reading: Reading) -> bool:
         """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
         if not self.recognised:
             return True
+        if attribute_of(reading.column) != attribute_of(column):
+            return False
         if reading.field.trait("several") > 0.5 and column.type != "array" and not column.join:
             return False
         number, near = converter("number"), []
@@ -146,7 +154,8 @@ class Evidence:
         pairs = [(row.get(column.name), cell) for row, cell in zip(self.rows, reading.cells, strict=True) if row]
         if not pairs and column.type == "text" and column.join is None and _are_categories(before):
             # New rows still take a few-valued column's values from the same few.
-            return shapes.overlap(reading.filled, before) if len(set(reading.filled)) > 2 else 0.0
+            fullness = min(1.0, 1 + len(reading.filled) / len(reading.cells) - column.fill)
+            return fullness * shapes.overlap(reading.filled, before) if len(set(reading.filled)) > 2 else 0.0
         return mean(comparable(old) == comparable(new) for old, new in pairs if old is not None or new is not None)
 
 

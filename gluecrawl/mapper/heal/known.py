@@ -9,6 +9,7 @@ from typing import Any
 
 from gluecrawl.columns import Row, Wanted, WantedColumn
 from gluecrawl.extract.config import Column
+from gluecrawl.health import shapes
 from gluecrawl.health.usual import typed_values
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.tallies import spread
@@ -32,15 +33,16 @@ def comparable(cell: Any) -> Any:
 
 class Known:
     def __init__(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
-        self.rows = rows
+        self.rows, self._columns = rows, [column for column in columns if column.source == "listing"]
         # A short text such as an author or an age recurs in other rows, so only the longest of each type is a key.
         telling = [(c, keys) for c in columns if c.type in ("text", "url") and (keys := self._unique(c.name))]
         telling.sort(key=lambda pair: -len(pair[1]) * min(median(map(len, pair[1])), 30))
         addresses = [pair for pair in telling if next(iter(pair[1])).startswith("http")]
         texts = [pair for pair in telling if pair not in addresses]
         self.keys = {column.name: keys for column, keys in addresses[:1] + texts[:1]}
-        self._key_columns = [column for column in columns if column.name in self.keys and column.selector]
         self._values = {column.name: self._first_values(column) for column in columns}
+        # Figures, such as ranks, are in the same order whatever the rows are.
+        self._varied = [c for c in columns if c.type in ("text", "url") and not shapes.are_figures(self.values(c))]
         self._long_keys = {c.name: {key: at for key, at in keys.items() if len(key) > 11} for c, keys in telling}
 
     def _unique(self, name: str) -> dict[str, int]:
@@ -83,20 +85,30 @@ class Known:
         """The known row that each sample record is, by the selector and column that find the most of them again."""
         size = sum(len(sample.records) for sample in records.samples)
         best: Places = [None] * size
+        order = {id(record): at for at, record in enumerate(records.rows[: len(self.rows)])}
+        in_order = [order.get(id(record)) for sample in records.samples for record in sample.records]
         for values in self._readings(records):
             cells = list(map(comparable, values))
-            best = max([best, *([keys.get(cell) for cell in cells] for keys in self.keys.values())], key=_count)
+            by_key = ([keys.get(cell) for cell in cells] for keys in self.keys.values())
+            best = max([best, *by_key, *([in_order] if self._are_in_order(cells, in_order) else ())], key=_count)
             if _count(best) >= 0.9 * min(size, len(self.rows)):
                 break
         is_chance = _count(best) < min(2, size, len(self.rows))  # one match among many
         return [None if place is None or is_chance else self.rows[place] for place in best]
 
+    def _are_in_order(self, cells: list[Any], places: Places) -> bool:
+        """Rows that no value tells apart, such as a thread's posts, are known by a whole column being as it was."""
+        pairs = [(cell, self.rows[place]) for cell, place in zip(cells, places, strict=True) if place is not None]
+        return len({cell for cell, _ in pairs}) > 3 and any(
+            all(cell == comparable(row.get(column.name)) for cell, row in pairs) for column in self._varied
+        )
+
     def _readings(self, records: RecordSet) -> Iterator[list[Any]]:
         """The old selectors come first, since fields are slow to find."""
-        for column in self._key_columns:
+        for column in (c for c in self._columns if c.selector and (c.name in self.keys or c in self._varied)):
             with suppress(ValueError):  # CSS where the records are now JSON, or the other way round
                 yield records.read(column)
-        yield from (field.values for field in (records.fields if self.keys else ()))
+        yield from (field.values for field in (records.fields if self.rows else ()))
 
     def find(self, row: Row) -> Row | None:
         """The known row that this one is. Any long value will tell, as the key may be the very cell that is misread."""

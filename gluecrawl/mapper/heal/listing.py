@@ -10,12 +10,12 @@ from gluecrawl.extract.config import Column, Config
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.heal.cell_checks import check_cells
 from gluecrawl.mapper.heal.evidence import Evidence
-from gluecrawl.mapper.heal.known import USUALLY_FILLED, Known
+from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known
 from gluecrawl.mapper.heal.list_checks import leads, require_no_rival, require_same_list
-from gluecrawl.mapper.heal.lists import candidates
+from gluecrawl.mapper.heal.lists import AS_BEFORE, candidates
 from gluecrawl.mapper.heal.readings import read, with_columns
 from gluecrawl.mapper.heal.remapping import Remapping, unfound
-from gluecrawl.mapper.heal.row_checks import check_rows, records_on, without_extras
+from gluecrawl.mapper.heal.row_checks import check_rows, emptied_rows, records_on, without_extras
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.propose import propose_for
 from gluecrawl.pages.page import Page
@@ -64,7 +64,7 @@ def _listed(config: Config) -> list[Column]:
 
 
 def _is_own(records: RecordSet) -> bool:
-    return records.single or bool(records.traits.get("as before"))
+    return records.single or AS_BEFORE in records.traits
 
 
 def _evidence(config: Config, known: Known, suspects: Collection[str], records: RecordSet) -> Evidence:
@@ -94,6 +94,8 @@ def _check_replay(old: Config, healed: Config, known: Known, pages: Sequence[Pag
     # A column's new selector can make a row of a record that had no cell before.
     new_rows = not is_own or len(healed.rows(pages[0])) != len(old.rows(pages[0]))
     healed.row_selector += without_extras(healed, [r for page in pages for r in records_on(page, healed, known)])
+    if any(emptied_rows(healed, page, known) for page in pages):
+        raise MappingError(f"Some rows that the page still shows would have no cell. {ADVICE}")
     if new_rows:
         check_rows(old, healed, records_on(pages[0], healed, known), known)
     records = [record for page in pages for record in records_on(page, healed, known)]

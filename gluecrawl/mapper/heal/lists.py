@@ -9,58 +9,83 @@ from gluecrawl.extract.sections import heading_key
 from gluecrawl.health.emptiness import follows_denial
 from gluecrawl.health.strays import strays
 from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.mapper.choosing.list_features import Glance
 from gluecrawl.mapper.heal.evidence import Evidence
+from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.list_checks import LESSER, are_apart
 from gluecrawl.mapper.heal.places import renamed, widened
 from gluecrawl.mapper.heal.remapping import Remapping
+from gluecrawl.mapper.heal.row_checks import emptied_rows
 from gluecrawl.mapper.propose import propose_for, propose_single
 
+AS_BEFORE = "as before"  # a trait: the row selector still finds these records, and misses none
 _NEARLY_ALL = 0.9
 
 
 def candidates(config: Config, remapping: Remapping) -> Iterator[RecordSet]:
-    page, outlines, known = remapping.pages[0], remapping.proposals.outlines, remapping.known
     if config.row_selector in (WHOLE_PAGE, "@"):
-        yield propose_single(outlines[:1])
+        yield propose_single(remapping.proposals.outlines[:1])
         return
-
-    def found_by(selector: str | None) -> RecordSet | None:
-        moved = structs.replace(config, row_selector=selector or "")
-        return propose_for(moved, *outlines, sampled=True) if selector and moved.row_records(page) else None
-
-    is_same_kind = config.data is not None or page.json is None
-    rows = config.row_records(page) if is_same_kind else []
-    is_intact = bool(rows) and not (config.data is None and (strays(config, rows) or follows_denial(rows[0])))
-    if is_intact and (old := found_by(config.row_selector)):
-        old.traits["as before"] = 1.0
-    else:
-        old = found_by(widened(config, rows, page) if rows else renamed(config, page) if is_same_kind else None)
-    holds_its_rows = old is not None and _is_mostly_known(remapping.evidence(old))
-    if old and holds_its_rows:
+    old = _old_list(config, remapping)
+    is_in_place = old is not None and _is_mostly_known(remapping.evidence(old))
+    if old and is_in_place:
         yield old
     # A job that read a whole list must not shrink to one section of it, and one that read a section keeps to it.
-    allowed = [glance for glance in remapping.proposals.lists if _has_section_of(config, glance.records)]
-    if old and is_intact:  # a shorter list elsewhere, such as a slider, cannot stand in for one that is still there
-        allowed = [glance for glance in allowed if glance.records.count >= old.count]
-    held = {glance: max(map(glance.count_holding, known.first_keys()), default=0) for glance in allowed}
-    most = max(held.values(), default=0)
-    most = most if most >= min(2, len(known.rows)) else 0  # one match is chance
-    if old and not holds_its_rows and (not most or any(held[g] == most and _overlap(g.records, old) for g in held)):
+    lists = [glance for glance in remapping.proposals.lists if _has_section_of(config, glance.records)]
+    if old and AS_BEFORE in old.traits:  # a shorter list, such as a slider, cannot stand in for one that is still there
+        lists = [glance for glance in lists if glance.records.count >= old.count]
+    # Embedded data often holds other rows than the page shows, so the kind that was read comes first.
+    alike = [glance for glance in lists if (glance.records.data is None) == (config.data is None)]
+    holders = _holders(alike, remapping.known)
+    if old and not is_in_place and (not holders or any(_overlap(glance.records, old) for glance in holders)):
+        is_in_place = True
         yield old
-        holds_its_rows = True
-    if old and is_intact and holds_its_rows:
-        allowed = [glance for glance in allowed if _overlap(glance.records, old)]
-    if not most:  # with no known row to go by, only the mapper's first choice will do
-        yield from remapping.ranked(allowed)[:1]
+    if old and is_in_place and AS_BEFORE in old.traits:  # a value may have moved just outside its row
+        near = [glance for glance in alike if glance.records.count <= 2 * old.count and _overlap(glance.records, old)]
+        yield from remapping.ranked(near)[:2]
+        return
+    yield from _chosen(alike, holders, remapping)
+    others = [glance for glance in lists if glance not in alike]
+    yield from _chosen(others, _holders(others, remapping.known), remapping)
+
+
+def _old_list(config: Config, remapping: Remapping) -> RecordSet | None:
+    """What the row selector finds, or would with the names that its rows have now."""
+    page = remapping.pages[0]
+    if config.data is None and page.json is not None:
+        return None
+    rows = config.row_records(page)
+    is_intact = bool(rows) and not (config.data is None and (strays(config, rows) or follows_denial(rows[0])))
+    selector = config.row_selector if is_intact else widened(config, rows, page) if rows else renamed(config, page)
+    moved = structs.replace(config, row_selector=selector or "")
+    if not (selector and moved.row_records(page)):
+        return None
+    if emptied_rows(moved, page, remapping.known):
+        moved.columns = []  # so that records without a cell count too
+    records = propose_for(moved, *remapping.proposals.outlines, sampled=True)
+    records.traits = {AS_BEFORE: 1.0} if is_intact else {}
+    return records
+
+
+def _holders(lists: list[Glance], known: Known) -> list[Glance]:
+    """Those with the most known rows. One match is chance."""
+    keys = known.first_keys()
+    held = {glance: max(map(glance.count_holding, keys), default=0) for glance in lists}
+    least = max(_NEARLY_ALL * max(held.values(), default=0), min(2, len(known.rows)), 1)
+    return [glance for glance in lists if held[glance] >= least]
+
+
+def _chosen(lists: list[Glance], holders: list[Glance], remapping: Remapping) -> Iterator[RecordSet]:
+    if not holders:  # with no known row to go by, only the mapper's first choice will do
+        yield from remapping.ranked(lists)[:1]
         return
     # Parts of records hold the known values too, so one record for each row comes first.
-    holders = [glance for glance in allowed if held[glance] >= _NEARLY_ALL * most]
-    fewest = min((glance.records.count for glance in holders), default=0)
+    fewest = min(glance.records.count for glance in holders)
     yield from remapping.ranked([glance for glance in holders if glance.records.count <= 1.5 * fewest])
     yield from remapping.ranked([glance for glance in holders if glance.records.count > 1.5 * fewest])
-    main = [glance for glance in allowed[:1] if not held[glance]]
-    if main and all(glance.records.quality < LESSER * main[0].records.quality for glance in holders):
-        yield from remapping.ranked(main)  # yesterday's rows are in a side box
+    is_aside = all(glance.records.quality < LESSER * lists[0].records.quality for glance in holders)
+    if is_aside and not _holders(lists[:1], remapping.known):  # yesterday's rows are in a side box
+        yield from remapping.ranked(lists[:1])
 
 
 def _is_mostly_known(evidence: Evidence) -> bool:

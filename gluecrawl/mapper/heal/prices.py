@@ -1,12 +1,13 @@
 """Tells a current price from an old one that was put before it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import structs
 from turbohtml import Element
 
+from gluecrawl.columns import Row
 from gluecrawl.extract.config import Column
 from gluecrawl.extract.values import converter
 from gluecrawl.health import shapes
@@ -64,18 +65,22 @@ def _either(css: str | None, more: str) -> str:
     return ", ".join(dict.fromkeys(", ".join(filter(None, (css, more))).split(", ")))
 
 
-def _read(column: Column, records: RecordSet) -> Iterator[Source]:
-    return (row[0] for sample in records.samples for row in sources(column, sample.reader, sample.records) if row)
+def _read(column: Column, records: RecordSet) -> Iterator[list[Source]]:
+    return (row[:1] for sample in records.samples for row in sources(column, sample.reader, sample.records))
 
 
 def reads_struck(column: Column, records: RecordSet) -> bool:
-    return any(map(struck_parts, _read(column, records)))
+    return any(struck_parts(source) for row in _read(column, records) for source in row)
 
 
-def precedes_lower_price(column: Column, records: RecordSet) -> bool:
-    """Whether in some row a lower price follows the one that is read, in its element or in one like it."""
+def precedes_lower_price(column: Column, records: RecordSet, rows: Sequence[Row | None]) -> bool:
+    """Whether in some row a lower price follows the one that is read, in its element or in one like it.
+
+    `rows` are the known ones. A price that another of their columns held is no news.
+    """
     number = converter("number", column.format)
-    for text, element, _ in _read(column, records):
+    pairs = zip(_read(column, records), rows, strict=True)
+    for (text, element, _), before in ((source, row or {}) for found, row in pairs for source in found):
         after = " ".join(element.text.split()).partition(text)[2]
         twin = next((node for node in element.next_siblings if node.text.strip()), None)
         if isinstance(twin, Element) and element.tag != "td" and _are_alike(element, twin) and not is_struck(twin):
@@ -83,7 +88,9 @@ def precedes_lower_price(column: Column, records: RecordSet) -> bool:
         own, lower = re.search(MONEY, text), re.search(MONEY, after[:40])
         with suppress(ValueError, ZeroDivisionError):
             if lower and _DEEPEST_CUT < number(lower[0]) / number(own[0] if own else text) < 1:
-                return True
+                others = [cell for name, cell in before.items() if name != column.name]
+                if lower[0] not in others and number(lower[0]) not in others:
+                    return True
     return False
 
 

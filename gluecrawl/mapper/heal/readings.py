@@ -1,5 +1,6 @@
 """The ways in which a column could be read from changed records, each with the cells that it gives."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,6 +46,12 @@ class Reading:
 
 def locator_of(column: Locator) -> Locator:
     return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
+
+
+def attribute_of(column: Column) -> str:
+    """The attribute that a text is read from, if any. An address stands in one of many."""
+    found = re.search(r"(?:::attr\(|/@)([\w-]+)\)?$", column.selector or "")
+    return found[1] if found and not column.link else ""
 
 
 def relocated(column: Column, locator: Locator, **changes: Any) -> Column:

@@ -81,14 +81,17 @@ class Remapping:
         pick, others = choice.picks.get(column.name), choice.runners_up[column.name]
         if is_settled:
             return next((by_field[one.field] for one in (pick, *others) if one and one.field in by_field), readings[0])
-        # Where the rows are known and their values are not, the value is likelier gone, so it takes a plain name.
-        if pick and pick.field in by_field and pick.features["points"] >= (SURE if evidence.recognised else ACCEPTED):
+        # Nothing proves it, so the mapper's choice by name and the choice by looks must be one.
+        closest = readings[0]
+        is_alone = all(map(closest.is_same, readings))
+        if pick and (named := by_field.get(pick.field)) and named.is_same(closest):
             rivals = (by_field.get(other.field) for other in others if other.chance > CLOSE * pick.chance)
-            if all(rival is None or rival.is_same(by_field[pick.field]) for rival in rivals):
-                return by_field[pick.field]
-        only = readings[0]
-        is_alone = all(map(only.is_same, readings)) and not (evidence.recognised or only.is_bare_count)
-        return only if is_alone and evidence.likeness(column, only) >= MUCH_ALIKE else None
+            is_plain = pick.features["points"] >= (ACCEPTED if is_alone and not evidence.recognised else SURE)
+            if is_plain and all(rival is None or rival.is_same(named) for rival in rivals):
+                return named
+        # In known rows the value may be gone, with a neighbour left. The judge can tell if the markup has stayed.
+        is_telling = not closest.is_bare_count and (evidence.sound or not evidence.recognised)
+        return closest if is_alone and is_telling and evidence.likeness(column, closest) >= MUCH_ALIKE else None
 
 
 def unfound(column: Column) -> MappingError:

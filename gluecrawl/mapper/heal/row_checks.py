@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from turbohtml import Element
+
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.health.markup import run_tails
@@ -20,6 +22,16 @@ def records_on(page: Page, config: Config, known: Known) -> list[Record]:
         Record(page, node, row, known.find(row), tails[node] if tails else ())
         for node, row in zip(nodes, config.rows(page), strict=True)
     ]
+
+
+def emptied_rows(config: Config, page: Page, known: Known) -> list[Element]:
+    """Records that show a known value but give no cell, and so no row."""
+    if config.data is not None:
+        return []
+    rows = set(config.row_records(page))
+    blanks = [record for record in config.records(page) if record not in rows]
+    texts = {cell for row in known.rows for cell in row.values() if isinstance(cell, str)} if blanks else set()
+    return [record for record in blanks if any(len(text) > 3 and text in texts for text in record.stripped_strings)]
 
 
 def without_extras(config: Config, records: Sequence[Record]) -> str:
