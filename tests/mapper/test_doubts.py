@@ -6,7 +6,7 @@ from gluecrawl import Page, map_pages
 from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.extract.config import dump_config, load_config
 from gluecrawl.mapper.live.site import map_site, repin, verify_config
-from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PRICES, N, card, each, page
+from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PEOPLE, PRICES, N, card, each, page
 from tests.mapper.test_site import SavedSite, listing
 
 TWO_DATES = each(lambda i: card(i, f"<p>2024-03-1{i}</p><p>2025-04-2{i}</p>"))

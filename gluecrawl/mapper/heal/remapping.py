@@ -81,10 +81,13 @@ class Remapping:
         pick, others = choice.picks.get(column.name), choice.runners_up[column.name]
         if is_settled:
             return next((by_field[one.field] for one in (pick, *others) if one and one.field in by_field), readings[0])
-        # Nothing proves it, so the mapper's choice by name and the choice by looks must be one.
+        # Nothing proves it, so the mapper's choice must be what the old selector reads, or what looks most alike.
+        named, old = by_field.get(pick.field) if pick else None, read(column, evidence.records)
+        if named and old and named.cells == old.cells and column.name not in evidence.suspects:
+            return named
         closest = readings[0]
         is_alone = all(map(closest.is_same, readings))
-        if pick and (named := by_field.get(pick.field)) and named.is_same(closest):
+        if pick and named and named.is_same(closest):
             rivals = (by_field.get(other.field) for other in others if other.chance > CLOSE * pick.chance)
             is_plain = pick.features["points"] >= (ACCEPTED if is_alone and not evidence.recognised else SURE)
             if is_plain and all(rival is None or rival.is_same(named) for rival in rivals):
