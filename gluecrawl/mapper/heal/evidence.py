@@ -95,6 +95,8 @@ class Evidence:
         if not best:
             return Fitting()
         best = [reading for reading in best if not self._is_outbid(column, reading)]
+        if self.known.fill(column) == 1:  # then the rows that are not known must have it too
+            best = [reading for reading in best if len(reading.filled) == max(len(other.filled) for other in best)]
         return Fitting(best, is_settled=bool(best), is_outbid=not best)
 
     def _alike(self, column: Column, readings: Iterable[Reading], least: float = ALIKE) -> list[Reading]:
