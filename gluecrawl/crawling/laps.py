@@ -23,6 +23,8 @@ class Lap:
         self.linked = True  # each row has a link or an id of its own, so that equal rows are one record
         self.ids: list[int] = []  # of the items that a later lap has staged
         self.merged: dict[str, int] = before.merged if before else {}  # the latest item for each record, of later laps
+        self.orders: list[str] = before.orders if before else []  # other ways to sort it, yet to be tried
+        self.sought: int = before.sought if before else 0  # the site's count, once other orders are read to reach it
         self._seen: set[int] = set()
         self._last: list[int] = []
         self._order = 0
@@ -65,8 +67,17 @@ class Lap:
             return False
         return (self._overlap or 0) <= min(self._overlaps) if self._overlaps else not self.pushed
 
+    def next_order(self, trail: Trail) -> str | None:
+        """Rows that one order never shows may be in another. The site's exact count tells when all are found."""
+        if not (self.orders and self.linked and trail.total) or trail.rough or trail.rose or trail.fell:
+            return None
+        self.sought = self.sought or trail.total
+        return self.orders.pop(0)
+
     def rule(self, trail: Trail, may_repeat: bool) -> Ruling:
         """At the listing's end: keep this lap alone, merge the laps, read it again, or give up."""
+        if self.sought:
+            return "merge" if len(self.merged) == self.sought == trail.total else "moving"
         # Where equal rows share a page, many more will meet across pages.
         by_chance = self.repeats <= 3 * self.twins * trail.pages
         is_counted = self.linked and 0 < trail.total <= trail.rows and not trail.rough

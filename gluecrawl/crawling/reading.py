@@ -129,6 +129,8 @@ class PageReader:
         return None
 
     def _read_listing(self, request: Request, outcome: Outcome, page: Page) -> None:
+        from gluecrawl.extract.paging.orders import other_orders
+
         config = self.config
         listing = config.read_listing(page)
         exploring = not request.paged and (config.follow_links or not request.start)
@@ -149,6 +151,7 @@ class PageReader:
             tokens=tokens,
             linked=linked,
             next=listing.next if items else None,
+            orders=other_orders(page) if linked and claim.rows and not request.paged else [],
             last_page=claim.pages or (ceil(claim.rows / len(items)) if claim.rows and items else None),
             profile=None
             if exploring and not items

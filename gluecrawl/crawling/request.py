@@ -81,6 +81,7 @@ class Reading(Struct, omit_defaults=True):
     linked: bool = False  # the tokens are the rows' own links or ids
     shows: tuple[str, bool] | None = None  # a heading that is not the row's name, and whether the page has that at all
     next: Fetch | None = None
+    orders: list[str] = []  # of a counted listing's first page: the same rows, sorted in other ways
     last_page: int | None = None  # by the site's own count
     profile: Profile | None = None
     shell: bool = False  # scripts would have filled the page, but it was not rendered

@@ -209,6 +209,8 @@ class ScrapePlan(Plan):
         rows, urls, names, tokens = reading.items, reading.detail_urls, reading.names, reading.tokens
         kept = self._lap_of(trail).sift(rows, tokens, reading.linked) if tokens else None
         repeated = kept.count(False) if kept else 0
+        if reading.orders and not trail.lap:
+            self._lap_of(trail).orders = [url for url in reading.orders if not self.scope.excludes(url)]
         if self.preview:
             kept = [True] * PREVIEW_ROWS
         if self._is_pooled:
@@ -263,9 +265,11 @@ class ScrapePlan(Plan):
         first = msgspec.json.decode(self.frontier.request(trail.start or request.id), type=Request)
         may_repeat = self.may_repeat and self.room > 0 and not (self.preview or first.paged)
         ruling = lap.rule(trail, may_repeat)
-        if ruling == "again":
+        order = lap.next_order(trail) if ruling == "moving" and may_repeat and not self._is_pooled else None
+        if ruling == "again" or order:
             self._laps[trail.start] = Lap(lap)
-            return self._add(replace(first, trail=Trail(trail.start, trail.lap + 1, trail.whole)), request.id)
+            again = replace(first, url=order or first.url, trail=Trail(trail.start, trail.lap + 1, trail.whole))
+            return self._add(again, request.id)
         is_merged = ruling == "merge" or (ruling == "moving" and len(lap.merged) > len(lap.ids))
         if trail.lap:
             self._supersede(trail, list(lap.merged.values()) if is_merged else lap.ids)
