@@ -1,6 +1,7 @@
 """Finds a row's cell by its column header, so that moved columns and spans shift no value."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
@@ -35,8 +36,15 @@ class TableGrid:
             " ".join(dict.fromkeys(filter(None, map(_header_text, cells))))
             for cells in zip(*(self.grid[row] for row in self.header_rows), strict=False)
         ]
+        if "" in self.headers and self._rows_skip_blank_headers():
+            self.headers = list(filter(None, self.headers))
         keys = [header_key(header) for header in self.headers]
         self.positions = {key: keys.index(key) for key in keys}
+
+    def _rows_skip_blank_headers(self) -> bool:
+        """Whether the rows have a cell only for each named header. They would else be read under their neighbours'."""
+        below = (cells for row, cells in self.grid.items() if row not in self.header_rows and len(set(cells)) > 1)
+        return {len(cells) for cells in islice(below, 20)} == {sum(map(bool, self.headers))}
 
     def cell(self, row: Element, key: str) -> Element | None:
         cells, position = self.grid.get(row, ()), self.positions.get(key)

@@ -33,6 +33,7 @@ class Field:
     cost: float = 0.0  # how likely the selector is to break in a redesign
     hints: Labels = field(default_factory=dict)  # like labels, but they may be about a neighbour
     plural: Locator | None = None  # finds all the items of the list that this value is the first of
+    sources: tuple["Field", ...] = ()  # the fields with these values that were merged into it, the sturdiest first
     id: str = ""
 
     @cached_property

@@ -183,3 +183,22 @@ def test_bare_records_are_read_right_and_without_doubt(record, wanted):
     config = map_pages([shown], columns=list(wanted))
     assert config.rows(shown) == [{name: form.format(**own) for name, form in wanted.items()} for own in values]
     assert config.doubts == []
+
+
+def test_rows_that_have_no_cell_for_a_blank_header_are_not_shifted():
+    rows = each(lambda i: f"<tr><td>{NAMES[i]}<td>{i + 2}<td>{i + 900}")
+    shown = page(f"<table><tr><th>Topic<th><th>Replies<th>Views{rows}</table>")
+    assert map_pages([shown], columns="topic,replies,views").rows(shown)[1] == {
+        "topic": NAMES[1],
+        "replies": "3",
+        "views": "901",
+    }
+
+
+def test_the_link_of_a_post_is_its_own_and_not_its_posters():
+    def post(i):
+        poster = f'<h3><a class="username" href="/members/{i}">{PEOPLE[i]}</a></h3>'
+        return f'<li class="message">{poster}<blockquote>{TEXTS[i]}</blockquote><a href="/t/1#post-{i}">#{i}</a></li>'
+
+    shown = page(f"<ol>{each(post)}</ol>")
+    assert column(map_pages([shown], "author and link of each post"), shown, "link")[2].endswith("/t/1#post-2")

@@ -254,3 +254,13 @@ def test_a_very_long_page_is_mapped_from_a_sample(monkeypatch):
     config = site.map(columns="name,price")
     assert max(sizes) <= 3000
     assert len(config.rows(site.page("/list"))) == 8000
+
+
+def test_of_two_dates_that_agree_on_the_samples_the_named_one_is_read():
+    def dates(published, modified):
+        data = json.dumps({"@type": "Article", "dateModified": modified, "datePublished": published})
+        return f'<script type="application/ld+json">{data}</script>'
+
+    site = with_details(lambda i: dates(f"2026-03-1{i}", f"2026-03-1{i}"))
+    config = site.map(columns="name,published_date")
+    assert config.read_detail(page(dates("2026-01-01", "2026-02-02"))).cells == {"published_date": "2026-01-01"}

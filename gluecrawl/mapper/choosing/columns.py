@@ -4,12 +4,15 @@ from dataclasses import replace
 from itertools import combinations
 from math import inf
 
+from msgspec import structs
+
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice, Context, Pick
 from gluecrawl.mapper.choosing.evidence import ACCEPTED, UNKNOWN_QUALIFIER, weigh_all
 from gluecrawl.mapper.choosing.examples import doubt_about
 from gluecrawl.mapper.choosing.field_features import Option, options_for
 from gluecrawl.mapper.choosing.gaps import fill_gaps
+from gluecrawl.mapper.choosing.naming import naming
 from gluecrawl.mapper.choosing.open_goals import suggest_asks
 from gluecrawl.mapper.choosing.overlap import disagree, overlap
 from gluecrawl.mapper.choosing.rankers import LEAF_SCALE, Rankers, fitted_rankers
@@ -25,6 +28,7 @@ FOUND = 0.42  # under this chance, a column counts as not found
 LIKELY = 0.5
 TIE = 0.04
 FAINT = 0.01  # a less likely value is not worth offering
+MORE_FIRMLY = 0.3
 MOST_RUNNERS_UP = 3
 
 
@@ -100,6 +104,8 @@ def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None
     """Fills the gaps of a column's field, and keeps the likeliest other values."""
     pick = choice.picks.get(ask.name)
     others = [other.field for other in choice.picks.values() if other is not pick]
+    if pick and choice.records.single:
+        _take_named_source(ask, pick, choice.context)
     if pick and not ask.recall and (pick.field.fill < 1 or pick.field.trait("higher")):
         strong = _accepted(ask, choice)
         if ask.concept is not concepts()["original_price"]:  # its gaps are the items that are not on sale
@@ -116,6 +122,23 @@ def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None
         free = [o for chance, o in rated if chance > pick.chance / 4 and o.field not in others]
         if twin := _twin(pick, free):
             pick.doubt = f"it reads {pick.field.filled[0][:60]!r}, but {twin.filled[0][:60]!r} fits as well"
+
+
+def _take_named_source(ask: Ask, pick: Pick, context: Context) -> None:
+    """On a few pages, the dates of publishing and of the last change may be equal. Later pages tell them apart."""
+    field = pick.field
+    if not field.sources or field.locator.selector != field.sources[0].locator.selector:
+        return
+
+    def meant(source: Field) -> float:
+        named = naming(ask, source, context.topic)
+        return min(named.label, 1.0) - named.contrary - named.rival / 2
+
+    sound = (one for one in field.sources if one.cost < 5 and not any(map(one.trait, ("positional", "elsewhere"))))
+    best = max(sound, key=meant, default=field.sources[0])
+    if meant(best) > max(0.6, meant(field.sources[0]) + MORE_FIRMLY) and not field.sources[0].trait("heading"):
+        locator = structs.replace(best.locator, fallback=best.locator.fallback or field.locator.fallback)
+        pick.field = replace(field, locator=locator, elements=best.elements, plural=best.plural)
 
 
 def _twin(pick: Pick, options: list[Option]) -> Field | None:

@@ -22,14 +22,29 @@ def mark_title(records: RecordSet) -> None:
     ask, context = make_ask("title"), Context(frozenset(), frozenset(), records.single, True)
     title = max(records.fields, key=lambda field: score(ask, field, context), default=None)
     if title is None or score(ask, title, context) < ACCEPTED:
-        return
-    if records.single:
+        if not records.single and len(links := _own_links(records)) == 1:
+            links[0].traits["titled"] = 1.0
+    elif records.single:
         _mark_distances(records.fields, title)
         under = [field for field in records.fields if 0 < field.trait("place") - title.trait("place") <= JUST_UNDER]
         _mark_beside(under if title.trait("place") else [], title)
     else:
         _mark_beside(records.fields, title)
-        _mark_title_links(records, title)
+        if not _is_a_poster(records, title):
+            _mark_title_links(records, title)
+
+
+def _own_links(records: RecordSet) -> list[Field]:
+    """Those that lead to another page of the site from each record."""
+    links = (field for field in records.fields if field.kind == "link" and not field.trait("external"))
+    return [link for link in links if link.fill > 0.9 and link.variety > 0.9]
+
+
+def _is_a_poster(records: RecordSet, title: Field) -> bool:
+    """A post in a thread is headed by who wrote it, whose link is not the post's."""
+    has_text = any(field.share({"prose"}) > 0.6 and field.trait("composite") < 0.5 for field in records.fields)
+    is_anchored = any(link.trait("anchor") > 0.7 for link in _own_links(records))
+    return title.firm_meanings.get("author", 0.0) > 0.7 and has_text and is_anchored
 
 
 def _mark_distances(fields: list[Field], title: Field) -> None:

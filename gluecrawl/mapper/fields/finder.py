@@ -173,6 +173,8 @@ class FieldFinder:
         # In the text of a box of blocks, a value that has no shape to end by would run on into the next block.
         if any(_has_blocks(outline, row[0][0]) for (outline, _), row in zip(self.rows, texts, strict=True) if row):
             parts = [part for part in parts if not (part.is_open or part.runs_on)]
+        if any(row and getattr(row[0], "tag", "") == "tr" for row in matches):  # the next cell's word is no unit
+            parts = [part for part in parts if not (part.label or "").endswith(" count")]
         for part in parts:
             search = compiled(part.pattern).search
             picked = [next(([match] for match, text in row if search(text)), []) for row in texts]

@@ -41,7 +41,8 @@ def merge_equal(fields: list[Field]) -> list[Field]:
 def _merged(group: list[Field]) -> Field:
     if len(group) == 1:
         return group[0]
-    best = min(group, key=_frailty)
+    sources = tuple(sorted(group, key=_frailty))
+    best = sources[0]
     traits = strongest(*(found.traits for found in group))
     for name in traits.keys() & FLAWS:
         traits[name] = min(found.trait(name) for found in group if name != "composite" or name in found.traits)
@@ -61,7 +62,7 @@ def _merged(group: list[Field]) -> Field:
     locator = best.locator
     if len(best.values) == len({*best.filled}) < 4 and not locator.fallback and (spare := _spare(best, group)):
         locator = structs.replace(locator, fallback=spare.locator)
-    return replace(best, locator=locator, labels=labels, hints=hints, traits=traits, plural=plural)
+    return replace(best, locator=locator, labels=labels, hints=hints, traits=traits, plural=plural, sources=sources)
 
 
 def _frailty(field: Field) -> float:
