@@ -10,7 +10,7 @@ import ssl
 import subprocess
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import trustme
@@ -25,6 +25,11 @@ TRUSTED = WORK / "trusted.pem"  # the system's authorities, and the one behind `
 ROWS_PER_PAGE = 50
 WORDS = "amber birch cedar copper delta ember fjord granite harbor indigo juniper lumen maple nova onyx pine".split()  # noqa: SIM905
 MENU = f"<nav><ul>{''.join(f'<li><a href=/about/{word}>{word.title()}</a></li>' for word in WORDS[:8])}</ul></nav>"
+FORMS = """
+location = /login { default_type text/html; return 200
+  '<form method="post" action="/form"><input name="user"><input name="password" type="password"></form>'; }
+location = /form { default_type text/html; add_header Set-Cookie session=1; return 200 '<h1>Welcome</h1>'; }
+"""
 APP = """
 Vue.component('remark', {props: ['remark'], template: '<li><b>{{ remark.by }}</b> <q>{{ remark.text }}</q></li>'})
 new Vue({
@@ -50,7 +55,7 @@ def document(title: str, body: str) -> str:
     return f'<!doctype html><html lang="en">{head}<body>{body}</body></html>'
 
 
-def listing_pages(pages: int) -> Iterator[tuple[str, str]]:
+def listing_pages(pages: int, paged: bool = True) -> Iterator[tuple[str, str]]:
     """Each page has only a Next link: no count and no page numbers to go by."""
     chance = random.Random(1)
     for page in range(1, pages + 1):
@@ -62,7 +67,7 @@ def listing_pages(pages: int) -> Iterator[tuple[str, str]]:
             f'<p class="stock">{chance.choice(["In stock", "Low stock", "Sold out"])}</p></article>\n'
             for number in range((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
         )
-        pager = f'<a class="next" href="page-{page + 1}.html">Next</a>' if page < pages else ""
+        pager = f'<a class="next" href="page-{page + 1}.html">Next</a>' if paged and page < pages else ""
         yield f"page-{page}.html", document("Catalogue", f"{MENU}<main>{cards}</main><div>{pager}</div>")
 
 
@@ -141,6 +146,14 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def wait_for(port: int) -> None:
+    for _ in range(600):
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
+    raise SystemExit(f"No server came up on port {port}.")
+
+
 def tls_directives() -> str:
     """As a public site has it: HTTP/2 on offer, and pages compressed."""
     authority = trustme.CA()
@@ -163,12 +176,12 @@ def serve(folder: Path, latency: float = 0, tls: bool = False) -> Iterator[str]:
         f"user {getpass.getuser()}; pid {WORK}/nginx.pid;"
         f"events {{}} http {{ include /etc/nginx/mime.types; access_log {log}; keepalive_requests 1000000; {temporary}"
         f"server {{ listen 127.0.0.1:{port} {f'ssl http2; {tls_directives()}' if tls else ';'}"
-        f"root {folder}; charset utf-8; {slow} }} }}"
+        f"root {folder}; charset utf-8; {FORMS} {slow} }} }}"
     )
     nginx = shutil.which("nginx") or "/usr/sbin/nginx"
     with subprocess.Popen([nginx, "-c", WORK / "nginx.conf", "-e", WORK / "nginx.log"]) as server:
         try:
-            time.sleep(0.3)
+            wait_for(port)
             yield f"{'https' if tls else 'http'}://127.0.0.1:{port}"
         finally:
             server.terminate()
