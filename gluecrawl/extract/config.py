@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any, Literal
 
 import jmespath
@@ -249,7 +249,7 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
         if not raw:
             texts = [_typed(c, cells, reader.page, unparsed) for c, cells in zip(self.columns, texts, strict=True)]
         names = [column.name for column in self.columns]
-        rows = [dict(zip(names, cells, strict=False)) for cells in zip(*texts, strict=True)]
+        rows = map(dict, map(zip, repeat(names), zip(*texts, strict=True)))
         return list(compress(rows, kept)), list(compress(records, kept))
 
 

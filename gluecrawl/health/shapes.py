@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-from gluecrawl.pages.money import CURRENCY
+from gluecrawl.pages.money import currency_signs
 
-_AMOUNT = rf"{CURRENCY} ?\d[\d.,]*|\d[\d.,]* ?{CURRENCY}"
+_AMOUNT = re.compile(r"¤ ?\d[\d.,]*|\d[\d.,]* ?¤")  # ¤ stands for any currency
 _DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d_]")
 
 
@@ -24,7 +24,7 @@ def kind(value: Any) -> str:
     if not _DIGIT.search(value):
         return "words" if _LETTER.search(value) else "signs"
     letters = sum(map(str.isalpha, value))
-    if letters < 16 and (amounts := len(re.findall(_AMOUNT, value))):
+    if letters < 16 and (amounts := len(_AMOUNT.findall(currency_signs().sub("¤", value)))):
         return "prices" if amounts == 1 else "several prices"
     if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[T ].*)?", value):
         return "dates"

@@ -16,10 +16,10 @@ from gluecrawl.extract.numbers import in_ascii, without_footnotes
 from gluecrawl.extract.values import ValueFormat, converter
 from gluecrawl.extract.zones import ZONES, telling_region
 from gluecrawl.mapper.verifying.date_languages import date_languages, date_words, month_names, usual_date_order
-from gluecrawl.pages.money import CURRENCY
+from gluecrawl.pages.money import currency_signs
 
 _MOST_SAMPLES = 500
-_AMOUNT = re.compile(rf"(?:{CURRENCY}|[-−+(\s])*\d[\d.,'’\s]*(?:{CURRENCY}|[-−–%kKM)*.\s])*")
+_AMOUNT = re.compile(r"[-−+(¤\s]*\d[\d.,'’\s]*[-−–%kKM)*.¤\s]*")  # ¤ stands for any currency
 _CODE = re.compile(r"0\d+|\d{10,}|\+\d[\d ]{7,}")  # postcodes, article and phone numbers
 _DATE_LABELS = {"posted", "published", "updated", "added", "date"}
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
@@ -47,7 +47,10 @@ def infer_type(samples: Sequence[str], language: str | None) -> Literal["number"
     samples = [without_footnotes(in_ascii(sample).strip()) for sample in samples if sample and sample.strip()][:60]
     if not samples:
         return "text"
-    amounts = all(len(sample) < 40 and _AMOUNT.fullmatch(sample) and not _CODE.fullmatch(sample) for sample in samples)
+    amounts = all(
+        len(sample) < 40 and _AMOUNT.fullmatch(currency_signs().sub("¤", sample)) and not _CODE.fullmatch(sample)
+        for sample in samples
+    )
     if amounts and len(_parsed("number", number_format(samples, language), samples)) == len(samples):
         return "number"
     dated = [sample for sample in samples if _YEAR.search(sample) or re.search(r"\d/\d\d?/\d\d\b", sample)]
