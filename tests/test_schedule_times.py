@@ -95,7 +95,7 @@ def test_intervals(fields, days, expected):
         ("once a day at noon", "every day at 12:00"),
         ("every monday", "every week on Mon at 00:00"),
         ("Tues and Thursdays at 7", "every week on Tue, Thu at 07:00"),
-        ("weekdays, 8:15", "every week on Mon, Tue, Wed, Thu, Fri at 08:15"),
+        ("weekdays, 8:15", "every weekday at 08:15"),
         ("weekly on Fri to Sun at 6pm", "every week on Sun, Fri, Sat at 18:00"),
         ("every 2 weeks on Friday", "every 14 days at 00:00"),
         ("monthly on the 31st at 9", "every month on day 31 at 09:00"),

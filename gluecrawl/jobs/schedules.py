@@ -62,7 +62,9 @@ class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
         else:
             unit = str(self.interval_type)
             when = f"every {unit[:-1]}" if self.every == 1 else f"every {self.every} {unit}"
-            if unit == "weeks":
+            if unit == "weeks" and set(self.weekdays) == set(DAY_GROUPS["weekday"]):
+                when = "every weekday"
+            elif unit == "weeks":
                 when += f" on {', '.join(WEEKDAYS[day] for day in sorted(set(self.weekdays)))}"
             elif unit == "months":
                 when += f" on day {self.day_of_month}"

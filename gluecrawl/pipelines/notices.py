@@ -52,7 +52,7 @@ def notify(db: Database, job: Job, options: Options, result: Result) -> None:
         result.exit_code = result.exit_code or 1
         result.notes.append(f"The notice could not be sent to {names}. Try the URL with: apprise -vv -b test URL")
         if run and not run.send_error:
-            runs.update(db, run, send_error=f"The notice could not be sent to {names}.")
+            runs.update(db, run, send_error=f"The notice could not be sent to {names}. Check --notify.")
     if run:
         runs.update(db, run, untold=bool(unsent))
 

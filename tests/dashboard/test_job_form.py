@@ -12,6 +12,7 @@ from gluecrawl.store import jobs, locks, runs
 from tests.dashboard.helpers import Client, follow, press, run_to_the_end, start_job, submit
 from tests.support.commands import wait_until
 from tests.support.listings import catalogue
+from tests.support.site import Reply
 from tests.test_login import FORM, PASSWORD, SENT_BY_SCRIPT, Members
 
 
@@ -40,6 +41,7 @@ def test_log_in_filter_deliver_and_tell(page, server, site, make_site, tmp_path)
     page.get_by_label("Deliver to").fill(str(file))
     run_to_the_end(page, "Start the scrape")
     assert [row["name"] for row in csv.DictReader(file.read_text().splitlines())] == [f"Item 1{x}" for x in "abcde"]
+    expect(page.locator("#top")).to_contain_text(f"Delivered to {file}.")
 
     follow(page, "Edit the job")
     assert "s3cret" not in page.content() and "hush" not in page.content()
@@ -53,6 +55,10 @@ def test_log_in_filter_deliver_and_tell(page, server, site, make_site, tmp_path)
     page.locator(":focus").fill("changed")
     run_to_the_end(page, "Save and run")
     expect(page.locator("h1")).to_contain_text("10 rows")
+
+    phone.pages["*"], members.password = Reply(status=500), "changed again"
+    submit(page, "Run again")
+    expect(page.locator("#top .notice.bad")).to_contain_text("Check “Send notices to”")
 
 
 @pytest.mark.parametrize("form", [FORM, SENT_BY_SCRIPT], ids=["plain", "scripted"])

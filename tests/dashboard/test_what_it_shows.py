@@ -14,7 +14,7 @@ from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import describe
 from gluecrawl.jobs.schedules import parse_schedule
 from gluecrawl.server.dashboard.advice import linked, plain
-from gluecrawl.store import configs, items, lifecycle, runs, schedules
+from gluecrawl.store import configs, items, lifecycle, runs, schedules, seen
 from tests.dashboard.helpers import follow, press, submit
 from tests.support.commands import ROOT
 from tests.support.site import links
@@ -56,12 +56,12 @@ def test_the_list_follows_a_job_through_a_break_a_remap_and_a_heal(page, idle):
     configs.save(db, job, "{}", "healed", ["The price has moved."])
     store_run(db, job, mugs(1, 2))
     expect(row.locator(".badge")).to_have_text(["ok", "healed"])
-    expect(row).to_contain_text("The price has moved.")
 
     runs.update(db, store_run(db, job, mugs(1, 2)), send_error="The table is locked.")
     expect(row.locator(".badge")).to_have_text(["not sent", "healed"])
     expect(attention).to_be_visible()
-    follow(page, "shop")
+    follow(page, "See what changed")
+    expect(page.locator("#top")).to_contain_text("The price has moved.")
     expect(page.locator("#top")).to_contain_text("The table is locked.")
     page.goto(f"{idle.url}/runs/{first.id}")
     expect(page.locator("#top")).to_contain_text("a newer run")
@@ -70,7 +70,19 @@ def test_the_list_follows_a_job_through_a_break_a_remap_and_a_heal(page, idle):
 def test_a_first_run_that_falls_short_speaks_of_no_good_one(page, idle):
     page.goto(f"{idle.url}/runs/{store_run(idle.db, make_job(idle.db), mugs(1), 'partial').id}")
     expect(page.locator(".notice.warn")).to_contain_text("incomplete")
-    expect(page.locator("main")).not_to_contain_text("good run")
+    expect(page.locator("main")).not_to_contain_text(re.compile("good run|to the end"))
+
+
+def test_a_run_can_show_and_download_only_its_new_rows(page, idle):
+    job = make_job(idle.db, only_new=True, key="name")
+    for rows in (mugs(1, 2), mugs(1, 2, 3)):
+        run = store_run(idle.db, job, rows)
+        seen.mark_new(idle.db, job, run)
+    page.goto(f"{idle.url}/runs/{run.id}")
+    follow(page, "Show only what is new: 1 row")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_text("Download").click()
+    assert downloaded(page, "CSV")[1] == [{"name": "Crème mug 3", "price": "3"}]
 
 
 def test_open_pages_show_new_runs_and_rows_and_keep_what_is_typed(page, idle):
@@ -123,11 +135,11 @@ def test_every_change_can_be_paged_to(page, idle):
     store_run(idle.db, job, mugs(*range(330)))
     run = store_run(idle.db, job, [row | {"price": 0} for row in mugs(1)] + mugs(*range(120, 560)))
     page.goto(f"{idle.url}/runs/{run.id}/changes")
-    seen = page.locator("tbody tr").all_inner_texts()
+    lines = page.locator("tbody tr").all_inner_texts()
     for _ in range(3):
         follow(page, "Next")
-        seen += page.locator("tbody tr").all_inner_texts()
-    assert [line.split()[0] for line in dict.fromkeys(seen)] == ["changed"] + ["added"] * 230 + ["removed"] * 119
+        lines += page.locator("tbody tr").all_inner_texts()
+    assert [line.split()[0] for line in dict.fromkeys(lines)] == ["changed"] + ["added"] * 230 + ["removed"] * 119
     follow(page, "119 removed")
     expect(page.locator(".pager")).to_contain_text("1–100 of 119")
     assert len(downloaded(page, "Changes as CSV")[1]) == 350

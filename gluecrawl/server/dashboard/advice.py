@@ -44,6 +44,8 @@ REWORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<!--)\bmax_pages\b": "--max-pages",
     r", so a scrape needs values for it: --from .*? inputs": ", which stands for a value to fill in",
     r"; `apprise --details` lists them all": "",
+    r"List (?:the jobs|a job's runs) to see their ids": "It may have been deleted",
+    r"The row selector (['\"]).*?\1 (?=finds)": "The mapping ",
     # What parsers and libraries say.
     r'near (".*?"): syntax error|unrecognized token: (".*?")': r"it stops making sense at \1\2",
     r"cannot be used: incomplete input": "cannot be used: it ends too soon",

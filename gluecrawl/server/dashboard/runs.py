@@ -12,6 +12,7 @@ from starlette.responses import Response
 from gluecrawl.crawling.progress import load_progress
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.write import MEDIA_TYPES, ExportOptions, known_format, stream
+from gluecrawl.jobs.options import shown
 from gluecrawl.server.dashboard.calls import Call
 from gluecrawl.server.dashboard.changes import CHANGES_A_PAGE, KINDS, changes_of
 from gluecrawl.server.dashboard.markdown import render_markdown
@@ -147,6 +148,7 @@ def _page(call: Call, template: str, **context: Any) -> Response:
         search=call.text("q"),
         live=is_under_way(run),
         view=_view(call),
+        destination=shown(run.options).get("output") if run.verdict and call.user.origin == "local" else None,
         latest=runs.list_runs(call.db, call.job, 1)[0],
         good=next(iter(runs.good_runs(call.db, call.job)), None),
         acceptable=is_acceptable(call, run),

@@ -18,6 +18,8 @@ ENDINGS = {
     runs.CAUGHT_UP: "stopped at known rows",
     "start page lost": "could not read the first page",
     "not mapped": "could not find the rows",
+    "error": "",  # the verdict says these already
+    "cancelled": "",
 }
 # A cancelled run says nothing of its job.
 TELLING = "state = 'finished' AND stop_reason != 'cancelled' ORDER BY number DESC LIMIT 1"
@@ -32,6 +34,8 @@ def is_limited(run: Run) -> bool:
 
 
 def ending(run: Run) -> str:
+    if run.stop_reason == runs.RAN_OUT and run.verdict not in ("ok", "unsure"):
+        return "found no more pages"  # which is not to say that there are none
     return ENDINGS.get(run.stop_reason or "", run.stop_reason or "")
 
 
@@ -74,8 +78,8 @@ class Overview(NamedTuple):
 
     @property
     def heal(self) -> ConfigVersion | None:
-        """It stays in view until a person has had a hand in the mapping."""
-        return self.config if self.config and self.config.reason == "healed" else None
+        """It stays in view until the job breaks, or a person has had a hand in the mapping."""
+        return self.config if self.config and self.config.reason == "healed" and self.job.status != "stale" else None
 
 
 def overview(db: Database, job: Job) -> Overview:
