@@ -48,7 +48,7 @@ def test_log_in_filter_deliver_and_tell(page, server, site, make_site, tmp_path)
     members.password = "changed"
     page.get_by_label("Keep rows where").fill("price < 3")
     submit(page, "Save and run")
-    expect(page.locator("#top .notice")).to_contain_text("Check “User name or email” and “Password”")
+    expect(page.locator("#top .notice.bad")).to_contain_text("Check “User name or email” and “Password”")
     assert "failed" in json.loads(wait_until(lambda: phone.seen)[0].body)["title"]
     wait_until(lambda: not locks.is_held(server.db.path, jobs.list_jobs(server.db)[0].id))
     follow(page, "“Password”")

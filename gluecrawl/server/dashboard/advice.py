@@ -28,13 +28,15 @@ REWORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
     "in “Check and correct”",
     r"Map it as a number \(--columns [^)]*\)": "Give it the type “number” in “Check and correct”",
     r"with --columns": "in “Exact columns”",
-    r"(?:pass it|Pass a login) with --\w+, --\w+(?:, --auth)? or --login": "fill in --login-url or --cookie",
+    r"Pass a login with --cookie, --header or --login": "Fill in --login-url or --cookie",
     r"(Log in by hand|Answer it once) with `gluecrawl login`[^.]*--login": r"\1 in your own browser, and copy its "
     "cookies into --cookie",
     r"Save one with `gluecrawl login`": "Fill in --login-url or --cookie",
-    r"Use --cookie or --login": "Use --cookie",
+    r"(?:,| or) --login\b(?!-)": "",  # that file is made at a terminal
+    r"no --login-field gives its password": "--login-password is empty",
     r"the --login-field values|--login-field(?: NAME=VALUE)?": "--login-user and --login-password",
     r"(?:Use|Run again with) --mode (?:auto|browser)|Leave out --mode http": "Change --mode",
+    r"try --mode browser": "set --mode to “Always”",
     r"--mode auto or browser": "a browser: change --mode",
     r"(?:pass|use) (--ignore-robots|--allow-empty)": r"tick \1",
     r"The instructions stand for: .*": lambda match: re.sub(
