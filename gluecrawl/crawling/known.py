@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
-from itertools import groupby, pairwise
+from functools import cached_property, partial
+from itertools import chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 import msgspec
 
 from gluecrawl.columns import Row
 from gluecrawl.crawling.plan import Plan
+from gluecrawl.exports.data import decoded
 from gluecrawl.health import Trail
 from gluecrawl.store import items, runs
 from gluecrawl.store.database import id_range
-from gluecrawl.store.diff_rows import IDENTIFIER, key_of, light_rows, strict_key
+from gluecrawl.store.diff_rows import IDENTIFIER, key_of, strict_key
 from gluecrawl.store.runs import Run
 
 LEAST_STEPS = 5  # different dates or ids. Fewer may fall in order by chance
@@ -95,18 +96,18 @@ class KnownRows:
         )
         return map(_Stored._make, self._db.execute(sql, (first + offset, last)))
 
-    def _identity(self, row: _Stored) -> str | None:
+    def _identity(self, row: _Stored) -> int:
         """What a listing page shows of it: its detail page, or else its key."""
-        return row.detail or key_of(msgspec.json.decode(row.data), self._key)
+        return hash(row.detail or key_of(msgspec.json.decode(row.data), self._key))
 
     @cached_property
     def _key(self) -> list[str]:
         listed = [(c.name, c.type) for c in self._plan.reader.config.columns if c.source == "listing"]
-        rows = light_rows(items.as_extracted(self._db, self._earlier))
+        rows = partial(items.as_extracted, self._db, self._earlier)
         return strict_key(listed, rows, preferred=self._plan.options.key) or [name for name, _ in listed]
 
     @cached_property
-    def _places(self) -> dict[str | None, int]:
+    def _places(self) -> dict[int, int]:
         return {self._identity(row): place for place, row in enumerate(self._stored(self._earlier))}
 
     @cached_property
@@ -117,12 +118,13 @@ class KnownRows:
         if earlier.lost_count or earlier.causes or is_limit_raised:
             return {}
         columns = self._plan.reader.config.columns
-        rows = light_rows(items.as_extracted(self._db, earlier))
         tomorrow = (datetime.now(UTC) + timedelta(days=2)).date().isoformat()
-        dates = [_falling([row[c.name] for row in rows]) for c in columns if c.type == "date"]
-        ids = [_falling([_number(row, c.name) for row in rows]) for c in columns if IDENTIFIER.search(c.name)]
+        rows = partial(items.as_extracted, self._db, earlier)
+        ids = (_falling([_number(r, c.name) for r in decoded(rows())]) for c in columns if IDENTIFIER.search(c.name))
+        dates = (_falling([row[c.name] for row in decoded(rows())]) for c in columns if c.type == "date")
         # Dates to come are those of events or deadlines, among which a new row may go anywhere.
-        return next((ages for ages in (*ids, *dates) if ages and (ages in ids or max(ages.values()) < tomorrow)), {})
+        past = (ages for ages in dates if ages and max(ages.values()) < tomorrow)
+        return next(filter(None, chain(ids, past)), {})
 
 
 def _number(row: Row, name: str) -> int | None:

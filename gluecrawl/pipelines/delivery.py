@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from gluecrawl.environment import project_here
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table
+from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table, spooled
 from gluecrawl.exports.targets import check_destination
 from gluecrawl.exports.write import stream
 from gluecrawl.jobs.destinations import is_database, masked, revealed
@@ -103,6 +103,7 @@ def deliver(db: Database, job: Job, run: Run, result: Result, outputs: Sequence[
 
 
 def guess_key(table: Table) -> list[str]:
-    from gluecrawl.store.diff_rows import light_rows, strict_key
+    from gluecrawl.store.diff_rows import strict_key
 
-    return strict_key(table.columns, light_rows(islice(table.rows, KEY_SAMPLE_ROWS)))
+    with spooled(Table(table.name, table.columns, islice(table.rows, KEY_SAMPLE_ROWS))) as sample:
+        return strict_key(table.columns, sample)

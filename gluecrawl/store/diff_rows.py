@@ -19,7 +19,6 @@ SAMPLE_ROWS = 2000
 DISTINCT = 0.9  # the share of rows that a key must tell apart
 LASTING = 0.8  # a key must find nearly as many rows again as the best one does
 PAIRED_COLUMNS = 6
-LONGEST_KEPT = 40
 IDENTIFIER = re.compile(r"(^|[\W_])(id|sku|isbn|ean|upc|gtin|asin|mpn|doi|ref|reference)($|[\W_\d])", re.IGNORECASE)
 PICTURE = re.compile(r"image|img|photo|picture|thumb|logo|icon|cover|avatar", re.IGNORECASE)
 
@@ -132,29 +131,31 @@ def infer_key(columns: Sequence[tuple[str, ColumnType]], old: list[Row], new: li
 
 def strict_key(
     columns: Sequence[tuple[str, ColumnType]],
-    rows: list[Row],
-    earlier: Sequence[Row] = (),
+    rows: Callable[[], Iterable[str]],
+    earlier: Callable[[], Iterable[str]] = tuple,
     preferred: Sequence[str] = (),
 ) -> list[str]:
-    """The likeliest columns that every row has, that tell all different rows apart, and that find the earlier ones."""
+    """The likeliest columns that every row has, that tell all different rows apart, and that find the earlier ones.
+
+    The rows are too many to hold, so they are read anew for each key.
+    """
     names = [name for name, _ in columns if name not in RESERVED_NAMES]
-    different = len({key_of(row, names) for row in rows})
-    filled = [(name, kind) for name, kind in columns if name in names and all(row[name] is not None for row in rows)]
+    different, before = len(set(_hashes(rows(), names))), sum(1 for _ in earlier())
+    gappy = {name for row in decoded(rows()) if None in row.values() for name in names if row[name] is None}
+    filled = [(name, kind) for name, kind in columns if name in names and name not in gappy]
     found_again: list[tuple[list[str], int]] = []
     for key in chain([list(preferred)] if preferred and set(preferred) <= set(names) else [], _candidates(filled)):
-        if len(keys := {key_of(row, key) for row in rows}) == different:
-            found_again.append((key, len(keys & {key_of(row, key) for row in earlier})))
-            if found_again[-1][1] >= LASTING * min(different, len(earlier)):
+        if len(keys := set(_hashes(rows(), key))) == different:
+            keys.difference_update(_hashes(earlier(), key))
+            found_again.append((key, different - len(keys)))
+            if found_again[-1][1] >= LASTING * min(different, before):
                 break
+        keys.clear()  # before the next is made
     return _lasting(found_again)
 
 
-def light_rows(texts: Iterable[str]) -> list[Row]:
-    """Good for comparing, and small enough to hold all at once: a long text is its hash."""
-    return [
-        {name: hash(cell) if type(cell) is str and len(cell) > LONGEST_KEPT else cell for name, cell in row.items()}
-        for row in decoded(texts)
-    ]
+def _hashes(texts: Iterable[str], key: Sequence[str]) -> Iterator[int]:
+    return (hash(key_of(row, key)) for row in decoded(texts))
 
 
 def _lasting(found_again: list[tuple[list[str], int]]) -> list[str]:

@@ -1,5 +1,6 @@
 """`--only-new`: the keys of all rows that a job has delivered, and the rows of a run that are not among them."""
 
+from functools import partial
 from hashlib import blake2b
 
 import msgspec
@@ -8,7 +9,7 @@ from gluecrawl.exports.data import named_columns
 from gluecrawl.jobs.job import Job
 from gluecrawl.store import items, runs
 from gluecrawl.store.database import Database, id_range
-from gluecrawl.store.diff_rows import key_of, light_rows, strict_key
+from gluecrawl.store.diff_rows import key_of, strict_key
 from gluecrawl.store.runs import Run
 from gluecrawl.wording import counted
 
@@ -50,8 +51,8 @@ def _key(db: Database, job: Job, run: Run, used: list[str]) -> list[str]:
     if run.options.key:
         return named_columns(run.options.key, names)
     last = runs.select(db, f"{DELIVERED} ORDER BY number DESC LIMIT 1", job.id, run.number)
-    earlier = light_rows(items.texts(db, last[0])) if last else []
-    return strict_key(run.columns, light_rows(items.texts(db, run)), earlier, used) or names
+    earlier = partial(items.texts, db, last[0]) if last else tuple
+    return strict_key(run.columns, partial(items.texts, db, run), earlier, used) or names
 
 
 def _identity(data: str, key: list[str]) -> bytes:
