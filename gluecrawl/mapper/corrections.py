@@ -7,13 +7,13 @@ from msgspec import structs
 from gluecrawl.columns import ColumnType, DateOrder, Wanted, WantedColumn, parse_columns
 from gluecrawl.errors import MappingError, UsageError
 from gluecrawl.extract.cells import Locator, Reader
-from gluecrawl.extract.config import WHOLE_PAGE, Alternative, Column, Config, Rows
+from gluecrawl.extract.config import PARENT_LINK, WHOLE_PAGE, Alternative, Column, Config, Rows
 from gluecrawl.mapper.choosing.columns import main_link
 from gluecrawl.mapper.goal.goals import Goal, read_goal
 from gluecrawl.mapper.live.sampling import Site, second_page
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.pagination import find_count, propose_pagers
-from gluecrawl.mapper.verifying.doubts import NOT_FOUND, WRONG_COLUMN
+from gluecrawl.mapper.verifying.doubts import NOT_FOUND, WRONG_COLUMN, settled
 from gluecrawl.mapper.verifying.formats import learn_format
 from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS, draft_config
 from gluecrawl.pages.page import Page
@@ -83,6 +83,18 @@ def in_list(config: Config, rows: Config, page: Page) -> Config:
     columns = [*kept, *(structs.replace(column, doubt=None) for column in chosen)]
     other = Alternative(shows="", examples={}, columns=columns, rows=Rows(rows.row_selector, rows.section, rows.data))
     return structs.replace(config.taking(other), detail_link=link, notes=[])
+
+
+def with_child_rows(config: Config, rows: Config, pointed: list[str]) -> Config:
+    """A column that the children now have is no longer their record's."""
+    assert config.children and config.detail_link
+    own = {column.name for column in rows.columns}
+    kept = [column for column in config.columns if column.name not in own]
+    if not any(column.selector for column in kept):
+        kept.append(Column(PARENT_LINK, "url", **structs.asdict(config.detail_link)))
+    children = structs.replace(config.children, rows=structs.replace(rows, doubts=[]))
+    config = settled(config, pointed)
+    return structs.replace(config, columns=kept, children=children, doubts=[*config.doubts, *rows.doubts])
 
 
 def repaged(config: Config, page: Page, site: Site) -> Config:

@@ -67,7 +67,7 @@ class Outline:
                 elif (
                     type(node) is Element
                     and (tag := node.tag) not in UNREAD
-                    and (tag != "noscript" or self._stands_in(node))
+                    and (tag != "noscript" or stands_in(node, self.page))
                 ):
                     kids.append(node)
             self.place[element] = len(self.kids)
@@ -82,9 +82,6 @@ class Outline:
         self.is_sampled = True
         nodes = parent.children
         return [*nodes[: 2 * FIRST_KIDS], *nodes[-2 * LAST_KIDS :]]  # a line break may stand between each two
-
-    def _stands_in(self, noscript: Element) -> bool:
-        return not self.page.rendered and sum(map(len, noscript.text.split())) > LONGEST_NOTICE
 
     @cached_property
     def adds_tbody(self) -> bool:
@@ -179,3 +176,7 @@ def _name_words(names: str) -> frozenset[str]:
     # "has-sidebar" and "tag-menu" describe the main content.
     plain = [name for name in names.split() if not re.search(r"(?:^|[-_])(?:has|with|no|tag|category)[-_]|[:\[]", name)]
     return frozenset(stems(" ".join(plain)))
+
+
+def stands_in(noscript: Element, page: Page) -> bool:
+    return not page.rendered and sum(map(len, noscript.text.split())) > LONGEST_NOTICE

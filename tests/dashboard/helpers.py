@@ -75,6 +75,25 @@ def click(page, element, column=None, new=None, use=None):
         type_in(page, "new_name", new)
 
 
+def select_text(page, element, text):
+    """Playwright's own drag waits for a timer in each frame, and the saved page runs none."""
+    left, right, y = element.evaluate(
+        """(element, text) => {
+          const range = new Range(), start = element.firstChild.data.indexOf(text);
+          range.setStart(element.firstChild, start);
+          range.setEnd(element.firstChild, start + text.length);
+          const box = range.getBoundingClientRect(), frame = frameElement.getBoundingClientRect();
+          return [frame.left + box.left, frame.left + box.right, frame.top + box.top + box.height / 2];
+        }""",
+        text,
+    )
+    browser = page.context.new_cdp_session(page)
+    with redrawn(page):
+        for act, x in (("Pressed", left), ("Moved", left + 5), ("Moved", right), ("Released", right)):
+            event = {"type": f"mouse{act}", "x": x, "y": y, "button": "left", "clickCount": 1}
+            browser.send("Input.dispatchMouseEvent", event)
+
+
 def type_in(page, name, text):
     with redrawn(page):
         page.fill(f"#pick [name={name}]", text)

@@ -14,6 +14,7 @@ from tests.dashboard.helpers import (
     rows_of_a_run,
     save,
     saved_page,
+    select_text,
     submit,
     type_in,
 )
@@ -21,15 +22,9 @@ from tests.mapper.test_proving import PAGERS, PATHS
 from tests.support.listings import card, name_of
 from tests.support.site import Reply, html
 from tests.test_accepting import offer_choices, two_lists
+from tests.test_child_rows import GOAL, Shop
 
 STYLE = "<style>i { display: inline-block; width: 14px; height: 14px; background: gold }</style>"
-PLACE_OF_THE_YEAR = """element => {
-  const range = new Range(), box = element.getBoundingClientRect();
-  range.setStart(element.firstChild, 8);
-  range.setEnd(element.firstChild, 12);
-  const { left, right } = range.getBoundingClientRect();
-  return [left - box.left, right - box.left, box.height / 2];
-}"""
 
 
 def stars(n):
@@ -61,10 +56,7 @@ def test_a_click_takes_its_own_element_and_shows_it_first(page, server, site):
     copy = save(page)
     click(page, copy.locator("i").first, new="rating")
     copy = save(page)
-    year = copy.locator("small").nth(1)
-    left, right, top = year.evaluate(PLACE_OF_THE_YEAR)
-    with redrawn(page):
-        year.drag_to(year, source_position={"x": left, "y": top}, target_position={"x": right, "y": top})
+    select_text(page, copy.locator("small").nth(1), "1991")
     expect(page.locator("#pick [name=part]")).to_have_value("1991")
     type_in(page, "new_name", "year")
     save(page)
@@ -197,3 +189,36 @@ def test_a_dropped_column_comes_back_by_undo_and_any_version_from_the_jobs_page(
     page.locator(".trail a").last.click()
     submit(page, "Go back to version 1")
     assert rows_of_a_run(page, server)[1] == {"name": name_of(1), "price": 12}
+
+
+def test_child_rows_are_corrected_on_their_records_page(page, server, site):
+    shop = Shop()
+    targets = ["/", "/?page=2", *(f"/p/{n}{query}" for n in range(12) for query in ("", "?page=2", "?page=3"))]
+    site.pages = {target: shop(target) for target in targets}
+    correct(page, server, site.url(), goal=GOAL)
+    follow(page, "Detail page")
+    expect(page.locator("#rows th")).to_contain_text(["reviewer", "score"])
+    click(page, saved_page(page).get_by_text("It came in").first, new="days")
+    type_in(page, "part", "2")
+    save(page)
+    days = [number + 2 for count in shop.counts for number in range(count)]
+    assert rows_of_a_run(page, server) == [row | {"days": n} for row, n in zip(shop.rows, days, strict=True)]
+
+
+def test_rows_in_a_closed_tab_or_for_browsers_with_no_scripts_can_be_clicked(page, server, site):
+    first = "".join(card(n).replace("</li>", f"<p>{'Finely made. ' * 8}</p></li>") for n in range(6))
+    second = "".join(f'<div class="spare"><h3>{name_of(n)}</h3><b>£{n}.50</b></div>' for n in range(20, 23))
+    second = second.replace("£22.50", "<s>Gone</s>")
+    site.pages["/"] = html(f"<noscript><ul>{first}</ul></noscript><section hidden>{second}</section>")
+    correct(page, server, site.url(), columns="name")
+    page.get_by_label("Show hidden parts").check()
+    copy = saved_page(page)
+    click(page, copy.get_by_text(name_of(1)), use="This list")
+    click(page, copy.get_by_text(name_of(21)))
+    save(page)
+    with redrawn(page):
+        press(page, "Leave out row 9")
+    with redrawn(page):
+        page.locator("#pick").get_by_label("Leave out 1 row").first.check()
+    save(page)
+    assert [row["name"] for row in rows_of_a_run(page, server)] == list(map(name_of, [*range(6), 20, 21]))

@@ -6,6 +6,7 @@ import pytest
 
 from gluecrawl.extract.config import Column, Config, dump_config, load_config
 from gluecrawl.extract.embedded import Data
+from gluecrawl.mapper.clicks.lists import lists_holding
 from gluecrawl.mapper.clicks.samples import Click, SamplePages
 from gluecrawl.mapper.clicks.skipping import ways_to_skip
 from gluecrawl.mapper.clicks.values import Asked, columns_for
@@ -83,3 +84,9 @@ def test_rows_from_json_are_left_out_by_what_marks_them():
     samples.data = [Page("https://shop.example/api", json.dumps({"items": records}))]
     config = Config(row_selector="items", data=Data(), columns=[Column("name", "text", selector="name")])
     assert names_left(config, clicks, samples) == [name_of(n) for n in ROWS if n % 3 != 1]
+
+
+def test_clicks_in_two_lists_unite_them():
+    spares = "".join(f'<div class="spare"><h3>{name_of(n)}</h3><b>£{n}.50</b></div>' for n in range(20, 23))
+    body = f"<ul>{''.join(item(n, '<p>Finely made</p>') for n in ROWS)}</ul><section hidden>{spares}</section>"
+    assert len(lists_holding(*clicked(body, name_of(1), name_of(21)))[0].records) == len(ROWS) + 3

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice, product
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -35,8 +36,11 @@ def lists_holding(clicks: Sequence[Click], samples: SamplePages) -> list[RowChoi
     listed = {id: rows for id, rows in page_map.lists.items() if rows.data is None}
     own = [[id for id, rows in listed.items() if record_of(click, rows) is not None] for click in clicks]
     candidates = [*(listed[id] for id in own[-1]), *_siblings(clicks[-1])]
-    with suppress(MappingError):
-        candidates += [rows_for([ids[0] for ids in own], page_map)] if clicks[1:] and all(own) else []
+    # For lists that are to be united: the likeliest two of each click, by id or by selector.
+    named = [[*ids[:1], *(rows.row_selector for rows in _siblings(c))][:2] for ids, c in zip(own, clicks, strict=True)]
+    for answers in islice(product(*named), MOST_OFFERED) if clicks[1:] else ():
+        with suppress(MappingError):
+            candidates.append(rows_for(list(answers), page_map))
     found: dict[tuple[Element, ...], Config] = {}
     for rows in candidates:
         records = {record_of(click, rows) for click in clicks}

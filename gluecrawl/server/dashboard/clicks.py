@@ -14,13 +14,13 @@ from turbohtml import Element
 from gluecrawl.columns import ColumnType, DateOrder, Wanted
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.extract.cells import Locator
-from gluecrawl.extract.config import WHOLE_PAGE, Config, dump_config
+from gluecrawl.extract.config import PARENT_LINK, WHOLE_PAGE, Config, dump_config
 from gluecrawl.extract.paging.controls import CONTROLS, control_fetch, label
 from gluecrawl.jobs.spec import Action, plan_remap
 from gluecrawl.mapper import corrections
 from gluecrawl.mapper.clicks import lists
 from gluecrawl.mapper.clicks.in_json import strings_in
-from gluecrawl.mapper.clicks.samples import Click
+from gluecrawl.mapper.clicks.samples import Click, SamplePages
 from gluecrawl.mapper.clicks.skipping import ways_to_skip
 from gluecrawl.mapper.clicks.values import KINDS, MOST_RECORDS, Asked, ValueChoice, columns_for
 from gluecrawl.mapper.goal.goals import read_goal
@@ -77,10 +77,20 @@ class Proposal:
 class Panel:
     def __init__(self, call: Call) -> None:
         self.call = call
-        self.copy, self.config = as_shown(call)
-        self.samples = self.copy.samples
+        self.copy, self.whole = as_shown(call)
+        self.config, self.samples = self.whole, self.copy.samples
+        clicks = self.copy.clicks(call.texts("at"))
+        if not clicks:
+            raise UsageError("Click a value on the saved page.")
+        self.on_detail = clicks[-1].page in self.samples.details
+        clicks = [click for click in clicks if (click.page in self.samples.details) == self.on_detail]
+        children = self.whole.children if self.on_detail else None
+        if children and (call.text("use") == "list" or lists.record_of(clicks[-1], children.rows) is not None):
+            # The detail pages are the listings of child rows.
+            pages = list(dict.fromkeys([clicks[-1].page, *self.samples.details]))
+            self.config, self.samples = children.rows, SamplePages(pages, [], [])
         self.has_rows = len(self.config.missing) < len(self.config.columns)
-        self.clicks = self._one_in_each_record(self.copy.clicks(call.texts("at")))
+        self.clicks = self._one_in_each_record(clicks)
         self.uses = self._uses()
         self.use = call.text("use") if call.text("use") in self.uses else self.uses[0]
         self.name = next(iter(call.texts("column")), "") or call.text("new_name")
@@ -94,25 +104,25 @@ class Panel:
     def names(self) -> list[str]:
         """The columns that are there, and those of the goal that were not found."""
         asked = [ask.name for ask in read_goal(Wanted(goal=self.call.job.target.goal)).asks]
-        lacked = [name for name in asked if NOT_FOUND.format(name) in self.config.doubts]
-        return list(dict.fromkeys([*(column.name for column in self.config.columns), *lacked]))
+        lacked = [name for name in asked if NOT_FOUND.format(name) in self.whole.doubts]
+        columns = self.config.columns if self.config is self.whole else self.whole.output_columns
+        return list(dict.fromkeys([*(column.name for column in columns if column.name != PARENT_LINK), *lacked]))
 
     def _one_in_each_record(self, clicks: list[Click]) -> list[Click]:
         """A later click in the same row takes the place of the earlier one."""
-        if not clicks:
-            raise UsageError("Click a value on the saved page.")
         details, is_list = self.samples.details, self.call.text("use") == "list" or not self.has_rows
-        alike = [click for click in clicks if (click.page in details) == (clicks[-1].page in details)]
-        rows = (None if is_list else lists.record_of(click, self.config) for click in alike)
-        rows = (click.element if row is None else row for click, row in zip(alike, rows, strict=True))
-        by_row = {click.page if click.page in details else row: click for click, row in zip(alike, rows, strict=True)}
+        rows = (None if is_list else lists.record_of(click, self.config) for click in clicks)
+        rows = (click.element if row is None else row for click, row in zip(clicks, rows, strict=True))
+        by_row = {click.page if click.page in details else row: click for click, row in zip(clicks, rows, strict=True)}
         return [*(click for click in by_row.values() if click != clicks[-1]), clicks[-1]][-MOST_CLICKS:]
 
     def _uses(self) -> list[str]:
         """The likeliest first."""
         click, config = self.clicks[-1], self.config
         if click.page in self.samples.details:
-            return ["column"]
+            return ["column", *["list"] * bool(config.children)]
+        if config is not self.whole:
+            return ["column", "list", "skip"]
         control = click.element.closest(CONTROLS)
         is_link = control is not None and control_fetch(control, click.page) is not None
         if config.row_selector != WHOLE_PAGE and lists.record_of(click, config) is not None:
@@ -240,7 +250,9 @@ class Panel:
         measure(config, listings, samples.details, Wanted(date_order=order))
         shown = [c for c in config.columns if (c.name in names if names else c.source == "listing" and c.selector)]
         proposal.columns = [(c.name, c.type) for c in sorted(shown, key=lambda c: [c.name] == (names or [])[-1:])]
-        proposal.action = Action("correct", {"config": dump_config(config), "change": change})
+        is_whole = self.config is self.whole
+        whole = config if is_whole else corrections.with_child_rows(self.whole, config, (names or [])[-1:])
+        proposal.action = Action("correct", {"config": dump_config(whole), "change": change})
         marks = [f"{n}:{text}" for n, text in enumerate(choice.texts)] if choice else []
         source = choice.column.source if choice else "listing"
         if source == "detail":
@@ -313,5 +325,5 @@ def save(call: Call) -> Response:
     if panel.proposal.action is None:
         raise UsageError(panel.proposal.problem or "Choose the column, or give the new one a name.")
     notes = call.service.run_action(call.job, plan_remap(call.job, {})[0], panel.proposal.action)
-    role = "detail" if panel.clicks[-1].page in panel.samples.details else "listing"
+    role = "detail" if panel.on_detail else "listing"
     return call.go(f"/jobs/{call.job.id}/check?source={role}", *notes)

@@ -11,6 +11,7 @@ from gluecrawl.extract.paging import next_fetch
 from gluecrawl.extract.paging.controls import CONTROLS, control_fetch
 from gluecrawl.mapper.candidates import Kind
 from gluecrawl.mapper.clicks.in_json import shown_by
+from gluecrawl.mapper.outline import stands_in
 from gluecrawl.pages.inert import FileKind, file_name, make_inert
 from gluecrawl.pages.page import Page
 from gluecrawl.server.dashboard.templating import COLOURS
@@ -27,8 +28,13 @@ def marked_html(page: Page, source: Source, config: Config | None, data: Page | 
         for name in MARKS:
             element.attrs.pop(name, None)
         element.attrs["data-gc-element"] = str(number)
-    if config:
+    if config and config.children and source == "detail":
+        _mark(page, "listing", config.children.rows, None)
+    elif config:
         _mark(page, source, config, data)
+    for box in page.document.select("body noscript"):
+        if stands_in(box, page):
+            box.unwrap()
 
     def localise(url: str, kind: FileKind) -> str:
         name = file_name(url)

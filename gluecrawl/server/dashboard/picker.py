@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from gluecrawl.columns import ColumnType, DateOrder, Row, WantedColumn, parse_columns
 from gluecrawl.errors import UnknownError, UsageError
 from gluecrawl.extract.cells import Reader
-from gluecrawl.extract.config import Config, Source, dump_config
+from gluecrawl.extract.config import WHOLE_PAGE, Config, Source, dump_config
 from gluecrawl.extract.paging import next_fetch
 from gluecrawl.jobs.spec import Action, plan_remap
 from gluecrawl.pages.page import Page
@@ -42,14 +42,19 @@ def check(call: Call) -> Response:
     source = call.text("source") if call.text("source") in TABS.keys() & copy.pages.keys() else "listing"
     listings = copy.samples.listings(config)
     listing = listings[-1] if source == "listing2" else listings[0]
-    rows = config.rows(listing)
-    on_details = _add_details(rows, config, listing, copy.samples.details)
+    children = config.children if source.startswith("detail") else None
+    read, listing = (children.rows, copy.pages[source]) if children else (config, listing)
+    rows = read.rows(listing)
+    is_listed = read.data is None and read.row_selector != WHOLE_PAGE
+    on_details = _add_details(rows, read, listing, copy.samples.details)
     latest = next(iter(runs.list_runs(call.db, job, 1)), None)
     steps = configs.lineage(call.db, job)[-2:]
     return call.page(
         "check",
         job=job,
         config=config,
+        columns=read.columns,
+        children=children,
         state=state_of(call),
         source=source,
         tabs={role: label for role, label in TABS.items() if role in copy.pages},
@@ -58,6 +63,7 @@ def check(call: Call) -> Response:
         is_old=seconds_since(copy.time) > FRESH_SECONDS,
         row_count=len(rows),
         rows=rows[:ROWS_SHOWN],
+        places=[copy.places.get(row) for row in read.row_records(listing)] if is_listed else [],
         on_details=on_details,
         following=next_fetch(config.pager, listing, len(rows)),
         undoable=steps if steps[1:] and steps[1].reason == "corrected" else None,

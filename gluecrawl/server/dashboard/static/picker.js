@@ -176,6 +176,13 @@ for (const box of picker.querySelectorAll("[data-view]")) {
 }
 picker.querySelector(".tabs").addEventListener("click", switchTab);
 picker.querySelector("tbody").addEventListener("mouseover", ({ target }) => point(target.closest("tr")?.dataset.row));
+picker.querySelector("tbody").addEventListener("click", ({ target }) => {
+  if (!target.dataset.skip) return;
+  redraw((fields) => {
+    fields.set("at", target.dataset.skip);
+    fields.set("use", "skip");
+  });
+});
 panel.addEventListener("change", ({ target }) => {
   if (target.type !== "text") redraw((fields) => target.name === "option" || fields.delete("option"));
 });
