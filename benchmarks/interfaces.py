@@ -4,11 +4,11 @@ import asyncio
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -19,7 +19,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks import sites
 from benchmarks.measure import BIN, measure
-from benchmarks.race import GOAL, listing
+from benchmarks.race import DOORS, GOAL, door_command, listing
 
 Door = Callable[[str, dict[str, Any], Path], float]
 ROUNDS = 3
@@ -27,23 +27,9 @@ WIDE = {"max_pages": 5000, "concurrency": 16}
 fresh = count()  # a query that no job has had, so that each round maps again and misses the cache
 
 
-def flags(options: dict[str, Any]) -> list[object]:
-    return [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", value)]
-
-
-def by_cli(kind: str, ask: dict[str, Any], folder: Path) -> float:
-    words = [ask.pop("url"), *([ask.pop("goal")] if kind == "scrape" else []), *flags(ask)]
-    return measure([BIN / "gluecrawl", kind, *words, "-o", "out.jsonl"], folder).seconds
-
-
-def by_scrapy(kind: str, ask: dict[str, Any], folder: Path) -> float:
-    file = folder / f"job-{next(fresh)}.toml"
-    file.write_text("".join(f"{name} = {json.dumps(value)}\n" for name, value in {"kind": kind, **ask}.items()))
-    return measure([BIN / "scrapy", "crawl", "gluecrawl", "-a", f"job={file}", "-O", "out.jsonl"], folder).seconds
-
-
-def by_python(kind: str, ask: dict[str, Any], folder: Path) -> float:
-    return measure([sys.executable, "-c", f"import gluecrawl; assert gluecrawl.{kind}(**{ask}).rows"], folder).seconds
+def by_process(door: str, kind: str, ask: dict[str, Any], folder: Path) -> float:
+    place = Path(tempfile.mkdtemp(dir=folder))
+    return measure(door_command(door, kind, ask | {"output": "out.jsonl"}, place, BIN), place).seconds
 
 
 @contextmanager
@@ -72,7 +58,7 @@ def http_door(folder: Path) -> Iterator[Door]:
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([BIN / "gluecrawl", "serve", "--port", str(port)], cwd=folder, **quiet) as server:
         try:
-            time.sleep(1.5)
+            sites.wait_for(port)
             yield by_http
         finally:
             server.terminate()
@@ -99,7 +85,8 @@ def timed(door: Door, kind: str, url: str, options: dict[str, Any], folder: Path
 
 def quick_commands(folder: Path) -> None:
     with sites.serve(sites.MANUAL) as home:
-        crawl = [BIN / "gluecrawl", "crawl", f"{home}/index.html", *flags(WIDE | {"max_depth": 20}), "-o", "out.jsonl"]
+        ask = {"url": f"{home}/index.html", **WIDE, "max_depth": 20, "output": "out.jsonl"}
+        crawl = door_command(DOORS[0], "crawl", ask, folder, BIN)
         measure(crawl, folder)
     commands = {
         "scrapy version": [BIN / "scrapy", "version"],
@@ -123,7 +110,7 @@ def main() -> None:
         os.environ.update(GLUECRAWL_DB=str(folder / "gluecrawl.db"), GLUECRAWL_ALLOW_HOSTS="127.0.0.1")
         quick_commands(folder)
         with http_door(folder) as by_http:
-            doors = {"CLI": by_cli, "scrapy crawl": by_scrapy, "Python": by_python, "HTTP": by_http, "MCP": by_mcp}
+            doors = {door: partial(by_process, door) for door in DOORS} | {"HTTP": by_http, "MCP": by_mcp}
             print(f"\n{'':20}", *(f"{door:>13}" for door in doors))
             for title, (kind, site, start, options) in works.items():
                 with sites.serve(site) as home:

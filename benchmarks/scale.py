@@ -79,6 +79,20 @@ def login(run: Run, times: int) -> None:
         run(f"--login-url, {pages:,} pages", *words, lines=pages * sites.ROWS_PER_PAGE + 1)
 
 
+def browser(run: Run, times: int) -> None:
+    pages = 100 * times
+    with sites.serve(sites.write_site(f"app-{pages}", sites.scripted_pages(pages))) as home:
+        run(f"{pages:,} pages in Chromium", "crawl", f"{home}/index.html", *WIDE, "-o", "out.jsonl", lines=pages)
+
+
+def model(run: Run, times: int) -> None:
+    """No model answers, so the built-in chooser takes over. The client's memory is what counts."""
+    pages = 1000 * times
+    with sites.serve(listing(pages)()) as home:
+        words = "scrape", f"{home}/page-1.html", GOAL, "--model", "openai/none", "--accept", *WIDE, "-o", "out.csv"
+        run(f"--model, {pages:,} pages", *words, lines=pages * sites.ROWS_PER_PAGE + 1, GLUECRAWL_API_BASE=home)
+
+
 @contextmanager
 def s3() -> Iterator[dict[str, str]]:
     """A local stand-in with one bucket. Yields the environment that leads to it."""
@@ -97,7 +111,7 @@ def s3() -> Iterator[dict[str, str]]:
 
 
 def main() -> None:
-    works = {work.__name__: work for work in (crawl, scrape, details, inputs, login)}
+    works = {work.__name__: work for work in (crawl, scrape, details, inputs, login, model, browser)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("works", nargs="*", metavar="WORK", help=", ".join(works))
     parser.add_argument("--times", type=int, default=10, help="the size, where 1 is about that of the races")
