@@ -56,7 +56,9 @@ def outcome(config, yesterday, today, whole=None):
     last = yesterday.profile(config)
     # A saved page is seldom the whole listing. What yesterday's run found amiss, a person has accepted.
     accepted = dict.fromkeys(health.judge(config, last, [], complete=False).causes, float("inf"))
-    last.pages += config.read_listing(yesterday.listings[-1]).next is not None  # yesterday's run went on
+    if last.pages and config.read_listing(yesterday.listings[-1]).next:  # yesterday's run went on, to a like page
+        last.strays, last.blanks = (count + count // last.pages for count in (last.strays, last.blanks))
+        last.pages += 1
     findings, result, said = today.judged(config, last, accepted), "unaffected", ""
     if whole is None:
         return "false alarm" if findings.faults else "unaffected", " ".join(fault.text for fault in findings.faults)
