@@ -43,7 +43,7 @@ def _intruders(config: "Config", profile: Profile, history: Sequence[Profile]) -
 
 def _has_header_row(config: "Config", run: Profile) -> bool:
     read = (column for column in config.columns if column.header and column.name in run.columns)
-    return sum(column.header in run.columns[column.name].values for column in read) > 1
+    return run.has_headers or sum(column.header in run.columns[column.name].values for column in read) > 1
 
 
 def _elsewhere(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:

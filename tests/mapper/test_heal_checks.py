@@ -118,6 +118,24 @@ def test_rows_without_a_key_are_known_by_their_order():
     assert_heals(config_of(price=None, rank="p.rank"), thread("rank"), thread("title"))
 
 
+def test_header_rows_that_are_no_longer_left_out_are_noticed():
+    rows = (items("<tr><td>{name}</td><td>{n}</td></tr>", range(start, start + 6)) for start in (1, 7))
+    before = "<table>" + '<tr class="head"><th>Team</th><th>Goals</th></tr>'.join(rows) + "</table>"
+    config = config_of("tr:not(.head)", name=":scope > :nth-child(1)", price=":scope > :nth-child(2)")
+    assert_never_wrong(config, before, before.replace('"head"', '"top"'))
+
+
+def test_a_heal_does_not_take_in_the_adverts_that_were_left_out():
+    adverts = items(item().replace('"item"', '"item partner"'), (41, 42, 43))
+    before = listing(item()).replace("</li>", f"</li>{adverts}", 1)
+    assert_never_wrong(config_of("li.item:not(.partner)"), before, before.replace("item", "a").replace("partner", "b"))
+
+
+def test_a_changed_column_does_not_bring_in_what_was_always_left_out():
+    before = listing(item()).replace("</ul>", items(item().replace('"item"', '"top"'), (41, 42)) + "</ul>")
+    assert_heals(config_of(), before, before.replace('"price"', '"cost"'))
+
+
 def test_a_renamed_link_does_not_give_way_to_the_next_of_its_class():
     links = '<a class="button" href="/view/{n}">View</a><a class="button" href="/buy/{n}">Buy</a>'
     after = listing(item(links), odd=item(links.replace("button", "view", 1)))

@@ -111,7 +111,8 @@ class Evidence:
             repeats = abs(shapes.variety(before[:size]) - shapes.variety(reading.filled[:size]))
             if reading.filled and max(gap, repeats) < 0.5 and (likeness := self.likeness(column, reading)) >= least:
                 unworded = mean(not shared <= shapes.words(cell) for cell in reading.filled)
-                distances[reading] = gap + (unworded + repeats) / 2 - likeness - self._agreement(column, reading)
+                familiar = 0.0 if shapes.are_figures(before) else shapes.overlap(reading.filled, before)
+                distances[reading] = gap + (unworded + repeats) / 2 - likeness - familiar
         alike = [reading for reading in self._current(column, distances) if not self._is_outbid(column, reading)]
         alike.sort(key=distances.__getitem__)
         return [reading for reading in alike if distances[reading] <= distances[alike[0]] + _NEARLY_AS_ALIKE]

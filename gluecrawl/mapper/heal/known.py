@@ -77,6 +77,11 @@ class Known:
         text = " ".join((page.html if page.json is not None else page.document.text).casefold().split())
         return tuple(islice((key for key in keys if key in text), _MOST_VALUES))
 
+    def is_in(self, text: str) -> bool:
+        """Whether the text shows a value that tells a known row."""
+        plain = " ".join(text.casefold().split())
+        return any(key in plain for keys in self._long_keys.values() for key in keys)
+
     def first_keys(self) -> list[list[str]]:
         """For each column that tells a row, the values that a first page is likeliest to have."""
         return [[*islice(keys, _MOST_VALUES), *spread(list(keys), _MOST_VALUES)] for keys in self.keys.values()]

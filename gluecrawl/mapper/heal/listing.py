@@ -31,7 +31,7 @@ class Found:
 def find_listing(config: Config, known: Known, pages: Sequence[Page], suspects: Collection[str], paged: bool) -> Found:
     remapping = Remapping(_listed(config), known, pages, partial(_evidence, config, known, suspects))
     errors = []
-    for records in candidates(config, remapping):
+    for records in candidates(config, remapping, columns_changed=bool(suspects)):
         evidence, is_own = remapping.evidence(records), _is_own(records)
         try:
             is_sure = _check_list(config, evidence, remapping.proposals.outlines[0], paged, is_own)

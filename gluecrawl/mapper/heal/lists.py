@@ -20,13 +20,14 @@ from gluecrawl.mapper.propose import propose_for, propose_single
 
 AS_BEFORE = "as before"  # a trait: the row selector still finds these records, and misses none
 _NEARLY_ALL = 0.9
+_MOST_ROUNDS = 3
 
 
-def candidates(config: Config, remapping: Remapping) -> Iterator[RecordSet]:
+def candidates(config: Config, remapping: Remapping, columns_changed: bool) -> Iterator[RecordSet]:
     if config.row_selector in (WHOLE_PAGE, "@"):
         yield propose_single(remapping.proposals.outlines[:1])
         return
-    old = _old_list(config, remapping)
+    old = _old_list(config, remapping, columns_changed)
     is_in_place = old is not None and _is_mostly_known(remapping.evidence(old))
     if old and is_in_place:
         yield old
@@ -49,13 +50,17 @@ def candidates(config: Config, remapping: Remapping) -> Iterator[RecordSet]:
     yield from _chosen(others, _holders(others, remapping.known), remapping)
 
 
-def _old_list(config: Config, remapping: Remapping) -> RecordSet | None:
+def _old_list(config: Config, remapping: Remapping, columns_changed: bool) -> RecordSet | None:
     """What the row selector finds, or would with the names that its rows have now."""
     page = remapping.pages[0]
     if config.data is None and page.json is not None:
         return None
     rows = config.row_records(page)
-    is_intact = bool(rows) and not (config.data is None and (strays(config, rows) or follows_denial(rows[0])))
+    is_intact = bool(rows)
+    if rows and config.data is None:
+        # Like items may always have been left out. If they are new, the judge will say so again.
+        missed = [item for item in strays(config, rows) if not columns_changed or remapping.known.is_in(item.text)]
+        is_intact = not (missed or follows_denial(rows[0]))
     selector = config.row_selector if is_intact else widened(config, rows, page) if rows else renamed(config, page)
     moved = structs.replace(config, row_selector=selector or "")
     if not (selector and moved.row_records(page)):
@@ -81,7 +86,10 @@ def _chosen(lists: list[Glance], holders: list[Glance], remapping: Remapping) ->
         return
     # Parts of records hold the known values too, so one record for each row comes first.
     fewest = min(glance.records.count for glance in holders)
-    yield from remapping.ranked([glance for glance in holders if glance.records.count <= 1.5 * fewest])
+    untried = [glance for glance in holders if glance.records.count <= 1.5 * fewest]
+    for _ in range(_MOST_ROUNDS):  # the mapper looks no further than a likely list, which may be refused
+        yield from (tried := remapping.ranked(untried))
+        untried = [glance for glance in untried if tried and glance.records not in tried]
     yield from remapping.ranked([glance for glance in holders if glance.records.count > 1.5 * fewest])
     is_aside = all(glance.records.quality < LESSER * lists[0].records.quality for glance in holders)
     if is_aside and not _holders(lists[:1], remapping.known):  # yesterday's rows are in a side box

@@ -1,12 +1,13 @@
 """Holds a healed config's rows against the known ones: none may be dropped, and nothing else taken in."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from turbohtml import Element
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import WHOLE_PAGE, Config
-from gluecrawl.health.markup import run_tails
+from gluecrawl.health.markup import mark, run_tails
 from gluecrawl.health.strays import box_of
 from gluecrawl.mapper.heal.cell_checks import Record
 from gluecrawl.mapper.heal.known import ADVICE, Known, comparable
@@ -62,6 +63,7 @@ def check_rows(old: Config, healed: Config, records: Sequence[Record], known: Kn
     _require_all(healed, records, known)
     if healed.data is None:
         _require_one_place(old, records)
+        _require_no_new_kind(records)
 
 
 def _require_all(config: Config, records: Sequence[Record], known: Known) -> None:
@@ -84,6 +86,19 @@ def _is_between(text: str, records: Sequence[Record]) -> bool:
     box = box_of([record.node for record in records])
     within = (node.text.casefold() for record in records for node in (record.node, *record.tail))
     return box is not None and text in box.text.casefold() and not any(text in own for own in within)
+
+
+def _require_no_new_kind(records: Sequence[Record]) -> None:
+    """Among known rows, new ones that all have a look of their own may be adverts that the old selector left out."""
+    kinds: dict[tuple[str, ...], list[Record]] = {}
+    for record in records:
+        boxes = (node for node in islice(record.node.ancestors, 2) if isinstance(node, Element))
+        kinds.setdefault(tuple(map(mark, (record.node, *boxes))), []).append(record)
+    is_mostly_known = sum(bool(record.before) for record in records) >= 0.7 * len(records)
+    fewest = 1 if 2 * max(map(len, kinds.values())) > len(records) else 2  # on some sites no two rows look alike
+    for alike in kinds.values() if is_mostly_known else ():
+        if len(alike) >= fewest and 2 * sum(bool(record.before) for record in alike) < len(alike):
+            raise MappingError(f"New items among the rows have a look of their own, and may be adverts. {ADVICE}")
 
 
 def _require_one_place(old: Config, records: Sequence[Record]) -> None:
