@@ -52,7 +52,8 @@ def renamed(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile
     fewer = now.selector == last.selector and now.fewest < min(run.fewest for run in usual.runs)
     slipped = fewer and same_rows and usual.kept(now) < 1
     parts = profile.parts if slipped or not now.filled else now.stand_ins
-    for part, text in parts.items() if lost or thinned or slipped else ():
+    is_emptier = now.filled * last.cells < last.filled * now.cells  # on any page
+    for part, text in parts.items() if lost or thinned or slipped or is_emptier else ():
         if part in now.marks or usual.knows(part) or not (value := _value_in(column, text)):
             continue
         # An optional column may be restyled in some rows only: its very values are then elsewhere.

@@ -48,7 +48,7 @@ def inspect_rows(
     if not (isinstance(box, Element) and box.select(":scope > *") == rows):  # else the rows have it to themselves
         profile.strays, profile.spare = len(strays(config, rows)), len(spare_items(rows))
     if rows[0].tag == "tr" and _EXCLUSION.search(config.row_selector):
-        profile.has_headers = any(row.select_one("td") is None for row in rows)
+        profile.has_headers = any(row.select_one("td:not([colspan]:only-child)") is None for row in rows)
     if lacking and (wider := _EXCLUSION.sub("", config.row_selector)) != config.row_selector:
         profile.excludes_nothing = len(page.document.select(wider)) == len(records)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gluecrawl import MappingError, Page
+from gluecrawl import MappingError, Page, health
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import Column, Config
 from gluecrawl.mapper.heal import heal
@@ -134,6 +134,19 @@ def test_a_heal_does_not_take_in_the_adverts_that_were_left_out():
 def test_a_changed_column_does_not_bring_in_what_was_always_left_out():
     before = listing(item()).replace("</ul>", items(item().replace('"item"', '"top"'), (41, 42)) + "</ul>")
     assert_heals(config_of(), before, before.replace('"price"', '"cost"'))
+
+
+def test_an_optional_column_that_is_renamed_on_a_later_page_is_noticed():
+    def pages(name):
+        tagged = [item(f'<a class="{each}">Offers</a>') for each in ("tag", name)]
+        second = Page(f"{HOME}?page=2", listing(item(), NEW, tagged[1], every=2))
+        return [Page(HOME, listing(item(), KNOWN, tagged[0], every=2)), second]
+
+    config = config_of(tag="a.tag")
+    findings = health.judge(
+        config, health.profile_of(config, pages("label")), [health.profile_of(config, pages("tag"))]
+    )
+    assert findings.columns == ["tag"]
 
 
 def test_a_renamed_link_does_not_give_way_to_the_next_of_its_class():

@@ -86,7 +86,8 @@ class Glance:
     def count_holding(self, values: Iterable[str]) -> int:
         """How many records show one of these values, each another. A short one would be found by chance."""
         sought = [text for text in map(_sought, values) if len(text) > 5]
-        return len({next((one for one in sought if one in text), None) for text in self.texts} - {None})
+        shown = [found for text in self.texts if (found := {one for one in sought if one in text})]
+        return min(len(shown), len(set().union(*shown)))
 
     def sample_rows_with(self, examples: list[str]) -> None:
         """Fields are tried on a sample of a long list, which must then have the records that the user quoted."""

@@ -111,8 +111,8 @@ def _heal_on(
         if not (leads_on and next_fetch(config.pager, page, len(rows))):
             # If page 2 is lost just now, the run that follows is the test of a pager that the page shows.
             shown = [pager for pager in pagers if next_fetch(pager, page, len(rows)) and not isinstance(pager, Counter)]
-            unproven = shown[0] if shown and len(pages) == 1 else config.pager
-            healed.pager = second_page(healed, page, site)[0] or unproven
+            pager, second = second_page(healed, page, site)
+            healed.pager = shown[0] if shown and len(pages) == 1 and not second else pager or config.pager
         if read_count(config.count, page) == Claim():
             healed.count = find_count(page, len(rows))
     before = {column.name: (column.fill, column.samples) for column in healed.columns}
