@@ -40,6 +40,8 @@ class CrawlPlan(Plan):
                 self.progress.shells += reading.shell
                 self.progress.echoes += bool(reading.digest) and reading.digest == self._last_digest
                 self._last_digest = reading.digest
+                power = reading.length.bit_length()
+                self.progress.lengths[power] = self.progress.lengths.get(power, 0) + 1
             self._follow_links(request, outcome, reading.links, "page")
 
     def _is_variant(self, url: str, reading: Reading) -> bool:

@@ -90,6 +90,7 @@ class Progress(Struct):
     caught_up: bool = False  # the reading stopped at a page of known rows
     superseded: bool = False  # some staged rows have been read again
     loose_ends: list[tuple[str, list[Request]]] = []  # last pages, each with the requests that would come after it
+    lengths: dict[int, int] = {}  # how many of a crawl's pages have content of each length, in powers of two
     echoes: int = 0  # pages of a crawl with the same content as the page before
     gone: int = 0
     skipped: dict[str, int] = {}

@@ -100,7 +100,12 @@ class PageReader:
         if canonical not in (None, page.url):  # its links to itself must not tell it from its twin
             content = content.replace(f"({page.url}#", f"({canonical}#")
         outcome.reading = Reading(
-            record=record, links=links, digest=content_digest(content), canonical=canonical, shell=shell
+            record=record,
+            links=links,
+            digest=content_digest(content),
+            length=len(content),
+            canonical=canonical,
+            shell=shell,
         )
 
     def _read_document(self, request: Request, outcome: Outcome, headers: dict[str, str], body: bytes) -> None:

@@ -74,6 +74,7 @@ class Reading(Struct, omit_defaults=True):
     links: list[str] = []
     digest: str = ""  # equal for pages with the same content
     is_index: bool = False  # of a crawl's start page: a sitemap whose pages take more than this reading to find
+    length: int = 0  # of a crawled page's content
     canonical: str | None = None  # of a crawled page: the address that it gives as its own
     detail_urls: list[str | None] = []
     names: list[str] = []  # of the rows, if they have detail pages

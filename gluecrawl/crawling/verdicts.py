@@ -158,6 +158,8 @@ def _holding_pages(plan: Plan, before: Run) -> Iterator[Finding]:
     if earlier and echoes >= 3 and echoes / pages - earlier.echoes / max(before.page_count, 1) > 0.4:
         text = f"{echoes + 1:,} of {pages:,} pages now have the same content, as when a site is down."
         yield Finding("holding-page", text, odds(echoes, pages))
+    elif earlier and earlier.lengths:
+        yield from health.hollowing(plan.progress.lengths, earlier.lengths)
 
 
 def _judge_scrape(plan: Plan, cut: bool) -> Findings:

@@ -5,7 +5,7 @@ from gluecrawl.health.findings import Finding, Findings
 from gluecrawl.health.observe import observe_detail, observe_listing
 from gluecrawl.health.profile import Profile
 from gluecrawl.health.trail import Trail, profile_of
-from gluecrawl.health.verdict import collapse, judge
+from gluecrawl.health.verdict import collapse, hollowing, judge
 
 __all__ = [
     "Finding",
@@ -14,6 +14,7 @@ __all__ = [
     "Trail",
     "collapse",
     "detail_lost_reason",
+    "hollowing",
     "judge",
     "lost_reason",
     "observe_detail",

@@ -1,6 +1,8 @@
 """The judge: a run's profile against its own other pages, its config's samples and the earlier good runs."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median_high
 from typing import TYPE_CHECKING
 
 from gluecrawl.health import units
@@ -71,6 +73,16 @@ def collapse(now: int, before: int, noun: str, may_be_few: bool = False) -> Iter
         )
         # An accepted fall becomes the new level. A fall from there is another fault.
         yield Finding("collapse", text, odds(before - now, before), f"from {2 ** (before.bit_length() - 1)}")
+
+
+def hollowing(now: Mapping[int, int], before: Mapping[int, int]) -> Iterator[Finding]:
+    """Pages that keep their titles and lose their text, as behind a paywall. Both count pages by powers of length."""
+    usual = median_high(Counter(before).elements())
+    full, were_full = (sum(pages for power, pages in run.items() if power >= usual - 1) for run in (now, before))
+    expected = were_full * min(sum(now.values()) / sum(before.values()), 1)
+    if full <= 0.6 * expected and expected - full >= 5:
+        text = f"About {expected - full:,.0f} pages have lost most of their text since the last good run."
+        yield Finding("holding-page", text, odds(expected - full, expected), f"from {2**usual} characters")
 
 
 def _no_rows(

@@ -307,6 +307,18 @@ def test_a_crawl_of_a_holding_page_is_partial(db, menu):
     assert causes(job.run(lambda target: links(*menu, text="Gone fishing."))) & {"collapse", "holding-page"}
 
 
+@pytest.mark.parametrize(("locked", "verdict"), [(3, "ok"), (20, "partial")])
+def test_a_crawl_whose_pages_lose_their_text_is_partial(db, locked, verdict):
+    def site(locked):
+        texts = ["Subscribers only." if n < locked else "A sentence about the glaze. " * 30 for n in range(30)]
+        pages = {f"/{n}": html(f"<h1>Lesson {n}</h1><p>{text}</p>") for n, text in enumerate(texts)}
+        return (pages | {"/": links(*pages)}).get
+
+    job = OfflineJob(db)
+    job.run(site(0))
+    assert job.run(site(locked)).verdict == verdict
+
+
 def test_a_resumed_run_goes_on_if_the_listing_is_as_it_was(db):
     shop = Shop(pinned=True)
     job = job_for(db, shop, False)
