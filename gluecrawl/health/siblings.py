@@ -1,5 +1,6 @@
 """Compares a column on some of a run's pages with the same column on the others. It needs no earlier run."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config
 
 _LONGEST_TAIL = 0.25
+_OFFER = re.compile(r"(?<![a-z])(?:old|was|original|discount|saving|badge)", re.I)  # sites list offers together
 
 Oddity = tuple[Cause, str, ColumnProfile, str]  # with what tells it from others, the look, and a clause about it
 
@@ -46,16 +48,18 @@ def _gaps(column: "Column", whole: ColumnProfile, singly: bool) -> Iterator[Oddi
     is_tail = column.fill >= ALWAYS and whole.cells - whole.filled + whole.unparsed <= whole.tail
     is_excused = is_tail and whole.tail <= _LONGEST_TAIL * whole.cells
     filled, read = (cells, cells) if is_tail else (filled, read)
+    # A column that the first page lacks too was known to be optional when it was mapped.
+    is_occasional = singly or not cells or (not whole.first[1] and column.fill < ALWAYS) or _OFFER.search(column.name)
     stand_in = (
         min(whole.stand_ins.values(), default=None) if column.source == "detail" else gaps.stand_in(column, whole)
     )
     for name, look in whole.looks.items():
         usual = filled if name.startswith("empty") else read  # "Sold out" elsewhere does not explain a blank
-        # A column that the first page lacks too was known to be optional when it was mapped.
-        is_optional = singly or not cells or usual < ALWAYS * cells or (not whole.first[1] and column.fill < ALWAYS)
+        is_optional = is_occasional or usual < ALWAYS * cells
         chance = ((cells - usual + 1) / (cells + 2)) ** (look.cells - look.filled + look.unparsed)
         is_unlikely = not (is_optional or is_excused or name.startswith("read")) and chance < gaps.UNLIKELY
-        if stand_in and "misplaced" in name and not (is_optional and column.source == "listing"):
+        is_needed = not is_optional or (units.has_money(whole.units) and not is_occasional)
+        if stand_in and "misplaced" in name and (is_needed or column.source == "detail"):
             yield "empty-cells", "", look, f"is empty where another element holds {stand_in!r}"
         elif 2 * look.unparsed > look.filled and (is_unlikely or (_is_garbled(look) and read > look.unparsed)):
             yield "unread-cells", "", look, f"has no {column.type}, but {look.unparsed_samples[0]!r}"

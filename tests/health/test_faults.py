@@ -158,6 +158,11 @@ def test_sold_out_rows_do_not_hide_a_page_without_prices(db):
     assert causes(job_for(db, shop, False).run(shop)) == {"empty-cells"}
 
 
+def test_a_price_in_another_element_on_every_later_page(db):
+    shop = Shop(30, size=6, faults=dict.fromkeys(range(2, 6), PAGE_FAULTS["one price renamed"][0]))
+    assert causes(job_for(db, shop, False).run(shop)) == {"empty-cells"}
+
+
 @pytest.mark.parametrize("column", ["brand", "price", "name"])
 def test_a_sorted_listing_raises_no_alarm(db, column):
     shop = Shop(numbers=sorted(range(200), key=lambda n: record(n)[column]))
