@@ -47,7 +47,7 @@ class Course(Struct, omit_defaults=True):
         if is_new and (is_money or not shapes.are_figures(so_far.values)):
             return f"holds {values[0]!r} in every row"
         sizes = _sizes(values)
-        if self.middle and len(sizes) >= _ENOUGH and (min(sizes) > self.high or max(sizes) < self.low):
+        if self.middle and len(sizes) >= _ENOUGH and (min(sizes) > 2 * self.high or 2 * max(sizes) < self.low):
             factor = max(median(sizes) / self.middle, self.middle / median(sizes))
             if factor >= (_MONEY_LEAP if is_money else _OTHER_LEAP) and (self.unsorted or _is_unsorted(values)):
                 return f"holds numbers of another size, by a factor of {factor:.0f}"
