@@ -58,7 +58,9 @@ def site(child=PLAIN, box=BOX, path="/product/{n}/", further="", pager=NEXT, tab
         addresses = [own + tab, *(further.format(own=own + tab, n=n + 1, page=p, offset=5 * p - 5) for p in later)]
         for page, address in enumerate(addresses):
             shown = "".join(child.format(**each) for each in children[page * size : (page + 1) * size])
-            onward = "".join(pager.format(next=following) for following in addresses[page + 1 : page + 2])
+            onward = "".join(
+                pager.format(next=following, at=page + 1, to=page + 2) for following in addresses[page + 1 : page + 2]
+            )
             pages[address] = html(f"<main>{head}{box.format(children=shown, pager=onward)}</main>", name)
         if tab:
             pages[own] = html(f'<main>{head}<a href="{own + tab}">Reviews ({len(children)})</a></main>', name)
@@ -111,6 +113,14 @@ LAYOUTS = {
     "all on one page": (*REVIEWS, {"/": html(f"<main>{grouped()}</main>")}),
     "the record named alone": ("product, reviewer and rating for all reviews", REVIEWS[1], site()),
     "the record named first": ("For each product, the name, author and rating of every review", REVIEWS[1], site()),
+    "the reviews named first": ("the reviews of every product: name, reviewer, score", REVIEWS[1], site()),
+    "numbered pages at any address": (
+        *REVIEWS,
+        site(
+            further="/x{n}-p{page}.html",
+            pager='<p class="pages"><b class="current">{at}</b> <a href="{next}">{to}</a></p>',
+        ),
+    ),
     "a ticket's changes": (
         "ticket title, author name, date and text of each comment",
         ("record", "who", "date", "text"),
@@ -127,6 +137,16 @@ LAYOUTS = {
             '<tr><th><a href="msg{id}">msg{id}</a><th>Author: {who}<th>Date: {date}<tr><td colspan=3>{text}',
             '<table class="messages"><tr><th colspan="3">Messages</th></tr>{children}</table>',
             "/issue{n}",
+        ),
+    ),
+    "a forum's messages": (
+        "thread, user and message of each reply",
+        ("record", "who", "text"),
+        site(
+            '<article class="message"><div class="message-user"><h4><a class="username" href="/u">{who}</a></h4></div>'
+            '<div class="message-main"><div class="wrapper">{text}</div></div></article>',
+            "<div>{children}</div>",
+            "/threads/{n}/",
         ),
     ),
     "tracks": (
@@ -155,6 +175,12 @@ def test_each_child_is_a_row(db, layout):
     wanted = [[child[name] for name in cells] for record in range(12) for child in children_of(record)]
     assert [list(row.values()) for row in job.rows] == wanted
     assert (run.verdict, doubts_of(db, job)) == ("ok", [])
+
+
+def test_two_names_for_one_record_give_no_children(db):
+    job = OfflineJob(db, goal="ticket title, author and description of each issue")
+    job.run(LAYOUTS["a ticket's changes"][2].get)
+    assert [row["ticket_title"] for row in job.rows] == NAMES
 
 
 def test_children_behind_a_button_make_the_run_partial(db):

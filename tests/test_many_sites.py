@@ -103,3 +103,10 @@ def test_a_column_that_one_site_lacks_is_a_doubt(cli, make_site):
     with pytest.raises(gluecrawl.UnsureRunError, match=f"{shops[1].server_port}: Could not find 'price'") as raised:
         gluecrawl.scrape([shop.url() for shop in shops], GOAL)
     assert raised.value.run.rows == MUGS + [row | {"price": None} for row in JUGS]
+
+
+def test_a_goal_s_filter_is_not_applied_to_another_site_s_currency():
+    with closing(connect(None)) as db:
+        job = OfflineJob(db, goal=f"{GOAL} under $20", paths=PAGES)
+        run = job.run((PAGES | {"/lamps": table(LAMPS).replace("$", "€")}).get)
+        assert jobs.get(db, job.job.id).goal_filter is None and any("was not applied" in note for note in run.notes)

@@ -11,7 +11,7 @@ from turbohtml import Element
 from gluecrawl.columns import Row
 from gluecrawl.extract.config import Children
 from gluecrawl.extract.paging.addresses import positions
-from gluecrawl.extract.paging.evidence import ways_forward
+from gluecrawl.extract.paging.evidence import ENOUGH, HINT, ways_forward
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.urls import split, without_fragment
@@ -38,9 +38,9 @@ def read_children(children: Children, page: Page, is_first: bool) -> ChildPage:
         stays_with(page.url, listing.next, children.noun) or (not is_first and _counts_on(page.url, listing.next.url))
     )
     further = [listing.next] if listing.next and stays else []
-    if not further and rows and page.json is None:
-        further = _own_pages(page, children.noun)
     records = [record for _, record in own]
+    if not further and rows and page.json is None:
+        further = _own_pages(page, children.noun, records)
     may_link = not further and page.json is None and (is_first or rows)
     whole = link_to_more(page, children.noun, records) if may_link else None
     return ChildPage(
@@ -109,7 +109,7 @@ def _has_button(page: Page, shown: list[Any], noun: str) -> bool:
 
 def _is_near(control: Element, shown: list[Any]) -> bool:
     last = shown[-1] if shown else None
-    return isinstance(last, Element) and not set(islice(last.ancestors, 2)).isdisjoint(islice(control.ancestors, 3))
+    return isinstance(last, Element) and not set(islice(last.ancestors, 2)).isdisjoint(islice(control.ancestors, 4))
 
 
 def _has_id(url: str) -> bool:
@@ -125,9 +125,15 @@ def stated_count(page: Page, noun: str) -> int | None:
     return int((match[1] or match[2]).replace(",", "")) if match else None
 
 
-def _own_pages(page: Page, noun: str) -> list[Fetch]:
+def _own_pages(page: Page, noun: str, shown: list[Any]) -> list[Fetch]:
     """Most records have too few children for a pager, so the mapper may never have seen it."""
-    ways = [way.fetch for way in ways_forward(page) if way.fetch and stays_with(page.url, way.fetch, noun)]
+    ways = [
+        way.fetch
+        for way in ways_forward(page, HINT)
+        if way.fetch
+        if (way.score >= ENOUGH and stays_with(page.url, way.fetch, noun))
+        or ("next number" in way.signs and _is_near(way.controls[0][0], shown))  # whatever its address
+    ]
     # Comments may start on their last page, so the earlier ones count too.
     numbered = [Fetch(url) for url in page.links if any(positions(url).values())]
     return ways[:1] or [

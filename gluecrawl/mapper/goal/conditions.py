@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gluecrawl.extract.config import Column, Config
 from gluecrawl.mapper.goal.wording import column_name, take_apart
 from gluecrawl.mapper.language.meanings import named_concepts
@@ -59,7 +61,14 @@ def needed_columns(goal: str) -> tuple[str, ...]:
 
 def goal_filter(goal: str, config: Config) -> str | None:
     """The config's notes are brought up to date: each filter that is left out has one."""
-    columns = {column.name: column for column in config.output_columns if column.selector}
+    every = [column for site in config.each_site() if site.config for column in site.config.output_columns]
+    columns = {  # another site may show another currency
+        column.name: replace(
+            column, samples=[text for each in every if each.name == column.name for text in each.samples]
+        )
+        for column in config.output_columns
+        if column.selector
+    }
     parts: list[str] = []
     for words, conditions in _filters(goal, list(columns)):
         config.notes = [note for note in config.notes if f'"{words}" was not applied' not in note]

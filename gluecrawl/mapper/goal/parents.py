@@ -15,15 +15,30 @@ _AFTER = re.compile(
     re.I,
 )
 _BEFORE = re.compile(r"^(?:for|from|on) (?:each|every) (\w+)[,:]? (?=.*\b(?:each|every) (?!of )\w+)", re.I)
+_OF_EACH = (
+    re.compile(
+        r"^(?:\w+ ){0,3}?(?P<parts>\w+s) (?:of|on|for) (?:each|every|all(?: the)?) (?P<owner>\w+)(?=:| with )", re.I
+    ),
+    re.compile(r"^(?:each|every) (?P<owner>\w+)'s (?P<parts>\w+s)(?=:|,? with )", re.I),
+)
 
 
 def without_parent(goal: str) -> tuple[str, str | None]:
     """From "each review of each product": "each review", and "product"."""
+    for match in filter(None, (form.search(goal) for form in _OF_EACH)):
+        if not PARTS.isdisjoint(stems(match["parts"])):
+            return f"all {match['parts']}{goal[match.end() :]}", "".join(stems(match["owner"])[:1])
     if match := _BEFORE.search(goal):
         return goal[match.end() :], "".join(stems(match[1])[:1])
     if match := _AFTER.search(goal):
         return _AFTER.sub(r"\1", goal), "".join(stems(match[2])[:1])
     return goal, None
+
+
+def may_mean_the_same(noun: str, owner: str) -> bool:
+    """People call one record by two names: "the issue subject of each ticket"."""
+    kinds = word_list("records") | word_list("boxes") | word_list("unspecific") | _OWNERS
+    return noun in kinds and owner not in ("topic", "thread")
 
 
 def owner_in(ask: Ask, noun: str) -> str | None:

@@ -25,6 +25,7 @@ def choose_children(mapper: Mapper, wanted: Wanted, pages: list[Page], compared:
     listed, noun = mapper.listings(pages), mapper.goal.subject[-1]
     named = [mapper.within(Config(row_selector=css, columns=[]), pages[0]) for css in selectors_for(pages[0], noun)]
     for choice in (*listed, *named):
+        _give_way(choice)
         choice.picks = {name: pick for name, pick in choice.picks.items() if _is_childs(pick, len(pages))}
         choice.picks |= _what_is_said(choice) if noun in REMARKS else {}
     choices = [choice for choice in listed if is_marked(choice, noun)] + named
@@ -63,6 +64,19 @@ def choose_children(mapper: Mapper, wanted: Wanted, pages: list[Page], compared:
     return rows
 
 
+def _give_way(choice: Choice) -> None:
+    """A text that took in another column's value, as a whole post does its author, gives that up."""
+    for ask in choice.asks:
+        wanted = next(iter(choice.runners_up.get(ask.name, ())), None)
+        if ask.name in choice.picks or wanted is None or wanted.chance < 2 * LEAST_CHANCE:
+            continue
+        holders = [name for name, pick in choice.picks.items() if overlap(pick.field, wanted.field)]
+        for holder in holders if len(holders) == 1 else ():
+            other = next(iter(choice.runners_up.get(holder, ())), None)
+            if other and other.chance >= 2 * LEAST_CHANCE and not overlap(other.field, wanted.field):
+                choice.picks |= {ask.name: wanted, holder: other}
+
+
 def _is_childs(pick: Pick, page_count: int) -> bool:
     """What stands once over all of a page's children is their record's."""
     is_records = pick.field.trait("shared") and len(set(pick.field.filled)) <= page_count
@@ -78,7 +92,12 @@ def _what_is_said(choice: Choice) -> dict[str, Pick]:
         if field.kind == "text" and not field.locator.pattern
         if not any(overlap(field, pick.field) for pick in choice.picks.values())
     ]
-    asks = [ask for ask in choice.asks if ask.concept and ask.concept.key == "description" and not ask.qualifiers]
+    asks = [
+        ask
+        for ask in choice.asks
+        if ask.name in REMARKS - {"rating", "bid"}
+        or (ask.concept and ask.concept.key == "description" and not ask.qualifiers)
+    ]
     if not (texts and asks) or asks[0].name in choice.picks:
         return {}
     return {asks[0].name: Pick(max(texts, key=lambda field: field.length), 2 * LEAST_CHANCE)}
@@ -104,5 +123,12 @@ def folder_of(url: str) -> str:
 
 def _kind_of(url: str) -> tuple[str, ...]:
     """The same for the pages of two records: their folder, or their script and its parameters."""
-    _, path, query = split(url)
-    return (path, *re.findall(r"([^&=]+)=", query)) if query else (re.sub(r"\d+", "0", folder_of(url)),)
+    host, path, query = split(url)
+    return (
+        (host, path, *re.findall(r"([^&=]+)=", query))
+        if query
+        else (
+            host,
+            re.sub(r"\d+", "0", folder_of(url)),
+        )
+    )

@@ -18,7 +18,7 @@ from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.choosing.columns import main_link
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.goal.goals import Goal, read_goal
-from gluecrawl.mapper.goal.parents import PARTS, REMARKS, owner_in, without_parent
+from gluecrawl.mapper.goal.parents import PARTS, REMARKS, may_mean_the_same, owner_in, without_parent
 from gluecrawl.mapper.language.words import same_word, stems
 from gluecrawl.mapper.live.attempts import start_choice
 from gluecrawl.mapper.live.child_choice import choose_children, folder_of
@@ -136,7 +136,8 @@ class Family:
         if self._own_list and not self.model:
             config = self._named_by_headings(config, self._own_list)
         is_of_another = self.noun in REMARKS or (self.noun in PARTS and self.owner)
-        if is_of_another and config.detail_link and not (self._is_listed_itself or is_about(self.start, self.noun)):
+        is_suspect = is_of_another and (config.detail_link or self.owner)
+        if is_suspect and not (self._is_listed_itself or is_about(self.start, self.noun)):
             config.doubts.append(
                 f"{WRONG_LIST}. Each is a record of the start page, and no list of each {self.noun} was found on the "
                 "records' own pages. If scripts add it, try --mode browser."
@@ -149,7 +150,8 @@ class Family:
 
     def _may_be_unmarked(self, record: Page) -> bool:
         """Whether a list that nothing calls by the noun may be taken, if it has the wanted columns."""
-        is_of_another = self.noun in REMARKS or (self.owner and (self.is_likely or self.is_owner(record)))
+        is_named = self.owner and self.is_owner(record) and not may_mean_the_same(self.noun, self.owner)
+        is_of_another = self.noun in REMARKS or (self.owner and self.is_likely) or is_named
         return bool(is_of_another) and not is_about(self.start, self.noun)
 
     def _record_pages(self) -> list[Page]:
