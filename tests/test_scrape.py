@@ -206,3 +206,13 @@ def test_demo(cli):
     rows = cli.rows("demo.csv")
     assert len(rows) == 24
     assert (rows[4]["name"], rows[4]["price"], rows[4]["sku"]) == ("Moss Bowl", "19.25", "DP-BO-1185")
+
+
+def test_a_detail_page_that_only_lacks_an_optional_cell_is_not_taken_for_a_shell(cli, site):
+    site.pages = catalogue(pages=1, per_page=6)
+    for number in range(1, 7):
+        page = site.pages[f"/item/{number}"].replace("</h1>", '</h1><ul id="list"></ul><script src="/a.js"></script>')
+        site.pages[f"/item/{number}"] = page if number % 3 else page.partition("<dt>Weight")[0]
+    cli("scrape", site.url(), "name, SKU and weight of each product", "--accept", "-o", "o.csv")
+    assert [bool(row["weight"]) for row in cli.rows("o.csv")] == [True, True, False] * 2
+    assert "/a.js" not in site.requested

@@ -165,6 +165,12 @@ class PageReader:
         )
         return None
 
+    def _awaits_scripts(self, page: Page, cells: dict[str, Any]) -> bool:
+        """A cell that some sample pages lacked too is no sign of that, if the page has given others."""
+        usual = (column.name for column in self.config.columns if column.source == "detail" and column.fill == 1)
+        is_lacking = not cells or any(name not in cells for name in usual)
+        return self.config.needs_browser or (is_lacking and page.needs_browser)
+
     def _read_detail(self, request: Request, outcome: Outcome, page: Page) -> None:
         detail = self.config.read_detail(page)
         if not page.needs_browser and (reason := health.detail_lost_reason(self.config, page, detail)):
@@ -175,9 +181,7 @@ class PageReader:
             [encode(cells).decode()],
             profile=profile,
             shows=(identity.heading_of(page), identity.mentions(request.name, page)) if profile.unnamed else None,
-            shell=not page.rendered
-            and len(cells) < len(detail.cells)
-            and (self.config.needs_browser or page.needs_browser),
+            shell=not page.rendered and len(cells) < len(detail.cells) and self._awaits_scripts(page, cells),
         )
         if self.config.children:
             from gluecrawl.extract.children import read_children

@@ -25,8 +25,8 @@ _OF_EACH = (
 
 def without_parent(goal: str) -> tuple[str, str | None]:
     """From "each review of each product": "each review", and "product"."""
-    for match in filter(None, (form.search(goal) for form in _OF_EACH)):
-        if not PARTS.isdisjoint(stems(match["parts"])):
+    for form in _OF_EACH:
+        if (match := form.search(goal)) and not PARTS.isdisjoint(stems(match["parts"])):
             return f"all {match['parts']}{goal[match.end() :]}", "".join(stems(match["owner"])[:1])
     if match := _BEFORE.search(goal):
         return goal[match.end() :], "".join(stems(match[1])[:1])

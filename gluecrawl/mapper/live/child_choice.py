@@ -58,10 +58,17 @@ def choose_children(mapper: Mapper, wanted: Wanted, pages: list[Page], compared:
     rows.doubts += [
         f"The column {name!r} may be wrong: it reads {pick.field.samples[0][:60]!r}, and little confirms that."
         for name, pick in choice.picks.items()
-        if pick.chance < 2 * LEAST_CHANCE and not pick.doubt and pick.field.samples
+        if pick.chance < 2 * LEAST_CHANCE and not pick.doubt and pick.field.samples and not _is_named(choice, name)
     ]
     measure(rows, pages, [], wanted, inferred=not wanted.columns)
     return rows
+
+
+def _is_named(choice: Choice, name: str) -> bool:
+    """Whether the markup calls the value what the column means, and nothing else comes near it."""
+    pick, concept = choice.picks[name], next(ask.concept for ask in choice.asks if ask.name == name)
+    is_alone = all(other.chance < pick.chance / 2 for other in choice.runners_up.get(name, ()))
+    return concept is not None and pick.field.meanings.get(concept.key, 0) > 0.5 and is_alone
 
 
 def _give_way(choice: Choice) -> None:
