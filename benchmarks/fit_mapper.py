@@ -1,6 +1,6 @@
 """Fit the mapper's rankers, and score them by five-fold cross-validation by site.
 
-usage: python -m benchmarks.fit_mapper [--write] [--check] [--corpus DIR] [--cache DIR] [--jobs N]
+usage: python -m benchmarks.fit_mapper [--write] [--corpus DIR] [--cache DIR] [--jobs N]
 
 The sites that corpus.py sets aside are never read. CORPUS/../score.py gives the rules for comparing values.
 """
@@ -8,7 +8,6 @@ The sites that corpus.py sets aside are never read. CORPUS/../score.py gives the
 import argparse
 import gc
 import random
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
@@ -30,21 +29,20 @@ from gluecrawl.columns import Wanted
 from gluecrawl.mapper.choosing import rankers as shipped
 from gluecrawl.mapper.choosing.rankers import Ranker, Rankers
 from gluecrawl.mapper.goal.goals import read_goal
-from gluecrawl.mapper.verifying.doubts import SURE_MAPPING
 
 PLAIN_PAGES = 440
 VARIANTS = 2  # of each of our own labels, with other columns and names
 WEIGHTS = {"listings": 1.0, "records": 1.0, "details": 3.0, "labelled": 0.5, "plain": 0.6}
-# Each figure's set of cases and way of asking, and the least that --check accepts.
+# Each figure's set of cases and way of asking.
 FIGURES = {
-    "listings": ("listings", "named", 0.0),
-    "goals": ("listings", "goals", 0.0),
-    "examples": ("listings", "examples", 0.0),
-    "absent": ("listings", "absent", 0.0),
-    "records": ("records", "named", 0.0),
-    "details": ("details", "named", 0.0),
-    "labelled": ("labelled", "named", 0.0),
-    "plain": ("plain", "named", 0.0),
+    "listings": ("listings", "named"),
+    "goals": ("listings", "goals"),
+    "examples": ("listings", "examples"),
+    "absent": ("listings", "absent"),
+    "records": ("records", "named"),
+    "details": ("details", "named"),
+    "labelled": ("labelled", "named"),
+    "plain": ("plain", "named"),
 }
 WRONG = 0.8
 
@@ -140,26 +138,21 @@ def fit_second(questions, rankers):
 
 
 def report(results):
-    """Prints each figure, and returns the names of those that have fallen."""
-    fallen = []
-    for name, (cases_from, way, least) in FIGURES.items():
+    for name, (cases_from, way) in FIGURES.items():
         own = [result for result in results if result[0].case["set"].startswith(cases_from) and result[0].way == way]
         if way == "absent":
             scores, sure = [1.0 if best is None else q.more["left empty"][best] for q, best, _ in own], []
         else:
             scores = [0.0 if best is None else q.marks[best] for q, best, _ in own]
-            likely = [(q, best) for q, best, chance in own if chance >= SURE_MAPPING[q.more["single"]]]
+            likely = [(q, best) for q, best, chance in own if chance >= q.more["sure from"][best]]
             sure = [q.marks[best] for q, best in likely if not q.more["doubted"][best]]
         wrong = f", {len(sure)} sure, of which {sum(score < WRONG for score in sure)} under {WRONG}" * bool(sure)
         print(f"{name:9} {fmean(scores or [0]):.3f} on {len(own)} cases{wrong}")
-        fallen += [name] * (fmean(scores or [0]) < least)
-    return fallen
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--write", action="store_true", help="replace the package's rankers.json")
-    parser.add_argument("--check", action="store_true", help="fail if a figure has fallen")
     parser.add_argument("--corpus", type=Path, default=DEFAULT)
     parser.add_argument("--cache", type=Path, help="keep proposals here; empty it when what is proposed changes")
     parser.add_argument("--jobs", type=int, default=2)
@@ -170,11 +163,9 @@ def main():
         lessons = partial(gather, load_groups(args.corpus), args.corpus, folder, args.jobs)
         rankers = fit_first(lessons())
         (stage := folder / "rankers.json").write_bytes(msgspec.json.encode(rankers))
-        fallen = report(fit_second(lessons(stage)["choice"], rankers))
+        report(fit_second(lessons(stage)["choice"], rankers))
     if args.write:
         Path(shipped.__file__).with_suffix(".json").write_bytes(msgspec.json.encode(rankers[FOLDS]) + b"\n")
-    if args.check and fallen:
-        sys.exit(f"Cross-validated accuracy has fallen: {', '.join(fallen)}.")
 
 
 if __name__ == "__main__":

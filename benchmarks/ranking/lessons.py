@@ -13,6 +13,7 @@ from gluecrawl.mapper.choosing.choice import Pick
 from gluecrawl.mapper.choosing.columns import shortlist
 from gluecrawl.mapper.choosing.evidence import SURE
 from gluecrawl.mapper.choosing.list_features import column_features, glance_features, unlikeness
+from gluecrawl.mapper.verifying.doubts import sure_from
 from gluecrawl.mapper.verifying.verify import draft_column, draft_config
 
 DETAIL_SAMPLES = 3
@@ -120,6 +121,7 @@ def second_lessons(case, pages, shelf, marker, rankers):
         lacked = [name for name, own in task.columns.items() if own is None]
         more = {
             "single": is_single(case),
+            "sure from": [sure_from(choice.records) for choice in choices],
             "found marks": [found for _, found in scores],
             "unlike": [[unlikeness(one, other) for other in choices] for one in choices],
             "doubted": [len(c.picks) < len(c.asks) or any(p.doubt for p in c.picks.values()) for c in choices],
