@@ -36,7 +36,7 @@ ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week",
 TIME = re.compile(r"\bat (\S+(?: [ap]\.?m\b\.?)?)|\b([0-9]{1,2}(?:[:.][0-9]{2})? ?[ap]\.?m\b\.?|[0-9]{1,2}:[0-9]{2})")
 INTERVAL = re.compile(rf"(?:every|each|once an?) ([0-9]{{1,9}})? ?({'|'.join(UNITS)})s?\b(.*)")
 DAY_OF_MONTH = re.compile(r"(?:on )?(?:the |day )?([12]?[0-9]|3[01])(?:st|nd|rd|th)?")
-EXAMPLES = 'Write one such as "daily at 9am", "every 6 hours" or "every Monday at 7:30", or five cron fields.'
+EXAMPLES = 'Write one such as "daily at 9am", "every 6 hours" or "Mondays at 7:30", or five cron fields in quotes.'
 
 
 class Schedule(Struct, frozen=True, kw_only=True, omit_defaults=True):
