@@ -12,6 +12,7 @@ from tests.dashboard.helpers import (
     press,
     redrawn,
     rows_of_a_run,
+    run_to_the_end,
     save,
     saved_page,
     select_text,
@@ -21,7 +22,7 @@ from tests.dashboard.helpers import (
 from tests.mapper.test_proving import PAGERS, PATHS
 from tests.support.listings import card, name_of
 from tests.support.site import Reply, html
-from tests.test_accepting import offer_choices, two_lists
+from tests.test_accepting import doubt, offer_choices, two_lists
 from tests.test_child_rows import GOAL, Shop
 
 STYLE = "<style>i { display: inline-block; width: 14px; height: 14px; background: gold }</style>"
@@ -130,6 +131,12 @@ def test_another_list_is_chosen_by_a_click_or_among_a_doubts_alternatives(page, 
     submit(page, "Use '£10.25'")
     submit(page, "Keep it as it is")
     assert rows_of_a_run(page, server)[1] == {"name": name_of(1), "price": 15.25}
+    doubt()
+    submit(page, "Run again")
+    expect(page.locator("h1 .badge")).to_have_text("unsure")
+    follow(page, "Check and correct")
+    saved_page(page)
+    run_to_the_end(page, "Accept as it is")
 
     follow(page, "Check and correct")
     click(page, saved_page(page).get_by_text(name_of(21)), use="This list")
