@@ -219,11 +219,12 @@ class Panel:
     def _as_skip(self) -> None:
         found = ways_to_skip(self.clicks, self.config, self.samples)
         options = [
-            Option(f"Leave out {counted(len(way.left_out), 'row')} {way.said}".strip(), _starts(way.left_out))
+            Option(f"Leave out {counted(len(way.left_out), 'row')} {way.said}".strip(), _starts(way.left_out[::-1]))
             for way in found
         ]
         way = found[self._choose(options, "Nothing tells this row from the others. Click a word that marks its kind.")]
         self._propose(way.config, f"Left out rows like {_starts(way.left_out[:1])!r}.")
+        self.proposal.note = "Rows of this kind are left out on every page, and in every later run."
         self.proposal.marked = [row for row in way.left_out if isinstance(row, Element)]
 
     def _as_next(self) -> None:
