@@ -47,11 +47,11 @@ def _has_header_row(config: "Config", run: Profile) -> bool:
 
 
 def _elsewhere(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
-    if not profile.places or any(place in run.places for place in profile.places for run in history):
-        return
-    if profile.denials == profile.pages and not any(run.denials for run in history):
+    are_new = [all(place not in run.places for run in history) for place in profile.places]
+    if any(are_new) and profile.denials and not any(run.denials for run in history):
         yield "finds items outside the list, on a page that says that nothing was found"
-    if profile.selector != history[0].selector and _first_page(profile) < 0.4 * min(map(_first_page, history)):
+    has_moved = bool(are_new) and all(are_new) and profile.selector != history[0].selector
+    if has_moved and _first_page(profile) < 0.4 * min(map(_first_page, history)):
         yield "finds far fewer rows than the list had, in another part of the page"
 
 

@@ -13,6 +13,7 @@ from gluecrawl.health.profile import ALWAYS
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
 
+_TELLING_TAGS = 20  # further on, no two long rows are built alike
 _ADVERT_NAME = re.compile(r"(?<![a-z\d])ads?(?![a-z\d])|advert|sponsor|promo|banner|placeholder|skeleton|header")
 _SUM = re.compile(r"total\b|\b(?:sum|average|balance|shipping|delivery)\b|gesamt", re.I)
 _NAMED_CSS = re.compile(r"(\w*(?:\.[\w-]+|\[[^\]]+\])[^:]*)(?:::.*)?")
@@ -64,9 +65,9 @@ def _built_alike(records: list[Element]) -> list[Element]:
     if known.issuperset(siblings) or (len(siblings) == len(records) and unit not in known):
         return []
     taken = {sibling for sibling in siblings if sibling in known or not known.isdisjoint(sibling.select("*"))}
-    builds = {build_of(sibling) for sibling in islice((s for s in siblings if s in taken), 20)}
+    builds = {build_of(sibling)[:_TELLING_TAGS] for sibling in islice((s for s in siblings if s in taken), 20)}
     others = (s for s in siblings if s not in taken and (s.text.strip() or not unit.text.strip()))
-    found = [sibling for sibling in others if (build := build_of(sibling)) and build in builds]
+    found = [sibling for sibling in others if (build := build_of(sibling)[:_TELLING_TAGS]) and build in builds]
     # One item with a single part may well be a "more" link.
     return found if len(found) > 1 else [sibling for sibling in found if len(build_of(sibling)) > 1]
 

@@ -149,6 +149,41 @@ def test_an_optional_column_that_is_renamed_on_a_later_page_is_noticed():
     assert findings.columns == ["tag"]
 
 
+def test_a_wider_selector_does_not_make_a_row_of_the_heading():
+    rows = items('<tr><td><a class="name" href="/{n}">{name}</a></td><td>{n}</td></tr>', KNOWN)
+    before = f"<table><tr><td><span>Car park</span></td><td>Places</td></tr>{rows}</table>"
+    assert_never_wrong(config_of("tr", name="a.name", price=None), before, before.replace('"name"', '"x"', 4))
+
+
+def test_an_emptied_column_is_not_taken_from_under_another_header():
+    def table(cell):
+        rows = "".join(f"<tr><td>{name_of(n)}</td><td>{n % 5}</td><td>{cell(n)}</td></tr>" for n in KNOWN)
+        return f"<table><tr><th>Name</th><th>Home losses</th><th>Losses</th></tr>{rows}</table>"
+
+    losses = {"selector": ":scope > :nth-child(3)", "header": "Losses"}
+    config = config_of("tr:has(td)", name="td", price=None, losses=losses)
+    assert night(config, table(lambda n: n % 5 + 2), table(lambda n: "")) == (None, True)
+
+
+def test_renamed_rows_that_are_long_and_all_unlike_are_noticed():
+    def page(odd):
+        rows = (
+            items(item("<i>Fact</i>" * (20 + n)), [n]).replace("item", odd if n % 4 == 0 else "item") for n in KNOWN
+        )
+        return f'<ul class="goods">{"".join(rows)}</ul>'
+
+    assert_never_wrong(config_of(name="h3", price="p"), page("item"), page("top"))
+
+
+def test_recommendations_in_place_of_a_later_page_are_noticed():
+    def run_of(second):
+        return health.profile_of(config, [Page(HOME, listing(item())), Page(f"{HOME}?page=2", second)])
+
+    config, picks = config_of("li.item"), items(item(), NEW[:4])
+    empty = f"<p>No results found.</p><section><h2>You may also like</h2><ul>{picks}</ul></section>"
+    assert "nothing was found" in str(health.judge(config, run_of(empty), [run_of(listing(item(), NEW))]).drift)
+
+
 def test_a_renamed_link_does_not_give_way_to_the_next_of_its_class():
     links = '<a class="button" href="/view/{n}">View</a><a class="button" href="/buy/{n}">Buy</a>'
     after = listing(item(links), odd=item(links.replace("button", "view", 1)))

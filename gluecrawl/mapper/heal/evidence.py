@@ -134,7 +134,8 @@ class Evidence:
         """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
         if not self.recognised:
             return True
-        if attribute_of(reading.column) != attribute_of(column):
+        is_under_another_header = column.header and reading.column.header not in (None, column.header)
+        if is_under_another_header or attribute_of(reading.column) != attribute_of(column):
             return False
         if reading.field.trait("several") > 0.5 and column.type != "array" and not column.join:
             return False

@@ -42,7 +42,7 @@ def candidates(config: Config, remapping: Remapping, columns_changed: bool) -> I
         is_in_place = True
         yield old
     if old and is_in_place and AS_BEFORE in old.traits:  # a value may have moved just outside its row
-        near = [glance for glance in alike if glance.records.count <= 2 * old.count and _overlap(glance.records, old)]
+        near = [glance for glance in alike if glance.records.count == old.count and _overlap(glance.records, old)]
         yield from remapping.ranked(near)[:2]
         return
     yield from _chosen(alike, holders, remapping)

@@ -8,7 +8,7 @@ from turbohtml import Element
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.health.markup import mark, run_tails
-from gluecrawl.health.strays import box_of
+from gluecrawl.health.strays import box_of, build_of
 from gluecrawl.mapper.heal.cell_checks import Record
 from gluecrawl.mapper.heal.known import ADVICE, Known, comparable
 from gluecrawl.mapper.heal.places import old_boxes
@@ -94,9 +94,14 @@ def _require_no_new_kind(records: Sequence[Record]) -> None:
     for record in records:
         boxes = (node for node in islice(record.node.ancestors, 2) if isinstance(node, Element))
         kinds.setdefault(tuple(map(mark, (record.node, *boxes))), []).append(record)
-    is_mostly_known = sum(bool(record.before) for record in records) >= 0.7 * len(records)
+    builds = [set(build_of(record.node)) for record in records if record.before]
+    if len(builds) < 0.7 * len(records):
+        return
+    usual = set.intersection(*builds) if len(builds) >= 8 else set()
+    if any(not record.before and not usual.issubset(build_of(record.node)) for record in records):
+        raise MappingError(f"A new item among the rows lacks a part that every row had, and may be a heading. {ADVICE}")
     fewest = 1 if 2 * max(map(len, kinds.values())) > len(records) else 2  # on some sites no two rows look alike
-    for alike in kinds.values() if is_mostly_known else ():
+    for alike in kinds.values():
         if len(alike) >= fewest and 2 * sum(bool(record.before) for record in alike) < len(alike):
             raise MappingError(f"New items among the rows have a look of their own, and may be adverts. {ADVICE}")
 
