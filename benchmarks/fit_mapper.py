@@ -144,7 +144,7 @@ def report(results):
             scores, sure = [1.0 if best is None else q.more["left empty"][best] for q, best, _ in own], []
         else:
             scores = [0.0 if best is None else q.marks[best] for q, best, _ in own]
-            likely = [(q, best) for q, best, chance in own if chance >= q.more["sure from"][best]]
+            likely = [(q, best) for q, best, chance in own if best is not None and chance >= q.more["sure from"][best]]
             sure = [q.marks[best] for q, best in likely if not q.more["doubted"][best]]
         wrong = f", {len(sure)} sure, of which {sum(score < WRONG for score in sure)} under {WRONG}" * bool(sure)
         print(f"{name:9} {fmean(scores or [0]):.3f} on {len(own)} cases{wrong}")

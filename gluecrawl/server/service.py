@@ -26,6 +26,7 @@ from gluecrawl.store.publishing import STDOUT, check_outputs, plan_accept
 from gluecrawl.store.runs import Run
 
 ACTIONS_AT_ONCE = 4
+ENDING_SECONDS = 2
 DELETE_SECONDS = 20  # for a run to see that it is cancelled
 
 
@@ -70,6 +71,7 @@ class Service:
     def change_job(self, job: Job, target: Target, options: Options, name: str, run: bool) -> Run | None:
         """It checks no rights. A job with another target is run in any case, since that maps it."""
         _check(job.kind, options)
+        self._require_idle(job)
         with self.db.transaction():
             job = rights.find_job(self.db, job.id)
             if locks.is_held(self.path, job.id) or any(map(is_under_way, runs.list_runs(self.db, job, 1))):
@@ -126,8 +128,7 @@ class Service:
         return self.run_action(job, *plan_remap(job, values or {}))
 
     def restore(self, job: Job, version: int) -> None:
-        if locks.is_held(self.path, job.id):  # a heal would save over it
-            raise _busy(job)
+        self._require_idle(job)  # a heal would save over it
         configs.restore(self.db, job, version)
 
     def accept(self, job: Job) -> Run:
@@ -140,10 +141,15 @@ class Service:
         spec = RunSpec(db=str(self.path), job_id=job.id, options=options, action=action)
         return self._carry_out(job, spec, "mapping_failed").notes
 
+    def _require_idle(self, job: Job) -> None:
+        """A run shows as ended a moment before its process lets go of the job."""
+        has_ended = not any(map(is_under_way, runs.list_runs(self.db, job, 1)))
+        if locks.is_held(self.path, job.id, wait=ENDING_SECONDS * has_ended):
+            raise _busy(job)
+
     def _carry_out(self, job: Job, spec: RunSpec, failure_code: str) -> Result:
         """In a process of its own."""
-        if locks.is_held(self.path, job.id):
-            raise _busy(job)
+        self._require_idle(job)
         if not self._actions.acquire(blocking=False):
             raise RefusalError(409, "busy", f"{ACTIONS_AT_ONCE} jobs are being mapped. Try again in a moment.")
         try:

@@ -25,12 +25,12 @@ def acquire(database: Path, name: str, wait: float) -> sqlite3.Connection | None
     return lock
 
 
-def is_held(database: Path, name: str) -> bool:
+def is_held(database: Path, name: str, wait: float = 0) -> bool:
     path = _path(database, name)
     if not path.exists():
         return False
     try:
-        with closing(sqlite3.connect(path, timeout=0)) as probe:
+        with closing(sqlite3.connect(path, timeout=wait)) as probe:
             probe.execute("PRAGMA schema_version")
     except sqlite3.OperationalError as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY

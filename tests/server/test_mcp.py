@@ -162,8 +162,9 @@ def test_an_agent_maps_what_the_built_in_mapper_could_not(site):
         return re.search(rf'^ *(\d+) .*"{text}"', views, re.M)[1]
 
     async def script(call, client):
-        refused = await call("scrape", url=site.url(), columns="name,zork:number", fails=True)
-        asked = {"job": refused["job"], "rows": [re.search(r"(r\d+) ×6 ", refused["views"])[1]]}
+        unsure = await call("scrape", url=site.url(), columns="name,zork:number")
+        assert unsure["verdict"] == "unsure"
+        asked = {"job": unsure["job"], "rows": [re.search(r"(r\d+) ×6 ", unsure["views"])[1]]}
         assert "Give `next`" in (await call("map", **asked, fails=True))["error"]
         name = line((await call("map", **asked, next="p1"))["views"], name_of(1))
         asked |= {"next": "p1", "detail_link": f"{name}@href"}
@@ -174,6 +175,6 @@ def test_an_agent_maps_what_the_built_in_mapper_could_not(site):
         done = await call("map", **asked, columns=columns)
         assert done["verdict"] == "ok" and done["rows"] == [{"name": name_of(n), "zork": n} for n in range(1, 13)]
         assert "views" not in await call("scrape", url=site.url(), columns="name,zork:number")
-        assert "CHECK of the config in use" in (await call("map", job=refused["job"]))["views"]
+        assert "CHECK of the config in use" in (await call("map", job=unsure["job"]))["views"]
 
     drive(script)
