@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from importlib.util import find_spec
+from importlib.metadata import distributions
 
 from gluecrawl.environment import page_cap
 from gluecrawl.errors import GluecrawlError, MissingExtraError
@@ -14,12 +14,16 @@ from gluecrawl.mapper.model.client import named_model
 from gluecrawl.store.database import connect, explain
 from gluecrawl.wording import counted, printable
 
-# The module that each extra brings, and what it is for.
+# The package that each extra brings, and what it is for.
 EXTRAS = {
+    "gcs": ("google-cloud-storage", "Google Cloud Storage"),
     "llm": ("litellm", "Mapping with a model"),
     "mcp": ("mcp", "The MCP server"),
+    "notify": ("apprise", "--notify"),
     "parquet": ("pyarrow", "Parquet output"),
     "redis": ("redis", "Running on many machines"),
+    "s3": ("boto3", "S3"),
+    "sql": ("sqlalchemy", "A database destination"),
 }
 
 
@@ -34,8 +38,9 @@ def main(args: argparse.Namespace) -> int:
         _report("model", _model),
         _report("page cap", lambda: str(page_cap() or "none")),
     ]
-    for extra, (module, feature) in EXTRAS.items():
-        state, text = ("ok", "installed") if find_spec(module) else ("absent", MissingExtraError(feature, extra))
+    for extra, (package, feature) in EXTRAS.items():
+        is_installed = any(distributions(name=package))
+        state, text = ("ok", "installed") if is_installed else ("absent", MissingExtraError(feature, extra))
         _line(state, extra, str(text))
     return 0 if all(sound) else 1
 
