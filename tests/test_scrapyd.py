@@ -49,4 +49,4 @@ def test_deploy_and_schedule(make_node, cli, site, tmp_path):
     assert "shop: failed" in log
     assert "There is no job named 'nothing'" in log
     assert "Traceback" not in log
-    assert len(cli.rows("shop.csv")) == 4
+    assert len(cli.rows("shop.csv")) == 12

@@ -123,6 +123,7 @@ class Service:
 
     def remap(self, job: Job, values: Mapping[str, Any] | None = None) -> list[str]:
         """Map from scratch, or correct the config by the examples in `values`."""
+        self._require_idle(job)
         job = schedules.as_written(self.db, job)
         rights.run_options(job, values or {})
         return self.run_action(job, *plan_remap(job, values or {}))

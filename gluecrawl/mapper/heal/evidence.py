@@ -139,12 +139,16 @@ class Evidence:
             return False
         if reading.field.trait("several") > 0.5 and column.type != "array" and not column.join:
             return False
+        return not reading.is_bare_count or self.stays_near(column, reading)
+
+    def stays_near(self, column: Column, reading: Reading) -> bool:
+        """Whether the known rows' figures have each moved only a little."""
         number, near = converter("number"), []
-        for row, cell in zip(self.rows, reading.cells, strict=True) if reading.is_bare_count else ():
+        for row, cell in zip(self.rows, reading.cells, strict=True):
             with suppress(ValueError):
                 old, new = number(str(row and row.get(column.name))), number(str(cell))
                 near.append(abs(new - old) <= 0.2 * abs(old) + 3)
-        return not reading.is_bare_count or mean(near) >= AGREES
+        return mean(near) >= AGREES
 
     def _agreement(self, column: Column, reading: Reading) -> float:
         if reading.agreement is None:

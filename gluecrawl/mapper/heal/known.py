@@ -43,6 +43,8 @@ class Known:
         self._values = {column.name: self._first_values(column) for column in columns}
         # Figures, such as ranks, are in the same order whatever the rows are.
         self._varied = [c for c in columns if c.type in ("text", "url") and not shapes.are_figures(self.values(c))]
+        if self.keys:  # where these find no row again, a few brands that come in the same turn prove nothing
+            self._varied = [c for c in self._varied if shapes.variety(self.values(c)) > 0.5]
         self._long_keys = {c.name: {key: at for key, at in keys.items() if len(key) > 11} for c, keys in telling}
 
     def _unique(self, name: str) -> dict[str, int]:

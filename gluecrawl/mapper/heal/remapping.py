@@ -90,7 +90,9 @@ class Remapping:
         if pick and named and named.is_same(closest):
             rivals = (by_field.get(other.field) for other in others if other.chance > CLOSE * pick.chance)
             is_plain = pick.features["points"] >= (ACCEPTED if is_alone and not evidence.recognised else SURE)
-            if is_plain and all(rival is None or rival.is_same(named) for rival in rivals):
+            # Nothing may name a price on the new page, but each row's is still about what it was.
+            has_moved = is_alone and not named.is_bare_count and evidence.stays_near(column, named)
+            if (is_plain or has_moved) and all(rival is None or rival.is_same(named) for rival in rivals):
                 return named
         # In known rows the value may be gone, with a neighbour left. The judge can tell if the markup has stayed.
         is_telling = not closest.is_bare_count and (evidence.sound or not evidence.recognised)
