@@ -115,7 +115,7 @@ class Reader:
         if every:
             return [list(filter(None, map(text, row))) or None for row in matches]
         if locator.join is not None:
-            mark = locator.join.strip()  # which the site may have put after each part already
+            mark = "," if locator.join.strip() == "," else ""  # the site may have put one after each part already
             parts = ((part.removesuffix(mark).rstrip() for part in filter(None, map(text, row))) for row in matches)
             return [locator.join.join(filter(None, row)) or None for row in parts]
         return [(text(row[0]) or next(filter(None, map(text, row[1:])), None)) if row else None for row in matches]

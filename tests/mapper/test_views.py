@@ -208,3 +208,10 @@ def test_the_lists_beside_the_chosen_one_leave_out_its_parts():
     desk = Desk(f"{posts}<section><h2>Events</h2>{events}</section>")
     others = desk.map.beside(desk.draft.rows)
     assert "Fair 1 1:30 pm" in others and "Amber" not in others and "One" not in others
+
+
+def test_a_word_that_joins_values_is_not_cut_from_their_ends():
+    desk = Desk(listing(lambda n: f"<p><a href=/a>Holland</a><a href=/b>y{n}</a></p>"))
+    config = desk.tried(f"{desk.line('Holland')}*").config
+    config.columns[0].join = " and "
+    assert config.rows(desk.pages[0])[0]["c"] == "Holland and y0"
