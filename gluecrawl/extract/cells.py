@@ -183,6 +183,10 @@ class KeepingReader(Reader):
         return self._texts[id(locator)]
 
 
+def locator_of(column: Locator) -> Locator:
+    return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
+
+
 def _identity(record: Any) -> Any:
     return record if type(record) is Element else id(record)  # JSON cannot be hashed
 

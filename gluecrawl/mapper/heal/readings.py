@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import structs
 
 from gluecrawl.errors import MappingError
-from gluecrawl.extract.cells import Locator
+from gluecrawl.extract.cells import Locator, locator_of
 from gluecrawl.extract.config import Column, Config, column_texts
 from gluecrawl.extract.values import converter, split_items
 from gluecrawl.health import shapes
@@ -42,10 +42,6 @@ class Reading:
 
     def is_same(self, other: "Reading") -> bool:
         return mean(a == b for a, b in zip(self.cells, other.cells, strict=True) if None not in (a, b)) > 0.8
-
-
-def locator_of(column: Locator) -> Locator:
-    return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
 
 
 def attribute_of(column: Column) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from gluecrawl.columns import Row, Wanted
 from gluecrawl.errors import MappingError
+from gluecrawl.extract.cells import locator_of
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.extract.counts import Claim, read_count
 from gluecrawl.extract.paging import next_fetch
@@ -17,7 +18,6 @@ from gluecrawl.mapper.heal.asking import led_by
 from gluecrawl.mapper.heal.details import find_details
 from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.listing import checked_listing, find_listing
-from gluecrawl.mapper.heal.readings import locator_of
 from gluecrawl.mapper.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
 from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
 from gluecrawl.mapper.model.client import Model

@@ -7,13 +7,13 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from starlette.responses import Response
 from turbohtml import Element
 
 from gluecrawl.columns import ColumnType, DateOrder, Wanted
 from gluecrawl.errors import GluecrawlError, UsageError
-from gluecrawl.extract.cells import Locator
+from gluecrawl.extract.cells import locator_of
 from gluecrawl.extract.config import PARENT_LINK, WHOLE_PAGE, Config, dump_config
 from gluecrawl.extract.paging.controls import CONTROLS, control_fetch, label
 from gluecrawl.jobs.spec import Action, plan_remap
@@ -200,7 +200,7 @@ class Panel:
         links = [each for each in found if each.kind == KINDS["link"]]
         options = [Option(each.kind, " · ".join(_distinct(each.texts))) for each in links]
         column = links[self._choose(options, "That is no link. Click the link to a row's own page.")].column
-        link = Locator(**{name: value for name, value in asdict(column).items() if name in Locator.__struct_fields__})
+        link = locator_of(column)
         change = "Chose the link to each row's own page."
         self.proposal.action = Action(
             "correct", {"config": dump_config(replace(self.config, detail_link=link)), "change": change}
