@@ -95,8 +95,15 @@ class Panel:
         self.use = call.text("use") if call.text("use") in self.uses else self.uses[0]
         self.name = next(iter(call.texts("column")), "") or call.text("new_name")
         self.proposal = Proposal()
+        ways = {
+            "column": self._as_column,
+            "list": self._as_list,
+            "skip": self._as_skip,
+            "detail": self._as_detail,
+            "next": self._as_next,
+        }
         try:
-            getattr(self, f"_as_{self.use}")()
+            ways[self.use]()
         except GluecrawlError as error:
             self.proposal.action, self.proposal.problem = None, str(error)
 
