@@ -16,9 +16,11 @@ from msgspec import structs
 from benchmarks import breakages_changes as changes
 from benchmarks import corpus
 from benchmarks.breakages_changes import BREAKAGES, HARMLESS, LOSSES, NotApplicableError, Subject
-from gluecrawl import MappingError, Page, health, map_pages
+from gluecrawl import MappingError, Page, map_pages
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import Column, Config, dump_config, load_config
+from gluecrawl.health import verdict
+from gluecrawl.health.observe import profile_of
 from gluecrawl.mapper.heal import heal
 from gluecrawl.mapper.live.sampling import SavedPages
 
@@ -41,21 +43,21 @@ class Night(NamedTuple):
         return [*rows, {"next page": listings[0].next}]
 
     def profile(self, config):
-        return health.profile_of(config, self.listings, self.details)
+        return profile_of(config, self.listings, self.details)
 
     def judged(self, config, last, accepted):
         profile = self.profile(config)
         if last.unfollowed:  # only a browser could work this pager, before the change too
             profile.unfollowed = None
         ends_early = config.read_listing(self.listings[-1]).next is None and last.pages > len(self.listings)
-        return health.judge(config, profile, [last], complete=ends_early).excusing(accepted)
+        return verdict.judge(config, profile, [last], complete=ends_early).excusing(accepted)
 
 
 def outcome(config, yesterday, today, whole=None):
     """`whole` is today's site without the breakage. With none, the change is harmless."""
     last = yesterday.profile(config)
     # A saved page is seldom the whole listing. What yesterday's run found amiss, a person has accepted.
-    accepted = dict.fromkeys(health.judge(config, last, [], complete=False).causes, float("inf"))
+    accepted = dict.fromkeys(verdict.judge(config, last, [], complete=False).causes, float("inf"))
     if last.pages and config.read_listing(yesterday.listings[-1]).next:  # yesterday's run went on, to a like page
         last.strays, last.blanks = (count + count // last.pages for count in (last.strays, last.blanks))
         last.pages += 1

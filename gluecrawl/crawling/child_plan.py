@@ -8,8 +8,8 @@ from operator import itemgetter
 import msgspec
 
 from gluecrawl.columns import Row
+from gluecrawl.crawling.digests import digest
 from gluecrawl.crawling.plan import Plan
-from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.crawling.scrape_plan import ScrapePlan
 from gluecrawl.crawling.search_plan import SearchPlan

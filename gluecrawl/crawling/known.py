@@ -11,7 +11,7 @@ import msgspec
 from gluecrawl.columns import Row
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.exports.data import decoded
-from gluecrawl.health import Trail
+from gluecrawl.health.trail import Trail
 from gluecrawl.store import items, runs
 from gluecrawl.store.database import id_range
 from gluecrawl.store.diff_rows import IDENTIFIER, key_of, strict_key

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from gluecrawl.health import Trail
+from gluecrawl.health.trail import Trail
 
 MOST_LAPS = 14
 MOST_PAGES_AGAIN = 300  # a longer listing is read twice more, at most

@@ -6,14 +6,15 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
+from gluecrawl.crawling.digests import digest
 from gluecrawl.crawling.earlier import last_good
 from gluecrawl.crawling.progress import READINGS, Progress, load_progress
-from gluecrawl.crawling.reading import PageReader, digest
+from gluecrawl.crawling.reading import PageReader
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Reading, Request, Role
 from gluecrawl.environment import page_cap
 from gluecrawl.exports.data import json_text
-from gluecrawl.health import Trail
 from gluecrawl.health.findings import Finding
+from gluecrawl.health.trail import Trail
 from gluecrawl.jobs.inputs import start_urls
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import DEFAULT_MAX_PAGES, Options

@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct, field
 
 from gluecrawl.crawling.request import Cause, Outcome, Request
-from gluecrawl.health import Profile
+from gluecrawl.health.profile import Profile
 from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 from gluecrawl.version import __version__

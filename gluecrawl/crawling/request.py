@@ -6,7 +6,8 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gluecrawl.health import Profile, Trail
+from gluecrawl.health.profile import Profile
+from gluecrawl.health.trail import Trail
 from gluecrawl.jobs.job import Origin
 from gluecrawl.jobs.options import Options
 from gluecrawl.pages.fetch import Fetch

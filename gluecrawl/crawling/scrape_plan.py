@@ -8,15 +8,15 @@ import msgspec
 from msgspec.structs import replace
 
 from gluecrawl.crawling.details import drop_stand_ins
+from gluecrawl.crawling.digests import digest
 from gluecrawl.crawling.laps import Lap
 from gluecrawl.crawling.plan import Plan
-from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.request import Outcome, Reading, Request
 from gluecrawl.crawling.second_looks import coming_after
 from gluecrawl.exports.data import json_text
 from gluecrawl.extract.paging import guesses_end, predict, turns_at_the_end
 from gluecrawl.extract.paging.addresses import positions
-from gluecrawl.health import Trail
+from gluecrawl.health.trail import Trail
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.urls import split
 from gluecrawl.pages.walls import LOGIN_WALL

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gluecrawl import health
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import Healing, load_progress
 from gluecrawl.errors import GluecrawlError
+from gluecrawl.health.collapse import collapse, hollowing
 from gluecrawl.health.findings import Finding, Findings, odds
 from gluecrawl.jobs.job import Job
 from gluecrawl.store import configs, events, lifecycle, retention, runs
@@ -90,13 +90,15 @@ def _tell_of_healing(healing: Healing, judgement: Judgement) -> None:
 
 def findings(plan: Plan, complete: bool) -> Findings:
     """What the pages that have been read so far show."""
+    from gluecrawl.health import verdict  # a crawl has no use for it
+
     earlier = (load_progress(plan.db, run) for run in _baselines(plan))
     history, profile = [progress.profile for progress in earlier if progress], plan.progress.profile
     if plan.progress.caught_up or (plan.options.max_pages and plan.run.page_count >= plan.options.max_pages):
         # The user wants no further page, so it does not matter whether there is a way to one.
         signs = {sign: seen for sign, seen in profile.signs.items() if sign != "short"}
         profile, complete = replace(profile, unfollowed=None, hinted=None, signs=signs), False
-    return health.judge(plan.reader.config, profile, history, allow_empty=plan.options.allow_empty, complete=complete)
+    return verdict.judge(plan.reader.config, profile, history, allow_empty=plan.options.allow_empty, complete=complete)
 
 
 def _baselines(plan: Plan) -> list[Run]:
@@ -137,7 +139,7 @@ def _judge_crawl(plan: Plan, cut: bool) -> Findings:
     else:
         found.notes += told
     if before:
-        found.faults += health.collapse(run.page_count - progress.gone, _with_content(plan, before), "page")
+        found.faults += collapse(run.page_count - progress.gone, _with_content(plan, before), "page")
         found.faults += _holding_pages(plan, before)
     if progress.gone:
         found.notes.append(f"Listed {counted(progress.gone, 'page')} with an error, such as a 404, and no content.")
@@ -159,7 +161,7 @@ def _holding_pages(plan: Plan, before: Run) -> Iterator[Finding]:
         text = f"{echoes + 1:,} of {pages:,} pages now have the same content, as when a site is down."
         yield Finding("holding-page", text, odds(echoes, pages))
     elif earlier and earlier.lengths:
-        yield from health.hollowing(plan.progress.lengths, earlier.lengths)
+        yield from hollowing(plan.progress.lengths, earlier.lengths)
 
 
 def _judge_scrape(plan: Plan, cut: bool) -> Findings:
@@ -175,7 +177,7 @@ def _judge_scrape(plan: Plan, cut: bool) -> Findings:
     found.faults[:0] = [*_losses(plan), *plan.faults(), *(_limits(plan) if cut else ())]
     if not cut and plan.run.item_count and not _is_vouched_for(plan):
         for before in _baselines(plan)[:1]:
-            found.faults += health.collapse(plan.run.item_count, before.extracted, "row", plan.options.allow_empty)
+            found.faults += collapse(plan.run.item_count, before.extracted, "row", plan.options.allow_empty)
     return found
 
 

@@ -1,6 +1,7 @@
 """One page's profile. This runs for every page, so only a listing's first and last get a closer look."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from turbohtml import Element
 from gluecrawl.health import emptiness, gates, identity, inspection, shapes, units
 from gluecrawl.health.profile import ALWAYS, FEW_ROWS, FIRST_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnProfile, Profile
 from gluecrawl.health.strays import unit_of
+from gluecrawl.health.trail import Trail
 from gluecrawl.pages.page import Page
 
 if TYPE_CHECKING:
@@ -18,6 +20,20 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[^\W\d]+")
 _MONEY = re.compile("price|cost|salary|wage|fare", re.I)  # for JSON, whose amounts have no currency
 _ALWAYS_CLOSED = ("div", "ul", "ol", "table", "main", "section", "article", "a", "span")
+
+
+def profile_of(config: "Config", pages: Iterable[Page], details: Iterable[Page] = ()) -> Profile:
+    """Of one listing's pages, in their order, and of the detail pages that its rows lead to."""
+    profile, trail = Profile(), Trail()
+    for page in pages:
+        seen = observe_listing(config, page, config.read_listing(page), first=not trail.pages)
+        trail.step(seen, page.url, profile)
+        if seen.ends:
+            trail.end(page.url, profile)
+            trail = Trail()
+    for page in details:
+        profile.add(observe_detail(config, page, config.read_detail(page)), page.url)
+    return profile
 
 
 def observe_listing(config: "Config", page: Page, listing: "Listing", first: bool) -> Profile:

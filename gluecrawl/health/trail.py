@@ -1,17 +1,9 @@
 """Follows one listing from page to page, and notes each page that is unlike those before it."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
-from gluecrawl.health.observe import observe_detail, observe_listing
 from gluecrawl.health.profile import Profile, Sighting, Sign
 from gluecrawl.health.turns import Course
-from gluecrawl.pages.page import Page
-
-if TYPE_CHECKING:
-    from gluecrawl.extract.config import Config
 
 _THIN = 0.75
 _TENTH = 0.1
@@ -198,17 +190,3 @@ def _step(before: str, url: str) -> int:
 def is_short(rows: int, total: int, rough: bool) -> bool:
     allowed = _TENTH * total if rough else min(_TENTH * total, max(2, _SLACK * total))
     return total - rows >= max(allowed, 1)
-
-
-def profile_of(config: "Config", pages: Iterable[Page], details: Iterable[Page] = ()) -> Profile:
-    """Of one listing's pages, in their order, and of the detail pages that its rows lead to."""
-    profile, trail = Profile(), Trail()
-    for page in pages:
-        seen = observe_listing(config, page, config.read_listing(page), first=not trail.pages)
-        trail.step(seen, page.url, profile)
-        if seen.ends:
-            trail.end(page.url, profile)
-            trail = Trail()
-    for page in details:
-        profile.add(observe_detail(config, page, config.read_detail(page)), page.url)
-    return profile

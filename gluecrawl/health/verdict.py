@@ -1,8 +1,6 @@
 """The judge: a run's profile against its own other pages, its config's samples and the earlier good runs."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import median_high
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gluecrawl.health import units
@@ -62,27 +60,6 @@ def judge(
         faults += _empty_listings(profile, earlier, overlooked, allow_empty)
         faults += odd_cells(config, profile, earlier)
     return Findings(faults, list(_notes(config, profile, earlier)))
-
-
-def collapse(now: int, before: int, noun: str, may_be_few: bool = False) -> Iterator[Finding]:
-    """Far fewer than last time. Small numbers halve by chance, so they must fall further."""
-    is_halved = 2 * now < before and before - now >= 20
-    if is_halved or (not may_be_few and (5 * now <= before >= 8 or (noun == "page" and now == 1 and before > 3))):
-        text = (
-            f"The run has {now:,} of the {before:,} {noun}s that the last good run had, and the site does not say why."
-        )
-        # An accepted fall becomes the new level. A fall from there is another fault.
-        yield Finding("collapse", text, odds(before - now, before), f"from {2 ** (before.bit_length() - 1)}")
-
-
-def hollowing(now: Mapping[int, int], before: Mapping[int, int]) -> Iterator[Finding]:
-    """Pages that keep their titles and lose their text, as behind a paywall. Both count pages by powers of length."""
-    usual = median_high(Counter(before).elements())
-    full, were_full = (sum(pages for power, pages in run.items() if power >= usual - 1) for run in (now, before))
-    expected = were_full * min(sum(now.values()) / sum(before.values()), 1)
-    if full <= 0.6 * expected and expected - full >= 5:
-        text = f"About {expected - full:,.0f} pages have lost most of their text since the last good run."
-        yield Finding("holding-page", text, odds(expected - full, expected), f"from {2**usual} characters")
 
 
 def _no_rows(

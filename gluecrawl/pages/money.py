@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
+from pkgutil import get_data
 
-_CLDR = json.loads(files("gluecrawl.pages").joinpath("currencies.json").read_bytes())
+_CLDR = json.loads(get_data(__name__, "currencies.json") or b"")
 # What shops write, though CLDR does not list it.
 _CUSTOMARY = {
     **dict.fromkeys(("Euro", "euro", "euros", "Euros", "Eur", "eur", "евро"), "EUR"),

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 import msgspec
 
 from gluecrawl.columns import ColumnType
+from gluecrawl.crawling.digests import digest
 from gluecrawl.crawling.progress import Unread
-from gluecrawl.crawling.reading import digest
 from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.crawling.session import Session
 from gluecrawl.crawling.verdicts import Judgement

@@ -1,12 +1,13 @@
 """The saved copy of a job's pages. A job has one, which goes when the job does."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gluecrawl.jobs.job import Job
-from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.page import Page
 from gluecrawl.store.database import Database, now
+
+if TYPE_CHECKING:
+    from gluecrawl.pages.page import Page
 
 # A page's role is listing, detail or data (the JSON that stands for the listing), and from the second on its number.
 Role = str
@@ -26,7 +27,7 @@ class File(NamedTuple):
     body: bytes
 
 
-def save(db: Database, job: Job, pages: Mapping[Role, Page], files: Iterable[File], draft: str | None = None) -> None:
+def save(db: Database, job: Job, pages: Mapping[Role, "Page"], files: Iterable[File], draft: str | None = None) -> None:
     with db.transaction():
         forget(db, job)
         time = now()
@@ -66,7 +67,10 @@ def times(db: Database, job: Job) -> dict[Role, str]:
     )
 
 
-def page(db: Database, job: Job, role: Role) -> Page | None:
+def page(db: Database, job: Job, role: Role) -> "Page | None":
+    from gluecrawl.pages.fetch import Fetch
+    from gluecrawl.pages.page import Page  # most commands need no HTML parser
+
     sql = f"SELECT url, text, asked, rendered FROM snapshots WHERE {CURRENT} AND role = ?2 AND role != ?3"
     row = db.execute(sql, (job.id, role, DRAFT)).fetchone()
     return Page(row[0], row[1], request=Fetch(row[2]), rendered=bool(row[3])) if row else None

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from gluecrawl import MappingError, Page, health
+from gluecrawl import MappingError, Page
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import Column, Config
+from gluecrawl.health import verdict
+from gluecrawl.health.observe import profile_of
 from gluecrawl.mapper.heal import heal
 from tests.support.healing import HOME, SavedSite, items, run
 from tests.support.listings import name_of
@@ -143,9 +145,7 @@ def test_an_optional_column_that_is_renamed_on_a_later_page_is_noticed():
         return [Page(HOME, listing(item(), KNOWN, tagged[0], every=2)), second]
 
     config = config_of(tag="a.tag")
-    findings = health.judge(
-        config, health.profile_of(config, pages("label")), [health.profile_of(config, pages("tag"))]
-    )
+    findings = verdict.judge(config, profile_of(config, pages("label")), [profile_of(config, pages("tag"))])
     assert findings.columns == ["tag"]
 
 
@@ -177,11 +177,11 @@ def test_renamed_rows_that_are_long_and_all_unlike_are_noticed():
 
 def test_recommendations_in_place_of_a_later_page_are_noticed():
     def run_of(second):
-        return health.profile_of(config, [Page(HOME, listing(item())), Page(f"{HOME}?page=2", second)])
+        return profile_of(config, [Page(HOME, listing(item())), Page(f"{HOME}?page=2", second)])
 
     config, picks = config_of("li.item"), items(item(), NEW[:4])
     empty = f"<p>No results found.</p><section><h2>You may also like</h2><ul>{picks}</ul></section>"
-    assert "nothing was found" in str(health.judge(config, run_of(empty), [run_of(listing(item(), NEW))]).drift)
+    assert "nothing was found" in str(verdict.judge(config, run_of(empty), [run_of(listing(item(), NEW))]).drift)
 
 
 def test_a_renamed_link_does_not_give_way_to_the_next_of_its_class():

@@ -1,6 +1,8 @@
 """A run's judging and healing on saved pages, with no server."""
 
-from gluecrawl import Page, health
+from gluecrawl import Page
+from gluecrawl.health import verdict
+from gluecrawl.health.observe import profile_of
 from tests.support.listings import name_of, price_of
 
 HOME = "http://shop.test/"
@@ -21,8 +23,8 @@ class SavedSite:
 
 
 def run(config, page, history):
-    profile = health.profile_of(config, [page])
-    return config.rows(page), profile, health.judge(config, profile, history)
+    profile = profile_of(config, [page])
+    return config.rows(page), profile, verdict.judge(config, profile, history)
 
 
 def items(template, numbers):
