@@ -12,10 +12,9 @@ from gluecrawl.crawling.digests import digest
 from gluecrawl.crawling.laps import Lap
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.request import Outcome, Reading, Request
-from gluecrawl.crawling.second_looks import coming_after
 from gluecrawl.exports.data import json_text
 from gluecrawl.extract.paging import guesses_end, predict, turns_at_the_end
-from gluecrawl.extract.paging.addresses import positions
+from gluecrawl.extract.paging.addresses import coming_after, positions
 from gluecrawl.health.trail import Trail
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.urls import split

@@ -1,27 +1,11 @@
 """A few further requests, where the pages in hand leave it open whether the rows are whole."""
 
-import re
-
-from msgspec.structs import replace
-
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.request import Reading, Request
 from gluecrawl.crawling.scheduler import Scheduler, decode_request
-from gluecrawl.extract.paging import predict
-from gluecrawl.extract.paging.addresses import positions
-from gluecrawl.pages.fetch import Fetch
 from gluecrawl.store import items
 
 MOST_CHECKED = 5
-
-
-def coming_after(before: str, last: Fetch) -> list[Fetch]:
-    """The two pages after the last. A listing's first page often has no number, so then the second's says the step."""
-    numbers = list(positions(last.url).values())
-    if (fetches := predict(replace(last, url=before), last, 2)) or len(numbers) != 1 or not numbers[0]:
-        return fetches
-    first = re.sub(rf"(.*\D){numbers[0]}(?!\d)", rf"\g<1>{int(numbers[0] == 2)}", last.url, count=1)
-    return predict(replace(last, url=first), last, 2)
 
 
 async def look_past_ends(plan: Plan, scheduler: Scheduler) -> None:

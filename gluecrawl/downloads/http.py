@@ -36,7 +36,6 @@ from gluecrawl.pages.urls import home_of, hostname_of, split
 UNTYPED = ("", "application/octet-stream", "binary/octet-stream")
 SNIFF_BYTES = 512
 NO_LIMIT = 2**40  # bytes, for DOWNLOAD_MAXSIZE = 0
-BROWSER_SLOT = "gluecrawl-browser"  # of Scrapy's downloader: what a page's scripts ask for is not paced as pages are
 logger = logging.getLogger(__name__)
 is_private = lru_cache(1024)(network.is_private)
 access_ended = object()  # a signal, with `access`: a process that serves many runs has finished with that one

@@ -19,6 +19,7 @@ DOWNLOAD_SIGNALS = (
 ITEM_SIGNALS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 # What only Scrapy's own downloader acts on.
 PACE_SETTINGS = ("DOWNLOAD_SLOTS", "DOWNLOAD_DELAY_JITTER", "RANDOMIZE_DOWNLOAD_DELAY")
+BROWSER_SLOT = "gluecrawl-browser"  # of Scrapy's downloader: what a page's scripts ask for is not paced as pages are
 # Stock middlewares that serve the requests of the user's own code, such as a login, and leave ours as they are.
 REDIRECTS = "scrapy.downloadermiddlewares.redirect.RedirectMiddleware"
 HTTP_ERRORS = "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware"

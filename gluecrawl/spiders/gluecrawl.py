@@ -10,11 +10,13 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from gluecrawl.downloads import certificates  # isort: skip  # first, so that they load while the rest is imported
+from gluecrawl.downloads.preloading import aiohttp_import  # isort: skip  # first, to run beside the other imports
 from gluecrawl.crawling.session import Session
 from gluecrawl.environment import use_crawl_settings
 from gluecrawl.jobs.spec import Result, RunSpec
 from gluecrawl.spiders import stock_settings
+
+aiohttp_import.join()
 
 
 class GluecrawlSpider(Spider):
@@ -41,7 +43,6 @@ class GluecrawlSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider, settings = super().from_crawler(crawler, *args, **kwargs), crawler.settings
-        certificates.loading.join()
         use_crawl_settings(settings)
         stock_settings.install(settings, cls is not GluecrawlSpider, offsite=bool(spider.allowed_domains))
         # Scrapy's exporter writes as items come, and would replace a good file with the rows of a bad run.

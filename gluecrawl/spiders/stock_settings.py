@@ -7,8 +7,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from gluecrawl import settings as own
 from gluecrawl.crawling.session import Limits
-from gluecrawl.downloads.http import BROWSER_SLOT
-from gluecrawl.downloads.listeners import HTTP_ERRORS, REDIRECTS, REFERERS
+from gluecrawl.downloads.listeners import BROWSER_SLOT, HTTP_ERRORS, REDIRECTS, REFERERS
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.job import Job
 from gluecrawl.jobs.options import Options, parse_options

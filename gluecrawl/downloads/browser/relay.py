@@ -15,7 +15,8 @@ from gluecrawl.crawling.fetcher import FIRST_BACK_OFF, Fetcher
 from gluecrawl.crawling.request import Outcome, Request
 from gluecrawl.downloads.access import Access
 from gluecrawl.downloads.failures import DownloadFailure
-from gluecrawl.downloads.http import BROWSER_SLOT, header_texts
+from gluecrawl.downloads.http import header_texts
+from gluecrawl.downloads.listeners import BROWSER_SLOT
 from gluecrawl.jobs.options import Options
 from gluecrawl.jobs.scope import Scope
 from gluecrawl.pages.urls import home_of
