@@ -111,6 +111,7 @@ class Config(Struct, kw_only=True, forbid_unknown_fields=True):
     detail_link: Locator | None = None
     children: Children | None = None
     pager: Pager | None = None
+    next_is_document: bool = False  # a "Next" link leads to another chapter, post or product, and is no lost pager
     count: Count | None = None
     endpoint: Fetch | None = None  # the JSON request that stands for the start URL
     needs_browser: bool = False

@@ -175,7 +175,7 @@ def _observe_end(config: "Config", page: Page, listing: "Listing", profile: Prof
         if not emptiness.says_empty(config, page):
             profile.unexplained, profile.unexplained_headline = page.url, _unnumbered(_heading(page, []))
     elif config.row_selector != WHOLE_PAGE:  # a record's own page may well have pages of reviews
-        evidence = onward_evidence(page, None if config.data else listing.found[-1])
+        evidence = onward_evidence(page, None if config.data else listing.found[-1], config.next_is_document)
         profile.unfollowed = page.url if evidence == "shown" else None
         profile.hinted = page.url if evidence == "hinted" else None
 

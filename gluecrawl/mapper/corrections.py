@@ -10,9 +10,10 @@ from gluecrawl.extract.cells import Locator, Reader
 from gluecrawl.extract.config import PARENT_LINK, WHOLE_PAGE, Alternative, Column, Config, Rows
 from gluecrawl.mapper.choosing.columns import main_link
 from gluecrawl.mapper.goal.goals import Goal, read_goal
-from gluecrawl.mapper.live.sampling import Site, second_page
+from gluecrawl.mapper.live.paging import second_page
+from gluecrawl.mapper.live.sampling import Site
 from gluecrawl.mapper.mapper import Mapper
-from gluecrawl.mapper.pagination import find_count, propose_pagers
+from gluecrawl.mapper.pagination import find_count
 from gluecrawl.mapper.verifying.doubts import NOT_FOUND, WRONG_COLUMN, settled
 from gluecrawl.mapper.verifying.formats import learn_format
 from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS, draft_config
@@ -101,10 +102,12 @@ def repaged(config: Config, page: Page, site: Site) -> Config:
     """For other rows than it was made for: with a pager only if that leads to more of them, and with their count."""
     if config.row_selector == WHOLE_PAGE:
         return structs.replace(config, pager=None, count=None)
-    count = len(config.row_records(page))
-    pager, second = second_page(config, page, site, [*filter(None, [config.pager]), *propose_pagers(page, count)])
-    is_disproved = second is not None and not config.row_records(second)
-    return structs.replace(config, pager=None if is_disproved else pager, count=config.count or find_count(page, count))
+    paging = second_page(config, page, site, [config.pager] if config.pager else [], or_proposed=True)
+    if paging.second is not None and not config.row_records(paging.second):
+        paging.pager = None
+    config = structs.replace(config, count=config.count or find_count(page, len(config.row_records(page))))
+    paging.apply_to(config)
+    return config
 
 
 def record_link(config: Config, listing: Page, shown: Page | None = None) -> Locator | None:

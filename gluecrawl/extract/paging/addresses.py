@@ -76,6 +76,15 @@ def continues(url: str, following: str) -> bool:
     return len(gained) <= 1 and (not lost or (len(lost) == 1 and lost[0].isdigit() and not gained))
 
 
+def adds_position(url: str, following: str) -> bool:
+    """Whether `following` is `url` with a 2 or a parameter added, as a second page's is where the first has none."""
+    before, after = ([w for w in _WORD.findall(_tail(address)) if w not in _FILLER] for address in (url, following))
+    if after in ([*before, "2"], [*before, "p", "2"]):
+        return True
+    (_, path, query), (_, new_path, new_query) = split(url), split(following)
+    return path == new_path and set(parse_qsl(query)) < set(parse_qsl(new_query))
+
+
 def parameters(fetch: Fetch) -> dict[str, Any]:
     """The query's and the body's parameters. Those nested in a JSON body have dotted names."""
     found: dict[str, Any] = dict(parse_qsl(split(fetch.url)[2], keep_blank_values=True))

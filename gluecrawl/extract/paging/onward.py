@@ -7,18 +7,25 @@ from turbohtml import Element, Text
 
 from gluecrawl.extract.paging.evidence import ENOUGH, HINT, Way, ways_forward
 from gluecrawl.extract.paging.json_hints import says_more_follows
+from gluecrawl.extract.paging.turning import plainly_turns_page
 from gluecrawl.pages.page import Page
 
 _NEAR = 400  # characters of text
 
 
-def onward_evidence(page: Page, last_row: Element | None = None) -> Literal["shown", "hinted"] | None:
-    """A hint is a link that only its address marks as the next page, or a lone "Next" button after the rows."""
+def onward_evidence(
+    page: Page, last_row: Element | None = None, next_is_document: bool = False
+) -> Literal["shown", "hinted"] | None:
+    """A hint is a link that only its address marks as the next page, or a lone "Next" button after the rows.
+
+    `next_is_document`: on this site a "Next" link leads to another document, so only what is plainly a pager counts.
+    """
     if page.next_in_header and (page.json is not None or page.is_fragment or page.is_xml):
         return "shown"
     if page.json is not None:
         return "shown" if says_more_follows(page.json) else None
     ways = [way for way in ways_forward(page, HINT) if last_row is None or _belongs(way, last_row)]
+    ways = [way for way in ways if not next_is_document or plainly_turns_page(way, page)]
     for way in ways:
         if way.score >= ENOUGH and (way.fetch or way.signs & {"next number", "in pager"}):
             return "shown"

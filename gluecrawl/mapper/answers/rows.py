@@ -14,7 +14,8 @@ from gluecrawl.extract.selectors import ALTERNATIVE, compile_selector, element_b
 from gluecrawl.mapper.answers.forms import AnswerError
 from gluecrawl.mapper.answers.sturdy import is_brittle
 from gluecrawl.mapper.answers.written import admitted
-from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapper.live.paging import second_page
+from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.pagination.proving import paged_by
 from gluecrawl.mapper.views.page_map import PageMap, WayOn
 from gluecrawl.pages.page import Page
@@ -93,9 +94,9 @@ def pager_for(answer: str | None, rows: Config, page_map: PageMap, site: Site) -
     # Before there are columns, a record's whole text tells it from those of the page before.
     trial = replace(rows, columns=[Column("all", "text", selector="." if rows.data is None else "to_string(@)")])
     if way.pagers:
-        pager, second = second_page(trial, page, site, way.pagers)
-        if pager is not None:
-            return pager, second
+        paging = second_page(trial, page, site, way.pagers)
+        if paging.pager is not None:
+            return paging.pager, paging.second
     elif way.fetch.method == "GET":
         with suppress(MappingError):
             return paged_by(trial, way.fetch.url, page, site).pager, fetch_pages(site, [way.fetch], page)[0]

@@ -19,7 +19,8 @@ from gluecrawl.mapper.heal.details import find_details
 from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.listing import checked_listing, find_listing
 from gluecrawl.mapper.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
-from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapper.live.paging import doubtful_ways, second_page
+from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import find_count, propose_pagers
 from gluecrawl.mapper.verifying.verify import measure
@@ -97,6 +98,9 @@ def _heal_on(
 ) -> Config:
     single = config.row_selector in (WHOLE_PAGE, "@")
     pagers = [] if single else [config.pager, *propose_pagers(page, _USUAL_PAGE)]
+    if config.next_is_document:
+        documents = doubtful_ways(page)
+        pagers = [pager for pager in pagers if next_fetch(pager, page, _USUAL_PAGE) not in documents]
     following = [fetch for pager in pagers if (fetch := next_fetch(pager, page, _USUAL_PAGE))][:1]
     pages = [page, *(second for second in fetch_pages(site, following, page) if not second.wall)]
     if model:
@@ -111,8 +115,10 @@ def _heal_on(
         if not (leads_on and next_fetch(config.pager, page, len(rows))):
             # If page 2 is lost just now, the run that follows is the test of a pager that the page shows.
             shown = [pager for pager in pagers if next_fetch(pager, page, len(rows)) and not isinstance(pager, Counter)]
-            pager, second = second_page(healed, page, site)
-            healed.pager = shown[0] if shown and len(pages) == 1 and not second else pager or config.pager
+            paging = second_page(healed, page, site)
+            healed.pager = shown[0] if shown and len(pages) == 1 and not paging.second else paging.pager or config.pager
+            if not config.pager and (paging.pager or paging.set_aside):
+                paging.apply_to(healed)
         if read_count(config.count, page) == Claim():
             healed.count = find_count(page, len(rows))
     before = {column.name: (column.fill, column.samples) for column in healed.columns}
@@ -137,6 +143,8 @@ def _changes(old: Config, new: Config) -> Iterator[str]:
         yield f"The link to each row's own page is now {new.detail_link.selector!r}."
     if old.pager != new.pager:
         yield f"The pager is now {msgspec.json.encode(new.pager).decode()}."
+    if new.next_is_document and not old.next_is_document:
+        yield "The page's next link leads to another document, and is not followed."
     if old.endpoint != new.endpoint:
         yield f"Rows now come from {new.endpoint.url if new.endpoint else 'the page itself'}."
     if old.needs_browser != new.needs_browser:

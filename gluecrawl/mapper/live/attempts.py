@@ -13,7 +13,8 @@ from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.refusals import no_records
 from gluecrawl.mapper.live.details import Details, add_details
-from gluecrawl.mapper.live.sampling import Site, second_page
+from gluecrawl.mapper.live.paging import Paging, second_page
+from gluecrawl.mapper.live.sampling import Site
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.pagination import find_count, propose_pagers
 from gluecrawl.mapper.verifying.sampled import row_count, sampled_rows
@@ -92,15 +93,16 @@ def _gives_more(rendered: Choice, plain: Choice | None) -> bool:
 
 def try_choice(mapper: Mapper, page: Page, choice: Choice, others: list[Page], site: Site) -> Attempt:
     config, single = draft_config(choice), choice.records.single
-    pager, second = (None, None) if single else second_page(config, page, site)
-    listings = [page, *others, *filter(None, [second])]
+    paging = Paging() if single else second_page(config, page, site)
+    listings = [page, *others, *filter(None, [paging.second])]
     if len(listings) > 1 and (single or config.missing or not _holds_on(config, listings)):
         choice = (mapper.single(listings) if single else mapper.listing(listings)) or choice
     config = draft_config(choice)
     config.needs_browser = page.rendered
     if single:
         return Attempt(config, choice, listings, Details())
-    config.pager, config.count = pager, find_count(page, row_count(config, page))
+    paging.apply_to(config)
+    config.count = find_count(page, row_count(config, page))
     return Attempt(config, choice, listings, add_details(mapper, config, choice, page, site))
 
 

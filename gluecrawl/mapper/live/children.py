@@ -23,7 +23,8 @@ from gluecrawl.mapper.language.words import same_word, stems
 from gluecrawl.mapper.live.attempts import start_choice
 from gluecrawl.mapper.live.child_choice import choose_children, folder_of
 from gluecrawl.mapper.live.child_marks import is_about, is_marked, marked
-from gluecrawl.mapper.live.sampling import Site, fetch_pages, second_page
+from gluecrawl.mapper.live.paging import second_page
+from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.live.site import first_listing, map_site
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.model.client import Model
@@ -268,7 +269,7 @@ class Family:
                 for pager in (propose_pagers(page, count) if count and not rows.pager else ())
                 if (fetch := next_fetch(pager, page, count)) and stays_with(page.url, fetch, self.noun)
             ]
-            rows.pager = second_page(rows, page, self.site, pagers)[0] if pagers else rows.pager
+            rows.pager = second_page(rows, page, self.site, pagers).pager if pagers else rows.pager
         found = [read_children(children, page, True) for page in records]
         stated, most = [stated_count(page, self.noun) or 0 for page in records], max(len(each.rows) for each in found)
         # A count is believed if every sample bears it out. Only a full page may state more than it shows.

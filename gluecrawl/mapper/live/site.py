@@ -16,6 +16,7 @@ from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.live.attempts import Attempt, start_choice, try_choice
 from gluecrawl.mapper.live.details import Details, add_details, detail_pages
 from gluecrawl.mapper.live.discovery import explore, find_endpoint, find_listing
+from gluecrawl.mapper.live.paging import without_paging_notes
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.model.client import Model
@@ -79,7 +80,7 @@ def _finish(attempt: Attempt, wanted: Wanted, mapper: Mapper) -> Config:
     if is_furniture(attempt.choice, config.missing):
         raise no_records(attempt.listings[0])
     require_examples(config.missing, wanted.examples, attempt.listings + attempt.details.pages, *choices)
-    config.notes = list(mapper.goal.notes)
+    config.notes[:0] = mapper.goal.notes
     add_doubts(config, *choices, wanted, mapper.rankers)
     if any(NOT_FOUND.format(name) in config.doubts for name in config.missing):
         config.notes.append(f"The fields that were found: {fields_found(*choices)}.")
@@ -94,6 +95,8 @@ def verify_config(config: Config, start: Page, site: Site) -> Config:
     config = structs.replace(config, columns=[structs.replace(column) for column in config.columns])
     page = first_listing(config, start, site)
     following = config.read_listing(page).next
+    if following and config.notes != (notes := without_paging_notes(config.notes)):  # it is to be followed after all
+        config.notes, config.next_is_document = notes, False
     listings = [page, *fetch_pages(site, [following] if following else [], page)]
     if following and len(listings) > 1 and not config.row_records(listings[1]):
         raise MappingError(

@@ -22,6 +22,8 @@ from gluecrawl.mapper.pagination.anchors import selectors, steps
 from gluecrawl.mapper.pagination.json_pagers import json_pagers
 from gluecrawl.pages.page import Page
 
+WORTH_A_LOOK = -2.0  # the least score of a way forward
+
 
 def find_next_url(page: Page) -> str | None:
     """The address of the next page of a listing, or None if this is the last or the only one."""
@@ -34,7 +36,7 @@ def propose_pagers(page: Page, row_count: int) -> list[Pager]:
     """Rules that lead on from this page, best first. The caller tries them on the page that they lead to."""
     if page.json is not None:
         return json_pagers(page, row_count)
-    likely = ways_forward(page, enough=-2)
+    likely = ways_forward(page, WORTH_A_LOOK)
     # A plain "Next" is worth a try wherever it leads, as the caller checks that more rows come of it.
     ways = [way for way in likely if way.fetch and (way.score >= ENOUGH or _is_plain_next(way))][:2]
     pagers = [pager for way in ways for pager in _rules(way, page)]
