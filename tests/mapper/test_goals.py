@@ -1,8 +1,12 @@
+import random
+
 import pytest
 
 from gluecrawl import MappingError, Page, UsageError, map_pages
 from gluecrawl.columns import Wanted
 from gluecrawl.mapper.goal.goals import read_goal
+from gluecrawl.mapper.goal.wording import take_apart
+from gluecrawl.mapper.language.vocabulary import phrase_index
 from tests.mapper.shapes_of_pages import CITIES, LAYOUTS, NAMES, PEOPLE, PRICES, card, each, page
 
 JOBS = page(
@@ -33,11 +37,73 @@ JOBS = page(
         ("each event's name, start and end dates, please", "name start_date end_date"),
         ("For each flat I want the title and price", "title price"),
         ("all the jobs", ""),
+        ("version and link of each release, with its release date", "version link release_date"),
+        ("name of each museum along with opening hours", "name opening_hours"),
+        ("the headline of each story plus its link", "headline link"),
+        ("product titles together with prices", "product_titles price"),
+        ("Scrape the job postings. For each one, get title, company, salary.", "title company salary"),
+        ("Product name and price. Also the old price if there is one.", "product_name price old_price"),
+        ("Is there any way to get the journal name and ISSN out of this?", "journal_name issn"),
+        ("Who is hiring? I need the role and the pay", "role pay"),
+        ("title and price. The vintage is shown under the label", "title price vintage"),
+        ("list the men's socks: list price, download link and result", "list_price download_link result"),
+        ("title (text), price (without VAT), link too", "title price_without_vat link"),
+        ("Columns:\n1. Title\n2. Price\n3. Link", "title price link"),
+        ("job title company salary", "job_title company salary"),
     ],
 )
 def test_goal_names_its_columns(goal, names):
     read = read_goal(Wanted(goal=goal))
     assert ([ask.name for ask in read.asks], read.notes) == (names.split(), [])
+
+
+VALUES = [
+    "title",
+    "price",
+    "vintage",
+    "shelf mark",
+    "start date",
+    "wins",
+    "country of origin",
+    "number of doors",
+    "link",
+]
+FRAMES = [
+    "{}",
+    "Please get {}.",
+    "{} of each wine",
+    "For every wine I need {}",
+    "all the wines, with {}",
+    "Wines: {}",
+    "Scrape the wines. We want {}. Thanks!",
+]
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_no_listed_column_is_lost_however_the_list_is_put(seed):
+    chance = random.Random(seed)
+    *listed, last = values = chance.sample(VALUES, chance.randint(3, 6))
+    start = chance.choice(FRAMES).format(chance.choice([", ", "; ", " | ", " / ", " and ", " + ", "\n- "]).join(listed))
+    goal = start.removesuffix(" Thanks!").rstrip(".") + chance.choice(
+        [", and ", ", with the ", " plus ", ". Also the ", "; include the ", " as well as "]
+    )
+    assert [ask.name.replace("_", " ") for ask in read_goal(Wanted(goal=goal + last)).asks] == values
+
+
+LIKE_TALK = """working hours, our price, my rating, out of stock, US price, task, start, note, other names, click count,
+bills included, time on site, special needs provision, fields of study, list price, show time, pull request, result"""
+
+
+def test_no_name_is_taken_for_talk():
+    known = [" ".join(phrase) for phrase in phrase_index("names") if not {"and", "with", "per"} & set(phrase)]
+    for name in (*known, *" ".join(LIKE_TALK.lower().split()).split(", ")):
+        assert take_apart(f"vintage, {name} and grape").phrases == ["vintage", name, "grape"]
+
+
+def test_a_remark_makes_no_column_and_is_told():
+    read = read_goal(Wanted(goal="I run a wine shop. Get the name and price, no images"))
+    assert [ask.name for ask in read.asks] == ["name", "price"]
+    assert ["i run a wine shop" in read.notes[0], "no images" in read.notes[1]] == [True, True]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gluecrawl.extract.config import Column, Config
-from gluecrawl.mapper.goal.wording import column_name, take_apart
+from gluecrawl.mapper.goal.phrases import column_name
+from gluecrawl.mapper.goal.wording import take_apart
 from gluecrawl.mapper.language.meanings import named_concepts
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.pages.money import currency_of, same_currency

@@ -7,7 +7,8 @@ from gluecrawl.columns import MAX_COLUMNS, Wanted
 from gluecrawl.errors import UsageError
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.goal.names import make_ask, told_apart
-from gluecrawl.mapper.goal.wording import column_name, take_apart
+from gluecrawl.mapper.goal.phrases import column_name
+from gluecrawl.mapper.goal.wording import take_apart
 from gluecrawl.mapper.language.vocabulary import Phrase, word_list
 from gluecrawl.mapper.language.words import stems
 
@@ -37,6 +38,7 @@ def read_goal(wanted: Wanted) -> Goal:
     wording = take_apart(text)
     subject = tuple(word for word in stems(wording.subject) if word not in word_list("small"))
     notes = [f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone]
+    notes += [f'The goal\'s "{remark}" was taken to name no column.' for remark in wording.remarks]
     if wanted.columns:
         said = _phrases_for([column.name for column in wanted.columns], wording.phrases)
         asks = [make_ask(c.name, subject, phrase, c.type) for c, phrase in zip(wanted.columns, said, strict=True)]

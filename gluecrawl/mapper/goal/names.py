@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from gluecrawl.columns import ColumnType
 from gluecrawl.mapper.goal.ask import Ask
-from gluecrawl.mapper.goal.wording import column_name
+from gluecrawl.mapper.goal.phrases import column_name
 from gluecrawl.mapper.language.meanings import named_concepts, other_senses
 from gluecrawl.mapper.language.vocabulary import Concept, Phrase, concepts, word_list
 from gluecrawl.mapper.language.words import stems
