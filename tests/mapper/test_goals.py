@@ -49,6 +49,7 @@ JOBS = page(
         ("list the men's socks: list price, download link and result", "list_price download_link result"),
         ("title (text), price (without VAT), link too", "title price_without_vat link"),
         ("Columns:\n1. Title\n2. Price\n3. Link", "title price link"),
+        ("Necessary data is factory name and main products", "factory_name main_products"),
         ("job title company salary", "job_title company salary"),
     ],
 )

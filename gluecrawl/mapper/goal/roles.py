@@ -32,8 +32,16 @@ MAYBE_NAMING_ROWS = re.compile(
     r"(?P<column>.+?)(?<!number)(?<!list)(?<!count)(?<!\bno) (?:(?:of|for|from) (?:the |these |those )?|(?P<per>per ))"
     r"(?P<rows>.+)"
 )
-WISH = re.compile(r"(?!.*(?:n't|\bnot?\b)).*?(?:\bthe|\bits|\btheir|'s) (.+)")  # in a remark: "I search the name"
-SAID_OF_A_COLUMN = re.compile(r"(.+?) (?:is|are|should|must|might|would|(?:may|can|will) be|appears?)\b.*")
+NEGATION = re.compile(r"n't|\bnot?\b")
+WISH = re.compile(
+    rf"(?!.*(?:{NEGATION.pattern})).*?(?:\bthe|\bits|\btheir|'s) (.+)"
+)  # in a remark: "I search the name"
+SENTENCE = re.compile(
+    r"(?P<before>.+?) (?:is|are|appears?|sits|(?:must|should|would|may|can|will) \w+)\b ?(?P<after>.*)"
+)
+DESCRIBES = re.compile(
+    r"(?:in|on|at|under|below|above|next|right|just|only|usually|what|nice|good|\w+(?:ed|en|wn|ing))\b|$"
+)
 AFTER_A_NOUN = re.compile(
     r" (?:of|for|in|on|from|at|by|to|as|about|near|under|over|without|not|that|which|who|if|are|is|listed"
     r"|\w+ed (?=by|in|on|at))\b"
@@ -83,7 +91,7 @@ def _without_remarks(pieces: list[Piece]) -> tuple[list[Piece], list[str]]:
     kept, remarks = [], list[str]()
     goes_on = False
     for piece, following in zip_longest(pieces, pieces[1:]):
-        starts_list = following and following.joint == "list" and not following.is_asked_for
+        starts_list = following is not None and _is_list_item(following) and not NEGATION.search(piece.text)
         is_prose = len(piece.text.split()) > LONGEST_NAME and not _ends_in_a_value(piece.text)
         goes_on = goes_on and is_prose and piece.joint != "stop" and not piece.is_asked_for
         if goes_on:
@@ -92,10 +100,16 @@ def _without_remarks(pieces: list[Piece]) -> tuple[list[Piece], list[str]]:
             kept.append(piece)
         elif (wish := WISH.fullmatch(piece.text)) and (starts_list or is_column(wish[1])):
             kept.append(piece._replace(text=wish[1]))
+        elif starts_list and _ends_in_a_value(piece.text.split()[-1]):
+            kept.append(piece)
         else:
             remarks.append(piece.text)
             goes_on = True
     return kept, remarks
+
+
+def _is_list_item(piece: Piece) -> bool:
+    return piece.joint == "list" and not (piece.is_asked_for or _is_remark(piece.text))
 
 
 def _is_remark(text: str) -> bool:
@@ -167,12 +181,16 @@ def _named_by(text: str, known: str) -> tuple[str, str]:
 
 
 def _column_of(phrase: str, earlier: list[str]) -> Iterator[str]:
-    """To say "the SKU is on the next page" asks for the SKU, unless that has been asked for already."""
-    said = None if re.match(r"(?:wh|how|if)", phrase) else SAID_OF_A_COLUMN.fullmatch(re.sub(r" \(.*?\)", "", phrase))
-    if not said or re.search(r"\b(?:it|they|that|which|there)$", said[1]):
+    """Of a whole sentence: "the SKU is under the price" and "another field is the SKU" both ask for the SKU."""
+    said = None if re.match(r"(?:wh|how|if)", phrase) else SENTENCE.fullmatch(re.sub(r" \(.*?\)", "", phrase))
+    if not said or re.search(r"\b(?:it|they|that|which|there)$", said["before"]):
         yield phrase
-    elif not any(set(stems(said[1])) <= set(stems(other)) for other in earlier):
-        yield said[1]
+    elif any(set(stems(said["before"])) <= set(stems(other)) for other in earlier):
+        return
+    elif not (DESCRIBES.match(said["after"]) or _ends_in_a_value(said["before"])):
+        yield DETERMINERS.sub("", said["after"])
+    else:
+        yield said["before"]
 
 
 def _named_in_passing(phrases: list[str]) -> tuple[str, list[str]]:

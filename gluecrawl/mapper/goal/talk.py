@@ -12,12 +12,14 @@ _SELDOM_A_VERB = r"add|track|monitor|make|build|create|compile|save|record|note|
 _FILE = r"(?:list|table|csv|spreadsheet|sheet|dataset|database|excel file)"
 ASKING = re.compile(
     r"(?:(?:hi|hello|hey|dear \w+|good (?:morning|afternoon|evening)|ok|okay|oh|please|pls|plz|kindly"
-    r"|just|also|then|and|only|simply|ideally|maybe|for me|followed by|(?:last(?:ly)?|finally|next|first)(?= the )"
+    r"|just|also|but|though|then|and|only|simply|ideally|maybe|for me|followed by|(?:last(?:ly)?|finally|next|first)"
+    r"(?= the )"
     r"|(?:can|could|would|will) (?:you|u|i|we)|help (?:me|us)(?: to)?|(?:do not|don't) forget|make sure to"
     r"|(?:all )?(?:i|we)(?:'d|'ll| would| will| just| also| only| really)* (?:want|need|like|love|require|care about)"
     r"(?: to| is| are)?|(?:(?:i'm|i am|we're|we are|im) )?(?:looking for|interested in)|(?:i'm|i am|we're|we are) after"
     rf"|(?:{_VERB}|(?:{_NOUN_TOO}|{_SELDOM_A_VERB})(?= (?:the|all|each|every|an?|me|us|its|their|out|down|these) ))"
-    r"(?: me| us| out| down)?|what(?:'s| is| are)(?= the)|(?:both|that|those|these)(?: two| three| as well| too)?$"
+    r"(?: me| us| out| down)?|what(?:'s| is| are)(?= the)|what(?= i | we )|(?:both|that|those|these)(?: two| three"
+    r"| as well| too)?$"
     r"|one (?:row|line|record)(?= per )"
     rf"|(?:an? |the )?(?:full |complete |simple )?{_FILE} of(?= .*[ s])|an? {_FILE}$"
     r")(?![\w'-])[\s,]*)+"
@@ -31,7 +33,7 @@ _LEAD_UP = re.compile(
     rf"(?!(?:for|from|of|on|in) {EACH} |wh|how (?!can |do ))(?:[\w']+ ){{0,12}}?"
     r"(?:(?<!n't )(?<!no )(?<!not )(?:need(?:ing)?|want(?: to have)?|asked for|(?:needs|wants)(?= (?:the|an?) )) "
     r"(?!(?:to|for) )|(?=(?:i|we)(?:'d| would) like )|the (?:columns|fields|headers) |(?:i|we) care about (?:is|are) "
-    rf"|(?:(?:way|like|possible|want|able|have) to|you|i|could|can) (?:{_VERB}|{_NOUN_TOO}) )"
+    rf"|(?:(?:way|like|possible|want|able|have|you) to|you|i|could|can) (?:{_VERB}|{_NOUN_TOO}) )"
 )
 _FIRST_VERB = re.compile(rf"(?:{_NOUN_TOO}) (?=\w)(?!at |in |of )")
 _AFTERTHOUGHT = re.compile(
