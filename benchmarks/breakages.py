@@ -1,6 +1,6 @@
 """Applies seeded breakages and harmless changes to saved real pages, and counts what a run would make of them.
 
-usage: python -m benchmarks.breakages [CORPUS] [--sites seen|unseen] [--sample N] [--share 0.3] [--verbose]
+usage: python -m benchmarks.breakages [CORPUS] [--sites seen|unseen] [--sample N] [--share 0.3] [--seed N] [--verbose]
 """
 
 import argparse
@@ -63,7 +63,9 @@ def outcome(config, yesterday, today, whole=None):
         last.pages += 1
     findings, result, said = today.judged(config, last, accepted), "unaffected", ""
     if whole is None:
-        return "false alarm" if findings.faults else "unaffected", " ".join(fault.text for fault in findings.faults)
+        # The changes take rows away and leave the page's total as it was, so that an alarm about it is right.
+        alarms = [fault.text for fault in findings.faults if fault.cause != "stated-total"]
+        return "false alarm" if alarms else "unaffected", " ".join(alarms)
     right = whole.read(config)
     if drift := findings.drift:
         site, known = SavedPages([*today.listings, *today.details]), yesterday.read(config)[:-1]
@@ -128,7 +130,10 @@ def later_page_trials(config, pages, seed):
         second = Page(following.url, changed(config, pages[0], changes.new_rows, seed).html)
         for change in steps:
             second = changed(config, second, change, seed)
-        return Night([changed(config, pages[0], changes.fewer_rows, seed), second])
+        first = changed(config, pages[0], changes.fewer_rows, seed)
+        if config.read_listing(first).next != following:  # the row selector had taken in the pager
+            raise NotApplicableError
+        return Night([first, second])
 
     draw = random.Random(seed)
     for change in (*draw.sample(BREAKAGES, 4), *LOSSES):
@@ -173,19 +178,18 @@ def first_mapping(case, pages, cache):
     return config
 
 
-def results_of(case, pages, config, seeds, share):
+def results_of(case, pages, config, seed, share):
     """The place of each change, its name, its outcome and the reason. `share` of the changes are tried."""
     if "goal" in case:
         places, job = {"first page": first_page_trials, "later page": later_page_trials}, config
     else:
         places, job = {"detail pages": detail_trials}, behind_a_listing(config)
-    for seed in range(seeds):
-        for place, trials in places.items():
-            for name, nights in trials(config, pages, f"{case['id']} {seed}"):
-                if random.Random(f"{case['id']} {seed} {place} {name}").random() >= share:
-                    continue
-                with suppress(NotApplicableError):
-                    yield place, name, *outcome(job, *nights())
+    for place, trials in places.items():
+        for name, nights in trials(config, pages, f"{case['id']} {seed}"):
+            if random.Random(f"{case['id']} {seed} {place} {name}").random() >= share:
+                continue
+            with suppress(NotApplicableError):
+                yield place, name, *outcome(job, *nights())
 
 
 def is_unseen(case):
@@ -207,7 +211,7 @@ def main():
     parser.add_argument("corpus", type=Path, nargs="?", default=corpus.DEFAULT)
     parser.add_argument("--sites", choices=["seen", "unseen"])
     parser.add_argument("--sample", type=int, help="so many listings of each part, and a sixth as many detail sites")
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--share", type=float, default=1, help="of the changes to try on each listing, at random")
     parser.add_argument("--only", type=lambda ids: tuple(ids.split(",")), help="the cases whose ids start so")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the first mappings")
@@ -223,7 +227,7 @@ def main():
             continue
         is_mismapped = "goal" in case and len(config.rows(pages[0])) != len(case["pages"][0]["rows"])
         for place, name, result, why in results_of(
-            case, pages, config, arguments.seeds, arguments.share if "goal" in case else 1
+            case, pages, config, arguments.seed, arguments.share if "goal" in case else 1
         ):
             counts[sites][place, name][result] += 1
             is_due = result in ("stale", "partial") and name in names(LOSSES)

@@ -175,6 +175,8 @@ def new_prices(subject: Subject) -> None:
 def _remove(subject: Subject, records: list[Element]) -> None:
     """With the siblings that belong to each, where a row is a run of them."""
     all_records = set(subject.records)
+    if len(all_records) < 2:
+        raise NotApplicableError
     _remove_twins(subject, records)
     for record in records:
         run = takewhile(lambda node: node not in all_records, record.next_siblings) if _are_runs(subject) else ()

@@ -48,7 +48,8 @@ def config_of(job):
 
 def test_each_template_gets_a_config(job):
     run = job.run(PAGES.get)
-    assert (run.verdict, job.rows, sorted(job.asked)) == ("ok", MUGS + JUGS + LAMPS, sorted(PAGES))
+    asked = [path for path in job.asked if "page" not in path]  # a first run looks for second pages
+    assert (run.verdict, job.rows, sorted(asked)) == ("ok", MUGS + JUGS + LAMPS, sorted(PAGES))
     assert [site.starts for site in config_of(job).sites] == [["http://shop.test/lamps"]]
     assert [each.id for each in runs.list_runs(job.db)] == [run.id]
     runs.delete(job.db, run)

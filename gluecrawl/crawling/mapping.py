@@ -1,5 +1,6 @@
 """A run from its config to its verdict: read, judged, and healed if the site changed."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -38,9 +39,12 @@ async def read_and_judge(session: Session, run: Run, after_batch: AfterBatch) ->
             plan = _afresh(session, plan, settling)
             await session.read(plan, after_batch)
         judgement = _judge(session, plan)
-        if may_heal and judgement.stop_reason == "start page lost" and plan.reader.config.endpoint:
-            try:  # an endpoint moves or gets a new token while its page stays as it was
-                plan = await _healed(session, plan, [judgement.error or ""])
+        # An endpoint moves or gets a new token while its page stays as it was.
+        has_moved = may_heal and judgement.stop_reason == "start page lost" and plan.reader.config.endpoint
+        gappy = _gappy_details(plan, judgement) if may_heal else []
+        if has_moved or gappy:
+            try:
+                plan = await _healed(session, plan, [judgement.error or ""], gappy)
             except verdicts.StaleError:
                 return judgement
             await session.read(plan, after_batch)
@@ -67,6 +71,15 @@ def _judge(session: Session, plan: Plan) -> Judgement:
     session.phase = "Finishing"
     plan.arrange()
     return verdicts.judge(plan)
+
+
+def _gappy_details(plan: Plan, judgement: Judgement) -> list[str]:
+    """The columns that some detail pages have stopped giving, if nothing else is amiss. Those may have a new look."""
+    if not (plan.earlier and judgement.causes):
+        return []
+    names = {f"empty-cells {c.name}": c.name for c in plan.reader.config.columns if c.source == "detail"}
+    is_all = judgement.causes.keys() <= {*names, "blank-details"}
+    return [name for cause, name in names.items() if cause in judgement.causes] if is_all else []
 
 
 def _settled(plan: Plan) -> Healing | None:
@@ -110,7 +123,7 @@ def _show_filters(session: Session) -> None:
         session.notes.append(f"The instructions stand for: {' '.join(rules) or 'every page'}.")
 
 
-async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
+async def _healed(session: Session, plan: Plan, drift: list[str], gappy: Sequence[str] = ()) -> Plan:
     """A plan that starts the run afresh on a healed config."""
     from gluecrawl.crawling.child_healing import FamilyHealer
     from gluecrawl.crawling.earlier import known_rows
@@ -121,7 +134,7 @@ async def _healed(session: Session, plan: Plan, drift: list[str]) -> Plan:
     session.phase = "Healing"
     site, config = LiveSite(session), plan.reader.config
     known = known_rows(session.db, session.job, config, plan.run if plan.run.part_of else None)
-    suspects = verdicts.findings(plan, complete=False).columns
+    suspects = [*verdicts.findings(plan, complete=False).columns, *gappy]
     mend = FamilyHealer(plan) if config.children else heal
     try:
         healed = await site.work(lambda: mend(config, known, site.start, site, suspects, site.model))

@@ -35,6 +35,8 @@ def context_of(job: Job, options: Options, config: str | None = None) -> JobCont
 
 
 class Plan(ABC):
+    may_guess = True  # whether a page may be asked for only to check the others
+
     def __init__(self, db: Database, job: Job, run: Run, options: Options, config: str | None = None) -> None:
         self.db, self.job, self.run, self.options = db, job, run, options
         self.reader = PageReader(context_of(job, options, config))
@@ -126,7 +128,7 @@ class Plan(ABC):
             request.role == "listing" and not request.start and not request.paged
         )
         key = self.scope.key(request.url, whole_query=not found_by_link)
-        key += f" lap {request.trail.lap}" if request.trail and request.trail.lap else ""
+        key += f" lap {request.lap}" if request.lap else ""
         return (
             ("detail " if request.role == "detail" else "") + key + (f" {digest(request.body)}" if request.body else "")
         )

@@ -1,5 +1,7 @@
 """What a run knows so far, beside its frontier and items. It is saved with every batch, so a run can resume."""
 
+from typing import Literal
+
 import msgspec
 from msgspec import Struct, field
 
@@ -75,6 +77,15 @@ class Healing(Struct):
     changes: list[str]
 
 
+class LooseEnd(Struct):
+    """Where a listing ended, and the requests that will show whether it should have."""
+
+    url: str
+    headline: str  # of its last page with rows
+    kind: Literal["last page", "empty page", "only page"] = "last page"
+    requests: list[Request] = []
+
+
 class Progress(Struct):
     release: str = __version__
     readings: int = 1  # the format of those that the run keeps
@@ -89,7 +100,7 @@ class Progress(Struct):
     reused_details: bool = False  # some were not fetched, as the last good run had them
     caught_up: bool = False  # the reading stopped at a page of known rows
     superseded: bool = False  # some staged rows have been read again
-    loose_ends: list[tuple[str, list[Request]]] = []  # last pages, each with the requests that would come after it
+    open_ends: list[LooseEnd] = []
     lengths: dict[int, int] = {}  # how many of a crawl's pages have content of each length, in powers of two
     echoes: int = 0  # pages of a crawl with the same content as the page before
     gone: int = 0

@@ -81,6 +81,8 @@ class PageReader:
             outcome.reading = Reading(sample=sample_of(page))
         elif request.role in ("listing", "detail"):
             self._row_readers[request.role](self.config, request, outcome, page)
+            if request.copied and outcome.reading:
+                outcome.reading.sample = sample_of(page)
         elif wall := wall_of(request, page):
             lose(outcome, f"it is {wall}", wall)
         else:

@@ -42,6 +42,7 @@ class Request(Fetch, frozen=True, omit_defaults=True, kw_only=True):
     redirected: bool = False
     trusted: bool = False  # may go to a private address: the local user typed it, or a private site led to it
     render: bool = False  # a sample that is wanted from the browser
+    copied: bool = False  # the text of a listing or detail page is wanted too
     room: int | None = None  # how many pages the limit still allows
     max_bytes: int = 0  # a larger limit than the usual one
     etag: str | None = None
@@ -55,6 +56,14 @@ class Request(Fetch, frozen=True, omit_defaults=True, kw_only=True):
     def fetch(self) -> Fetch:
         """The part that the site sees."""
         return Fetch(self.url, self.method, self.body, self.headers, self.token)
+
+    @property
+    def lap(self) -> int:
+        return self.trail.lap if self.trail else 0
+
+    def turned_to(self, fetch: Fetch, outcome: "Outcome", trail: Trail | None = None) -> "Request":
+        """For another page of this listing. `outcome` is this request's."""
+        return Request.of(fetch, "listing", depth=self.depth, paged=True, trusted=outcome.private, trail=trail)
 
     def to(self, url: str) -> "Request":
         """As a plain GET of another address."""

@@ -11,7 +11,7 @@ from gluecrawl.crawling.request import Outcome, Reading, Request
 from gluecrawl.extract.config import Config
 from gluecrawl.extract.paging.orders import other_orders
 from gluecrawl.health import identity
-from gluecrawl.health.emptiness import detail_lost_reason, lost_reason
+from gluecrawl.health.emptiness import detail_lost_reason, is_withdrawn, lost_reason
 from gluecrawl.health.observe import observe_detail, observe_listing
 from gluecrawl.pages.page import Page
 
@@ -22,7 +22,9 @@ def read_listing(config: Config, request: Request, outcome: Outcome, page: Page)
     wall = None if listing.rows else wall_of(request, page)
     if reason := f"it is {wall}" if wall else request.paged and lost_reason(config, page, listing):
         return lose(outcome, reason, wall)
-    items, claim = [encode(row).decode() for row in listing.rows], listing.claim
+    items = [encode(row).decode() for row in listing.rows]
+    profile = None if exploring and not items else observe_listing(config, page, listing, not request.paged)
+    total, pages = (profile.most_rows, profile.most_pages) if profile else (0, 0)
     # Rows that do not differ from each other cannot tell one page from another.
     telling = len(set(items)) > max(len(items) // 2, 1)
     is_paged = items and (request.paged or listing.next or page.rendered)
@@ -36,9 +38,9 @@ def read_listing(config: Config, request: Request, outcome: Outcome, page: Page)
         tokens=tokens,
         linked=linked,
         next=listing.next if items else None,
-        orders=other_orders(page) if linked and claim.rows and not request.paged else [],
-        last_page=claim.pages or (ceil(claim.rows / len(items)) if claim.rows and items else None),
-        profile=None if exploring and not items else observe_listing(config, page, listing, not request.paged),
+        orders=other_orders(page) if linked and total and not request.paged else [],
+        last_page=pages or (ceil(total / len(items)) if total and items else None),
+        profile=profile,
         shell=not items and not page.rendered and page.needs_browser,
     )
     return None
@@ -55,6 +57,9 @@ def read_detail(config: Config, request: Request, outcome: Outcome, page: Page) 
     detail = config.read_detail(page)
     if not page.needs_browser and (reason := detail_lost_reason(config, page, detail)):
         return lose(outcome, reason, page.wall)
+    if detail.cells and is_withdrawn(page, detail):
+        outcome.error = "it says that the record is no longer there"
+        return None
     cells = {name: cell for name, cell in detail.cells.items() if cell is not None}
     profile = observe_detail(config, page, detail, request.name)
     outcome.reading = Reading(

@@ -1,51 +1,43 @@
 """A scrape: listing pages by their pager, and each row's detail page."""
 
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress
 from typing import TYPE_CHECKING, Any
-
-import msgspec
-from msgspec.structs import replace
 
 from gluecrawl.crawling.details import drop_stand_ins
 from gluecrawl.crawling.digests import digest
-from gluecrawl.crawling.laps import Lap
+from gluecrawl.crawling.landings import wrong_landing
+from gluecrawl.crawling.lookahead import Lookahead
+from gluecrawl.crawling.loose_ends import note_end
 from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.request import Outcome, Reading, Request
+from gluecrawl.crawling.rereading import Rereading
 from gluecrawl.exports.data import json_text
-from gluecrawl.extract.paging import guesses_end, predict, turns_at_the_end
-from gluecrawl.extract.paging.addresses import coming_after, positions
+from gluecrawl.extract.paging import guesses_end, turns_at_the_end
+from gluecrawl.extract.paging.addresses import positions
 from gluecrawl.health.trail import Trail
-from gluecrawl.pages.fetch import Fetch
-from gluecrawl.pages.urls import split
 from gluecrawl.pages.walls import LOGIN_WALL
 from gluecrawl.store import items
-from gluecrawl.wording import counted
 
 if TYPE_CHECKING:
     from gluecrawl.crawling.known import KnownRows
 
 PREVIEW_ROWS = 10
-BLIND_GUESSES = 4  # the most requests that are wasted past the last page, where the site gives no count
 EXPLORED_PER_LISTING = 20
-MOST_LOOSE_ENDS = 20
 
 
 class ScrapePlan(Plan):
     preview = False
-    may_guess = True  # whether a page that nothing speaks of may be asked for
     may_repeat = True  # whether a listing may be read again
     skips_known = False
-    _guesses: tuple[Request, ...] = ()
-    _guessed_to = 0
     _last_page: int | None = None
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._laps: dict[int, Lap] = {}  # of the listings that are under way, by their first visit
         # Categories overlap, and one list comes in several sort orders.
         self._is_pooled = self.reader.config.follow_links or self.options.sitemap
         self._is_alone = len(self.job.target.urls) == 1 and not self._is_pooled
+        self._laps, self._lookahead = Rereading(self, self._is_pooled), Lookahead(self)
 
     @property
     def room(self) -> int:
@@ -77,16 +69,10 @@ class ScrapePlan(Plan):
 
     def recall(self, trail: Trail, reading: Reading) -> None:
         if reading.tokens:
-            self._lap_of(trail).sift(reading.items, reading.tokens, reading.linked)
-
-    def _lap_of(self, trail: Trail) -> Lap:
-        if trail.start not in self._laps:
-            self._laps[trail.start] = Lap()
-        return self._laps[trail.start]
+            self._laps.lap_of(trail).sift(reading.items, reading.tokens, reading.linked)
 
     def take_guesses(self) -> list[Request]:
-        guesses, self._guesses = self._guesses, ()
-        return list(guesses)
+        return self._lookahead.take()
 
     def arrange(self) -> None:
         """Join the detail pages, and put the rows in the site's order: each listing's pages follow one another."""
@@ -116,14 +102,10 @@ class ScrapePlan(Plan):
             self._count(request, outcome, reading)
             if reading.profile:
                 self.progress.profile.add(reading.profile, request.url)
-        elif self._has_given_way(request, outcome, reading):
-            error = f"it now redirects to {outcome.url}, which has other rows"
-            self._record_unread(request, Outcome(request.url, 302, error=error, lost=True))
-        elif request.paged and self._has_left_listing(request, outcome, reading):
-            error = f"it redirects to {outcome.url}, which is no page of this listing"
+        elif error := wrong_landing(self, request, outcome.url, reading.items):
             self._record_unread(request, Outcome(request.url, 302, error=error, lost=True))
         elif self._is_new(request, outcome) and (
-            not reading.digest or self.frontier.claim(f"{reading.digest}{_lap(request) or ''}")
+            not reading.digest or self.frontier.claim(f"{reading.digest}{request.lap or ''}")
         ):
             self._record_listing(request, outcome, reading)
         else:
@@ -137,7 +119,7 @@ class ScrapePlan(Plan):
             self._settle(request, outcome, "skipped", self._end(request, trail, None) if trail else None)
             return
         if trail:
-            self._leave(trail)
+            self._laps.leave(trail)
         self._settle_unread(request, outcome)
         if outcome.skipped == "":
             return
@@ -151,31 +133,17 @@ class ScrapePlan(Plan):
         ):
             progress.missing_listings.add(outcome)
 
-    def _has_given_way(self, request: Request, outcome: Outcome, reading: Reading) -> bool:
-        """A listing that is withdrawn often redirects to the page above it, which shows other rows of the same look."""
-        if not (request.start and self.earlier and _is_above(outcome.url, request.url)):
-            return False
-        before = self.earlier.read_at(request.key)
-        return before not in (None, outcome.url) and not self.earlier.had_most_of(reading.items)
-
-    def _has_left_listing(self, request: Request, outcome: Outcome, reading: Reading) -> bool:
-        """Whether a redirect has dropped the page's number, and led to rows that the run has not seen."""
-        if outcome.url == request.url or not reading.items or positions(outcome.url) or not positions(request.url):
-            return False
-        is_elsewhere = split(outcome.url)[1] != split(request.url)[1]
-        return is_elsewhere and not items.count_known(self.db, self.run, reading.items)
-
     def _record_repeat(self, request: Request, outcome: Outcome, reading: Reading) -> None:
         """A page that was read before gives no rows. Its pager still counts if it was the same page by another name."""
         trail, next = request.trail or Trail(request.id, whole=False), None
         if not request.paged:
             trail.whole = False
             next = self._add_next(request, outcome, reading, trail)
-        elif self._is_alone or self._lap_of(trail).has_all(reading.items, reading.tokens):
+        elif self._is_alone or self._laps.lap_of(trail).has_all(reading.items, reading.tokens):
             trail.repeat(request.url, self.progress.profile)
             next = self._end(request, trail, outcome)
         else:  # it has run into another listing
-            self._leave(trail)
+            self._laps.leave(trail)
         self._settle(request, outcome, "skipped", next)
 
     def _record_listing(self, request: Request, outcome: Outcome, reading: Reading) -> None:
@@ -206,10 +174,10 @@ class ScrapePlan(Plan):
     def _stage(self, request: Request, outcome: Outcome, reading: Reading, trail: Trail) -> int:
         """Returns how many rows were dropped because earlier pages of the listing had them."""
         rows, urls, names, tokens = reading.items, reading.detail_urls, reading.names, reading.tokens
-        kept = self._lap_of(trail).sift(rows, tokens, reading.linked) if tokens else None
+        kept = self._laps.lap_of(trail).sift(rows, tokens, reading.linked) if tokens else None
         repeated = kept.count(False) if kept else 0
         if reading.orders and not trail.lap:
-            self._lap_of(trail).orders = [url for url in reading.orders if not self.scope.excludes(url)]
+            self._laps.lap_of(trail).orders = [url for url in reading.orders if not self.scope.excludes(url)]
         if self.preview:
             kept = [True] * PREVIEW_ROWS
         if self._is_pooled:
@@ -223,21 +191,8 @@ class ScrapePlan(Plan):
         ]
         first = items.stage(self.db, self.run, request.id, rows, details)
         if trail.lap:
-            lap = self._lap_of(trail)
-            lap.ids += range(first, first + len(rows))
-            # Pooled rows are staged once in any case, so for them only the number of records counts.
-            every = self._is_pooled or not kept
-            keys = self._record_keys(reading)
-            lap.merged.update(zip(keys if every else compress(keys, kept or ()), count(first), strict=False))
+            self._laps.note_staged(trail, reading, kept, range(first, first + len(rows)))
         return repeated
-
-    def _record_keys(self, reading: Reading) -> list[str]:
-        """What stays the same for a record from one lap to the next, though its price may change."""
-        if key := self.options.key:
-            rows = list(map(msgspec.json.decode, reading.items))
-            if all(row.get(name) is not None for row in rows for name in key):
-                return [repr([row[name] for name in key]) for row in rows]
-        return reading.tokens if reading.linked else list(map(str.__add__, reading.items, reading.tokens))
 
     def _go_on(self, request: Request, outcome: Outcome, reading: Reading, trail: Trail) -> int | None:
         """The visit that comes after this page: the next one, or the first one again."""
@@ -250,73 +205,21 @@ class ScrapePlan(Plan):
         known = len(self.frontier)
         next = self._add_next(request, outcome, reading, trail)
         if len(self.frontier) > known:
-            self._guess(request, outcome, reading)
+            self._lookahead.guess_after(request, outcome, reading)
         elif next and self._is_alone:  # it leads back
             trail.repeat(reading.next.url, self.progress.profile)
             return self._end(request, trail, outcome)
         else:
-            self._leave(trail)
+            self._laps.leave(trail)
         return next
 
     def _end(self, request: Request, trail: Trail, outcome: Outcome | None) -> int | None:
         """Returns the first visit of another lap, if the listing needs one."""
-        lap, profile = self._laps.pop(trail.start, None) or Lap(), self.progress.profile
-        first = msgspec.json.decode(self.frontier.request(trail.start or request.id), type=Request)
-        may_repeat = self.may_repeat and self.room > 0 and not (self.preview or first.paged)
-        ruling = lap.rule(trail, may_repeat)
-        order = lap.next_order(trail) if ruling == "moving" and may_repeat and not self._is_pooled else None
-        if ruling == "again" or order:
-            self._laps[trail.start] = Lap(lap)
-            again = replace(first, url=order or first.url, trail=Trail(trail.start, trail.lap + 1, trail.whole))
+        if again := self._laps.end(request, trail, self.may_repeat and self.room > 0 and not self.preview):
             return self._add(again, request.id)
-        is_merged = ruling == "merge" or (ruling == "moving" and len(lap.merged) > len(lap.ids))
-        if trail.lap:
-            self._supersede(trail, list(lap.merged.values()) if is_merged else lap.ids)
-        if ruling == "merge":
-            trail.rows = len(lap.merged)
-        elif ruling == "moving":
-            self._note_moving(first.url, trail, lap)
-            trail.whole = False
-        elif not lap.linked:
-            self.progress.overlap += lap.repeats
-        trail.end(first.url, profile)
-        if outcome and not (trail.lap or trail.total or trail.total_pages):
-            self._note_loose_end(request, outcome, trail)
+        if outcome:
+            note_end(self, request, outcome, trail)
         return None
-
-    def _leave(self, trail: Trail) -> None:
-        """A listing whose end was not reached. Its first lap has the most rows."""
-        lap = self._laps.pop(trail.start, None)
-        if trail.lap:
-            self._supersede(trail, None)
-        if trail.lap or (lap and lap.rule(trail, may_repeat=False) == "moving" and lap.linked):
-            self._note_moving(trail.last_url, trail, lap or Lap())
-
-    def _supersede(self, trail: Trail, kept: list[int] | None) -> None:
-        if not self._is_pooled:
-            items.supersede(self.db, self.run, trail.start, kept)
-            self.progress.superseded = True
-
-    def _note_moving(self, url: str, trail: Trail, lap: Lap) -> None:
-        how = f"showed {counted(lap.repeats, 'row')} twice" if lap.repeats else "changed its count"
-        remark = f"{how}, so others may be missing, and was read {counted(trail.lap + 1, 'time')}"
-        missing = (trail.total or lap.shown) - max(len(lap.merged), lap.shown - lap.repeats)
-        self.progress.profile.note("moving", url, remark, max(missing, 1))
-
-    def _note_loose_end(self, request: Request, outcome: Outcome, trail: Trail) -> None:
-        """An end that nothing vouches for, and at which the last good run did not end too."""
-        has_rows = trail.last_url == request.url
-        ended, went_on = self.earlier.way_on(request.key) if self.earlier else (False, None)
-        if (ended and has_rows) or len(self.progress.loose_ends) >= MOST_LOOSE_ENDS or request.method != "GET":
-            return
-        if not has_rows or went_on or (self.may_guess and (trail.size == trail.full or trail.has_notice)):
-            before = trail.url_before if has_rows else trail.last_url
-            fetches = coming_after(before, request.fetch) if request.paged else []
-            if went_on and not fetches and any(positions(went_on).values()):
-                fetches = [Fetch(went_on, headers=request.headers)]
-            fetches = fetches[: 2 if has_rows and not went_on else 1]  # else a page there is no surprise
-            requests = [self._paged_request(request, outcome, f) for f in fetches if not self.scope.excludes(f.url)]
-            self.progress.loose_ends += [(request.url, requests)] if requests else []
 
     def _add_detail(self, request: Request, outcome: Outcome, url: str | None, name: str) -> int | None:
         if url is None:
@@ -336,37 +239,9 @@ class ScrapePlan(Plan):
         if self.scope.excludes(reading.next.url):
             self.progress.skip("excluded, which ended the pagination")
             return None
-        return self._add(self._paged_request(request, outcome, reading.next, trail), request.id)
-
-    def _paged_request(self, request: Request, outcome: Outcome, fetch: Fetch, trail: Trail | None = None) -> Request:
-        return Request.of(fetch, "listing", depth=request.depth, paged=True, trusted=outcome.private, trail=trail)
-
-    def _guess(self, request: Request, outcome: Outcome, reading: Reading) -> None:
-        """Pagination is a serial chain, unless the numbers of the coming pages can be told in advance."""
-        read = self.run.page_count
-        alone = len(self.job.target.urls) == 1 and not reading.links and not reading.detail_urls
-        if not (alone and reading.next and request.paged) or self.options.delay or outcome.rendered or _lap(request):
-            return
-        ahead = reading.last_page - read - 1 if reading.last_page else min(read // 2 - 1, BLIND_GUESSES)
-        ahead = min(ahead, self.options.concurrency - 1, self.room - 1)
-        if ahead > 0 and read + ahead > self._guessed_to:
-            fetches = predict(request.fetch, reading.next, ahead)[max(self._guessed_to - read, 0) :]
-            requests = [
-                self._paged_request(request, outcome, fetch) for fetch in fetches if not self.scope.excludes(fetch.url)
-            ]
-            self._guesses += tuple(replace(guess, key=self.key(guess)) for guess in requests)
-            self._guessed_to = read + ahead
-
-
-def _lap(request: Request) -> int:
-    return request.trail.lap if request.trail else 0
+        return self._add(request.turned_to(reading.next, outcome, trail), request.id)
 
 
 def _is_members_only(outcome: Outcome) -> bool:
     """A home page links to accounts and baskets too. They are no listings."""
     return outcome.status == 401 or outcome.cause == LOGIN_WALL
-
-
-def _is_above(landed: str, asked: str) -> bool:
-    above, path = split(landed)[1].rstrip("/"), split(asked)[1].rstrip("/")
-    return path.startswith(f"{above}/") and not split(landed)[2]

@@ -1,27 +1,23 @@
 """A few further requests, where the pages in hand leave it open whether the rows are whole."""
 
 from gluecrawl.crawling.plan import Plan
-from gluecrawl.crawling.request import Reading, Request
 from gluecrawl.crawling.scheduler import Scheduler, decode_request
 from gluecrawl.store import items
 
 MOST_CHECKED = 5
 
 
-async def look_past_ends(plan: Plan, scheduler: Scheduler) -> None:
-    """A page that has lost its pager looks just like a last page. Only asking for the next one tells them apart."""
-    progress = plan.progress
-    while progress.loose_ends and plan.room > 0:
-        url, (following, *further) = progress.loose_ends.pop()
-        reading = await _read(scheduler, following)
-        if reading is None or (reading.profile and reading.profile.denials):
-            continue
-        if 2 * items.count_known(plan.db, plan.run, reading.items) >= len(set(reading.items)):
-            continue
-        # Some sites show the same suggestions at any address past the end.
-        other = await _read(scheduler, further[0]) if further and not reading.next else None
-        if other is None or other.digest != reading.digest:
-            progress.profile.note("more behind", url, following.url)
+async def look_again(plan: Plan, scheduler: Scheduler) -> None:
+    """Once nothing else is left to fetch. Most runs need neither look, and import neither."""
+    profile = plan.progress.profile
+    if plan.progress.open_ends:
+        from gluecrawl.crawling.loose_ends import look_past_ends
+
+        await look_past_ends(plan, scheduler)
+    if profile.details and plan.may_guess and any(0 < c.filled < c.cells for c in profile.columns.values()):
+        from gluecrawl.crawling.detail_gaps import look_into_gaps
+
+        await look_into_gaps(plan, scheduler)
     plan.save()
 
 
@@ -32,14 +28,9 @@ async def has_moved(plan: Plan, scheduler: Scheduler) -> bool:
         if trail and trail.lap:
             return True
         if place < MOST_CHECKED:
-            reading = await _read(scheduler, decode_request(last))
-            if reading is None or not set(items.of_visit(plan.db, plan.run, visit)) <= set(reading.items):
+            reading = (await scheduler.peek(decode_request(last))).reading
+            if not (reading and reading.items and set(items.of_visit(plan.db, plan.run, visit)) <= set(reading.items)):
                 return True
             if trail:
                 plan.recall(trail, reading)
     return False
-
-
-async def _read(scheduler: Scheduler, request: Request) -> Reading | None:
-    reading = (await scheduler.peek(request)).reading
-    return reading if reading and reading.items else None

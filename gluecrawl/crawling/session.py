@@ -14,7 +14,7 @@ from gluecrawl.crawling.plan import Plan
 from gluecrawl.crawling.progress import load_progress
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Request
 from gluecrawl.crawling.scheduler import Scheduler
-from gluecrawl.crawling.second_looks import has_moved, look_past_ends
+from gluecrawl.crawling.second_looks import has_moved, look_again
 from gluecrawl.environment import page_cap
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.inputs import check_inputs, start_urls
@@ -161,7 +161,7 @@ class Session:
                     if plan.stopped or until():
                         break
                 else:
-                    await look_past_ends(plan, scheduler)
+                    await look_again(plan, scheduler)
         except TimeoutError:
             if not clock.expired():
                 raise

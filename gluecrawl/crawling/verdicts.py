@@ -96,7 +96,7 @@ def findings(plan: Plan, complete: bool) -> Findings:
     history, profile = [progress.profile for progress in earlier if progress], plan.progress.profile
     if plan.progress.caught_up or (plan.options.max_pages and plan.run.page_count >= plan.options.max_pages):
         # The user wants no further page, so it does not matter whether there is a way to one.
-        signs = {sign: seen for sign, seen in profile.signs.items() if sign != "short"}
+        signs = {sign: seen for sign, seen in profile.signs.items() if sign not in ("short", "unreached")}
         profile, complete = replace(profile, unfollowed=None, hinted=None, signs=signs), False
     return verdict.judge(plan.reader.config, profile, history, allow_empty=plan.options.allow_empty, complete=complete)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Element, Text
 
+from gluecrawl.health.excuses import says_withdrawn
 from gluecrawl.health.markup import mark
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
@@ -40,10 +41,11 @@ _OF_A_BASKET = r" (?:in (?:your|the|my) (?:shopping )?(?:cart|basket|bag|wish)|t
 _UNSEEN = "script, style, template, select, nav, [hidden], [style*='display:none'], [style*='display: none']"
 NOT_CONTENT = f"{_UNSEEN}, footer, aside, svg, body > header"
 _ITEMS = ":scope > :has(> :nth-child(2), > * > :nth-child(2)):not(:has([type=checkbox], [type=radio], select))"
+_PROMINENT = "title, h1, h2, h1 + p, [role=alert], [class*=alert], [class*=notice]"
 _SHORT = 400
 
 
-def _own_text(page: Page) -> str:
+def own_text(page: Page) -> str:
     return inline_text(own_content(page.document)).replace("’", "'").lower()
 
 
@@ -69,7 +71,7 @@ def follows_denial(element: Element) -> bool:
 
 def denies_results(page: Page) -> bool:
     """For a page that no config reads yet."""
-    return denies(_own_text(page)[:5000]) if page.json is None else not _holds_objects(page.json)
+    return denies(own_text(page)[:5000]) if page.json is None else not _holds_objects(page.json)
 
 
 def says_empty(config: "Config", page: Page) -> bool:
@@ -79,7 +81,7 @@ def says_empty(config: "Config", page: Page) -> bool:
 
         if jmespath.search(config.row_selector, data) == []:
             return True
-    text = _own_text(page)[:5000] if page.json is None else ""
+    text = own_text(page)[:5000] if page.json is None else ""
     return denies(text) and not re.search(_NO_SUCH_PAGE, text)
 
 
@@ -98,7 +100,7 @@ def unread_lists(config: "Config", page: Page) -> list[str]:
     if page.json is not None:
         return ["JSON"] * _holds_objects(page.json)
     found = [name for name, first in lists_on(page).items() if not follows_denial(first)]
-    text = _own_text(page)
+    text = own_text(page)
     samples = {sample.lower() for column in config.columns for sample in column.samples if len(sample) > 7}
     return found + ["known values"] * (sum(sample in text for sample in samples) > 1 and not denies(text))
 
@@ -120,7 +122,7 @@ def lost_reason(config: "Config", page: Page, listing: "Listing") -> str | None:
         return f"it is {page.wall}"
     if config.data is not None and config.data.load(page) is None:
         return "it does not hold the listing's data"
-    text = _own_text(page)
+    text = own_text(page)
     if len(text) < _SHORT and re.search(_TROUBLE, text):
         return "it is an error page"
     if _is_blank(page):
@@ -142,8 +144,18 @@ def detail_lost_reason(config: "Config", page: Page, detail: "Detail") -> str | 
         return None
     if _is_blank(page):
         return "it is blank"
-    text = _own_text(page)
+    text = own_text(page)
     return "it is an error page" if len(text) < _SHORT and re.search(_TROUBLE, text) else None
+
+
+def is_withdrawn(page: Page, detail: "Detail") -> bool:
+    """A page that gives no value and says that its record has closed is as good as a 404."""
+    if page.json is not None or detail.unparsed or any(cell is not None for cell in detail.cells.values()):
+        return False
+    text = own_text(page)
+    if len(text) > _SHORT:  # small print may have such words on any page
+        text = " | ".join(element.text for element in page.document.select(_PROMINENT) if not element.closest(_UNSEEN))
+    return says_withdrawn(text)
 
 
 def _is_blank(page: Page) -> bool:

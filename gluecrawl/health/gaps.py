@@ -28,16 +28,29 @@ def emptied(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]
         beyond_chance = (1 - usual.fill) ** cells < UNLIKELY
         if usual.fill >= 0.75 and beyond_chance:
             yield f"is empty in all {cells} rows; it was filled in {usual.fill:.0%}"
-    elif usual.fill >= ALWAYS and (comparable or column.source == "listing"):
-        # In a listing, `renamed` sees a change to a few rows. For detail pages, the gaps are the only sign.
-        least = 0.8 if column.source == "detail" and usual.fill == 1 else 0.6
-        if filled <= least * usual.fill * cells and cells - filled >= 3:
-            yield f"is filled in only {filled} of {cells} rows; it was filled in {usual.fill:.0%}"
+    elif column.source == "listing" and _is_thinned(cells, filled, usual, 0.6):  # `renamed` sees a change to a few rows
+        yield _thinned(cells, filled, usual)
     # "Sold out" in place of a price is ordinary. Digits that cannot be read are a new way to write the value.
     garbled = any(re.search(r"\d", sample) for sample in now.unparsed_samples)
     allowed = usual.unparsed + (0.15 if garbled and usual.runs else 0.6)
     if unparsed > allowed * filled and (unparsed > 1 or (filled == 1 and garbled)):
         yield f"has {unparsed} of {filled} cells that are no {column.type}, such as {now.unparsed_samples[0]!r}"
+
+
+def thinned_details(column: "Column", now: ColumnProfile, usual: Usual) -> str | None:
+    """Some detail pages may have a new template, or their records may have closed."""
+    is_comparable = column.source == "detail" and now.filled and now.cells <= 2 * usual.cells
+    is_thinned = is_comparable and _is_thinned(now.cells, now.filled, usual, 0.8 if usual.fill == 1 else 0.6)
+    return _thinned(now.cells, now.filled, usual) if is_thinned else None
+
+
+def _is_thinned(cells: int, filled: int, usual: Usual, least: float) -> bool:
+    fewest = 3 if usual.fill == 1 else 6  # a column that has had gaps may have a few more by chance
+    return usual.fill >= ALWAYS and filled <= least * usual.fill * cells and cells - filled >= fewest
+
+
+def _thinned(cells: int, filled: int, usual: Usual) -> str:
+    return f"is filled in only {filled} of {cells} rows; it was filled in {usual.fill:.0%}"
 
 
 def renamed(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile, same_rows: bool) -> Iterator[str]:

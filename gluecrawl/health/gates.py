@@ -27,6 +27,7 @@ _WITHHELD = (
 )
 _SET_APART = f"{NOT_CONTENT}, dialog, [role$=dialog], [aria-hidden=true], [class*=modal], [class*=popup], .hidden"
 _BLOCKS = "p, h1, h2, h3, h4, [role=alert], div:not(:has(div, p, li, tr))"
+LINK = "a link to log in"
 _LONGEST = 400
 _MOST_BLOCKS = 300
 _MOST_KEPT = 20
@@ -60,4 +61,4 @@ def gates(page: Page, records: list[Element], notices: list[str]) -> list[str]:
     link = page.document.select_one(
         'a:is([href*="/login" i], [href*="/signin" i], [href*="/sign_in"], [href*="/sign-in"])'
     )
-    return found + ["a link to log in"] * (link is not None and set(records).isdisjoint(link.ancestors))
+    return found + [LINK] * (link is not None and set(records).isdisjoint(link.ancestors))

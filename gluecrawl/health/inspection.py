@@ -11,7 +11,7 @@ from gluecrawl.health import shapes
 from gluecrawl.health.builds import Builds
 from gluecrawl.health.markup import Source, is_struck, mark, sources, struck_parts
 from gluecrawl.health.profile import FIRST_ROWS, LONGEST_VALUE, ColumnProfile, Profile
-from gluecrawl.health.strays import build_of, spare_items, strays, unit_of
+from gluecrawl.health.strays import build_of, record_links, spare_items, strays, unit_of
 from gluecrawl.pages.money import SYMBOL, currency_of
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config, Listing
 
 _FIRST_TAGS = 4
+_MOST_ROWS = 100
 _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(SYMBOL + r"|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 
@@ -40,7 +41,10 @@ def inspect_rows(
         own = builds.parts(gappy)
         profile.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
         profile.parts |= own
-    profile.texts = list(map(builds.text, rows[:FIRST_ROWS])) if first else []
+    if first:
+        profile.texts = list(map(builds.text, rows[:FIRST_ROWS]))
+        profile.boxes = len({unit_of(row).parent for row in rows[:_MOST_ROWS]})
+        profile.row_links, profile.other_links = record_links(records)
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
     profile.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     profile.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
@@ -120,7 +124,7 @@ def value_elsewhere(column: "Column", root: Element) -> dict[str, str]:
     alike = []
     for element in root.select("body :not(:has(*), script, style, option, nav *, aside *, footer *, header *)"):
         text = " ".join(element.text[:LONGEST_VALUE].split())
-        if text.lower().rstrip(": ") == label and (value := _value_after(element)):
+        if text.lower().rstrip(": ") == label and (value := value_after(element)):
             if shapes.outline(value) in outlines if is_figure else shapes.likeness([value], column.samples) > 0.8:
                 return {mark(element): value}
         elif is_unmistakable and shapes.outline(text) in outlines and not is_struck(element):
@@ -128,7 +132,7 @@ def value_elsewhere(column: "Column", root: Element) -> dict[str, str]:
     return dict(alike) if len(alike) == 1 else {}
 
 
-def _value_after(label: Element) -> str:
+def value_after(label: Element) -> str:
     texts = (node.text if isinstance(node, Element) else getattr(node, "data", "") for node in label.next_siblings)
     value = next(filter(None, (" ".join(text.split()).lstrip(": ") for text in texts)), "")
     return "" if re.fullmatch(r"n/?a|none|unknown|.*:", value, re.I) else value[:LONGEST_VALUE]

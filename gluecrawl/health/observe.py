@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Element
 
-from gluecrawl.health import emptiness, gates, identity, inspection, shapes, units
+from gluecrawl.health import emptiness, extent, gates, identity, inspection, shapes, units
 from gluecrawl.health.profile import ALWAYS, FEW_ROWS, FIRST_ROWS, FIRST_VALUES, LONGEST_VALUE, ColumnProfile, Profile
 from gluecrawl.health.strays import unit_of
 from gluecrawl.health.trail import Trail
@@ -37,7 +37,7 @@ def profile_of(config: "Config", pages: Iterable[Page], details: Iterable[Page] 
 
 
 def observe_listing(config: "Config", page: Page, listing: "Listing", first: bool) -> Profile:
-    rows, claim = listing.rows, listing.claim
+    rows, claim = listing.rows, extent.stated(config, page, listing) if first else listing.claim
     profile = Profile(most_rows=claim.rows or 0, most_pages=claim.pages or 0, rough=claim.rough)
     profile.closed = int(page.is_closed)
     profile.torn = not profile.closed and _is_torn(page)
@@ -49,6 +49,8 @@ def observe_listing(config: "Config", page: Page, listing: "Listing", first: boo
     heading = _heading(page, listing.found)
     profile.headline, profile.numbered = _unnumbered(heading), _names_its_number(heading)
     profile.detail_links = len(listing.detail_urls) - listing.detail_urls.count(None)
+    if first and listing.next and page.json is None:
+        profile.farthest = extent.farthest_page(page, listing.next.url)
     lacking = {}
     for column in config.columns:
         if column.source == "listing" and column.selector:

@@ -30,6 +30,8 @@ Sign = Literal[
     "bare end",
     "empty end",
     "more behind",
+    "hole",
+    "unreached",
     "short",
     "moving",
     "blank detail",
@@ -66,6 +68,7 @@ class ColumnProfile(Struct, omit_defaults=True):
     values: list[Any] = []  # from the first rows, then one from each later page
     first_cells: list[Any] = []  # those of the first rows, with their gaps
     tail: int = 0  # the rows that lack it at a page's end; of a run, at its listings' ends
+    late: int = 0  # of a run: like rows that began to lack it just where a page turned, with no word of why
     # Of one page:
     last: Any = None
     constant: bool = False
@@ -133,6 +136,7 @@ class Profile(Struct, omit_defaults=True):
     columns: dict[str, ColumnProfile] = {}
     signs: dict[Sign, Sighting] = {}
     turns: dict[str, Sighting] = {}  # by column, the pages on which it breaks with those before
+    lapses: dict[str, Sighting] = {}  # by column, a detail page that should have given its cell
     closed: int = 0  # listing pages whose text reaches its closing tag
     torn: bool = False  # of one page: its text ends within an element that needs closing
     # Detail pages:
@@ -151,11 +155,15 @@ class Profile(Struct, omit_defaults=True):
     parts: dict[str, str] = {}  # the tag and classes of each kind of element in the rows, with one of its texts
     texts: list[str] = []  # what each of the first rows shows
     places: list[str] = []  # the tags and classes of what holds the rows
+    boxes: int = 0  # how many elements hold the first page's rows
+    row_links: list[int] = []  # checksums of the first page's links to its records
+    other_links: list[int] = []  # and of like links that stand among the rows, but in none
     scattered: bool = False  # a page's first and last rows stand under different chains of tags
     headline: str | None = None  # of the first page with rows
     numbered: bool = False  # of one page: its headline says which page it is
     # The first and last page of each listing:
     ends: int = 0
+    farthest: str = ""  # of a first page: the last one that its pager names
     overruns: list[Sign] = []  # what pagers were seen to lead to, past the true end of their listing
     unfollowed: str | None = None  # a last page that shows that more pages follow
     hinted: str | None = None  # one that merely links to an address like a next page's
@@ -232,7 +240,9 @@ class Profile(Struct, omit_defaults=True):
         self.has_headers |= page.has_headers
         self.excludes_nothing |= page.excludes_nothing
         self.headline = page.headline if self.headline is None else self.headline
-        self.texts = self.texts or page.texts
+        if not self.texts:
+            self.texts, self.boxes = page.texts, page.boxes
+            self.row_links, self.other_links = page.row_links, page.other_links
         self.unfollowed = self.unfollowed or page.unfollowed
         self.hinted = self.hinted or page.hinted
         if not self.unexplained:

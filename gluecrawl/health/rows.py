@@ -24,6 +24,9 @@ def row_drift(config: "Config", profile: Profile, history: Sequence[Profile]) ->
 def _missed(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
     if profile.strays > 1.5 * max(run.strays / run.pages for run in history) * profile.pages:
         yield f"misses {profile.strays} items that are built like its rows"
+    last = history[0]
+    if left_out := len(set(profile.other_links).intersection(last.row_links).difference(last.other_links)):
+        yield f"misses {left_out} of the last good run's rows, which are still in the list"
     shrunk = profile.rows <= FEW_ROWS and all(run.rows > 3 * profile.rows for run in history)
     lists_are_known = not profile.ends or any(run.ends for run in history)  # they are noted on last pages
     familiar = {name for run in history for name in run.other_lists}
@@ -37,7 +40,11 @@ def _intruders(config: "Config", profile: Profile, history: Sequence[Profile]) -
     new_header_row = _has_header_row(config, profile) and not any(_has_header_row(config, run) for run in history)
     if new_header_row or (profile.excludes_nothing and len(new_gaps) > 1):
         yield "no longer leaves out the headings or adverts among the rows"
-    if profile.selector != history[0].selector and profile.scattered and not any(run.scattered for run in history):
+    has_spread = profile.boxes > 1 and all(
+        run.boxes == 1 and _first_page(profile) > 1.5 * _first_page(run) for run in history
+    )
+    is_scattered = profile.scattered and not any(run.scattered for run in history)
+    if profile.selector != history[0].selector and (has_spread or is_scattered):
         yield "finds items in unlike parts of the page, where the rows stood together"
 
 

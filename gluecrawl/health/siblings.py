@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from gluecrawl.health import gaps, shapes, sources, units, values
 from gluecrawl.health.findings import Cause, Finding, odds
 from gluecrawl.health.profile import ALWAYS, ColumnProfile, Profile
+from gluecrawl.health.turns import gives_reason
 from gluecrawl.health.usual import Usual
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config
 
-_LONGEST_TAIL = 0.25
+_MORE_TAIL = 0.25  # of the rows, that may lose a value from one run to the next
 _OFFER = re.compile(r"(?<![a-z])(?:old|was|original|discount|saving|badge)", re.I)  # sites list offers together
 
 Oddity = tuple[Cause, str, ColumnProfile, str]  # with what tells it from others, the look, and a clause about it
@@ -28,10 +29,17 @@ def odd_cells(config: "Config", profile: Profile, history: Sequence[Profile]) ->
         # Where a page is one record, it says nothing of how often a value is left out, or of what is usual.
         singly = column.source == "detail" or config.row_selector == WHOLE_PAGE
         grouped: dict[tuple[Cause, str], list[tuple[ColumnProfile, str]]] = {}
-        for cause, detail, look, clause in (*_gaps(column, whole, singly), *_values(column, profile, history, singly)):
+        earlier = [run.columns[column.name] for run in history if column.name in run.columns]
+        oddities = *_gaps(column, whole, earlier, singly), *_values(column, profile, history, singly)
+        for cause, detail, look, clause in oddities:
             grouped.setdefault((cause, detail), []).append((look, clause))
         if (turn := profile.turns.get(column.name)) and not grouped:
             grouped["other-values", ""] = [(ColumnProfile(turn.rows, url=turn.url), turn.remark)]
+        if (lapse := profile.lapses.get(column.name)) and not grouped:
+            grouped["empty-cells", ""] = [(ColumnProfile(lapse.rows, url=lapse.url), lapse.remark)]
+        if not grouped and (thinned := gaps.thinned_details(column, whole, Usual(column, history))):
+            look = next((look for look in whole.looks.values() if look.filled < look.cells), whole)
+            grouped["empty-cells", ""] = [(ColumnProfile(whole.cells - whole.filled, url=look.url), thinned)]
         for (cause, detail), found in grouped.items():
             (look, clause), cells = found[0], sum(look.cells for look, _ in found)
             text = f"Column '{column.name}' {clause}. That is so on pages with {cells:,} of the {whole.cells:,} rows, "
@@ -40,13 +48,12 @@ def odd_cells(config: "Config", profile: Profile, history: Sequence[Profile]) ->
             )
 
 
-def _gaps(column: "Column", whole: ColumnProfile, singly: bool) -> Iterator[Oddity]:
+def _gaps(column: "Column", whole: ColumnProfile, earlier: list[ColumnProfile], singly: bool) -> Iterator[Oddity]:
     sound = [look for name, look in whole.looks.items() if name.startswith("read")]
     cells, filled = sum(look.cells for look in sound), sum(look.filled for look in sound)
     read = filled - sum(look.unparsed for look in sound)
-    # Sites put what is sold out or unpriced last. A few such rows are no fault, and many are no habit of the column's.
-    is_tail = column.fill >= ALWAYS and whole.cells - whole.filled + whole.unparsed <= whole.tail
-    is_excused = is_tail and whole.tail <= _LONGEST_TAIL * whole.cells
+    is_tail = whole.cells - whole.filled + whole.unparsed <= whole.tail + whole.late
+    is_excused = is_tail and _runs_out(whole, earlier)
     filled, read = (cells, cells) if is_tail else (filled, read)
     # A column that the first page lacks too was known to be optional when it was mapped.
     is_occasional = singly or not cells or (not whole.first[1] and column.fill < ALWAYS) or _OFFER.search(column.name)
@@ -65,6 +72,15 @@ def _gaps(column: "Column", whole: ColumnProfile, singly: bool) -> Iterator[Oddi
             yield "unread-cells", "", look, f"has no {column.type}, but {look.unparsed_samples[0]!r}"
         elif is_unlikely and (name.startswith("empty") or read == cells >= 2 * look.cells):
             yield "empty-cells", "", look, "is empty, though other pages fill it"
+
+
+def _runs_out(whole: ColumnProfile, earlier: list[ColumnProfile]) -> bool:
+    """Sites put what is sold out or unpriced last. Such rows begin anywhere, and a fault begins with a page."""
+    share = (whole.tail + whole.late) / whole.cells
+    usual = max((run.tail / run.cells for run in earlier), default=0.0)
+    if whole.late:  # one night in so many, they do begin with a page
+        return usual > 0 and share <= 2 * usual + whole.first[0] / whole.cells
+    return not earlier or share <= 2 * usual + _MORE_TAIL or gives_reason(whole)
 
 
 def _is_garbled(look: ColumnProfile) -> bool:
@@ -87,6 +103,7 @@ def _values(column: "Column", profile: Profile, history: Sequence[Profile], sing
             yield "other-unit", new[0], look, f"is in {new[0]}, where it was in {', '.join(known)}"
         elif look is not first:
             clauses = [*sources.struck(column, look, sibling), *(() if singly else _unlike(look, sibling, profile))]
+            clauses += () if singly else sources.slipped(look, first, whole)
             if clauses:
                 yield "other-values", "", look, clauses[0]
 

@@ -50,3 +50,14 @@ def displaced(column: "Column", now: ColumnProfile, usual: Usual, profile: Profi
             yield f"now reads {now.marks[0]!r}, which held something else"
         elif counts and not column.header and not usual.marks.isdisjoint(profile.parts):
             yield f"now reads {now.marks[0]!r}, though {min(usual.marks & profile.parts.keys())!r} is still there"
+
+
+def slipped(look: ColumnProfile, first: ColumnProfile, whole: ColumnProfile) -> Iterator[str]:
+    """On some pages the value is gone, and a loose selector reads the next element in its place."""
+    if len(look.marks) != 1 or len(first.marks) != 1 or min(len(look.values), len(first.values)) < 3:
+        return
+    (now,), (was,) = look.marks, first.marks
+    is_next = whole.followers.get(was) == now != was
+    is_other = set(now.split(".")[1:]).isdisjoint(was.split(".")[1:]) and now != was
+    if is_next or (is_other and shapes.likeness(look.values, first.values) < 0.5):
+        yield f"reads {now!r}, where it read {was!r}"

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from turbohtml import Element
 
 from gluecrawl.health import shapes
+from gluecrawl.health.markup import mark
 from gluecrawl.health.profile import ALWAYS
 
 if TYPE_CHECKING:
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
 _TELLING_TAGS = 20  # further on, no two long rows are built alike
 _ADVERT_NAME = re.compile(r"(?<![a-z\d])ads?(?![a-z\d])|advert|sponsor|promo|banner|placeholder|skeleton|header")
 _SUM = re.compile(r"total\b|\b(?:sum|average|balance|shipping|delivery)\b|gesamt", re.I)
+_MOST_LINKS = 60
+_MOST_MODELS = 12
+_MOST_PARTS = 0.7
+_PART_TEST = re.compile(r"(?<=[\w\])]):has\(((?:> )?[\w-]*(?:\.[\w-]+|\[[^\]()]+\])*)\)")
 _NAMED_CSS = re.compile(r"(\w*(?:\.[\w-]+|\[[^\]]+\])[^:]*)(?:::.*)?")
 
 
@@ -36,7 +42,12 @@ def box_of(elements: Sequence[Element]) -> Element | None:
 
 
 def strays(config: "Config", records: list[Element]) -> list[Element]:
-    found = _built_alike(records) or _holding_cells(config, records) or _showing_amounts(config, records)
+    found = (
+        _lacking_a_part(config, records)
+        or _built_alike(records)
+        or _holding_cells(config, records)
+        or _showing_amounts(config, records)
+    )
     # A word that the rows have too, as in a list of classified "ads", does not mark an advert.
     return [item for item in found if _advert_words(item) <= _advert_words(unit_of(records[0]))]
 
@@ -52,8 +63,62 @@ def spare_items(records: list[Element]) -> list[Element]:
     return [item for item in others if item.text.strip() and _advert_words(item) <= usual]
 
 
+def record_links(records: list[Element]) -> tuple[list[int], list[int]]:
+    """Checksums of each record's first link, and of the links like those that stand among the records but in none."""
+    own = [address for record in records[:_MOST_LINKS] if (address := _first_link(record))]
+    box = box_of([unit_of(records[0]), unit_of(records[-1])]) if own else None
+    if box is None or len(set(own)) < len(own):
+        return [], []
+    taken = {link.attr("href") for record in records for link in (record, *record.select("a[href]"))}
+    others = {link.attr("href") or "" for link in box.select("a[href]")} - taken
+    usual = set(map(_link_shape, own))
+    alike = [address for address in others if address and _link_shape(address) in usual]
+    if len(alike) > _MOST_LINKS:
+        return [], []
+    return [crc32(a.encode(errors="replace")) for a in own], sorted(crc32(a.encode(errors="replace")) for a in alike)
+
+
+def _first_link(item: Element) -> str:
+    link = item if item.tag == "a" else item.select_one("a[href]")
+    return link.attr("href") or "" if link is not None else ""
+
+
 def _advert_words(item: Element) -> set[str]:
     return set(_ADVERT_NAME.findall(f"{item.attr('class')} {item.attr('id')} {item.text.strip()[:12]}".lower()))
+
+
+def without_part_tests(selector: str) -> str:
+    """A row selector less its tests for what a row must hold."""
+    return _PART_TEST.sub("", selector)
+
+
+def _lacking_a_part(config: "Config", records: list[Element]) -> list[Element]:
+    """Items that only a `:has()` keeps out, though they have the rows' other parts: one that is sold out, say."""
+    wider, box = without_part_tests(config.row_selector), box_of(records)
+    if wider == config.row_selector or box is None or config.section:
+        return []
+    known = set(records)
+    items = [item for item in box.select(wider) if item not in known and known.isdisjoint(item.ancestors)]
+    items = [item for item in items if item.text.strip() and known.isdisjoint(item.select("*"))]
+    tests = [f":scope {test}" for test in _PART_TEST.findall(config.row_selector)]
+    links = {_link_shape(_first_link(record)) for record in records} if items else set()
+    alike = (item for item in items[:_MOST_LINKS] if _link_shape(_first_link(item)) in links)
+    return [item for item in alike if _has_other_parts(item, records[:_MOST_MODELS], tests)]
+
+
+def _has_other_parts(item: Element, records: list[Element], tests: list[str]) -> bool:
+    """Whether an item has most of what some record has, apart from the parts for which it fails a test."""
+    failed = ", ".join(f"{test}, {test} *" for test in tests if item.select_one(test) is None)
+    if not failed:
+        return False
+    own, models = set(map(mark, item.select("*"))), ({*row.select("*")} - {*row.select(failed)} for row in records)
+    return any(len(own & parts) > _MOST_PARTS * len(parts) for parts in (set(map(mark, model)) for model in models))
+
+
+def _link_shape(address: str) -> str:
+    """Where a link leads, but for the record's own part of the address."""
+    address = address.partition("?")[0].rstrip("/")
+    return re.sub(r"\d+", "9", re.sub(r"^((?://|[^/])*/[^/]+/).*|[^/]*$", r"\1", address))
 
 
 def _built_alike(records: list[Element]) -> list[Element]:

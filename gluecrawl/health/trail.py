@@ -7,6 +7,7 @@ from gluecrawl.health.turns import Course
 
 _THIN = 0.75
 _TENTH = 0.1
+_EXCEEDED = 1.25
 _SLACK = 0.02  # an exact total may count a row or two that the listing hides
 
 
@@ -31,15 +32,18 @@ class Trail(Struct, omit_defaults=True):
     leap: tuple[int, str] = (0, "")  # and the most, with where that led
     has_notice: bool = False  # the page before says something that the first did not
     # Of its first page:
+    farthest: str = ""  # the last page that its pager names, until that is reached
     notices: list[int] = []
     denied: bool = False
     spare: int = 0
     strays: int = 0
+    blanks: int = 0
     gates: list[str] = []
     # What the site states:
     total: int = 0
     total_pages: int = 0
     rough: bool = False
+    miscounts: bool = False  # its figure has turned out to count something else, such as one page's rows
     stated: int = 0  # the latest figure of either kind
     rose: bool = False
     fell: bool = False
@@ -66,7 +70,7 @@ class Trail(Struct, omit_defaults=True):
             self._compare(page, url, run)
         else:
             self.denied, self.spare, self.strays, self.gates = bool(page.denials), page.spare, page.strays, page.gates
-            self.notices = page.notices
+            self.notices, self.farthest, self.blanks = page.notices, page.farthest, page.blanks
             if page.ends and (plea := next((gate for gate in page.gates if gate.startswith("'")), None)):
                 run.note("gated", url, plea)
         if page.torn or (page.ends and not page.closed):
@@ -79,7 +83,7 @@ class Trail(Struct, omit_defaults=True):
         for name, column in page.columns.items():
             if name not in self.courses:
                 self.courses[name] = Course.of(column)
-            run.columns[name].tail += self.courses[name].follow(column)
+            self.courses[name].follow(column, run.columns[name])
         return None
 
     def repeat(self, url: str, run: Profile) -> None:
@@ -108,10 +112,12 @@ class Trail(Struct, omit_defaults=True):
             run.note("short", url, said, (self.total_pages - self.pages) * self.full)
         elif self.total or self.total_pages:
             run.vouched += 1
+        elif self.farthest:
+            run.note("unreached", self.last_url, self.farthest)
 
     def _overrun(self, sign: Sign, run: Profile) -> None:
         run.overruns += [sign] * (sign not in run.overruns)
-        self.thin = [url for url in self.thin if url != self.last_url]
+        self.thin, self.farthest = [url for url in self.thin if url != self.last_url], ""
 
     def _count(self, page: Profile, url: str, repeated: int) -> None:
         self.pages += 1
@@ -119,9 +125,14 @@ class Trail(Struct, omit_defaults=True):
         self.rows += page.rows - repeated
         self.size, self.full = page.rows, max(self.full, page.rows)
         self.last_url, self.url_before = url, self.last_url
-        self.total, self.total_pages = self.total or page.most_rows, page.most_pages or self.total_pages
+        if self.farthest and self.pages > 1 and not _step(url, self.farthest):
+            self.farthest = ""
+        self.miscounts |= self.total > 0 and self.rows >= max(self.total + page.rows, _EXCEEDED * self.total)
+        total = 0 if self.miscounts else page.most_rows
+        self.total = 0 if self.miscounts else self.total or total
+        self.total_pages = page.most_pages or self.total_pages
         self.rough |= page.rough
-        if (stated := page.most_rows or page.most_pages) and not self.rough:
+        if (stated := total or page.most_pages) and not self.rough:
             self.rose |= 0 < self.stated < stated
             self.fell |= stated < self.stated
             self.stated = stated
@@ -130,17 +141,16 @@ class Trail(Struct, omit_defaults=True):
         fewer = self.size - page.rows
         # An item of another build may be an advert, unless the page has that many rows too few.
         replaced = fewer if not page.ends and 0 < fewer <= page.spare - self.spare else 0
-        if missed := replaced or max(page.strays - self.strays, 0):
+        if missed := replaced or max(page.strays - self.strays, min(page.blanks - self.blanks, fewer), 0):
             run.note("other rows", url, rows=missed)
         elif not page.ends and (fewer > 0 or (fewer and self.pages > 1)):
             self.uneven += 1
             if page.rows <= _THIN * self.size and fewer > 1 and len(self.thin) < 5:
                 self.thin = [*self.thin, url]
-        words, before = set((page.headline or "").lower().split()), set(self.headline.lower().split())
-        is_retitled = not (words <= before or before <= words or page.numbered)
-        if (page.denials and not self.denied) or (is_retitled and not self.retitled and (page.ends or self.pages > 2)):
+        retitled = is_retitled(page, self.headline)
+        if (page.denials and not self.denied) or (retitled and not self.retitled and (page.ends or self.pages > 2)):
             run.note("other page", url, f"has rows, but is another page than {self.headline!r}")
-        self.retitled |= is_retitled
+        self.retitled |= retitled
         self.has_notice = not set(page.notices).issubset(self.notices)
         if page.ends or fewer > 0:
             self._note_gate(page, url, run)
@@ -168,14 +178,20 @@ class Trail(Struct, omit_defaults=True):
             remark = "has no rows, and does not say that the list is at its end"
         has_new_list = page.unexplained and not set(run.other_lists).issuperset(page.unread_lists)
         page.unexplained = page.unexplained_headline = None  # it is judged here, not as a listing that is empty
-        if not self.is_complete and self._note_gate(page, url, run):
-            return
+        is_gated = not self.is_complete and self._note_gate(page, url, run)
         if has_new_list and not self.is_complete:
             run.note("other layout", url, "has no rows, but a list in another layout")
+        elif is_gated:
+            return
         elif self.has_run_out:
             self._overrun(sign, run)
         else:
             run.note(sign, url, remark)
+
+
+def is_retitled(page: Profile, headline: str) -> bool:
+    words, before = set((page.headline or "").lower().split()), set(headline.lower().split())
+    return not (words <= before or before <= words or page.numbered)
 
 
 def _step(before: str, url: str) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from gluecrawl.health import shapes
+from gluecrawl.health.excuses import excuses_in
 from gluecrawl.health.profile import FIRST_ROWS, ColumnProfile
 
 _ENOUGH = 5  # values on a page
@@ -27,7 +28,8 @@ class Course(Struct, omit_defaults=True):
     high: float = 0
     middle: float = 0  # of the page before
     terms: list[str] = []
-    tail: int = 0  # the latest rows, if they lack it and began to in mid-page
+    tail: int = 0  # the latest rows, if they lack it
+    late: int = 0  # the same, if they began to with a page and nothing says why
 
     @classmethod
     def of(cls, first: ColumnProfile) -> "Course":
@@ -53,15 +55,26 @@ class Course(Struct, omit_defaults=True):
                 return f"holds numbers of another size, by a factor of {factor:.0f}"
         return None
 
-    def follow(self, page: ColumnProfile) -> int:
-        """Returns by how much the tail has grown."""
+    def follow(self, page: ColumnProfile, so_far: ColumnProfile) -> None:
         if sizes := _sizes([*page.values, page.last]):
             self.low, self.high, self.middle = min(self.low or sizes[0], *sizes), max(self.high, *sizes), median(sizes)
         if page.terms:
             self.terms = sorted({*self.terms, *page.terms})
-        before, self.last = self.tail, page.last
-        self.tail = page.tail if page.tail < page.cells else before and before + page.tail
-        return self.tail - before
+        tail, late = self.tail, self.late
+        has_dwindled = self.last in (0, 1) and not self.unsorted and self.high > 1  # as counts do, if sorted by them
+        if page.tail < page.cells:
+            self.tail, self.late = page.tail, 0
+        elif tail or (not late and (has_dwindled or gives_reason(page))):
+            self.tail += page.tail
+        else:
+            self.late += page.tail
+        self.last = page.last
+        so_far.tail, so_far.late = so_far.tail + self.tail - tail, so_far.late + self.late - late
+
+
+def gives_reason(column: ColumnProfile) -> bool:
+    """Whether the rows that lack a value say "sold out", or the like."""
+    return any(excuses_in(text) for text in (*column.unparsed_samples, *column.stand_ins.values()) if len(text) < 40)
 
 
 def _sizes(values: Sequence[Any]) -> list[float]:

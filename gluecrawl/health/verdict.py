@@ -19,7 +19,7 @@ _TELLS: dict[Sign, tuple[Cause, str]] = {
     "unclosed": ("cut-off", "{url} breaks off before its end."),
     "torn detail": ("cut-off", "{url} breaks off before its end."),
     "thin": ("thin-page", "{url} {remark}, though more pages follow it."),
-    "other rows": ("other-rows", "{url} has items among its rows that the row selector misses."),
+    "other rows": ("other-rows", "{url} has items among its rows that the config misses."),
     "teaser": ("login-teaser", "The listing ends at {url}, which shows {remark}. Renew the login, if the job has one."),
     "gated": ("login-teaser", "{url} shows {remark}. Pass a login with --cookie, --header or --login."),
     "dead end": ("dead-end", "{url} {remark}."),
@@ -30,6 +30,8 @@ _TELLS: dict[Sign, tuple[Cause, str]] = {
     "empty end": ("dead-end", "{url} {remark}."),
     "skipped": ("skipped-page", "The pager passes over a page before {url}."),
     "more behind": ("pager-gone", "The listing ends at {url}, but {remark} has further rows."),
+    "hole": ("dead-end", "{url} has no rows, though a full page led there, and {remark}."),
+    "unreached": ("dead-end", "The listing ends with {url}, but its pager named pages up to {remark}."),
     "short": ("stated-total", "The site says that it has {remark} were found."),
     "moving": (
         "moving-listing",

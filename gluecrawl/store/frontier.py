@@ -120,6 +120,14 @@ class Frontier:
         )
         return self.db.execute(sql, (self.first, self.last)).fetchall()
 
+    def detail_cells(self, earlier: Run | None) -> Iterator[tuple[int, str, str | None]]:
+        """Each detail page that gave cells: its visit, those cells, and what it gave in the earlier run."""
+        sql = (
+            "SELECT id, cells, (SELECT cells FROM visits WHERE run = ? AND key = here.key) FROM visits AS here "
+            "WHERE id BETWEEN ? AND ? AND state = 'read' AND cells IS NOT NULL ORDER BY id"
+        )
+        return self.db.execute(sql, (earlier and earlier.number, self.first, self.last))
+
     def row_names(self) -> Iterator[str]:
         sql = "SELECT json_extract(task, '$.name') AS name FROM visits WHERE id BETWEEN ? AND ? AND name IS NOT NULL"
         return (name for (name,) in self.db.execute(sql, (self.first, self.last)))

@@ -144,12 +144,25 @@ def test_a_column_that_is_often_empty_raises_no_alarm(db):
     assert OfflineJob(db, config).run(Shop(120, size=5)).error is None
 
 
+def unpriced_from(first, words="", count=50):
+    shop = Shop(count)
+    shop.card = lambda n: re.sub(r"\$[\d.]+", words if n >= first else r"\g<0>", Shop().card(n))
+    return shop
+
+
 @nights
-@pytest.mark.parametrize(("first", "verdict"), [(43, "ok"), (38, "ok"), (40, "partial"), (25, "partial")])
-def test_a_few_unpriced_rows_may_come_last_if_they_begin_in_mid_page(db, first, verdict, later):
-    shop = Shop()
-    shop.card = lambda n: re.sub(r"\$[\d.]+", "Sold out" if n >= first else r"\g<0>", Shop().card(n))
-    assert job_for(db, Shop(), later).run(shop).verdict == verdict
+@pytest.mark.parametrize(
+    ("first", "words", "verdict"),
+    [(43, "", "ok"), (15, "Sold out", "ok"), (20, "Price on request", "ok"), (40, "", "partial"), (40, "?", "partial")],
+)
+def test_unpriced_rows_may_come_last_if_they_begin_in_mid_page_or_say_why(db, first, words, verdict, later):
+    assert job_for(db, Shop(), later).run(unpriced_from(first, words)).verdict == verdict
+
+
+def test_a_column_may_run_out_early_but_not_all_of_a_sudden(db):
+    job = job_for(db, Shop(), False)
+    assert [job.run(unpriced_from(first)).verdict for first in (23, 20, 17)] == ["ok"] * 3
+    assert causes(job_for(db, Shop()).run(unpriced_from(23))) == {"empty-cells"}
 
 
 def test_sold_out_rows_do_not_hide_a_page_without_prices(db):

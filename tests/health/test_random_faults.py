@@ -10,7 +10,7 @@ from tests.support.stored import db_fixture  # noqa: F401
 
 SEEDS = range(120)
 # On a last page these leave just what a shorter listing would show. Only a stated total tells the two apart.
-NEED_A_SEQUEL = {"says it is empty", "few rows", "a row rebuilt", "teaser in unknown words"}
+NEED_A_SEQUEL = {"few rows", "a row rebuilt", "teaser in unknown words"}
 
 
 def random_shop(rng):
@@ -43,11 +43,13 @@ def add_fault(shop, rng):
         return f"detail: {name}"
     name = rng.choice(list(PAGE_FAULTS))
     page = min(page, shop.pages - (name in NEED_A_SEQUEL))
-    if (
-        name in ("pager gone", "teaser in unknown words") and shop.past_end == "last"
-    ):  # its last page would pass for suggestions at any address
-        shop.past_end = "404"
-    for at in range(page, page + 1 if name in NEED_A_SEQUEL or rng.random() < 0.7 else shop.pages + 1):
+    if name in ("pager gone", "teaser in unknown words") and shop.past_end == "last":
+        shop.past_end = "404"  # its last page, which has no link back, would pass for suggestions at any address
+    if name == "says it is empty" and shop.past_end == "empty":  # it would be like any page past the end
+        page = min(page, shop.pages - 1)
+    for at in range(
+        page, page + 1 if name in (*NEED_A_SEQUEL, "says it is empty") or rng.random() < 0.7 else shop.pages + 1
+    ):
         shop.faults[at] = PAGE_FAULTS[name][0]
     return f"{name} on {list(shop.faults)}"
 

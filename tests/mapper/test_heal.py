@@ -123,8 +123,8 @@ def test_new_rows_in_two_lists_are_refused():
 
 def test_a_label_is_not_taken_into_a_price():
     tiles = items(TILE, range(20, 28)) + items(TILE.replace("£", "New price£"), [28])
-    with pytest.raises(MappingError, match="not how it was written"):
-        healed_rows("name,price:text", {"": LIST}, {"": f"<h1>Kitchen</h1><div>{tiles}</div>"})
+    _, rows = healed_rows("name,price:text", {"": LIST}, {"": f"<h1>Kitchen</h1><div>{tiles}</div>"})
+    assert [row["price"] for row in rows] == [f"£{price_of(n):.2f}" for n in range(20, 29)]
 
 
 @pytest.mark.parametrize("copy", ["Salt &amp;amp; pepper mill", "Salt &amp; pe…"])

@@ -152,10 +152,10 @@ def predict(previous: Fetch, following: Fetch, count: int) -> list[Fetch]:
     return [replace(following, url=f"{head}{last + step * n:0{width}}{tail}") for n in range(1, count + 1)]
 
 
-def coming_after(before: str, last: Fetch) -> list[Fetch]:
-    """The two pages after the last. A listing's first page often has no number, so then the second's says the step."""
+def coming_after(before: str, last: Fetch, count: int) -> list[Fetch]:
+    """The pages after the last. A listing's first page often has no number, so then the second's says the step."""
     numbers = list(positions(last.url).values())
-    if (fetches := predict(replace(last, url=before), last, 2)) or len(numbers) != 1 or not numbers[0]:
+    if (fetches := predict(replace(last, url=before), last, count)) or len(numbers) != 1 or not numbers[0]:
         return fetches
     first = re.sub(rf"(.*\D){numbers[0]}(?!\d)", rf"\g<1>{int(numbers[0] == 2)}", last.url, count=1)
-    return predict(replace(last, url=first), last, 2)
+    return predict(replace(last, url=first), last, count)

@@ -24,8 +24,8 @@ def onward_evidence(
         return "shown"
     if page.json is not None:
         return "shown" if says_more_follows(page.json) else None
-    ways = [way for way in ways_forward(page, HINT) if last_row is None or _belongs(way, last_row)]
-    ways = [way for way in ways if not next_is_document or plainly_turns_page(way, page)]
+    every = [way for way in ways_forward(page, HINT) if not next_is_document or plainly_turns_page(way, page)]
+    ways = [way for way in every if last_row is None or _belongs(way, last_row)]
     for way in ways:
         if way.score >= ENOUGH and (way.fetch or way.signs & {"next number", "in pager"}):
             return "shown"
@@ -33,6 +33,7 @@ def onward_evidence(
         if way.fetch is None and "says more rows" in way.signs and not page.rendered:
             return "shown"
     hints = [way for way in ways if way.fetch or (last_row is not None and "says next" in way.signs)]
+    hints += [way for way in every if way.fetch and way.score >= ENOUGH and "same listing" in way.signs]
     return "hinted" if any(way.signs.isdisjoint({"past the last number", "in widget"}) for way in hints) else None
 
 

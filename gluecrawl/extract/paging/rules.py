@@ -118,7 +118,7 @@ class Counter(Rule, tag="counter", frozen=True):
 
     def _goes_on(self, page: Page, row_count: int, done: int) -> bool:
         if page.json is None:
-            return unfollowed_pager(page)
+            return row_count >= self.size if self.size else unfollowed_pager(page)
         if self.more:
             return bool(search_json(self.more, page))
         size = self.size or row_count

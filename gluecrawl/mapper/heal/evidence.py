@@ -13,7 +13,15 @@ from gluecrawl.health.markup import goes_by_place
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.heal.known import Known, comparable
 from gluecrawl.mapper.heal.prices import is_current_amount, precedes_lower_price, reads_struck
-from gluecrawl.mapper.heal.readings import Reading, attribute_of, new_readings, old_readings, read, with_fallback
+from gluecrawl.mapper.heal.readings import (
+    Reading,
+    attribute_of,
+    new_readings,
+    old_readings,
+    past_labels,
+    read,
+    with_fallback,
+)
 from gluecrawl.mapper.tallies import mean
 
 AGREES = 0.7  # the share of known rows in which a reading must give the known value to prove itself
@@ -66,7 +74,8 @@ class Evidence:
         if old and kept and not (is_weak and self._agreement(column, old) < AGREES):
             return kept
         own = list(old_readings(column, self.records, is_price))
-        if whole := self._proven(column, [reading for reading in own if self._agreement(column, reading) == 1]):
+        tried = [*own, *(past_labels(column, self.records) if self.recognised else ())]
+        if whole := self._proven(column, [reading for reading in tried if self._agreement(column, reading) == 1]):
             return Fitting(whole.readings[:1], whole.is_settled, whole.is_outbid)
         new = list(new_readings(column, self.records, is_price))
         if proven := self._proven(column, [*own, *new]) or kept:
@@ -91,9 +100,10 @@ class Evidence:
             return None
         best = [reading for reading in agreeing if self._agreement(column, reading) == most]
         # A tooltip or a caption that gives most of the values is a near copy, and no sign that the others changed.
-        best = [r for r in best if most == 1 or not self.recognised or attribute_of(r.column) == attribute_of(column)]
+        is_exact = (most == 1 and self.recognised) or not self.known.rows
+        best = [reading for reading in best if is_exact or attribute_of(reading.column) == attribute_of(column)]
         if not best:
-            return Fitting()
+            return Fitting() if self.recognised else None
         best = [reading for reading in best if not self._is_outbid(column, reading)]
         if self.known.fill(column) == 1:  # then the rows that are not known must have it too
             best = [reading for reading in best if len(reading.filled) == max(len(other.filled) for other in best)]
@@ -133,7 +143,7 @@ class Evidence:
     def _could_follow(self, column: Column, reading: Reading) -> bool:
         """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
         if not self.recognised:
-            return True
+            return not attribute_of(reading.column) or attribute_of(reading.column) == attribute_of(column)
         is_under_another_header = column.header and reading.column.header not in (None, column.header)
         if is_under_another_header or attribute_of(reading.column) != attribute_of(column):
             return False

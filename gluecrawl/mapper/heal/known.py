@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from statistics import fmean, median
 from typing import Any
@@ -20,6 +21,7 @@ Places = list[int | None]  # for each sample record, its place among the known r
 ADVICE = "Use --example or remap."
 USUALLY_FILLED = 0.75
 _MOST_VALUES = 60
+_SHORT = 16  # characters
 
 
 def comparable(cell: Any) -> Any:
@@ -94,13 +96,20 @@ class Known:
         best: Places = [None] * size
         order = {id(record): at for at, record in enumerate(records.rows[: len(self.rows)])}
         in_order = [order.get(id(record)) for sample in records.samples for record in sample.records]
+        finding = set()
         for values in self._readings(records):
             cells = list(map(comparable, values))
-            by_key = ([keys.get(cell) for cell in cells] for keys in self.keys.values())
-            best = max([best, *by_key, *([in_order] if self._are_in_order(cells, in_order) else ())], key=_count)
+            by_key = {name: [keys.get(cell) for cell in cells] for name, keys in self.keys.items()}
+            finding |= {name for name, places in by_key.items() if _count(places)}
+            best = max(
+                [best, *by_key.values(), *([in_order] if self._are_in_order(cells, in_order) else ())], key=_count
+            )
             if _count(best) >= 0.9 * min(size, len(self.rows)):
                 break
         is_chance = _count(best) < min(2, size, len(self.rows))  # one match among many
+        # Short names recur, as authors do in new posts. If the records were the same, their links would be too.
+        is_short = all(median(map(len, self.keys[name])) < _SHORT for name in finding)
+        is_chance |= 0 < len(finding) < len(self.keys) and is_short and _count(best) < 0.9 * min(size, len(self.rows))
         return [None if place is None or is_chance else self.rows[place] for place in best]
 
     def _are_in_order(self, cells: list[Any], places: Places) -> bool:
@@ -121,7 +130,16 @@ class Known:
         """The known row that this one is. Any long value will tell, as the key may be the very cell that is misread."""
         ways = (*self.keys.items(), *self._long_keys.items())
         places = (keys.get(comparable(row.get(name))) for name, keys in ways)
-        return next((self.rows[place] for place in places if place is not None), None)
+        found = next((self.rows[place] for place in places if place is not None), None)
+        return found or (self._by_cells.get(self._cells(row)) if len(self._columns) > 1 else None)
+
+    @cached_property
+    def _by_cells(self) -> dict[str, Row]:
+        """For rows that no one value tells apart."""
+        return {self._cells(row): row for row in self.rows}
+
+    def _cells(self, row: Row) -> str:
+        return repr([row.get(column.name) for column in self._columns])
 
 
 def _count(places: Places) -> int:

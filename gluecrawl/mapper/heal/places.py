@@ -8,8 +8,9 @@ from turbohtml import Element
 
 from gluecrawl.extract.config import Config
 from gluecrawl.extract.selectors import BRACKETED, is_xpath
-from gluecrawl.health.strays import strays
+from gluecrawl.health.strays import strays, without_part_tests
 from gluecrawl.mapper.markup import named_steps
+from gluecrawl.mapper.records.selectors import excluding
 from gluecrawl.pages.page import Page
 
 _LAST_STEP = re.compile(rf"(?P<box>[^,]*[.#][^,]*?) (?P<child>> )?(?P<tag>[a-z][\w-]*)(?:{BRACKETED}|[^\s>+~,\[(])*")
@@ -40,6 +41,11 @@ def renamed(config: Config, page: Page) -> str | None:
 def widened(config: Config, rows: list[Element], page: Page) -> str | None:
     """The config's rows and the like items that it misses, if a class tells just those."""
     missed = strays(config, rows)
+    if missed and (wider := without_part_tests(config.row_selector)) != config.row_selector:
+        found, wanted = page.document.select(wider), [*rows, *missed]
+        others = [item for item in found if item not in wanted]
+        if set(found).issuperset(wanted) and (test := excluding(wanted, others) if others else "") is not None:
+            return wider + test
     parts = [part for item in missed[:1] for part in (item, *item.select("*")[:3]) if part.tag == rows[0].tag]
     steps = (step.css for part in parts for step in named_steps(part))
     return next(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from msgspec import structs
@@ -14,8 +15,10 @@ from gluecrawl.extract.cells import Locator, locator_of
 from gluecrawl.extract.config import Column, Config, column_texts
 from gluecrawl.extract.values import converter, split_items
 from gluecrawl.health import shapes
+from gluecrawl.health.markup import sources
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.heal import prices
+from gluecrawl.mapper.markup import named_steps
 from gluecrawl.mapper.tallies import mean
 from gluecrawl.mapper.verifying.formats import learn_format
 from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS
@@ -63,6 +66,15 @@ def old_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator
     """By the selector that the column has. `is_price` adds ways that leave out a struck-out value."""
     without = prices.struck_css(records) if is_price and records.data is None else None
     return filter(None, (read(variant, records) for variant in _variants(column, None, without)))
+
+
+def past_labels(column: Column, records: RecordSet) -> Iterator[Reading]:
+    """By the selector that the column has, leaving out one kind of element that it finds before another."""
+    if records.data is not None or column.without:
+        return
+    found = (row for sample in records.samples for row in sources(column, sample.reader, sample.records))
+    names = {step.css: None for row in found if len(row) > 1 for step in named_steps(row[0].element)[:1]}
+    yield from filter(None, (read(structs.replace(column, without=css), records) for css in islice(names, 3)))
 
 
 def new_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[Reading]:

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Column
+from gluecrawl.health import shapes
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.columns import choose_fields
@@ -21,6 +22,8 @@ from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.verifying.doubts import CLOSE
 from gluecrawl.pages.page import Page
 
+_EVIDENT = 0.9  # the mapper's chance
+_FEW_ROWS = 5
 _BY_CHANCE = 0.2  # that none of a page's rows has an optional value
 
 
@@ -56,7 +59,9 @@ class Remapping:
             free = [r for r in fitting.readings if fitting.is_settled or not any(map(r.is_same, taken.values()))]
             if chosen := free and self._chosen(column, free, evidence):
                 # Of selectors that read the same here, the one most like the old is the safest on other pages.
-                twins = (reading for reading in (chosen, *free) if reading.is_same(chosen) or reading is chosen)
+                twins = (
+                    r for r in (chosen, *free) if r.cells == chosen.cells or (fitting.is_settled and r.is_same(chosen))
+                )
                 taken[column.name] = max(twins, key=partial(_kinship, column))
             elif _is_missed(column, evidence, bool(free)):
                 raise unfound(column)
@@ -85,9 +90,18 @@ class Remapping:
         named, old = by_field.get(pick.field) if pick else None, read(column, evidence.records)
         if named and old and named.cells == old.cells and column.name not in evidence.suspects:
             return named
+        if _has_own_tag(column, named) if named else evidence.sound:
+            readings = [reading for reading in readings if _has_own_tag(column, reading)] or readings
+            by_field = {field: reading for field, reading in by_field.items() if reading in readings}
+        elif (
+            len(evidence.rows) < _FEW_ROWS and not (evidence.recognised or evidence.sound) and _has_telling_tag(column)
+        ):
+            return None  # another kind of element, in a few new rows, may look right by chance
         closest = readings[0]
         is_alone = all(map(closest.is_same, readings))
-        if pick and named and named.is_same(closest):
+        # Texts are often about as alike as each other, and then the mapper knows best. Of two prices it does not.
+        is_evident = pick and pick.chance >= _EVIDENT and not shapes.are_figures(self.known.values(column))
+        if pick and named and (is_evident or named.is_same(closest)):
             rivals = (by_field.get(other.field) for other in others if other.chance > CLOSE * pick.chance)
             is_plain = pick.features["points"] >= (ACCEPTED if is_alone and not evidence.recognised else SURE)
             # Nothing may name a price on the new page, but each row's is still about what it was.
@@ -118,6 +132,15 @@ def _is_missed(column: Column, evidence: Evidence, has_lookalikes: bool) -> bool
 def last_tag(selector: str | None) -> str | None:
     match = re.search(r"(?:^|[ >/:])([a-z][a-z1-6]*)(?:[.#\[][^ >]*)?$", (selector or "").partition("::")[0])
     return match[1] if match else None
+
+
+def _has_telling_tag(column: Column) -> bool:
+    return last_tag(column.selector) not in (None, "div", "span")
+
+
+def _has_own_tag(column: Column, reading: Reading) -> bool:
+    """Whether it reads the kind of element that the column did, if that says anything."""
+    return _has_telling_tag(column) and all(_kinship(column, reading))
 
 
 def _kinship(column: Column, reading: Reading) -> tuple[bool, bool]:

@@ -11,13 +11,14 @@ from gluecrawl.errors import MappingError
 from gluecrawl.extract.cells import locator_of
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.extract.counts import Claim, read_count
-from gluecrawl.extract.paging import next_fetch
-from gluecrawl.extract.paging.rules import BestGuess, Counter
+from gluecrawl.extract.paging import Pager, next_fetch
+from gluecrawl.extract.paging.rules import BestGuess, Counter, NextLink
 from gluecrawl.extract.tokens import storable
 from gluecrawl.mapper.heal.asking import led_by
 from gluecrawl.mapper.heal.details import find_details
 from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.listing import checked_listing, find_listing
+from gluecrawl.mapper.heal.remapping import last_tag
 from gluecrawl.mapper.live.discovery import MOST_CALLS, MOST_EXPLORED, explore
 from gluecrawl.mapper.live.paging import doubtful_ways, second_page
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
@@ -101,7 +102,9 @@ def _heal_on(
     if config.next_is_document:
         documents = doubtful_ways(page)
         pagers = [pager for pager in pagers if next_fetch(pager, page, _USUAL_PAGE) not in documents]
-    following = [fetch for pager in pagers if (fetch := next_fetch(pager, page, _USUAL_PAGE))][:1]
+    following = [
+        fetch for pager in (*pagers, *_loosened(config.pager, 1)) if (fetch := next_fetch(pager, page, _USUAL_PAGE))
+    ][:1]
     pages = [page, *(second for second in fetch_pages(site, following, page) if not second.wall)]
     if model:
         found = checked_listing(config, led_by(model, config, known, pages, site), known, pages, bool(following))
@@ -113,12 +116,7 @@ def _heal_on(
     if not single:
         leads_on = any(row not in rows for second in pages[1:] for row in healed.rows(second, raw=True))
         if not (leads_on and next_fetch(config.pager, page, len(rows))):
-            # If page 2 is lost just now, the run that follows is the test of a pager that the page shows.
-            shown = [pager for pager in pagers if next_fetch(pager, page, len(rows)) and not isinstance(pager, Counter)]
-            paging = second_page(healed, page, site)
-            healed.pager = shown[0] if shown and len(pages) == 1 and not paging.second else paging.pager or config.pager
-            if not config.pager and (paging.pager or paging.set_aside):
-                paging.apply_to(healed)
+            _mend_pager(healed, page, site, len(rows), pagers if len(pages) == 1 else [])
         if read_count(config.count, page) == Claim():
             healed.count = find_count(page, len(rows))
     before = {column.name: (column.fill, column.samples) for column in healed.columns}
@@ -127,6 +125,27 @@ def _heal_on(
         if not column.fill:  # an optional column that these pages happen to lack
             column.fill, column.samples = before[column.name]
     return healed
+
+
+def _mend_pager(config: Config, page: Page, site: Site, rows: int, untried: list[Pager | None]) -> None:
+    """`untried` are the likely pagers, if page 2 is lost just now. The run that follows is then their test."""
+    old, loosened = config.pager, _loosened(config.pager, rows)
+    paging = second_page(config, page, site)
+    if not paging.second and loosened and (other := second_page(config, page, site, loosened)).second:
+        paging = other
+    config.pager = paging.pager or old
+    if untried and not paging.second:
+        shown = [*(pager for pager in untried if pager == old or not isinstance(pager, Counter)), *loosened]
+        config.pager = next((pager for pager in shown if next_fetch(pager, page, rows)), config.pager)
+    if not old and (paging.pager or paging.set_aside):
+        paging.apply_to(config)
+
+
+def _loosened(pager: Pager | None, rows: int) -> list[Pager]:
+    """The old pager, without its need for a name or a control that the page may have lost."""
+    if isinstance(pager, NextLink) and pager.label:
+        return [NextLink(last_tag(pager.selector) or "a", pager.label)]
+    return [msgspec.structs.replace(pager, size=rows)] if isinstance(pager, Counter) and not pager.size else []
 
 
 def _changes(old: Config, new: Config) -> Iterator[str]:

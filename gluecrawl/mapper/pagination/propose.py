@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from turbohtml import Element
 
 from gluecrawl.extract.paging import words
+from gluecrawl.extract.paging.anchors import selectors, steps
 from gluecrawl.extract.paging.controls import control_fetch, hints, label
 from gluecrawl.extract.paging.evidence import ENOUGH, Way, ways_forward, weigh
 from gluecrawl.extract.paging.rules import (
@@ -18,7 +19,6 @@ from gluecrawl.extract.paging.rules import (
     next_fetch,
     unfollowed_pager,
 )
-from gluecrawl.mapper.pagination.anchors import selectors, steps
 from gluecrawl.mapper.pagination.json_pagers import json_pagers
 from gluecrawl.pages.page import Page
 

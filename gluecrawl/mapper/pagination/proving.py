@@ -11,11 +11,11 @@ from turbohtml import Element
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Config
 from gluecrawl.extract.paging import Pager, next_fetch, turns_at_the_end
+from gluecrawl.extract.paging.anchors import selectors, steps
 from gluecrawl.extract.paging.controls import CONTROLS, ancestors, control_fetch, hints, label, leads_back
 from gluecrawl.extract.paging.rules import LinksInTurn, NextLink, PageNumbers
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.pagination import propose_pagers
-from gluecrawl.mapper.pagination.anchors import selectors, steps
 from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 

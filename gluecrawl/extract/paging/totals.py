@@ -1,7 +1,7 @@
 """Finds where a listing states its own size. A wrong total would mark good runs partial, so doubt gives none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from turbohtml import Element
 from gluecrawl.extract.counts import Count, Figure, read_count, spaced_text, whole_number
 from gluecrawl.extract.paging import json_hints, words
 from gluecrawl.extract.paging.addresses import positions
+from gluecrawl.extract.paging.anchors import selectors
 from gluecrawl.extract.paging.controls import ancestors, names, outermost
-from gluecrawl.mapper.pagination.anchors import selectors
 from gluecrawl.pages.page import Page
 
 _SHORTENED = r"\d{1,3}(?:[.,]\d\d?)?(?-i:[kKM])\b"
@@ -27,35 +27,30 @@ _THINGS = (
     "produkte|artikel|"
     "produits|articles|annonces|offres|productos|produtos|prodotti|articoli|producten|produktów|товар[а-я]*|sonuç|ürün"
 )
-_RANGE = re.compile(
-    rf"{_WHOLE} ?(?:[-–—~～]|to|bis|à|a|al|tot|по|до) ?{_WHOLE}\D{{0,20}}?(?<![^\W\d]){_OF} ?{_WHOLE}", re.I
-)
-_SHOWN = re.compile(rf"{_WHOLE}(?: [^\W\d]+)? {_OF} {_WHOLE}", re.I)
-_PAGE_OF = re.compile(rf"(?:{words.PAGE_WORD.pattern}):? ?{_WHOLE} ?(?:[页頁] ?)?{_OF} ?{_WHOLE}", re.I)
-_PAGES = re.compile(rf"[共全] ?{_WHOLE} ?(?:[页頁]|ページ)")
-_RESULTS = re.compile(
+_RANGE = rf"{_WHOLE} ?(?:[-–—~～]|to|bis|à|a|al|tot|по|до) ?{_WHOLE}\D{{0,20}}?(?<![^\W\d]){_OF} ?{_WHOLE}"
+_SHOWN = rf"{_WHOLE}(?: [^\W\d]+)? {_OF} {_WHOLE}"
+_PAGE_OF = rf"(?:{words.PAGE_WORD.pattern}):? ?{_WHOLE} ?(?:[页頁] ?)?{_OF} ?{_WHOLE}"
+_PAGES = rf"[共全] ?{_WHOLE} ?(?:[页頁]|ページ)"
+_RESULTS = (
     rf"{_WHOLE}\+? (?:[^\W\d]+ )?(?:{_FOUND})\b|{_WHOLE} (?:[^\W\d]+ ){{1,2}}(?:found|gefunden|trouvée?s|"
     rf"encontrad[oa]s)\b(?! (?!for|in|match|with|near|on|at|für|pour|para|en)[^\W\d])"
     rf"|\b(?:found|найдено|(?:total )?(?:{_FOUND}):|total (?:{_THINGS}):?) {_WHOLE}(?! ?[-–]| to )|"
     rf"[共全总] ?{_WHOLE} ?[件条條个]"
-    rf"|{_WHOLE} ?件中|^{_WHOLE} ?[件건]$",
-    re.I,
+    rf"|{_WHOLE} ?件中|^{_WHOLE} ?[件건]$"
 )
 _HEDGE = (
     "showing|all|there (?:are|is)|we have|we found|browse|search|over|more than|about|around|approx\\w*|nearly|total|of"
 )
 _WORDS = r"(?:[^\W\d]+[ -])"
-_ITEMS = re.compile(
+_ITEMS = (
     rf"^\W*(?:(?:{_HEDGE})\W+)*{_WHOLE}\+? {_WORDS}?(?:{_THINGS})"
     r"(?: (?:in )?total| available| listed| (?:in|for) \D+)?\W*$"
     rf"|^\W*{_WORDS}{{0,2}}(?:{_THINGS}|{_FOUND})(?: found| in total| total)?(?: ?[(\[]|:) ?{_WHOLE}\+?\W*$"
-    rf"|^\W*(?:total|gesamt|insgesamt|totale|totaal|razem|всего)(?: [^\W\d]+)?:? {_WHOLE}(?: [^\W\d]+)?\W*$",
-    re.I,
+    rf"|^\W*(?:total|gesamt|insgesamt|totale|totaal|razem|всего)(?: [^\W\d]+)?:? {_WHOLE}(?: [^\W\d]+)?\W*$"
 )
 # Any noun will do in the page's own heading, or in an element that is named for holding a count.
-_COUNTED = re.compile(
-    rf"^\W*(?:(?:{_HEDGE})\W+)*{_WHOLE}\+?(?: [^\W\d]+){{1,3}}\W*$|^\D{{2,60}}[(\[]{_WHOLE}\+?(?: [^\W\d]+)?[)\]]$",
-    re.I,
+_COUNTED = (
+    rf"^\W*(?:(?:{_HEDGE})\W+)*{_WHOLE}\+?(?: [^\W\d]+){{1,3}}\W*$|^\D{{2,60}}[(\[]{_WHOLE}\+?(?: [^\W\d]+)?[)\]]$"
 )
 # So will any plural in a clause that does nothing but count.
 _LEAD = (
@@ -66,25 +61,19 @@ _TAIL = (
     r"(?:in )?total|available|listed|below|on offer|for sale|(?:to|for) (?:rent|let)|in stock|match(?:ing|ed|es)?\b.*"
     r"|(?:in|for|near|sorted|ordered) \D+|d['’e] ?\D+"
 )
-_PLURAL = re.compile(
+_PLURAL = (
     rf"(?:^|(?<=[·•|]))\W*(?:(?:{_LEAD})\W+)*{_WHOLE}\+? "
     rf"(?:{_WORDS}{{0,2}}[^\W\d]{{2,}}s(?: (?:{_TAIL}))?|(?:in )?total)"
-    r"(?= ?[·•|]|, (?:sort|order|show|page|\d)|\W*$)",
-    re.I,
+    r"(?= ?[·•|]|, (?:sort|order|show|page|\d)|\W*$)"
 )
-_NO_RECORDS = re.compile(
+_NO_RECORDS = (
     r"\b(?:second|minute|min|hour|hr|day|night|week|month|year|yr|point|pt|star|mile|page|byte|calorie|serving|time"
     r"|customer|client|reader|fan|student|employer|employee|partner|brand|store|location|countrie|language|categorie"
-    r"|photo|image|picture|answer|response|reaction|commit|fork|contributor|branche|tag|avi|jour|an|año|día)s\b",
-    re.I,
+    r"|photo|image|picture|answer|response|reaction|commit|fork|contributor|branche|tag|avi|jour|an|año|día)s\b"
 )
 _COUNT_NAME = re.compile(r"(?<![a-z])(?:count|total)s?(?![a-z])")
-_NO_ROWS = re.compile(
-    r"follow|subscri|member|user|view|visit|like|vote|rating|review|comment|repl|share|download|word|sold", re.I
-)
-_NOT_A_TOTAL = re.compile(
-    r"per page|pro seite|par page|por página|/ ?page|\b(?:top|best|first|last|up to|show)\b", re.I
-)
+_NO_ROWS = r"follow|subscri|member|user|view|visit|like|vote|rating|review|comment|repl|share|download|word|sold"
+_NOT_A_TOTAL = r"per page|pro seite|par page|por página|/ ?page|\b(?:top|best|first|last|up to|show)\b"
 _MUTE = "script, style, select, a, label, button, template, [hidden]"
 _MENUS = "select, label, button, script, style"
 _MOST_NUMBERS = 600
@@ -100,12 +89,20 @@ class Statement(NamedTuple):
     start: int = 1  # the first row or the page that is shown
 
 
-def find_count(page: Page, row_count: int) -> Count | None:
-    """None too for a page from the middle of a listing, as a run from there rightly gets fewer rows."""
+def find_count(page: Page, row_count: int, rows: Collection[Element] = ()) -> Count | None:
+    """None too for a page from the middle of a listing, as a run from there rightly gets fewer rows.
+
+    It is quicker with the `rows`, as it need not read those.
+    """
     if any((at or 0) > 1 for at in positions(page.url).values()):
         return None
-    count = _json_count(page, row_count) if page.json is not None else _html_count(page, row_count)
+    count = _json_count(page, row_count) if page.json is not None else _html_count(page, row_count, set(rows))
     return count if count.rows or count.pages else None
+
+
+def _search(pattern: str, text: str) -> re.Match[str] | None:
+    """Runs use this module too, so a pattern is compiled only when a text calls for it."""
+    return re.search(pattern, text, re.I)
 
 
 def _json_count(page: Page, row_count: int) -> Count:
@@ -115,20 +112,20 @@ def _json_count(page: Page, row_count: int) -> Count:
     return Count(*(Figure(next(iter(paths))) if paths else None for paths in (rows, pages)))
 
 
-def _html_count(page: Page, row_count: int) -> Count:
-    statements = [found for element in _short_blocks(page) for found in _statements(element, row_count)]
+def _html_count(page: Page, row_count: int, rows: set[Element]) -> Count:
+    statements = [found for element in _short_blocks(page, rows) for found in _statements(element, row_count)]
     if any(statement.start > 1 for statement in statements):
         return Count()
     return Count(*(_figure([s for s in statements if s.kind == kind], page) for kind in ("rows", "pages")))
 
 
-def _short_blocks(page: Page) -> Iterator[Element]:
+def _short_blocks(page: Page, rows: set[Element]) -> Iterator[Element]:
     """The elements around each number that are short enough to be one statement, the innermost first."""
     seen = set()
     holders = page.document.xpath("//body//*[text()[translate(., '0123456789', '') != .]]")
-    shown = [
-        h for h in (holders if isinstance(holders, list) else ()) if isinstance(h, Element) and not h.closest(_MUTE)
-    ]
+    within = {part for row in rows for part in (row, *row.select("*"))}
+    apart = (h for h in (holders if isinstance(holders, list) else ()) if isinstance(h, Element) and h not in within)
+    shown = [holder for holder in apart if not holder.closest(_MUTE)]
     for holder in outermost(shown, _MOST_NUMBERS):
         for element in () if _ASIDE.search(names(holder)) else (holder, *ancestors(holder, 2)):
             if element in seen:
@@ -142,45 +139,50 @@ def _short_blocks(page: Page) -> Iterator[Element]:
 def _statements(element: Element, row_count: int) -> Iterator[Statement]:
     # A total often shares its box with the menus for sorting and page size.
     text = spaced_text(deepcopy(element).remove(_MENUS) if element.select_one(_MENUS) is not None else element)
-    if len(text) > 160:
+    if len(text) > 160 or text.isdecimal():
         return
 
     def numbers(match: re.Match[str]) -> list[int]:
         return [whole_number(group) or 0 for group in match.groups() if group]
 
-    if match := _PAGE_OF.search(text) or _PAGES.search(text):
+    if match := _search(_PAGE_OF, text) or _search(_PAGES, text):
         *current, total = numbers(match)
         if (current or [1])[0] <= total and not _is_aside(element):
             yield Statement("pages", 1, total, element, match, *current)
-    if match := _RANGE.search(text):
+    if match := _search(_RANGE, text):
         first, last, total = numbers(match)
         # A range that is as long as the listing can only be about the listing. Adverts and pinned rows blur it.
         if first <= last <= total and abs(last - first + 1 - row_count) <= row_count // 4:
             yield Statement("rows", 3, total, element, match, first)
-    elif (match := _SHOWN.search(text)) and not _PAGE_OF.search(text) and numbers(match)[0] == row_count > 5:
+    elif (match := _search(_SHOWN, text)) and not _search(_PAGE_OF, text) and numbers(match)[0] == row_count > 5:
         if numbers(match)[1] >= row_count:
             yield Statement("rows", 2, numbers(match)[1], element, match)
-    elif match := _RESULTS.search(text) or _ITEMS.search(text) or _named_count(element, text) or _plural(element, text):
+    elif (
+        match := _search(_RESULTS, text)
+        or _search(_ITEMS, text)
+        or _named_count(element, text)
+        or _plural(element, text)
+    ):
         total = numbers(match)[0]
         clause = re.split("[·•|]", text[: match.end()])[-1] + re.split("[·•|]", text[match.end() :])[0]
-        if total >= row_count and len(text) <= 100 and not _NOT_A_TOTAL.search(clause) and not _is_aside(element):
+        if total >= row_count and len(text) <= 100 and not _search(_NOT_A_TOTAL, clause) and not _is_aside(element):
             yield Statement(
-                "rows", {_RESULTS: 1, _ITEMS: 0, _COUNTED: -1, _PLURAL: -2}[match.re], total, element, match
+                "rows", {_RESULTS: 1, _ITEMS: 0, _COUNTED: -1, _PLURAL: -2}[match.re.pattern], total, element, match
             )
 
 
 def _named_count(element: Element, text: str) -> re.Match[str] | None:
-    match = _COUNTED.search(text)
+    match = _search(_COUNTED, text)
     if match is None or element.closest("li, tr, article, nav"):  # a row's or a facet's own count
         return None
     if element.tag == "h1":
         return match if match[2] and not re.fullmatch(r"(?:19|20)\d\d", match[2]) else None
-    return match if _COUNT_NAME.search(names(element)) and not _NO_ROWS.search(text) else None
+    return match if _COUNT_NAME.search(names(element)) and not _search(_NO_ROWS, text) else None
 
 
 def _plural(element: Element, text: str) -> re.Match[str] | None:
-    match = _PLURAL.search(text)
-    if match is None or _NO_ROWS.search(match[0]) or _NO_RECORDS.search(match[0]):
+    match = _search(_PLURAL, text)
+    if match is None or _search(_NO_ROWS, match[0]) or _search(_NO_RECORDS, match[0]):
         return None
     if re.fullmatch(r"(?:19|20)\d\d", match[1]) or element.closest("li, tr, dl, article, nav, body > header, h1, h2"):
         return None
