@@ -13,8 +13,8 @@ from gluecrawl.extract.paging import words
 from gluecrawl.extract.paging.addresses import same_page
 from gluecrawl.extract.paging.controls import control_fetch, hints, label, leads_back, names
 from gluecrawl.extract.paging.evidence import Way
+from gluecrawl.extract.paging.totals import find_count
 from gluecrawl.extract.paging.turning import said_by
-from gluecrawl.mapper.pagination.totals import find_count
 from gluecrawl.mapper.verifying.date_languages import date_languages, date_words
 from gluecrawl.pages.page import Page
 
