@@ -14,7 +14,16 @@ from gluecrawl.jobs.options import Kind, Options
 from gluecrawl.jobs.url_list import clean_url
 from gluecrawl.pages.urls import host_of
 from gluecrawl.server.dashboard.calls import Call
-from gluecrawl.server.dashboard.fields import ANY_DEPTH, FIELDS, IN_VIEW, LOGIN_PARTS, Field, Fold, folds_for, text_of
+from gluecrawl.server.dashboard.fields import (
+    ANY_DEPTH,
+    FIELDS,
+    IN_VIEW,
+    LOGIN_PARTS,
+    Fold,
+    FormField,
+    folds_for,
+    text_of,
+)
 from gluecrawl.server.errors import RefusalError
 from gluecrawl.server.limits import NEW_JOBS, NEW_RUNS
 from gluecrawl.server.routing import Endpoints
@@ -100,7 +109,7 @@ def _column_text(columns: tuple[WantedColumn, ...]) -> str:
     return ", ".join(each.name + f":{each.type}" * (each.type != "text") + "?" * each.optional for each in columns)
 
 
-def _secrets(field: Field, options: Options) -> list[str]:
+def _secrets(field: FormField, options: Options) -> list[str]:
     """Those that the field stands for. Three fields share the login's."""
     value = getattr(options, field.option)
     if field.option != "login_field":

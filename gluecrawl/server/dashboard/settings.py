@@ -29,18 +29,18 @@ OCCASIONS: dict[EventType, str] = {
 }
 
 
-class Box(NamedTuple):
+class Checkbox(NamedTuple):
     label: str
     events: tuple[EventType, ...]
     ticked: bool
 
 
-def _boxes(chosen: Collection[EventType]) -> list[Box]:
-    boxes = [Box(label, (event,), event in chosen) for event, label in OCCASIONS.items()]
+def _boxes(chosen: Collection[EventType]) -> list[Checkbox]:
+    boxes = [Checkbox(label, (event,), event in chosen) for event, label in OCCASIONS.items()]
     trouble, others = boxes[: len(TROUBLE)], boxes[len(TROUBLE) :]
     if len({box.ticked for box in trouble}) > 1:  # a program chose so, and saving must not undo it
         return boxes
-    return [Box("A run fails, or a job breaks", TROUBLE, trouble[0].ticked), *others]
+    return [Checkbox("A run fails, or a job breaks", TROUBLE, trouble[0].ticked), *others]
 
 
 def _ticked(call: Call) -> list[str]:
