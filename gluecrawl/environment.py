@@ -36,6 +36,11 @@ class Project(Struct, frozen=True):
             raise UsageError(f"Cannot load the Scrapy settings {self.module} ({error!r}). Fix that.") from None
 
 
+def typed_path(text: str | os.PathLike[str]) -> Path:
+    """As in a shell, a ~ that names no home folder is part of the file's name. Path.expanduser would raise."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def project_of(module: str | None, folder: str = "") -> Project | None:
     """None for Gluecrawl's own settings."""
     if not module or module == OWN_SETTINGS:
@@ -46,7 +51,7 @@ def project_of(module: str | None, folder: str = "") -> Project | None:
 
 def project_here() -> Project | None:
     """The one that `scrapy` would use. Importing Scrapy to ask would slow every quick command down."""
-    here, home = Path.cwd(), Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises if there is none)
+    here, home = Path.cwd(), typed_path("~")
     folder = next((str(place) for place in (here, *here.parents) if os.access(place / "scrapy.cfg", os.F_OK)), "")
     if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
         return project_of(module, folder)

@@ -14,6 +14,7 @@ from playwright.async_api import BrowserContext, Error, StorageState, async_play
 
 from gluecrawl.cli.display import say
 from gluecrawl.downloads.browser.launch import launch
+from gluecrawl.environment import typed_path
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.jobs.url_list import clean_url
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    url, path = clean_url(args.url), Path(args.file).expanduser()
+    url, path = clean_url(args.url), typed_path(args.file)
     if path.is_dir() or not os.access(path.absolute().parent, os.W_OK):
         raise UsageError(f"Cannot write {path}. Name a file in a folder that you can write to.")
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gluecrawl.columns import DateOrder
+from gluecrawl.environment import typed_path
 from gluecrawl.errors import UsageError
 from gluecrawl.jobs.destinations import is_destination, masked
 
@@ -247,7 +248,7 @@ def absolute(path: str, folder: str = "") -> str:
         from w3lib.url import file_uri_to_path
 
         path = file_uri_to_path(path)
-    return path if path == "-" else str(Path(folder, Path(path).expanduser()).absolute()) + "/" * path.endswith("/")
+    return path if path == "-" else str(Path(folder, typed_path(path)).absolute()) + "/" * path.endswith("/")
 
 
 def _check(options: Options) -> None:

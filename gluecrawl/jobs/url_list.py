@@ -4,8 +4,8 @@ import re
 import sys
 from functools import cache
 from io import BytesIO
-from pathlib import Path
 
+from gluecrawl.environment import typed_path
 from gluecrawl.errors import UsageError
 from gluecrawl.pages.urls import PADDING, absolute_url
 
@@ -28,7 +28,7 @@ def read_text(source: str) -> tuple[str, str]:
 
     name = "standard input" if source == "-" else source
     try:
-        with BytesIO(_standard_input()) if source == "-" else Path(source).expanduser().open("rb") as file:
+        with BytesIO(_standard_input()) if source == "-" else typed_path(source).open("rb") as file:
             data = file.read(_LARGEST_FILE + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {name}: {error.strerror}. Give a text or CSV file.") from error

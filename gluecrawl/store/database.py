@@ -13,7 +13,7 @@ from weakref import WeakSet
 
 import msgspec
 
-from gluecrawl.environment import setting
+from gluecrawl.environment import setting, typed_path
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.exports.data import json_text
 from gluecrawl.store import locks, migrations
@@ -139,7 +139,7 @@ def id_range(run_number: int) -> tuple[int, int]:
 
 def database_path(path: str | os.PathLike[str] | None = None) -> Path:
     if chosen := path or setting("GLUECRAWL_DB"):
-        return Path(chosen).expanduser().resolve()
+        return typed_path(chosen).resolve()
     from platformdirs import user_data_path
 
     return user_data_path("gluecrawl") / "gluecrawl.db"

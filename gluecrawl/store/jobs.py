@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from gluecrawl.environment import typed_path
 from gluecrawl.errors import GluecrawlError, UnknownError, UsageError
 from gluecrawl.jobs.job import Job, Origin, Status, Target, check_name
 from gluecrawl.jobs.options import Options
@@ -37,7 +38,7 @@ def get(db: Database, name_or_id: str) -> Job:
 def resolve(db: Database, reference: str) -> Job:
     """The job that the local user means by a name, an id or the path of a job file."""
     if reference.lower().endswith(".toml"):
-        return _from_file(db, Path(reference).expanduser())
+        return _from_file(db, typed_path(reference))
     if not find(db, reference) and ("/" in reference or reference.lower().endswith((".yaml", ".yml", ".json"))):
         raise UnknownError(f"There is no job named {reference!r}, and the name of a job file ends in .toml.")
     return get(db, reference)

@@ -6,7 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from gluecrawl.environment import setting
+from gluecrawl.environment import setting, typed_path
 from gluecrawl.errors import UsageError
 
 INSTALL = (
@@ -25,7 +25,7 @@ BROWSERS = (
 def find_browser(window: bool = False) -> str | None:
     """The path of a Chromium, or with `window` of one that can show a window."""
     if named := setting("GLUECRAWL_BROWSER"):
-        if found := shutil.which(Path(named).expanduser()):
+        if found := shutil.which(typed_path(named)):
             return found
         raise UsageError(f"GLUECRAWL_BROWSER is {named!r}, which is not a program. Correct it, or unset it.")
     path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, _other_folders())])
