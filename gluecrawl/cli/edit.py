@@ -11,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from gluecrawl.cli import running
 from gluecrawl.cli.display import say
+from gluecrawl.columns import parse_columns
 from gluecrawl.errors import UsageError
 from gluecrawl.extract.config import load_config
 from gluecrawl.jobs.spec import Action
@@ -30,7 +31,9 @@ def main(args: argparse.Namespace) -> int:
     path = args.file or _edited(job.name, current)
     try:
         _, text = html_to_unicode(None, path.read_bytes())
-        if current and load_config(text) == load_config(current):
+        config = load_config(text)
+        parse_columns([{"name": column.name} for column in config.output_columns])
+        if current and config == load_config(current):
             say("Nothing changed.")
             code = 0
         else:

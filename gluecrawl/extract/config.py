@@ -321,7 +321,8 @@ def load_config(text: str) -> Config:
     try:
         config = msgspec.json.decode(text.removeprefix("\ufeff"), type=Config)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"The config cannot be read: {error}. Correct it, or map the job again.") from None
+        problem = re.sub(r"byte (\d+)", lambda at: f"line {_line_of(text, int(at[1]))}", str(error))
+        raise UsageError(f"The config cannot be read: {problem}. Correct it, or map the job again.") from None
     if config.format == 1:  # format 2 only adds keys
         config.format = FORMAT
         for column in config.columns:
@@ -335,6 +336,10 @@ def load_config(text: str) -> Config:
         )
     _check(config)
     return config
+
+
+def _line_of(text: str, byte: int) -> int:
+    return text.encode()[:byte].count(b"\n") + 1
 
 
 def _check(config: Config) -> None:
