@@ -24,6 +24,9 @@ from tests.support.site import Reply, html, links, redirect
         (["scrape", "127.0.0.1:1", GOAL, "-o", "x.docx"], "csv"),
         (["scrape", "127.0.0.1:1", GOAL, "--colour"], "--colour"),
         (["crawl", "--from", "missing.txt"], "missing.txt"),
+        (["crawl", "--from", "~$urls.csv"], "Cannot read ~$urls.csv"),
+        (["crawl", "127.0.0.1:1", "-o", "~no-such-user/x.json"], "does not exist"),
+        (["run", "~no-such-user/job.toml"], "Cannot read the job file"),
         (["run", "nothing"], "no job named"),
         (["run", "missing.toml"], "Cannot read the job file"),
         (["run", "broken.toml"], "line 1"),
@@ -108,3 +111,22 @@ def test_data_is_printed_as_utf8_in_any_locale(cli, site):
     site.pages = {"/": html("Home")}
     cli("crawl", site.url(), "--name", "café")
     assert "café" in cli("show", "café", env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
+def test_slips_in_an_edited_config_are_named(cli, site):
+    site.pages = catalogue()
+    cli("scrape", site.url(), "--columns", "name,price", "--name", "shop")
+    config = cli("show", "shop", "--config").stdout
+    for text, message in [
+        (config.replace('"price"', '"_url"'), "Choose another name"),
+        (config.replace(",", ",,", 1), "(line 2)"),
+    ]:
+        (cli.folder / "config.json").write_text(text)
+        assert message in cli("edit", "shop", "--file", "config.json", code=2).stderr
+
+
+def test_a_key_that_is_no_column_is_refused(cli, site):
+    site.pages = catalogue()
+    said = cli("scrape", site.url(), "--columns", "name,price", "--key", "nmae", "-o", "shop.csv", code=2).stderr
+    assert "'nmae' is not a column. Use: name, price" in said
+    assert not (cli.folder / "shop.csv").exists()

@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> int:
         rows = [[job.name, job.kind, job.status, *_last_run(db, job), job.target.urls[0]] for job in found]
         print_table(["job", "kind", "status", "last run (UTC)", "verdict", "items", "url"], rows)
     else:
-        say('There are no jobs yet. Make one with: gluecrawl scrape URL "what you want"')
+        say(f'There are no jobs yet in {db.path}. Make one with: gluecrawl scrape URL "what you want"')
     return 0
 
 

@@ -17,7 +17,8 @@ from gluecrawl.wording import counted
 
 def check_columns(options: Options, columns: Sequence[tuple[str, ColumnType]]) -> None:
     """Refuse at the first page what would be refused after the last."""
-    if options.only_new:
+    # Those two add columns later, which a table may have as its key.
+    if options.only_new or not (options.with_source or options.download):
         named_columns(options.key, [name for name, _ in columns])
     if options.where:
         from gluecrawl.jobs.where import Where
