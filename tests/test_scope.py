@@ -23,6 +23,12 @@ def test_patterns_match_the_path_as_people_read_it():
     assert Scope(Options(include=("^/café/",)), ["a.test"]).allows("http://a.test/caf%C3%A9/menu")
 
 
+def test_a_pattern_may_be_a_pasted_address():
+    scope = Scope(Options(include=("https://a.test/blog/",), exclude=("^https?://a.test/blog/tag/",)), ["a.test"])
+    paths = ["/blog/one", "/blog/tag/mugs", "/shop/"]
+    assert [path for path in paths if scope.allows(f"https://a.test{path}")] == ["/blog/one"]
+
+
 @pytest.mark.parametrize(
     "address",
     ["127.0.0.1", "10.1.2.3", "169.254.0.9", "100.64.0.1", "0.0.0.0", "::1", "::ffff:10.0.0.1", "64:ff9b::a00:1"],

@@ -55,13 +55,13 @@ class Scope:
         most = self.options.max_path_depth
         if most is not None and sum(map(bool, path.split("/"))) > most:
             return False
-        return all(matches(path) for matches in self._includes)
+        return all(matches(url, path) for matches in self._includes)
 
     def excludes(self, url: str) -> bool:
         if self._exclude is None:
             return False
         _, path, query = split(url)
-        return self._exclude(path) or (bool(query) and self._exclude(f"{path}?{query}"))
+        return self._exclude(url, path) or (bool(query) and self._exclude(url, f"{path}?{query}"))
 
     def _has_host(self, host: str) -> bool:
         if host in self.hosts or self.options.external:
@@ -73,13 +73,15 @@ class Scope:
         return any(parent in self.hosts or f"www.{parent}" in self.hosts for parent in parents)
 
 
-def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+def _matcher(patterns: Sequence[str]) -> Callable[[str, str], bool]:
+    """Tests a URL by the given part of it, or as a whole if the pattern starts as an address does."""
     import regex  # unlike re, it can stop a pattern that backtracks without end
 
-    compiled = [regex.compile(pattern) for pattern in patterns]
+    compiled = [(regex.compile(pattern), re.match(r"\^?https?\??://\w", pattern)) for pattern in patterns]
 
-    def matches(text: str) -> bool:
-        for pattern in compiled:
+    def matches(url: str, part: str) -> bool:
+        for pattern, is_address in compiled:
+            text = url if is_address else part
             try:
                 if any(pattern.search(form, timeout=PATTERN_SECONDS) for form in {text, unquote(text)}):
                     return True
