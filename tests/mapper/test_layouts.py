@@ -43,6 +43,15 @@ def test_selectors_find_the_same_in_parsel(name):
             ]
 
 
+def test_the_tree_of_a_run_gives_parsel_the_rows_of_a_broken_page():
+    rows = each(lambda i: f'<li class="item"><div><h3>{NAMES[i]}</h3><p class="price">{PRICES[i]}</p></li>')
+    broken = page(f'<ul class="goods">{rows}</ul>')
+    config = map_pages([broken], columns=["name", "price"])
+    theirs = select(parsel.Selector(broken.document.html), config.row_selector)
+    found = [{c.name: text_of(select(row, c.selector)) for c in config.columns} for row in theirs]
+    assert found == config.rows(broken, raw=True) != []
+
+
 def select(node, selector):
     return node.xpath(selector) if is_xpath(selector) else node.css(selector)
 
