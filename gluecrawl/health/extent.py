@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _LINKED_DATA = Data('script[type="application/ld+json"]')
 _FIRST_ITEMS = 3
+_ANY_LAST = "99+|1000*"  # a link to the last page may name one that is surely too far
 
 
 def stated(config: "Config", page: Page, listing: "Listing") -> Claim:
@@ -86,6 +87,8 @@ def farthest_page(page: Page, following: str) -> str:
     for link in page.document.select(f'a[href*="{next(iter(place))}" i]') if digits else ():
         url = page.resolve(link.attr("href") or "") or ""
         own = url.removeprefix(head).removesuffix(tail)
-        if own.isdecimal() and len(own) < 7 and (int(own) > number or link.text.strip().isdecimal()):
+        if not own.isdecimal() or len(own) > 6:
+            continue
+        if link.text.strip().isdecimal() or (int(own) > number and not re.fullmatch(_ANY_LAST, own)):
             named[int(own)] = url
     return named[max(named)] if named else ""

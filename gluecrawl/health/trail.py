@@ -125,7 +125,7 @@ class Trail(Struct, omit_defaults=True):
         self.rows += page.rows - repeated
         self.size, self.full = page.rows, max(self.full, page.rows)
         self.last_url, self.url_before = url, self.last_url
-        if self.farthest and self.pages > 1 and not _step(url, self.farthest):
+        if self.farthest and self.pages > 1 and _step(url, self.farthest) < max(self.stride, 1):
             self.farthest = ""
         self.miscounts |= self.total > 0 and self.rows >= max(self.total + page.rows, _EXCEEDED * self.total)
         total = 0 if self.miscounts else page.most_rows

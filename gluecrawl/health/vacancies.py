@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from operator import eq
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from gluecrawl.health.excuses import excuses_in
 from gluecrawl.health.inspection import value_after
 from gluecrawl.health.markup import is_struck, mark
 from gluecrawl.health.profile import LONGEST_VALUE
+from gluecrawl.health.strays import unit_of
 from gluecrawl.pages.page import Page
 
 _PROSE = 80  # characters
@@ -61,14 +63,17 @@ class Twins:
 
     def _stand_ins(self, page: Page) -> Iterator[str]:
         """Such a value under the same label, or in a kind of element that the twins do not have."""
-        labels = set(map(_label, self._cells))
+        labels = {_label(unit_of(cell)) or _label(cell) for cell in self._cells}
         label = labels.pop() if len(labels) == 1 else ""
         known = {mark(element) for twin in self._pages for element in twin.document.select("body *")}
+        marks = set(map(mark, page.document.select("*")))
         for element in _content(page) if self._texts else ():
             if label:
                 if _text(element) == label and self._is_alike(value := value_after(element)):
                     yield value
-            elif mark(element) not in known and self._is_alike(_text(element)) and self._takes_the_place(element):
+            elif (
+                mark(element) not in known and self._is_alike(_text(element)) and self._takes_the_place(element, marks)
+            ):
                 yield _text(element)
 
     def _is_alike(self, text: str) -> bool:
@@ -80,19 +85,18 @@ class Twins:
     def _is_prose(self) -> bool:
         return median(map(len, self._texts)) >= _PROSE
 
-    def _takes_the_place(self, element: Element) -> bool:
-        cell, text = self._cells[0], _text(element)
+    def _takes_the_place(self, element: Element, marks: set[str]) -> bool:
+        cell, text = unit_of(self._cells[0]), _text(element)
         if is_struck(element) or _label(element):
             return False
         is_figure = any(map(str.isdigit, text)) and shapes.kind(text) != "numbers"
         if is_figure and shapes.outline(text) in map(shapes.outline, self._texts):
             return True
-        is_namesake = not shapes.words(mark(element).partition(".")[2].replace("_", " ")).isdisjoint(
-            shapes.words(f"{self._column.name} {mark(cell).partition('.')[2]}".replace("_", " "))
-        )
-        return (element.tag == cell.tag and _neighbours(element) == _neighbours(cell)) or (
-            is_namesake and self._is_prose
-        )
+        shared = sum(map(eq, _neighbours(element), _neighbours(cell)))
+        if not self._is_prose:
+            return element.tag == cell.tag and shared == 3
+        # In a template of its own, nothing around it is as it was.
+        return shared > 1 or not (isinstance(cell.parent, Element) and mark(cell.parent) in marks)
 
 
 def _text(element: Element) -> str:

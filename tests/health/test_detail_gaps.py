@@ -42,6 +42,10 @@ def edit(pattern, replacement=""):
 
 FAULTS = {
     "prose in a new element": ([7, 22], edit('"story"', '"blurb"')),
+    "prose in another template": (
+        [7],
+        edit('<div class="story">(.*?)</div>', r'<section class="x"><p>\1</p></section>'),
+    ),
     "a new element under the old label": ([31], edit("<dd>", '<dd class="v2">')),
     "a price with nothing in it": ([3, 19], edit(r"\$[\d.]+")),
     "for members": ([9, 30], edit(STORY, "<p>Log in to read the full story.</p>")),
@@ -53,6 +57,10 @@ NO_FAULTS = {
     "scattered": ([3, 11, 12, 26, 35], edit(STORY)),
     "scattered under a label": ([3, 11, 26], edit("Matt")),
     "another fact in its place": ([5, 17], edit("<dt>Glaze</dt><dd>Matt</dd>", '<dt>Wood</dt><dd class="w">Oak</dd>')),
+    "other prose elsewhere": (
+        [6, 28],
+        lambda page, n: page.replace(STORY, "").replace("</dl>", "</dl>" + STORY.replace("story", "review")),
+    ),
     "the oldest": (range(34, 40), edit(STORY)),
     "sold out": (range(14, 20), edit("<b .*?</b>", "<i>Sold out</i>")),
 }

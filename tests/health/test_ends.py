@@ -86,6 +86,11 @@ def test_a_pager_may_name_pages_past_a_plain_end(db):
     assert job_for(db, shop, False).run(topped(shop, numbered(10))).error is None
 
 
+def test_a_link_to_the_last_page_may_overshoot(db):
+    shop = Shop(45, past_end="last")
+    assert job_for(db, shop, False).run(topped(shop, '<a href="/?page=999">Last</a>')).error is None
+
+
 def test_the_page_before_the_last_has_lost_its_pager(db):
     shop = Shop(past_end="last", faults={4: NO_PAGER})
     back = '<a href="/?page=4">Previous</a>'
