@@ -11,7 +11,9 @@ from gluecrawl.extract.counts import read_count
 from gluecrawl.extract.paging.onward import onward_evidence
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.choice import Choice
+from gluecrawl.mapper.choosing.columns import choose_fields, main_link
 from gluecrawl.mapper.choosing.refusals import no_records
+from gluecrawl.mapper.choosing.single_records import FAIR_QUALITY
 from gluecrawl.mapper.live.details import Details, add_details
 from gluecrawl.mapper.live.paging import Paging, second_page
 from gluecrawl.mapper.live.sampling import Site
@@ -38,6 +40,11 @@ class Attempt:
         missing = len(self.config.missing)
         is_bare = self.choice.records.quality < MENU_QUALITY
         return self.details.are_listings or 2 * missing >= len(self.config.columns) or (is_bare and missing > 0)
+
+    @property
+    def has_subheadings(self) -> bool:
+        """The rows lead to parts of pages, though the columns that are read there are those of a whole page."""
+        return bool(self.config.detail_link) and all("#" in page.request.url for page in self.details.pages)
 
 
 def start_choice(mapper: Mapper, start: Page, site: Site) -> tuple[Page, Choice | None]:
@@ -97,9 +104,43 @@ def try_choice(mapper: Mapper, page: Page, choice: Choice, others: list[Page], s
     listings = [page, *others, *filter(None, [paging.second])]
     if len(listings) > 1 and (single or config.missing or not _holds_on(config, listings)):
         choice = (mapper.single(listings) if single else mapper.listing(listings)) or choice
+    return _completed(mapper, draft_config(choice), choice, listings, paging, site)
+
+
+def try_index(mapper: Mapper, page: Page, tried: Attempt | None, site: Site) -> Attempt | None:
+    """The page's clearest list of links, if the pages that it leads to have what is wanted.
+
+    Lists are chosen by the columns that they have, so one that only names its records may have lost to any other.
+    """
+    lists = [glance.records for glance in mapper.proposals([page]).lists if glance.records.quality >= FAIR_QUALITY]
+    records = max((each for each in lists if _is_index(each)), key=lambda each: each.quality, default=None)
+    if records is None or mapper.goal.open_ended or (tried and tried.choice.records.selector == records.selector):
+        return None
+    choice = choose_fields(records, mapper.goal, mapper.context(records, [page]), mapper.rankers)
+    if not (links := main_link(choice)):
+        return None
+    if tried and not tried.is_poor:  # a person is to decide between them
+        choice.worth, choice.rivals = tried.choice.worth, [tried.choice]
     config = draft_config(choice)
+    config.detail_link = links[0].locator  # without it, records that have no column would be no rows
+    paging = second_page(config, page, site)
+    attempt = _completed(mapper, config, choice, [page, *filter(None, [paging.second])], paging, site)
+    lacks_more = tried is not None and len(config.missing) > len(tried.config.missing)
+    return attempt if attempt.details.choice and not (attempt.is_poor or lacks_more) else None
+
+
+def _is_index(records: RecordSet) -> bool:
+    """Each record leads to a whole page. A link to a part of one is a subheading in a table of contents."""
+    links = [field for field in records.fields if field.kind == "link" and field.fill > 0.7 and field.variety > 0.7]
+    return any(not any("#" in url for url in link.filled) for link in links)
+
+
+def _completed(
+    mapper: Mapper, config: Config, choice: Choice, listings: list[Page], paging: Paging, site: Site
+) -> Attempt:
+    page = listings[0]
     config.needs_browser = page.rendered
-    if single:
+    if choice.records.single:
         return Attempt(config, choice, listings, Details())
     paging.apply_to(config)
     config.count = find_count(page, row_count(config, page))

@@ -9,9 +9,9 @@ from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.choosing.columns import LIKELY, main_link
 from gluecrawl.mapper.choosing.examples import LONG_TEXT
-from gluecrawl.mapper.choosing.single_records import FAIR_QUALITY
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.language.words import squeezed, stems
+from gluecrawl.mapper.live.linked_lists import are_listings
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.tallies import mean, spread
@@ -39,14 +39,14 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
     details = Details()
     if not asks and not config.detail_link and links and _may_be_categories(mapper, listing):
         pages = detail_pages(config, list(links.values())[-1], page, site, listing, 1)
-        return Details(are_listings=bool(pages) and _are_listings(mapper, listing, pages))
+        return Details(are_listings=bool(pages) and are_listings(mapper, listing, pages))
     for link in (
         ([config.detail_link] if config.detail_link else list(links.values())[::-1][:MOST_LINKS]) if asks else ()
     ):
         pages = detail_pages(config, link, page, site, listing)
         if not pages:
             continue
-        if _are_listings(mapper, listing, pages):
+        if are_listings(mapper, listing, pages):
             return Details(are_listings=True)
         # Columns that the listing has compete too, so that their values are not taken for the missing ones.
         choice = mapper.single(pages, replace(mapper.goal, asks=listing.asks, open_ended=False))
@@ -152,11 +152,3 @@ def _may_be_categories(mapper: Mapper, listing: Choice) -> bool:
     """Whether a goal for "the products" was met with names and links that nothing marks as products."""
     marks = listing.context.labels | set(stems(listing.records.selector))
     return bool(mapper.goal.subject) and marks.isdisjoint(mapper.goal.subject) and not listing.records.has_figures
-
-
-def _are_listings(mapper: Mapper, listing: Choice, pages: list[Page]) -> bool:
-    inner = None if listing.records.has_figures else mapper.listing_or_single(pages[:1])
-    if inner is None or inner.records.single or inner.records.quality < FAIR_QUALITY:
-        return False
-    has_prices = inner.records.leads_on and any(f.fill > 0.7 and f.share({"money"}) > 0.7 for f in inner.records.fields)
-    return has_prices or (not listing.open_ended and len(inner.picks) > len(listing.picks))

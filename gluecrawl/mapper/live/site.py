@@ -13,7 +13,7 @@ from gluecrawl.extract.config import Config
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.refusals import fields_found, is_furniture, lacking, no_records, require_examples
 from gluecrawl.mapper.goal.goals import read_goal
-from gluecrawl.mapper.live.attempts import Attempt, start_choice, try_choice
+from gluecrawl.mapper.live.attempts import Attempt, start_choice, try_choice, try_index
 from gluecrawl.mapper.live.details import Details, add_details, detail_pages
 from gluecrawl.mapper.live.discovery import explore, find_endpoint, find_listing
 from gluecrawl.mapper.live.paging import without_paging_notes
@@ -50,6 +50,8 @@ def _built_in(
     mapper: Mapper, wanted: Wanted, page: Page, choice: Choice | None, site: Site, other_starts: Sequence[str]
 ) -> Config:
     attempt = _try_start(mapper, page, choice, site, other_starts) if choice else None
+    if attempt is None or attempt.has_subheadings or (attempt.is_poor and not attempt.details.are_listings):
+        attempt = try_index(mapper, page, attempt, site) or attempt
     if (attempt is None or attempt.is_poor) and (
         found := find_listing(mapper, page, None if attempt and attempt.details.are_listings else choice, site)
     ):

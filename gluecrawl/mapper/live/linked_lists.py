@@ -1,0 +1,57 @@
+"""Whether a list on a linked page holds the wanted records, so that the start page only leads to them.
+
+Any document can be read as a list of its sections, with a guess for each column that one of them happens to fill.
+"""
+
+from gluecrawl.mapper.choosing.choice import Choice
+from gluecrawl.mapper.choosing.columns import LIKELY
+from gluecrawl.mapper.choosing.single_records import CLEAR_QUALITY, FAIR_QUALITY
+from gluecrawl.mapper.language.words import stems
+from gluecrawl.mapper.mapper import Mapper
+from gluecrawl.pages.page import Page
+
+MOST_ROWS = 0.7
+
+
+def are_listings(mapper: Mapper, listing: Choice, pages: list[Page]) -> bool:
+    """Whether the pages that the listing's rows lead to are categories, and not each one record."""
+    inner = None if listing.records.has_figures else mapper.listing_or_single(pages[:1])
+    if inner is None or inner.records.single or inner.records.quality < FAIR_QUALITY:
+        return False
+    if inner.records.leads_on and any(f.fill > MOST_ROWS and f.share({"money"}) > 0.7 for f in inner.records.fields):
+        return True
+    return not listing.open_ended and outdoes(inner, listing) and not _are_sections(inner, pages[1:])
+
+
+def outdoes(other: Choice, own: Choice) -> bool:
+    records = other.records
+    are_records = records.leads_on or records.has_figures or records.quality >= CLEAR_QUALITY
+    # Against a menu, any list will do.
+    is_credible = are_records or own.records.quality < FAIR_QUALITY or len(filled(other)) == len(other.asks)
+    return is_credible and len(filled(other)) > len(filled(own))
+
+
+def filled(choice: Choice) -> list[str]:
+    """The columns that most rows have, or that several plainly have. Any paragraph may have a link."""
+    return [
+        name
+        for name, pick in choice.picks.items()
+        if pick.field.fill > MOST_ROWS
+        or (pick.field.kind == "text" and pick.chance >= LIKELY and len(pick.field.filled) > 2)
+    ]
+
+
+def _are_sections(inner: Choice, others: list[Page]) -> bool:
+    """Each record's page has the same ones: "Description", "Parameters", "Examples"."""
+    if inner.records.leads_on:
+        return False
+    captions = {_words(part.text) for page in others for part in page.document.select("h2, h3, h4, dt, th")}
+    return any(
+        2 * sum(_words(value) in captions for value in field.filled) >= len(field.values)
+        for field in inner.records.fields
+        if field.kind == "text" and field.variety > 0.7 and any(map(_words, field.filled))
+    )
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word for word in stems(text[:100]) if len(word) > 1 and not word.isdigit())
