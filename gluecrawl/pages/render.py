@@ -11,6 +11,7 @@ from turbohtml import Element, Markdown, PlainText, Text
 from gluecrawl.pages import emphasis
 from gluecrawl.pages.images import image_address
 from gluecrawl.pages.repairs import MARKDOWN_REPAIRS, SHARED_REPAIRS, join_cents, repair, start_on_bullet_line
+from gluecrawl.pages.text import PERMALINK_MARKS
 
 _Resolve = Callable[[str], str | None]  # from a link as it is written to its absolute address
 _CELL_END = "\x1f"
@@ -19,7 +20,6 @@ _MARKDOWN_WITH_OWN_EMPHASIS = Markdown(tables=_MARKDOWN.tables, converters=empha
 _TEXT = PlainText(table_cell_separator=_CELL_END, bullet="- ")
 _BROKEN_LABELS = r'a[title*="\a"], img[title*="\a"], img[alt*="\a"]'  # a line break would be written as &#10;
 _OTHER_LINKS = ("mailto:", "tel:", "ftp:")
-_PERMALINK_MARKS = frozenset({"", "¶", "#", "§", "🔗", "\u200b", "\uf0c1"})
 _ODD_SPACES = "\xa0\u2028\u202f\u3000"
 _ODD_SPACE, _UNTIDY = re.compile(f"[{_ODD_SPACES}]"), re.compile(f"[{_ODD_SPACES}\xad]")
 
@@ -58,7 +58,8 @@ def _tidy_links(root: Element) -> list[tuple[Element, str]]:
     """Returns the links that stay, each with its address."""
     links = []
     for link in root.select("a[href]"):
-        if _says_nothing(link, href := link.attr("href") or ""):
+        href = link.attr("href") or ""
+        if _says_nothing(link, href):
             link.extract()
             continue
         if type(before := link.previous_sibling) is Element and before.tag == "a" and not link.closest("pre"):
@@ -70,7 +71,7 @@ def _tidy_links(root: Element) -> list[tuple[Element, str]]:
 def _says_nothing(link: Element, href: str) -> bool:
     """The ¶ beside a heading, or an icon with no text."""
     text = link.text.strip()
-    if text not in _PERMALINK_MARKS or (text and "#" not in href) or link.select_one("img"):
+    if (text and not (text in PERMALINK_MARKS and "#" in href)) or link.select_one("img"):
         return False
     if not text and link.text:
         link.insert_before(Text(" "))

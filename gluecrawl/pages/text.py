@@ -16,6 +16,7 @@ UNSEEN_TAGS = frozenset(_UNSEEN.split())
 _SPACED_TAGS = BLOCK_TAGS | {"br", "button", "option"}
 CENTS_TAGS = frozenset({"span", "sup", "sub", "small", "div", "em", "i", "b", "strong"})
 _SKIPPED_TAGS = UNSEEN_TAGS | {"noscript"}
+PERMALINK_MARKS = frozenset("¶#§🔗\u200b\uf0c1")
 
 _HIDING_STYLE = re.compile(
     r"[;\s/](?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
@@ -51,6 +52,7 @@ def says_more_than(characters: int, element: Element) -> bool:
 
     if (spare := ink(element) - characters) <= 0:
         return False
+    spare -= len(element.select('a[href*="#"]'))  # each may be the mark of a heading
     unseen = (*filter(is_hidden, element.select("[hidden], [style]")), *element.iter_elements(_SKIPPED_TAGS))
     return spare > sum(map(ink, unseen))
 
@@ -67,12 +69,20 @@ def _collect(element: Element, parts: list[str]) -> None:
                 before = after = " "
             elif tag in ("sup", "sub"):
                 before, after = script_marks(child)
+            elif tag == "a" and _marks_a_heading(child):
+                continue
             else:
                 _collect(child, parts)
                 continue
             parts.append(before)
             _collect(child, parts)
             parts.append(after)
+
+
+def _marks_a_heading(link: Element) -> bool:
+    """The ¶ that links to a heading is no part of it. Elsewhere a # may be: "#12"."""
+    is_mark = link.text.strip() in PERMALINK_MARKS and "#" in (link.attr("href") or "")
+    return is_mark and link.closest("h1, h2, h3, h4, h5, h6, dt, caption, figcaption") is not None
 
 
 def _ends_in_digit(parts: list[str]) -> bool:

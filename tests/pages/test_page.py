@@ -62,6 +62,8 @@ def test_metadata():
         ("1<sup>st</sup> Acme<sup>®</sup> H<sub>2</sub>O 10<sub>2</sub>", "1st Acme® H2O 10_2"),
         ('Open<span hidden>A</span><span style="DISPLAY: none">B</span> daily<script>1</script>', "Open daily"),
         ("<p>a</p><p>b<br>c</p><b>d</b>e&nbsp;f", "a b c de f"),
+        ('<h3>Setup<a href="#setup">¶</a></h3>', "Setup"),
+        ('<p><a href="#post-12">#</a>12</p>', "#12"),
     ],
 )
 def test_inline_text(html, text):

@@ -11,13 +11,13 @@ from turbohtml import Document
 
 from gluecrawl.pages.content.blocks import Box
 from gluecrawl.pages.content.guess import SENTENCE_ENDS
-from gluecrawl.pages.content.names import CLUTTER, Family
+from gluecrawl.pages.content.names import CLUTTER, NameFamily
 
 _KINDS = {"p": 0, "pre": 1, "blockquote": 1, "tr": 2, "td": 2, "dd": 3, "dt": 3, "li": 4, "figcaption": 6, "h1": 9}
 _KINDS |= {"h2": 8, "h3": 8, "h4": 7, "h5": 7, "h6": 7}
 _OTHER_KIND = 5
 _PARTS_OF_PROSE = frozenset({"ul", "ol", "li", "blockquote", "table", "tbody"})
-_CHROME, _CREDITS, _BODY, _MAIN = map(int, (Family.CHROME, Family.CREDITS, Family.BODY, Family.MAIN))
+_CHROME, _CREDITS, _BODY, _MAIN = map(int, (NameFamily.CHROME, NameFamily.CREDITS, NameFamily.BODY, NameFamily.MAIN))
 _ARTICLE_META = 'meta[property="og:type"][content=article], meta[property="article:published_time"]'
 _ARTICLE_TYPE = re.compile(r'Article"|BlogPosting')
 _CORE_SHARE = 0.7

@@ -6,10 +6,10 @@ from math import exp, log
 from operator import mul
 
 from gluecrawl.pages.content.blocks import Box
-from gluecrawl.pages.content.names import FAMILY_BITS, Family, name_words
+from gluecrawl.pages.content.names import FAMILY_BITS, NameFamily, name_words
 
 SENTENCE_ENDS = frozenset('.!?。！？”"')
-_CONTENT_FAMILIES = int(Family.BODY | Family.MAIN)
+_CONTENT_FAMILIES = int(NameFamily.BODY | NameFamily.MAIN)
 
 
 def name_weight(box: Box, page_size: int) -> float:

@@ -5,7 +5,7 @@ from enum import IntFlag, auto
 from functools import lru_cache
 
 
-class Family(IntFlag):
+class NameFamily(IntFlag):
     """Each family is also a word of its own to the model, so that rare members learn from common ones."""
 
     COMMENTS = auto()
@@ -18,20 +18,20 @@ class Family(IntFlag):
 
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}|h[1-6]|\bp\b(?!-)")
 _MEMBERS = {
-    Family.COMMENTS: "comments? commentlist disqus respond discussion kommentare? comentarios?",
-    Family.CHROME: """.*footer.* foot sidebar.* aside rail complementary contentinfo .*menu .*nav navbar navheader
+    NameFamily.COMMENTS: "comments? commentlist disqus respond discussion kommentare? comentarios?",
+    NameFamily.CHROME: """.*footer.* foot sidebar.* aside rail complementary contentinfo .*menu .*nav navbar navheader
         navigation masthead banner breadcrumbs? cookies? consent gdpr modal popup dialog drawer overlay dropdown
         toolbar topbar copyright cart minicart login filters? facets? pagination pager skip legal""",
-    Family.EXTRAS: """related.* recommend.* similar popular trending recent latest more also next prev previous teaser
+    NameFamily.EXTRAS: """related.* recommend.* similar popular trending recent latest more also next prev previous teaser
         promo.* upsells? newsletter subscri.+ signup cta share.* sharing social follow ads? advert.* sponsor.*
         tags bio disclaimer disclosure feedback""",
-    Family.CREDITS: ".*caption credits? figure gallery slideshow byline author meta date dateline timestamp published",
-    Family.BODY: "article articlebody entry story prose markdown richtext rte wysiwyg post postbody description",
-    Family.MAIN: "main maincontent",
+    NameFamily.CREDITS: ".*caption credits? figure gallery slideshow byline author meta date dateline timestamp published",
+    NameFamily.BODY: "article articlebody entry story prose markdown richtext rte wysiwyg post postbody description",
+    NameFamily.MAIN: "main maincontent",
 }
 _FAMILY = re.compile("|".join(f"(?P<{family.name}>{'|'.join(words.split())})" for family, words in _MEMBERS.items()))
-CLUTTER = int(Family.COMMENTS | Family.CHROME | Family.EXTRAS)
-FAMILY_BITS = {name: family.value for name, family in Family.__members__.items()}
+CLUTTER = int(NameFamily.COMMENTS | NameFamily.CHROME | NameFamily.EXTRAS)
+FAMILY_BITS = {name: family.value for name, family in NameFamily.__members__.items()}
 
 
 def name_words(name: str) -> list[str]:
