@@ -53,7 +53,7 @@ def replies_key(run: str) -> str:
     return f"{run_key(run)}:replies"
 
 
-class Member(NamedTuple):
+class WorkerInfo(NamedTuple):
     """A worker, as its connections' name describes it."""
 
     public_key: str
@@ -138,6 +138,6 @@ def check_url(url: str) -> None:
     Link(url, "")
 
 
-def workers_among(names: set[str]) -> list[Member]:
+def workers_among(names: set[str]) -> list[WorkerInfo]:
     matches = filter(None, map(WORKER_NAME.fullmatch, names))
-    return [Member(match[1], int(match[2]), match[3] == "1") for match in matches]
+    return [WorkerInfo(match[1], int(match[2]), match[3] == "1") for match in matches]

@@ -12,7 +12,7 @@ from uuid import uuid4
 from gluecrawl.crawling.request import JobContext, Request
 from gluecrawl.downloads.cluster import link
 from gluecrawl.downloads.cluster.cookies import CookieBook
-from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, GROUP, Link, Member
+from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, GROUP, Link, WorkerInfo
 from gluecrawl.downloads.cluster.messages import Message, Reply, Seal
 from gluecrawl.errors import OutageError
 from gluecrawl.version import __version__
@@ -31,7 +31,7 @@ class Posting:
 
 class Producer:
     def __init__(self, url: str, context: JobContext, cookies: CookieBook) -> None:
-        self.workers: list[Member] = []
+        self.workers: list[WorkerInfo] = []
         self._run = uuid4().hex
         self._key, self._replies = link.run_key(self._run), link.replies_key(self._run)
         self._link = Link(url, self._key)

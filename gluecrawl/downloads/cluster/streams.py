@@ -7,7 +7,7 @@ from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
 from gluecrawl.downloads.cluster import link
-from gluecrawl.downloads.cluster.link import BEAT, GRACE, GROUP, Member
+from gluecrawl.downloads.cluster.link import BEAT, GRACE, GROUP, WorkerInfo
 
 MOST_STRAYS = 1000
 
@@ -29,7 +29,7 @@ class Stray(NamedTuple):
 
 
 class Streams:
-    def __init__(self, redis: Redis, me: Member) -> None:
+    def __init__(self, redis: Redis, me: WorkerInfo) -> None:
         self._redis, self._name = redis, me.name
         self._lanes = [link.BROWSER_LANE] * me.renders + [link.ANY_LANE]
         self._lifetime = link.longest_silence()

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from scrapy.crawler import Crawler
 
 from gluecrawl.downloads.browser.finding import find_browser
-from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, Link, Member, run_key, stop
+from gluecrawl.downloads.cluster.link import BEAT, FAULTS, FIRST_ANSWER_SECONDS, GRACE, Link, WorkerInfo, run_key, stop
 from gluecrawl.downloads.cluster.remote_runs import RemoteRun, RunGoneError
 from gluecrawl.downloads.cluster.streams import StreamEntry, Streams
 from gluecrawl.errors import GluecrawlError, UsageError
@@ -26,7 +26,7 @@ class Worker:
     def __init__(self, crawler: Crawler, url: str, concurrency: int, renders: bool) -> None:
         self._crawler = crawler
         self._private_key = X25519PrivateKey.generate()
-        self._me = Member(self._private_key.public_key().public_bytes_raw().hex(), concurrency, renders)
+        self._me = WorkerInfo(self._private_key.public_key().public_bytes_raw().hex(), concurrency, renders)
         self._link = Link(url, self._me.name)
         self._streams = Streams(self._link.redis, self._me)
         self._slots = asyncio.Semaphore(concurrency)

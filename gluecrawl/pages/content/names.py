@@ -22,10 +22,11 @@ _MEMBERS = {
     NameFamily.CHROME: """.*footer.* foot sidebar.* aside rail complementary contentinfo .*menu .*nav navbar navheader
         navigation masthead banner breadcrumbs? cookies? consent gdpr modal popup dialog drawer overlay dropdown
         toolbar topbar copyright cart minicart login filters? facets? pagination pager skip legal""",
-    NameFamily.EXTRAS: """related.* recommend.* similar popular trending recent latest more also next prev previous teaser
-        promo.* upsells? newsletter subscri.+ signup cta share.* sharing social follow ads? advert.* sponsor.*
+    NameFamily.EXTRAS: """related.* recommend.* similar popular trending recent latest more also next prev previous
+        teaser promo.* upsells? newsletter subscri.+ signup cta share.* sharing social follow ads? advert.* sponsor.*
         tags bio disclaimer disclosure feedback""",
-    NameFamily.CREDITS: ".*caption credits? figure gallery slideshow byline author meta date dateline timestamp published",
+    NameFamily.CREDITS: """.*caption credits? figure gallery slideshow byline author meta date dateline timestamp
+        published""",
     NameFamily.BODY: "article articlebody entry story prose markdown richtext rte wysiwyg post postbody description",
     NameFamily.MAIN: "main maincontent",
 }
