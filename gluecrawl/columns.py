@@ -1,5 +1,6 @@
 """What a person wants from a site: a goal or named columns."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_args
 
@@ -38,7 +39,7 @@ Columns = str | Iterable[str | Mapping[str, Any] | WantedColumn]
 def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
     """Read `name,price:number,isbn?`, a list of such words or of tables, or a mapping of names to types."""
     if isinstance(columns, str):
-        columns = [word for word in columns.replace(";", ",").replace("\n", ",").split(",") if word.strip()]
+        columns = [bare for word in re.split(r"[,;|\t\n]", _unwrapped(columns)) if (bare := _unwrapped(word))]
     elif isinstance(columns, Mapping):
         columns = [{"name": name, "type": type_} for name, type_ in columns.items()]
     parsed = tuple(_parse_column(column) for column in columns)
@@ -54,6 +55,12 @@ def parse_columns(columns: Columns) -> tuple[WantedColumn, ...]:
             raise UsageError(f"The column {column.name!r} is named twice. Give each column its own name.")
         seen.add(column.name.casefold())
     return parsed
+
+
+def _unwrapped(text: str) -> str:
+    """As it is pasted from code: ["name", "price"]."""
+    wrapped = re.fullmatch(r"""\[([^\[\]]*)\]|"([^"]*)"|'([^']*)'""", text.strip())
+    return wrapped[wrapped.lastindex or 0] if wrapped else text.strip()
 
 
 def _parse_column(column: str | Mapping[str, Any] | WantedColumn) -> WantedColumn:

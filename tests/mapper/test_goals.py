@@ -3,7 +3,7 @@ import random
 import pytest
 
 from gluecrawl import MappingError, Page, UsageError, map_pages
-from gluecrawl.columns import Wanted
+from gluecrawl.columns import Wanted, parse_columns
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.goal.wording import take_apart
 from gluecrawl.mapper.language.vocabulary import phrase_index
@@ -210,6 +210,11 @@ def test_an_example_pins_a_column(example, cells):
 def test_an_example_that_is_not_on_the_page_is_refused():
     with pytest.raises(MappingError, match=r"example for 'price'.*£1\.23.*title"):
         map_pages([LAYOUTS["cards"].page], columns="name,price", examples={"price": "£1.23"})
+
+
+@pytest.mark.parametrize("typed", ["name;price", "name | price", "name\tprice", '["name", "price"]', "'name','price'"])
+def test_columns_may_be_typed_in_any_usual_form(typed):
+    assert [column.name for column in parse_columns(typed)] == ["name", "price"]
 
 
 def test_an_endless_goal_is_refused():

@@ -19,8 +19,8 @@ from gluecrawl.pages.money import currency_of, same_currency
 SIGNS = {
     r"under|below|(?:less|fewer|lower|cheaper) than|<": "<",
     r"over|above|(?:more|greater|higher) than|>": ">",
-    r"up to|at most|no more than|<=": "<=",
-    r"at least|no less than|>=": ">=",
+    r"up to|at most|no more than|max(?:imum)?|<=": "<=",
+    r"at least|no less than|min(?:imum)?|>=": ">=",
 }
 NUMBER = r"[$£€]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d\d?)?k?"
 UNIT = r"(?: (?P<unit>[a-z]+))?"
@@ -98,6 +98,7 @@ def _filters(goal: str, names: Sequence[str]) -> Iterator[tuple[str, list[Condit
 
 
 def _condition(words: str) -> Condition | None:
+    words = re.sub(r"(?<=\w)(?=[<>])", " ", words)
     if match := STOCKED.fullmatch(words):
         return Condition("availability", "out of stock" if match["out"] else "in stock")
     if match := DATED.fullmatch(words):

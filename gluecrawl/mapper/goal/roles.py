@@ -195,7 +195,7 @@ def _column_of(phrase: str, earlier: list[str]) -> Iterator[str]:
 
 def _named_in_passing(phrases: list[str]) -> tuple[str, list[str]]:
     """The rows in "name and price of laptops" or "name of the product and price", and the columns without them."""
-    for place in dict.fromkeys((len(phrases) - 1, 0) if phrases else ()):
+    for place in reversed(range(len(phrases))):
         match = MAYBE_NAMING_ROWS.fullmatch(phrases[place])
         if not match or is_question(phrases[place]):
             continue
@@ -204,6 +204,7 @@ def _named_in_passing(phrases: list[str]) -> tuple[str, list[str]]:
             names_rows = place == len(phrases) - 1 and UNITS.isdisjoint(stems(rows)) and _is_record(rows)
         else:
             is_plainly_rows = _is_plural(rows) and not _ends_in_a_value(rows) and _ends_in_a_value(match["column"])
+            is_plainly_rows &= place in (0, len(phrases) - 1)
             names_rows = is_plainly_rows or (_is_record(rows) and (_is_plural(rows) or is_column(match["column"])))
         if names_rows:
             return rows, [*phrases[:place], match["column"], *phrases[place + 1 :]]

@@ -12,9 +12,11 @@ ON_THE_SITE = re.compile(
     r"|(?:this|the|its|their) (?:\w+ )?(?:list|listing|table|shop|store|catalog(?:ue)?))(?: itself)?|(?:from )?here)\b"
 )
 AMOUNT = r"[$£€]?\d[\d.,]*\w*%?(?: (?:stars?|euros?|dollars?|pounds?|points?|days?|years?))?"
+MONEY = r"[$£€]\d[\d.,]*k?"
 CLAUSE = r"(?:(?![.,;]\s| with )[^:])*"
 COMPARISON = (
-    r"under|over|below|above|(?:less|more|cheaper|fewer|greater|higher|lower|newer|older) than|at (?:least|most)"
+    r"under|over|below|above|(?:no )?(?:less|more|cheaper|fewer|greater|higher|lower|newer|older) than"
+    r"|at (?:least|most)"
 )
 CANNOT_DO = {
     "sort rows": (
@@ -25,12 +27,11 @@ CANNOT_DO = {
     "filter rows": (
         rf"(?:but )?only (?:those|the ones|ones|if|when|where|in|from|with|for)\b{CLAUSE}",
         rf"(?:that|which) (?:are|is|were|have|has|costs?|mentions?|contains?|pays?)\b{CLAUSE}",
-        (
-            r"(?:excluding(?! tax| vat)|except|(?:skip(?:ping)?|ignor(?:e|ing)|exclude|leave out)\b|containing"
-            r"(?![^.]*(?:,"
-            r"| and ))|mentioning|filtered|whose|where (?:the )?(?!it |they )\w+ (?:is|>|<"
-            rf"|=)){CLAUSE}"
-        ),
+        rf"(?:excluding(?! tax| vat)|except|skip(?:ping)?|ignor(?:e|ing)|exclude|leave out)\b{CLAUSE}",
+        rf"(?:containing(?![^.]*(?:,| and ))|mentioning|filtered|whose){CLAUSE}",
+        rf"where (?:the )?(?!it |they )\w+(?: is| ?[<>=]){CLAUSE}|if (?:it is |it's |they are )?in.stock",
+        rf"(?:with )?{AMOUNT} or (?:more|less|higher|lower|better|above|below)|{MONEY} ?(?:-|–|to) ?{AMOUNT}",
+        rf"(?:max|min)(?:imum)? {MONEY}",
         (
             rf"(?:costing |priced |rated |paying |published |with (?:an? )?\w+ (?:of )?)?(?:{COMPARISON}|up to|since"
             rf"|before|after) {AMOUNT}"
@@ -84,7 +85,7 @@ def take_apart(goal: str) -> Wording:
     for what, forms in CANNOT_DO.items():
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)")
         undone += [(what, match[0].strip()) for match in pattern.finditer(text)]
-        text = " ".join(pattern.sub(" ", text).split()).replace(" ,", ",").replace(" :", ":").strip(" ,")
+        text = " ".join(pattern.sub(" ", text).split()).replace(" ,", ",").replace(" :", ":").strip(" ,.")
     subject, phrases, remarks = rows_and_columns(ON_THE_SITE.sub("", text))
     if narrowed := NARROWED_SUBJECT.search(subject):
         undone.append(("filter rows", narrowed[0]))
