@@ -67,3 +67,14 @@ def test_a_list_of_departments_leads_to_their_people(box, row):
     config = site.map("/", columns="name,role,town")
     assert config.follow_links
     assert [row["role"] for row in config.rows(site.page("/d/3"))] == roles
+
+
+def test_a_table_is_not_left_for_its_like_on_a_neighbouring_page():
+    def table(extra):
+        rows = each(lambda i: f'<tr><td class="name">{VERBS[i]}</td><td>{i + 3} kg</td>{extra(i)}</tr>', ALL)
+        return f"<table><tbody>{rows}</tbody></table>"
+
+    own, other = table(lambda i: ""), table(lambda i: f'<td class="author">{PEOPLE[i % 6]}</td>')
+    site = SavedSite({"/": f'<h1>Tools</h1>{own}<a href="/parts">Parts</a>', "/parts": f"<h1>Parts</h1>{other}"})
+    config = site.map("/", columns="name,author")
+    assert (config.follow_links, config.missing) == (False, ["author"])

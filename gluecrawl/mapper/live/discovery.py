@@ -9,7 +9,7 @@ from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import squeezed, stems
-from gluecrawl.mapper.live.linked_lists import outdoes
+from gluecrawl.mapper.live.linked_lists import may_replace
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.pages.fetch import Fetch
@@ -52,7 +52,7 @@ def find_listing(mapper: Mapper, start: Page, own: Choice | None, site: Site) ->
             choice is None
             or (choice.open_ended and not choice.records.has_figures)
             or not choice.has_most_columns
-            or (own and not outdoes(choice, own))
+            or (own and not may_replace(choice, own))
         ):
             continue
         if best is None or (len(choice.picks), choice.worth) > (len(best[1].picks), best[1].worth):

@@ -5,9 +5,10 @@ Any document can be read as a list of its sections, with a guess for each column
 
 from gluecrawl.mapper.choosing.choice import Choice
 from gluecrawl.mapper.choosing.columns import LIKELY
-from gluecrawl.mapper.choosing.single_records import CLEAR_QUALITY, FAIR_QUALITY
+from gluecrawl.mapper.choosing.single_records import CLEAR_QUALITY, FAIR_QUALITY, FEW
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.mapper import Mapper
+from gluecrawl.mapper.verifying.verify import draft_config
 from gluecrawl.pages.page import Page
 
 MOST_ROWS = 0.7
@@ -20,18 +21,31 @@ def are_listings(mapper: Mapper, listing: Choice, pages: list[Page]) -> bool:
         return False
     if inner.records.leads_on and any(f.fill > MOST_ROWS and f.share({"money"}) > 0.7 for f in inner.records.fields):
         return True
-    return not listing.open_ended and outdoes(inner, listing) and not _are_sections(inner, pages[1:])
+    return not listing.open_ended and _outdoes(inner, listing) and not _are_sections(inner, pages[1:])
 
 
-def outdoes(other: Choice, own: Choice) -> bool:
+def _outdoes(other: Choice, own: Choice) -> bool:
     records = other.records
     are_records = records.leads_on or records.has_figures or records.quality >= CLEAR_QUALITY
     # Against a menu, any list will do.
-    is_credible = are_records or own.records.quality < FAIR_QUALITY or len(filled(other)) == len(other.asks)
-    return is_credible and len(filled(other)) > len(filled(own))
+    is_credible = are_records or own.records.quality < FAIR_QUALITY or len(_filled(other)) == len(other.asks)
+    return is_credible and len(_filled(other)) > len(_filled(own))
 
 
-def filled(choice: Choice) -> list[str]:
+def _stands_alone(own: Choice) -> bool:
+    """A long list whose rows lead nowhere is what its page is for, and no menu."""
+    return own.records.quality >= CLEAR_QUALITY and own.records.count > FEW and not own.records.leads_on
+
+
+def may_replace(other: Choice, own: Choice) -> bool:
+    """A list that stands alone gives way only to one that has every column, and is not of its own kind."""
+    if not _stands_alone(own):
+        return _outdoes(other, own)
+    is_alike = bool(draft_config(other).row_records(own.records.pages[0]))
+    return len(_filled(other)) == len(other.asks) and not is_alike
+
+
+def _filled(choice: Choice) -> list[str]:
     """The columns that most rows have, or that several plainly have. Any paragraph may have a link."""
     return [
         name
