@@ -70,6 +70,9 @@ def _parse_column(column: str | Mapping[str, Any] | WantedColumn) -> WantedColum
         name, _, type_ = (part.strip() for part in column.partition(":"))
         optional = name.endswith("?") or type_.endswith("?")
         column = {"name": name.rstrip("? "), "type": type_.rstrip("? ").lower() or "text", "optional": optional}
+    keys = WantedColumn.__struct_fields__
+    if isinstance(column, Mapping) and (unknown := [key for key in column if key not in keys]):
+        raise UsageError(f"A column has no key {unknown[0]!r}. Use: {', '.join(keys)}.")
     try:
         return msgspec.convert(column, WantedColumn)
     except msgspec.ValidationError as error:

@@ -100,6 +100,11 @@ def test_advice_follows_the_cause_and_not_the_words_of_an_address(cli, site, mak
     assert "--cookie" in cli("crawl", site.url(), "--fresh", code=3).stderr
 
 
+def test_a_mistyped_key_of_a_column_is_refused():
+    with pytest.raises(UsageError, match="no key 'typ'"):
+        describe("scrape", ["shop.test"], None, [{"name": "price", "typ": "number"}])
+
+
 def test_columns_from_python_keep_their_types():
     target, _ = describe("scrape", ["shop.example"], columns={"name": "text", "price": "number"})
     assert [(column.name, column.type) for column in target.columns] == [("name", "text"), ("price", "number")]
