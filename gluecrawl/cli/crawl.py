@@ -10,6 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "gluecrawl crawl URL [options]"
     parser.add_argument("urls", nargs="*", metavar="URL")
     parser.add_argument("--name", metavar="JOB", help="what to call the job")
+    parser.set_defaults(columns=None, preview=False)
     flags.add_url_file(parser)
     flags.add_quiet(parser)
     flags.add_options(parser, "crawl")

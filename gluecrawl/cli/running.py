@@ -26,12 +26,11 @@ from gluecrawl.wording import counted
 def ask(args: argparse.Namespace, kind: Kind, urls: list[str], goal: str | None = None) -> int:
     """A scrape or crawl as typed: its job is made, or found again."""
     values = {**given_options(args), "from": args.url_file}
-    preview = getattr(args, "preview", False)
-    target, options = describe(kind, urls, goal, getattr(args, "columns", None), values)
+    target, options = describe(kind, urls, goal, args.columns, values)
     check_outputs(kind, options)
     db = connect(args.db)
-    job = jobs.reuse_or_create(db, target, options, args.name, trial=preview)
-    if preview:
+    job = jobs.reuse_or_create(db, target, options, args.name, trial=args.preview)
+    if args.preview:
         return _preview(db, job, options)
     if msgspec.structs.replace(options, fresh=False) != job.options and not args.quiet:
         say(f"These options hold for this run alone. To save them with the job, add --name {job.name}.")

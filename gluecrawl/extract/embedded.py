@@ -21,7 +21,10 @@ class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         if self.script is None:
             return page.json
         find, attribute = compile_selector(self.script)
-        texts = (found.attr(attribute) if attribute else getattr(found, "text", found) for found in find(page.document))
+        texts = (
+            found if isinstance(found, str) else found.attr(attribute) if attribute else found.text
+            for found in find(page.document)
+        )
         parts = list(filter(None, (text.partition(self.after)[2] if self.after else text for text in texts if text)))
         values = unpack(self.dialect, parts) if self.dialect else map(parse_json, parts)
         return [value for value in values if value is not None]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import turbohtml
@@ -83,11 +84,11 @@ def _nearest_sibling(path: re.Match[str]) -> Callable[[Any], list[Any]]:
     ancestor = turbohtml.XPath(path["up"] + "self::node()")
     fits, passes = turbohtml.XPath(f"self::{path['test']}"), turbohtml.XPath(f"self::node(){path['then']}")
     rest = _xpath(path["rest"][1:] if NEAREST_SIBLING.match(path["rest"][1:]) else "." + path["rest"])
-    side = "next_siblings" if path["axis"] == "following" else "previous_siblings"
+    siblings = attrgetter("next_siblings" if path["axis"] == "following" else "previous_siblings")
 
     def find(node: Any) -> list[Any]:
         start = ancestor(node) if path["up"] else [node]
-        sibling = next(filter(fits, getattr(start[0], side)), None) if isinstance(start, list) and start else None
+        sibling = next(filter(fits, siblings(start[0])), None) if isinstance(start, list) and start else None
         return rest(sibling) if sibling is not None and passes(sibling) else []
 
     return find
