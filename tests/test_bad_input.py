@@ -1,5 +1,6 @@
 """Each mistake gets one clear message and the right exit code."""
 
+import json
 import sqlite3
 
 import pytest
@@ -135,3 +136,12 @@ def test_a_key_that_is_no_column_is_refused(cli, site):
     said = cli("scrape", site.url(), "--columns", "name,price", "--key", "nmae", "-o", "shop.csv", code=2).stderr
     assert "'nmae' is not a column. Use: name, price" in said
     assert not (cli.folder / "shop.csv").exists()
+
+
+@pytest.mark.parametrize("expires", [None, "-1"])
+def test_a_login_from_another_tool_may_spell_no_expiry_otherwise(cli, site, expires):
+    site.pages = {"/": html("<p>Members only.</p>")}
+    cookie = {"name": "member", "value": "ann", "domain": "127.0.0.1", "expires": expires}
+    (cli.folder / "login.json").write_text(json.dumps({"cookies": [cookie]}))
+    cli("crawl", site.url(), "--login", "login.json")
+    assert site.seen[-1].headers["Cookie"] == "member=ann"

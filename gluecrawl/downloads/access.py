@@ -76,7 +76,7 @@ class Access:
             if f".{name}".endswith("." + cookie["domain"].lstrip("."))
             and path.startswith(cookie.get("path", "/"))
             and (url.startswith("https:") or not cookie.get("secure"))
-            and not 0 < cookie.get("expires", -1) < time.time()
+            and not 0 < float(cookie.get("expires") or -1) < time.time()
         ]
 
 
