@@ -13,6 +13,8 @@ LINE_NUMBERS = ".linenos, .lineno, .linenodiv, .line-numbers-rows, .hljs-ln-numb
 def tidy_code_block(block: Element) -> None:
     if block.find():
         block.remove(f"button, {LINE_NUMBERS}")
+        for sample in block.select(":scope > code[class*=lang] + code[class*=lang]"):  # a tab shows one at a time
+            sample.insert_before(Text("\n\n"))
     if language := _language(block):
         block.strip_tags("code")
         block.attrs["class"] = f"language-{language}"

@@ -72,6 +72,7 @@ def test_a_layout_table_becomes_blocks_and_a_table_inside_it_stays():
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
+        ('<pre><code class="lang-js">a()</code><code class="lang-js">b()</code></pre>', "```js\na()\n\nb()\n```"),
         ("<pre>a\n```\nb</pre>", "````\na\n```\nb\n````"),
         ('<pre><code class="hljs language-sql">SELECT 1</code></pre>', "```sql\nSELECT 1\n```"),
         ("<pre><span>let</span><span> </span><span>n</span>\n<span>    </span>x</pre>", "```\nlet n\n    x\n```"),

@@ -38,7 +38,7 @@ _LEAD_UP = re.compile(
 _FIRST_VERB = re.compile(rf"(?:{_NOUN_TOO}) (?=\w)(?!at |in |of )")
 _AFTERTHOUGHT = re.compile(
     r" (?:so that|so i|so we|because|in order to|for my|for our) .*"
-    rf"|(?: (?:too|as well|but|for|only|please|pls|for me"
+    rf"|(?: (?:too|as well|but|or|for|only|please|pls|for me"
     rf"|(?:out of|from|off|in) (?:this(?: \w+)?|it)|(?:in|into|to|as) "
     rf"(?:an? )?{_FILE}))+$"
 )
