@@ -9,6 +9,7 @@ from gluecrawl.crawling.barriers import lose, wall_of
 from gluecrawl.crawling.digests import digest
 from gluecrawl.crawling.request import Outcome, Reading, Request
 from gluecrawl.extract.config import Config
+from gluecrawl.extract.paging import has_uneven_pages
 from gluecrawl.extract.paging.orders import other_orders
 from gluecrawl.health import identity
 from gluecrawl.health.emptiness import detail_lost_reason, is_withdrawn, lost_reason
@@ -37,7 +38,7 @@ def read_listing(config: Config, request: Request, outcome: Outcome, page: Page)
         names=identity.row_names(config, listing) if listing.detail_urls else [],
         tokens=tokens,
         linked=linked,
-        next=listing.next if items else None,
+        next=listing.next if items or has_uneven_pages(config.pager) else None,
         orders=other_orders(page) if linked and total and not request.paged else [],
         last_page=pages or (ceil(total / len(items)) if total and items else None),
         profile=profile,

@@ -148,7 +148,8 @@ class Trail(Struct, omit_defaults=True):
             if page.rows <= _THIN * self.size and fewer > 1 and len(self.thin) < 5:
                 self.thin = [*self.thin, url]
         retitled = is_retitled(page, self.headline)
-        if (page.denials and not self.denied) or (retitled and not self.retitled and (page.ends or self.pages > 2)):
+        is_settled = self.pages > (2 if self.stride else 1)  # an address without a number vouches for nothing
+        if (page.denials and not self.denied) or (retitled and not self.retitled and (page.ends or is_settled)):
             run.note("other page", url, f"has rows, but is another page than {self.headline!r}")
         self.retitled |= retitled
         self.has_notice = not set(page.notices).issubset(self.notices)
@@ -190,7 +191,10 @@ class Trail(Struct, omit_defaults=True):
 
 
 def is_retitled(page: Profile, headline: str) -> bool:
-    words, before = set((page.headline or "").lower().split()), set(headline.lower().split())
+    """A single letter, as in "Glossary: B", only says where in the list a page is."""
+    words, before = (
+        {w for w in text.lower().split() if w[1:] or not w.isascii()} for text in (page.headline or "", headline)
+    )
     return not (words <= before or before <= words or page.numbered)
 
 

@@ -119,10 +119,12 @@ def _odd_pages(config: "Config", profile: Profile, history: Sequence[Profile], c
 
 def _is_amiss(sign: Sign, config: "Config", profile: Profile, history: Sequence[Profile]) -> bool:
     """Some signs are a fault on one site and a habit on another."""
-    from gluecrawl.extract.paging import guesses_end
+    from gluecrawl.extract.paging import guesses_end, has_uneven_pages
 
     runs, seen = (profile, *history), profile.signs[sign]
     has_fewer = bool(history) and profile.rows < history[0].rows
+    if sign in ("thin", "empty end") and has_uneven_pages(config.pager):
+        return False
     if sign == "torn":
         return (
             bool(profile.closed)

@@ -147,3 +147,11 @@ def test_a_pager_that_appears_later_is_not_taken_for_the_next_document(cli, site
     site.pages["/team/1?page=2"] = html(f"<h1>Rovers</h1>{table(['Pine Box', 'Teak Bowl'])}", "Rovers")
     cli("run", "team")
     assert [row["name"] for row in cli.rows("t.csv")] == [*FIRST, "Pine Box", "Teak Bowl"]
+
+
+def test_a_pager_that_runs_on_into_other_documents_is_not_ok(cli, site):
+    titles = {"/a": "Stock A", "/b": "Stock B", "/tools": "Tools", "/parts": "Parts"}
+    for (path, title), following in zip(titles.items(), [*list(titles)[1:], None], strict=True):
+        rows = table([f"{name} {title}" for name in FIRST])
+        site.pages[path] = html(f"<h1>{title}</h1>{rows}{NEXT.format(following) if following else ''}", title)
+    assert "/tools has rows, but is another page" in cli("scrape", site.url("/a"), "name and price", code=3).stderr

@@ -78,3 +78,19 @@ def test_a_table_is_not_left_for_its_like_on_a_neighbouring_page():
     site = SavedSite({"/": f'<h1>Tools</h1>{own}<a href="/parts">Parts</a>', "/parts": f"<h1>Parts</h1>{other}"})
     config = site.map("/", columns="name,author")
     assert (config.follow_links, config.missing) == (False, ["author"])
+
+
+def test_a_product_with_many_related_ones_is_no_category():
+    def product(i):
+        link = '<div class="product"><h3><a href="/c/{0}">{1} set</a></h3><span class="price">£{0}9.50</span></div>'
+        others = each(lambda n: link.format(n, VERBS[n]), [n for n in ALL if n != i])
+        facts = f'<p class="price">£{i}9.50</p><dl><dt>SKU</dt><dd>K-{i}07</dd></dl>'
+        return f"<h1>{VERBS[i].upper()}</h1>{facts}<h2>More from the range</h2><div>{others}</div>"
+
+    site = manual()
+    site.bodies |= {f"/c/{i}": product(i) for i in ALL}
+    config = site.map("/", columns="name,price,sku")
+    assert (config.follow_links, config.read_detail(site.page("/c/4")).cells) == (
+        False,
+        {"price": "£49.50", "sku": "K-407"},
+    )

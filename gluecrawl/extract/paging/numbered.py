@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -94,7 +94,7 @@ def _entries(box: Element) -> list[Entry]:
         text = label(part) if isinstance(part, Element) else " ".join(part.text.split())
         if number := page_number(text):
             control = part if isinstance(part, Element) else None
-            entries.append(Entry(*number, control, control is None or _is_marked(control), letters > _MOST_BETWEEN))
+            entries.append(Entry(*number, control, control is None or is_current(control), letters > _MOST_BETWEEN))
             letters = 0
         elif isinstance(part, Text) and (match := re.search(r"(?:^|: ?)\W*(\d{1,6})\W*$", text)):  # "Pages: 1"
             entries.append(Entry(int(match[1]), int(match[1]), None, True))
@@ -104,7 +104,7 @@ def _entries(box: Element) -> list[Entry]:
     return entries
 
 
-def _is_marked(control: Element) -> bool:
+def is_current(control: Element) -> bool:
     parts = with_wrapper(control)
     return (
         any(part.attr("aria-current") not in (None, "false") for part in parts)
@@ -150,15 +150,25 @@ def link_after_current(box: Element, page: Page, second: str) -> Element | None:
     """In a row of links with any texts. The current one leads to this page, is marked, or is no link."""
     parts = [part for part in _parts(box) if re.search(r"\w", part.text) and not part.text.strip().endswith(":")]
     links = {at: part for at, part in enumerate(parts) if isinstance(part, Element)}
+    # A letter that has no rows is no link either.
+    unlinked = {at: part for at, part in enumerate(parts) if at not in links}
+    in_address = re.findall(r"[^\W_]+", page.url.split("/", 3)[-1].lower())
     current = (
         [at for at, link in links.items() if _is_this_page(Entry(0, 0, link, False), page)]
-        or [at for at, link in links.items() if _is_marked(link)]
-        or [at for at in range(len(parts)) if at not in links]
+        or [at for at, link in links.items() if is_current(link)]
+        or [at for at, part in unlinked.items() if _stands_out(part, box)]
+        or [at for at, part in unlinked.items() if part.text.strip().lower() in in_address]
+        or list(unlinked)
         or [at - 1 for at, link in links.items() if label(link) == second]
     )
     return next(
         (link for at, link in links.items() if current and at > current[-1] and control_fetch(link, page)), None
     )
+
+
+def _stands_out(text: Element | Text, box: Element) -> bool:
+    wrappers = takewhile(lambda node: node != box, text.ancestors)
+    return any(isinstance(each, Element) and (each.matches("b, strong") or is_current(each)) for each in wrappers)
 
 
 def _is_facet(box: Element, entries: list[Entry], page: Page) -> bool:

@@ -145,6 +145,11 @@ def turns_at_the_end(pager: Pager | None) -> bool:
     return isinstance(pager, NextLink) and pager.turns
 
 
+def has_uneven_pages(pager: Pager | None) -> bool:
+    """Pages by letter have any number of rows, and one with none is not the end."""
+    return isinstance(pager, LinksInTurn)
+
+
 def unfollowed_pager(page: Page) -> bool:
     """Whether the page shows that more pages follow it."""
     from gluecrawl.extract.paging.onward import onward_evidence

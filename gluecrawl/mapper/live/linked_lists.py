@@ -19,9 +19,21 @@ def are_listings(mapper: Mapper, listing: Choice, pages: list[Page]) -> bool:
     inner = None if listing.records.has_figures else mapper.listing_or_single(pages[:1])
     if inner is None or inner.records.single or inner.records.quality < FAIR_QUALITY:
         return False
-    if inner.records.leads_on and any(f.fill > MOST_ROWS and f.share({"money"}) > 0.7 for f in inner.records.fields):
-        return True
-    return not listing.open_ended and _outdoes(inner, listing) and not _are_sections(inner, pages[1:])
+    has_prices = any(f.fill > MOST_ROWS and f.share({"money"}) > 0.7 for f in inner.records.fields)
+    is_richer = not listing.open_ended and _outdoes(inner, listing) and not _are_sections(inner, pages[1:])
+    return ((has_prices and inner.records.leads_on) or is_richer) and not _is_beside_a_record(mapper, listing, inner)
+
+
+def _is_beside_a_record(mapper: Mapper, listing: Choice, inner: Choice) -> bool:
+    """As related products are: the page has a wanted fact of its own that neither list has. A blurb is no such fact."""
+    lacked = {ask.name for ask in listing.asks} - listing.picks.keys() - inner.picks.keys()
+    single = mapper.single(inner.records.pages) if lacked else None
+    facts = [single.picks[name] for name in lacked if name in single.picks] if single else []
+    return any(
+        pick.chance > 0.8 and pick.field.kind == "text" and not pick.field.share({"sentence", "prose"})
+        for pick in facts
+        if not (pick.field.trait("heading") or pick.field.trait("echoed") or pick.field.trait("linked"))
+    )
 
 
 def _outdoes(other: Choice, own: Choice) -> bool:

@@ -13,6 +13,7 @@ from gluecrawl.extract.paging.turning import plainly_turns_page
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.pagination import propose_pagers
 from gluecrawl.mapper.pagination.documents import is_another_document
+from gluecrawl.mapper.pagination.letters import letter_pagers
 from gluecrawl.mapper.pagination.propose import WORTH_A_LOOK
 from gluecrawl.mapper.verifying.sampled import row_count, sampled_rows
 from gluecrawl.pages.fetch import Fetch
@@ -56,7 +57,7 @@ def second_page(
     that was chosen may lead to another document.
     """
     count = row_count(config, first)
-    proposed = propose_pagers(first, count) if or_proposed or not chosen else []
+    proposed = (propose_pagers(first, count) or letter_pagers(first)) if or_proposed or not chosen else []
     doubtful = doubtful_ways(first) if proposed else {}
     get = cache(lambda fetch: next(iter(fetch_pages(site, [fetch], first)), None))
     found, is_proven, set_aside = Paging(), False, None
