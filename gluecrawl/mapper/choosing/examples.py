@@ -77,7 +77,7 @@ def _joined(example: str, records: RecordSet) -> Iterator[Field]:
 
 def _cut_out(example: str, records: RecordSet) -> Iterator[Field]:
     """Where the example is a part of a longer text: the part that stands between the same marks in each record."""
-    whole_words = re.compile(rf"(?<!\w){re.escape(example)}(?!\w)")
+    whole_words = re.compile(rf"(?<!\w)(?<!\d[.,]){re.escape(example)}(?![.,]\d|\w)")  # 3 is not in 3.5
     holders = [
         (field, match)
         for field in records.fields

@@ -47,6 +47,7 @@ POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?
 FILE_SIZE = r"^\S{8,11} \d\d:\d\d(?::\d\d)? (\d[\d.]*[KMGT]?)(?: |$)"  # after the time, in an index of files
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
 PRICES = [rf"((?:{money})(?:\s?(?:[-–]|to)\s?(?:{money}))?)" for money in (MONEY_WITH_SYMBOL, MONEY)]
+NO_PRICE = r"(?i:was|save|rrp|msrp|uvp|statt|(?:regular|list|original|old) price)"
 FOUND_BY_SHAPE = {
     "time": rf"((?:{TIME})(?:\s?(?:[-–—]|to)\s?(?:{TIME}))?)",
     "area": f"({MEASURES['area']})",
@@ -215,6 +216,11 @@ def shaped_parts(text: str) -> Iterator[Part]:
     # The pattern for every currency runs to thousands of characters: slow to compile, and no use to a config's reader.
     money = compiled(MONEY).search(text)
     price = {"money": PRICES[not compiled(PRICES[0]).match(text, money.start())]} if money else {}
+    word = compiled(rf"\b({NO_PRICE})\W*$").search(text, 0, money.start()) if money else None
+    if money and word and compiled(MONEY).search(text, money.end()):  # Was $30, now $22
+        pattern = price.pop("money")
+        yield Part(pattern, word[1].lower())
+        yield Part(rf"^(?:\D*{NO_PRICE}\D{{1,6}}[\d.,]+)?+.*?{pattern}", "price", is_whole_value=True)
     for shape, pattern in (price | FOUND_BY_SHAPE).items():
         match = compiled(pattern).search(text)
         if match and match[1] != text and shape in shapes_of(match[1]):
