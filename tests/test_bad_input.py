@@ -145,3 +145,9 @@ def test_a_login_from_another_tool_may_spell_no_expiry_otherwise(cli, site, expi
     (cli.folder / "login.json").write_text(json.dumps({"cookies": [cookie]}))
     cli("crawl", site.url(), "--login", "login.json")
     assert site.seen[-1].headers["Cookie"] == "member=ann"
+
+
+def test_an_output_cannot_replace_the_database(cli):
+    cli("jobs", "--db", "mine.data")
+    done = cli("scrape", "127.0.0.1:1", GOAL, "--db", "mine.data", "-o", "mine.data", "--format", "csv", code=2)
+    assert "it is a database" in done.stderr

@@ -104,7 +104,7 @@ class KnownRows:
     def _key(self) -> list[str]:
         listed = [(c.name, c.type) for c in self._plan.reader.config.columns if c.source == "listing"]
         rows = partial(items.as_extracted, self._db, self._earlier)
-        return strict_key(listed, rows, preferred=self._plan.options.key) or [name for name, _ in listed]
+        return strict_key(listed, rows, preferred=self._plan.typed_key) or [name for name, _ in listed]
 
     @cached_property
     def _places(self) -> dict[int, int]:

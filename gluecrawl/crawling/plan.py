@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +13,8 @@ from gluecrawl.crawling.progress import READINGS, Progress, load_progress
 from gluecrawl.crawling.reading import PageReader
 from gluecrawl.crawling.request import Answered, JobContext, Outcome, Reading, Request, Role
 from gluecrawl.environment import page_cap
-from gluecrawl.exports.data import json_text
+from gluecrawl.errors import UsageError
+from gluecrawl.exports.data import json_text, named_columns
 from gluecrawl.health.findings import Finding
 from gluecrawl.health.trail import Trail
 from gluecrawl.jobs.inputs import start_urls
@@ -55,6 +57,13 @@ class Plan(ABC):
     def room(self) -> int:
         """How many more pages the limit allows. Detail pages are free."""
         return self.limit - self.run.page_count
+
+    @property
+    def typed_key(self) -> list[str]:
+        """The columns that --key names. None if one is not the config's, but is added later."""
+        with suppress(UsageError):
+            return named_columns(self.options.key, [column.name for column in self.reader.config.columns])
+        return []
 
     @abstractmethod
     def start_request(self, url: str) -> Request: ...

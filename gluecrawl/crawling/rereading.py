@@ -64,7 +64,7 @@ class Rereading:
 
     def _record_keys(self, reading: Reading) -> list[str]:
         """What stays the same for a record from one lap to the next, though its price may change."""
-        if key := self._plan.options.key:
+        if key := self._plan.typed_key:
             rows = list(map(msgspec.json.decode, reading.items))
             if all(row.get(name) is not None for row in rows for name in key):
                 return [repr([row[name] for name in key]) for row in rows]

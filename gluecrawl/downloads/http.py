@@ -82,7 +82,7 @@ class HttpHandler(BaseDownloadHandler):
                 return await self._download(request, meta["access"], meta["trusted"])
         except (aiohttp.ClientError, OSError, ValueError) as error:
             self._count(("exception_count", 1), (f"exception_type_count/{global_object_name(type(error))}", 1))
-            raise _failure(error, seconds) from None
+            raise _failure(error, seconds, hostname_of(request.url)) from None
 
     async def close(self) -> None:
         while self._sessions:
@@ -274,7 +274,7 @@ def _sniff(start: bytes, declared: str, url: str) -> str:
     return "text/html" if b"<" in start else "text/plain"
 
 
-def _failure(error: Exception, seconds: float) -> DownloadFailure:
+def _failure(error: Exception, seconds: float, host: str) -> DownloadFailure:
     """In our own words, since aiohttp's may quote a proxy's password."""
     if isinstance(error, DownloadFailure):
         return error
@@ -293,7 +293,8 @@ def _failure(error: Exception, seconds: float) -> DownloadFailure:
     if isinstance(error, aiohttp.ClientProxyConnectionError):
         return DownloadFailure("the proxy cannot be reached", retry=True)
     if isinstance(cause, socket.gaierror):
-        return DownloadFailure("its host name cannot be resolved", retry=cause.errno == socket.EAI_AGAIN)
+        whose = "its host" if getattr(error, "host", host) == host else "the proxy's"
+        return DownloadFailure(f"{whose} name cannot be resolved", retry=cause.errno == socket.EAI_AGAIN)
     if isinstance(error, aiohttp.ClientConnectorError):
         refused = isinstance(cause, ConnectionRefusedError)
         return DownloadFailure("the connection was refused" if refused else "its host cannot be reached", retry=True)

@@ -118,11 +118,18 @@ def _check_place(path: Path, format_: str, options: ExportOptions) -> None:
         problem = "permission denied"
     elif folder.parts[1:2] in (("proc",), ("sys",)):  # os.access tells root that these are writable
         problem = "files cannot be created there"
+    elif _is_sqlite(path):
+        problem = "it is a database, which would be lost. For a table in it, give sqlite:///FILE?table=NAME"
     elif options.append and format_ not in _APPENDABLE and path.is_file() and path.stat().st_size:
         problem = f"it exists, and only {', '.join(_APPENDABLE)} files can be added to. Overwrite it with -O"
     else:
         return
     raise UsageError(f"Cannot write {path}: {problem}. Choose another output path.")
+
+
+def _is_sqlite(path: Path) -> bool:
+    """By its name, as opening and closing a database's file would drop the locks that this process holds on it."""
+    return path.exists() and (Path(f"{path}-wal").exists() or path.name.endswith((".db", ".sqlite", "-wal", "-shm")))
 
 
 def path_beside(path: Target, verdict: str, options: ExportOptions | None = None) -> str:

@@ -217,6 +217,23 @@ def test_columns_may_be_typed_in_any_usual_form(typed):
     assert [column.name for column in parse_columns(typed)] == ["name", "price"]
 
 
+def test_columns_without_commas_are_refused():
+    with pytest.raises(UsageError, match="commas"):
+        map_pages([LAYOUTS["cards"].page], columns="name price")
+
+
+def test_an_example_is_not_cut_out_of_another_number():
+    listing = page(each(lambda i: card(i, f"<i>Rated 4{i}.5 by buyers</i>")))
+    assert map_pages([listing], columns="name,it", examples={"it": "43"}).missing == ["it"]
+
+
+@pytest.mark.parametrize("offer", ["Was $9{i} Now $2{i}", "Was $9{i} Now $2{i} Save $70", "RRP: $9{i}, ours $2{i}"])
+def test_the_price_is_not_the_amount_that_it_is_compared_with(offer):
+    item = '<li><h3><a href="/p/{i}">{name}</a></h3><p class="price">' + offer + "</p></li>"
+    listing = page(f"<ul>{each(lambda i: item.format(i=i, name=NAMES[i]))}</ul>")
+    assert [row["price"] for row in map_pages([listing], "name and price").rows(listing)] == list(range(20, 26))
+
+
 def test_an_endless_goal_is_refused():
     with pytest.raises(UsageError, match="at most"):
         read_goal(Wanted(goal="name, " * 1000))

@@ -8,6 +8,7 @@ from gluecrawl.errors import UsageError
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.goal.names import make_ask, told_apart
 from gluecrawl.mapper.goal.phrases import column_name
+from gluecrawl.mapper.goal.roles import run_together
 from gluecrawl.mapper.goal.wording import take_apart
 from gluecrawl.mapper.language.vocabulary import Phrase, word_list
 from gluecrawl.mapper.language.words import stems
@@ -40,6 +41,7 @@ def read_goal(wanted: Wanted) -> Goal:
     notes = [f'Gluecrawl does not {what}, so "{words}" was not applied.' for what, words in wording.left_undone]
     notes += [f'The goal\'s "{remark}" was taken to name no column.' for remark in wording.remarks]
     if wanted.columns:
+        _check_commas([column.name for column in wanted.columns])
         said = _phrases_for([column.name for column in wanted.columns], wording.phrases)
         asks = [make_ask(c.name, subject, phrase, c.type) for c, phrase in zip(wanted.columns, said, strict=True)]
         notes += _unused([column.name for column in wanted.columns], wording.phrases, said)
@@ -67,6 +69,13 @@ def read_goal(wanted: Wanted) -> Goal:
         says_many=bool(re.search(r"\b(?:each|every|all)\b", text.lower()) or re.search(r"[^s]s$", wording.subject)),
         open_ended=not asks,
     )
+
+
+def _check_commas(names: list[str]) -> None:
+    """Without them, "name price" would be one column of prices."""
+    parts = run_together(names[0].lower()) if len(names) == 1 else []
+    if len(parts) > 2 or (len(parts) == 2 and parts[0] in ("name", "title")):
+        raise UsageError(f"{names[0]!r} reads as several columns. Put commas between them, or _ within one name.")
 
 
 def _phrases_for(names: list[str], phrases: list[str]) -> list[str]:

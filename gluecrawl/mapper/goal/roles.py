@@ -70,7 +70,7 @@ def rows_and_columns(text: str) -> tuple[str, list[str], list[str]]:
     if not rows:
         rows, phrases = _named_in_passing(phrases)
     if len(phrases) == 1 or (phrases and phrases[0].startswith(("name ", "title "))):
-        phrases[:1] = _run_together(phrases[0])
+        phrases[:1] = run_together(phrases[0])
     if len(phrases) == 1 and (_is_vague(phrases[0]) or not (rows or is_column(phrases[0]))):
         return rows or phrases[0], [], remarks
     return rows, ["name"] * wants_names + phrases, remarks
@@ -211,7 +211,7 @@ def _named_in_passing(phrases: list[str]) -> tuple[str, list[str]]:
     return "", phrases
 
 
-def _run_together(phrase: str) -> list[str]:
+def run_together(phrase: str) -> list[str]:
     """Columns with only spaces between them: "job title company salary"."""
     words, stemmed = phrase.split(), stems(phrase)
     found = named_concepts(stemmed)
