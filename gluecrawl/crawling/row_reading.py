@@ -58,7 +58,7 @@ def read_detail(config: Config, request: Request, outcome: Outcome, page: Page) 
     detail = config.read_detail(page)
     if not page.needs_browser and (reason := detail_lost_reason(config, page, detail)):
         return lose(outcome, reason, page.wall)
-    if detail.cells and is_withdrawn(page, detail):
+    if is_withdrawn(config, page, detail):
         outcome.error = "it says that the record is no longer there"
         return None
     cells = {name: cell for name, cell in detail.cells.items() if cell is not None}

@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 
 from gluecrawl.health.excuses import says_withdrawn
 from gluecrawl.health.markup import mark
+from gluecrawl.health.profile import ALWAYS
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
 from gluecrawl.pages.visible import own_content
@@ -148,10 +149,12 @@ def detail_lost_reason(config: "Config", page: Page, detail: "Detail") -> str | 
     return "it is an error page" if len(text) < _SHORT and re.search(_TROUBLE, text) else None
 
 
-def is_withdrawn(page: Page, detail: "Detail") -> bool:
+def is_withdrawn(config: "Config", page: Page, detail: "Detail") -> bool:
     """A page that gives no value and says that its record has closed is as good as a 404."""
     if page.json is not None or detail.unparsed or any(cell is not None for cell in detail.cells.values()):
         return False
+    if config.children or not any(column.source == "detail" and column.fill >= ALWAYS for column in config.columns):
+        return False  # a page without a value is then an ordinary one, and may well tell of a road that is closed
     text = own_text(page)
     if len(text) > _SHORT:  # small print may have such words on any page
         text = " | ".join(element.text for element in page.document.select(_PROMINENT) if not element.closest(_UNSEEN))

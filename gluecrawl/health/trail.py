@@ -127,9 +127,10 @@ class Trail(Struct, omit_defaults=True):
         self.last_url, self.url_before = url, self.last_url
         if self.farthest and self.pages > 1 and _step(url, self.farthest) < max(self.stride, 1):
             self.farthest = ""
-        self.miscounts |= self.total > 0 and self.rows >= max(self.total + page.rows, _EXCEEDED * self.total)
+        if self.total and self.rows >= max(self.total + page.rows, _EXCEEDED * self.total):
+            self.miscounts, self.total, self.stated = True, 0, 0
         total = 0 if self.miscounts else page.most_rows
-        self.total = 0 if self.miscounts else self.total or total
+        self.total = self.total or total
         self.total_pages = page.most_pages or self.total_pages
         self.rough |= page.rough
         if (stated := total or page.most_pages) and not self.rough:

@@ -118,3 +118,11 @@ def test_a_new_look_on_some_pages_is_healed(db):
     job = job_for(db, True, no_heal=False)
     before = job.rows
     assert (job.run(shop_with(range(0, 40, 2), edit('"cost"', '"amount"'))).error, job.rows) == (None, before)
+
+
+def test_a_page_may_tell_of_a_closure_where_its_value_is_optional(db):
+    shop = shop_with(range(0, 40, 3), lambda page, n: framed(f"<h1>{record(n)['name']}</h1><p>The road is closed.</p>"))
+    config = shop.config
+    config.columns[-1].fill = 0.6
+    run = OfflineJob(db, config).run(shop)
+    assert (run.verdict, run.detail_count) == ("ok", 40)
