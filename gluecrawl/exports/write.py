@@ -1,16 +1,19 @@
 """The way in to the exports: a file, a folder, a workbook or a stream of bytes."""
 
+import csv
+import io
 import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from gluecrawl.errors import GluecrawlError
 from gluecrawl.exports import documents
-from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table
-from gluecrawl.exports.delimited import csv_chunks
+from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table, decoded_batches, json_text
 from gluecrawl.exports.files import file_chunks, is_stream, locked, replace_file, write_stream
 from gluecrawl.exports.targets import (
     MEDIA_TYPES,
@@ -27,6 +30,7 @@ __all__ = [
     "ExportOptions",
     "Pages",
     "Table",
+    "as_text",
     "check_target",
     "known_format",
     "path_beside",
@@ -37,15 +41,19 @@ __all__ = [
     "write_workbook",
 ]
 _DEFAULTS = ExportOptions()
+_SIGNS = "=+-@＝＋－＠"
+_FIRST_CHARACTERS = frozenset(_SIGNS + " \t\r\n")
+_FORMULA = re.compile(rf"[\t\r]|\s*[{re.escape(_SIGNS)}]")
+_HARMLESS = re.compile(r"-|-[0-9]+(?:[.,][0-9]+)*%?")  # a dash or a negative number
 
 
 def stream(data: Table | Pages, format: str, options: ExportOptions = _DEFAULTS) -> Iterator[bytes]:
     """A format that cannot be written is refused here, before the first chunk is asked for."""
     match known_format(format, "scrape" if isinstance(data, Table) else "crawl"), data:
         case "csv", _:
-            return csv_chunks(as_table(data), separator(options), options.excel)
+            return _csv_chunks(as_table(data), separator(options), options.excel)
         case "tsv", _:
-            return csv_chunks(as_table(data), "\t", options.excel)
+            return _csv_chunks(as_table(data), "\t", options.excel)
         case "json", _:
             return documents.json_chunks(data)
         case "jsonl", _:
@@ -102,6 +110,34 @@ def write_workbook(tables: Iterable[Table | Pages], path: Target) -> None:
     check_target(path, "scrape", ExportOptions(format="xlsx"))
     with _reporting(path):
         _publish(Path(path), xlsx_chunks(map(as_table, tables)))
+
+
+def _csv_chunks(table: Table, separator: str, excel: bool) -> Iterator[bytes]:
+    """No text in it can run as a spreadsheet formula. The first chunk is the header alone."""
+    header = _lines([[as_text(name) for name, _ in table.columns]], separator)
+    yield BOM_UTF8 + header if excel else header
+    for batch in decoded_batches(table.rows):
+        columns = zip(*map(dict.values, batch), strict=True)
+        yield _lines(zip(*map(_safe_column, columns), strict=True), separator)
+
+
+def _safe_column(cells: Iterable[Any]) -> list[Any]:
+    return [
+        (as_text(cell) if cell[:1] in _FIRST_CHARACTERS else cell)
+        if type(cell) is str
+        else (json_text(cell) if type(cell) in (list, dict) else cell)
+        for cell in cells
+    ]
+
+
+def as_text(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+
+
+def _lines(rows: Iterable[Iterable[Any]], separator: str) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(rows)
+    return buffer.getvalue().encode()
 
 
 def _publish(path: Path, chunks: Iterable[bytes]) -> None:

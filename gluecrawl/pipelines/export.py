@@ -20,9 +20,8 @@ from w3lib.url import file_uri_to_path
 from gluecrawl import settings as own
 from gluecrawl.errors import GluecrawlError, UsageError
 from gluecrawl.exports.data import ExportOptions, Pages, Table, as_table, decoded, json_text, with_fields
-from gluecrawl.exports.delimited import as_text
 from gluecrawl.exports.targets import PAGES_ONLY, check_destination
-from gluecrawl.exports.write import check_target, path_beside, stream, write_chunks
+from gluecrawl.exports.write import as_text, check_target, path_beside, stream, write_chunks
 from gluecrawl.jobs.destinations import is_destination, masked, revealed
 from gluecrawl.jobs.options import Kind, Options, absolute
 from gluecrawl.pipelines.delivery import Destination

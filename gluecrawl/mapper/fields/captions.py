@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from turbohtml import Element, Node, Text
 
 from gluecrawl.mapper.fields.neighbours import (
+    AFTER,
+    BEFORE,
     COLONS,
     STYLED,
     ends_line,
@@ -71,7 +73,7 @@ def _line_labels(parts: list[Element]) -> list[str]:
         for part in parts
         for line_break in part.select("br")
         for node in (line_break.previous_sibling, line_break.next_sibling)
-        if isinstance(node, Text) and ends_line(node, "previous_siblings") and ends_line(node, "next_siblings")
+        if isinstance(node, Text) and ends_line(node, BEFORE) and ends_line(node, AFTER)
     )
     return list(dict.fromkeys(match[0] for node in lines if (match := LABELLED_LINE.match(xpath_text(node)))))
 

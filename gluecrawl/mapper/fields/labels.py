@@ -8,7 +8,7 @@ from typing import Any
 from turbohtml import Element, Node
 
 from gluecrawl.extract.selectors import element_behind
-from gluecrawl.mapper.fields.neighbours import COLONS, introduces, is_next_fact, neighbour, short_text
+from gluecrawl.mapper.fields.neighbours import AFTER, BEFORE, COLONS, introduces, is_next_fact, neighbour, short_text
 from gluecrawl.mapper.language.meanings import IN_MARKUP, is_term, meanings_of
 from gluecrawl.mapper.markup import names_of, text_node
 from gluecrawl.mapper.outline import Outline
@@ -38,7 +38,7 @@ def labels_of(outline: Outline, match: Any, record: Element, captions: set[str])
         labels = strongest(labels, weighted(names_of(above), weight))
         steps += not wraps
     node = _node(match, element)
-    before = neighbour(outline, node, record, "previous_siblings")
+    before = neighbour(outline, node, record, BEFORE)
     if before is not None and (text := short_text(outline, before)) in captions and introduces(outline, before):
         beside = next(level for level in (node, *node.ancestors) if level.parent is before.parent)
         if not is_next_fact(outline, before, beside):
@@ -55,7 +55,7 @@ def hints_of(outline: Outline, match: Any, record: Element, captions: set[str]) 
     for name in ("title", "aria-label"):
         if len(value := element.attr(name) or "") < 40:
             hints[re.sub(r"[\d.,]+", "", value).strip()] = 0.7
-    before, after = (neighbour(outline, node, record, side) for side in ("previous_siblings", "next_siblings"))
+    before, after = (neighbour(outline, node, record, side) for side in (BEFORE, AFTER))
     first = element.select_one("*") if node is element and outline.pieces[element] < 4 else None
     for icon in (before, first):
         if isinstance(icon, Element) and not outline.mass[icon] and len(icon.select("*")) < 6:

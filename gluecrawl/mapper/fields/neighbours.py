@@ -1,7 +1,9 @@
 """Tells what stands beside a node or above a cell, and whether a caption there is about it."""
 
 import re
+from collections.abc import Callable, Iterable
 from itertools import islice, pairwise
+from operator import attrgetter
 
 from turbohtml import Element, Node, Text
 
@@ -16,6 +18,9 @@ ICON_TAGS = frozenset({"i", "svg", "img", "span", "em"})
 HAS_WORD = re.compile(r"\w")
 LONGEST_CAPTION = 40
 NEXT_TWO_ROWS = "following-sibling::tr[1] | following-sibling::tr[2] | parent::thead/../tbody/tr[position() < 3]"
+Side = Callable[[Node], Iterable[Node]]
+BEFORE: Side = attrgetter("previous_siblings")
+AFTER: Side = attrgetter("next_siblings")
 
 
 def short_text(outline: Outline, node: Node) -> str:
@@ -26,14 +31,14 @@ def short_text(outline: Outline, node: Node) -> str:
     return text if len(text) <= LONGEST_CAPTION else ""
 
 
-def neighbour(outline: Outline, node: Node, record: Node, side: str, climbs: int = 3) -> Node | None:
+def neighbour(outline: Outline, node: Node, record: Node, side: Side, climbs: int = 3) -> Node | None:
     """The nearest sibling on one side that shows something, or else that of a wrapper within the record."""
-    for sibling in islice(getattr(node, side), 8):
+    for sibling in islice(side(node), 8):
         if isinstance(sibling, Text) and HAS_WORD.search(sibling.data):
             return sibling
         if isinstance(sibling, Element):
             mass = outline.mass[sibling]
-            is_icon_before = not mass and side == "previous_siblings" and sibling.tag in ICON_TAGS
+            is_icon_before = not mass and side is BEFORE and sibling.tag in ICON_TAGS
             if mass > 1 or (mass and HAS_WORD.search(sibling.text)) or (is_icon_before and not _after_caption(sibling)):
                 return sibling
     parent = node.parent
@@ -68,7 +73,7 @@ def introduces(outline: Outline, caption: Node) -> bool:
         return True
     if isinstance(caption, Element) and caption.matches("a, button, :has(a, button, input)"):
         return False
-    before = neighbour(outline, caption, caption, "previous_siblings")
+    before = neighbour(outline, caption, caption, BEFORE)
     if before is None or not before.text.strip():
         return True
     if isinstance(caption, Element):
@@ -87,11 +92,11 @@ def has_colon_after(node: Node) -> bool:
 
 
 def is_bold_line(outline: Outline, node: Node) -> bool:
-    return is_bold(outline, node) and ends_line(node, "previous_siblings")
+    return is_bold(outline, node) and ends_line(node, BEFORE)
 
 
-def ends_line(node: Node, side: str) -> bool:
-    shown = (other for other in getattr(node, side) if isinstance(other, Element) or other.text.strip())
+def ends_line(node: Node, side: Side) -> bool:
+    shown = (other for other in side(node) if isinstance(other, Element) or other.text.strip())
     other = next(shown, None)
     return other is None or (isinstance(other, Element) and other.tag in BLOCK_TAGS | {"br"})
 

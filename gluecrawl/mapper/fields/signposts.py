@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from turbohtml import Element, Node, Text
 
-from gluecrawl.mapper.fields.neighbours import COLONS, heads_one_row, is_next_fact, neighbour, short_text
+from gluecrawl.mapper.fields.neighbours import AFTER, COLONS, heads_one_row, is_next_fact, neighbour, short_text
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of, number_forms
 from gluecrawl.mapper.language.shapes import shapes_of
@@ -29,7 +29,7 @@ LONGEST_VALUE = 80
 
 
 def value_after(outline: Outline, label: str, node: Node) -> Iterator[Trial]:
-    value = neighbour(outline, node, node, "next_siblings")
+    value = neighbour(outline, node, node, AFTER)
     if value is None or is_next_fact(outline, node, value):
         return
     test = tag_step(node.tag).xpath if isinstance(node, Element) else "text()"

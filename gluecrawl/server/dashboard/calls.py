@@ -19,7 +19,7 @@ from gluecrawl.store.database import Database
 from gluecrawl.store.runs import Run
 
 
-class Paging(NamedTuple):
+class TablePage(NamedTuple):
     number: int
     size: int
     total: int
@@ -79,8 +79,8 @@ class Call:
         text = self.text(name)
         return int(text) if text.isdecimal() and len(text) < 10 else default
 
-    def paging(self, total: int, size: int) -> Paging:
-        return Paging(max(min(self.number("page", 1), Paging(1, size, total).last), 1), size, total)
+    def paging(self, total: int, size: int) -> TablePage:
+        return TablePage(max(min(self.number("page", 1), TablePage(1, size, total).last), 1), size, total)
 
     def here(self, **changes: object) -> str:
         """This page's address with another query. An empty value is left out."""
