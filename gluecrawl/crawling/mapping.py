@@ -135,7 +135,9 @@ async def _healed(session: Session, plan: Plan, drift: list[str], gappy: Sequenc
     site, config = LiveSite(session), plan.reader.config
     known = known_rows(session.db, session.job, config, plan.run if plan.run.part_of else None)
     suspects = [*verdicts.findings(plan, complete=False).columns, *gappy]
-    mend = FamilyHealer(plan) if config.children else heal
+    listed = [column.name for column in config.columns if column.source == "listing" and column.name in suspects]
+    odd_pages = plan.progress.profile.odd_pages(listed)
+    mend = FamilyHealer(plan) if config.children else partial(heal, odd_pages=odd_pages)
     try:
         healed = await site.work(lambda: mend(config, known, site.start, site, suspects, site.model))
     except (MappingError, StartPageError) as error:

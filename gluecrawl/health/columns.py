@@ -26,6 +26,7 @@ def column_drift(config: "Config", profile: Profile, history: Sequence[Profile])
             *gaps.renamed(column, now, before, profile, same_rows),
             *sources.struck(column, now, before),
             *sources.rivalled(now, before),
+            *sources.badged(now, before),
             *values.in_another_unit(column, now, before),
             *sources.displaced(column, now, before, profile, same_rows),
             *sources.preceded(now, before),

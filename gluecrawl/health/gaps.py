@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gluecrawl.extract.patterns import compile_pattern
 from gluecrawl.health import shapes
-from gluecrawl.health.markup import STRUCK_NAME, reads_own_text
+from gluecrawl.health.markup import STRUCK_NAME, names_old_value, reads_own_text
 from gluecrawl.health.profile import ALWAYS, ColumnProfile, Profile
 from gluecrawl.health.units import has_money, units_in
 from gluecrawl.health.usual import Usual, typed_values
@@ -60,7 +60,9 @@ def renamed(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile
     last = usual.runs[0]
     thinned = now.first[1] < last.first[1] and now.first[0] == last.first[0]
     lost = now.filled < now.cells and (usual.fill == 1 or not now.filled or (thinned and same_rows))
-    lost |= profile.blanks > usual.blanks * profile.pages  # a row that loses its every cell is no row
+    # A row that loses its every cell is no row. A new row selector may find such blanks on top of all the rows.
+    if profile.selector == usual.row_selector or now.first[0] != last.first[0]:
+        lost |= profile.blanks > usual.blanks * profile.pages
     # Where the selector found several in every row, it reads the next one in place of one that is renamed.
     fewer = now.selector == last.selector and now.fewest < min(run.fewest for run in usual.runs)
     slipped = fewer and same_rows and usual.kept(now) < 1
@@ -71,13 +73,17 @@ def renamed(column: "Column", now: ColumnProfile, usual: Usual, profile: Profile
             continue
         # An optional column may be restyled in some rows only: its very values are then elsewhere.
         is_known = len(value) > 2 and any(typed in usual.values for typed in typed_values(column, [value]))
-        if is_known or ((lost or slipped) and _could_be(column, part, value, usual)):
+        if (
+            is_known
+            or (is_emptier and _is_its_price(column, part, value))
+            or ((lost or slipped) and _could_be(column, part, value, usual))
+        ):
             yield f"finds less than it did, while the new {part!r} holds {text!r}"
 
 
 def stand_in(column: "Column", now: ColumnProfile) -> str | None:
     """Where the first page has no gaps: such a value, in a kind of element that only rows with a gap have."""
-    if now.stand_ins and now.first[1] == now.first[0]:
+    if now.stand_ins and now.first[1] == now.first[0] and "misplaced" not in next(iter(now.looks), ""):
         usual = Usual(column, (), now)
         for part, text in now.stand_ins.items():
             value = _value_in(column, text)
@@ -88,6 +94,12 @@ def stand_in(column: "Column", now: ColumnProfile) -> str | None:
 
 def _value_in(column: "Column", text: str) -> str | None:
     return compile_pattern(column.pattern)(text) if column.pattern else text
+
+
+def _is_its_price(column: "Column", part: str, value: str) -> bool:
+    """A row that shows a price, written as the column's are, is not one of those that have none."""
+    is_alike = shapes.kind(value) == "prices" and shapes.outline(value) in map(shapes.outline, column.samples)
+    return is_alike and not (names_old_value(column) or STRUCK_NAME.search(part)) and column.fill > 0.5
 
 
 def _could_be(column: "Column", part: str, value: str, usual: Usual) -> bool:

@@ -9,9 +9,10 @@ from turbohtml import Element
 
 from gluecrawl.health import shapes
 from gluecrawl.health.builds import Builds
-from gluecrawl.health.markup import Source, is_struck, mark, sources, struck_parts
-from gluecrawl.health.profile import FIRST_ROWS, LONGEST_VALUE, ColumnProfile, Profile
-from gluecrawl.health.strays import build_of, record_links, spare_items, strays, unit_of
+from gluecrawl.health.markup import Source, badges, is_struck, mark, sources, struck_parts
+from gluecrawl.health.outsiders import boxes_of, outsiders
+from gluecrawl.health.profile import ALWAYS, FIRST_ROWS, LONGEST_VALUE, ColumnProfile, Profile
+from gluecrawl.health.strays import build_of, outer_links, record_links, spare_items, strays, unit_of
 from gluecrawl.pages.money import SYMBOL, currency_of
 
 if TYPE_CHECKING:
@@ -43,8 +44,12 @@ def inspect_rows(
         profile.parts |= own
     if first:
         profile.texts = list(map(builds.text, rows[:FIRST_ROWS]))
-        profile.boxes = len({unit_of(row).parent for row in rows[:_MOST_ROWS]})
+        boxes = boxes_of(rows[:_MOST_ROWS])
+        profile.boxes, profile.fullest_box = len(boxes), max(map(len, boxes.values()))
         profile.row_links, profile.other_links = record_links(records)
+        profile.outer_links = outer_links(records)
+    usual = (lacking.get(column.name, ()) for column in columns if column.fill >= ALWAYS)
+    profile.outsiders = len(outsiders(rows, {at for places in usual for at in places}))
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
     profile.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     profile.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])
@@ -106,6 +111,7 @@ def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile)
     profile.fewest = min(profile.fewest or len(found), len(found))
     rivals = [other.element for other in others if other.text != read.text]
     if not _is_amount(column, read.text):
+        profile.badges += set(map(mark, badges(read))).difference(profile.badges)
         nested = {read.element, *read.element.ancestors} if rivals else ()
         profile.rivalled += any(rival not in nested and read.element not in rival.ancestors for rival in rivals)
         return

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _MOST_MATCHES = 12
 _LONGEST_RUN = 30
+_LONGEST_LABEL, _LONGEST_NAME = 20, 160
+BADGE_NAME = re.compile(r"badge|ribbon|sticker|(?<![a-z])(?:label|tag|flag|pill|chip|new|hot|sale)(?![a-z])", re.I)
 _STRUCK_TAGS = "del, s, strike, [style*=line-through]"
 STRUCK_NAME = re.compile(
     r"(?<![a-z])(?:old|was|strike|struck|crossed|line-through|rrp|msrp|compare|previous|former|before)(?![a-z:])"
@@ -95,15 +97,34 @@ def struck_parts(source: Source) -> list[Element]:
     element, without = source.element, source.locator.without
     inner = [] if reads_own_text(source.locator) else element.select("*")[:8]
     kept = (part for part in inner if not (without and part.closest(without)))
+    if source.locator.pattern:  # which may well pass them over
+        kept = (part for part in kept if _share_a_figure(part.text, source.text))
     return [part for part in (element, *kept) if is_struck(part) and _DIGIT.search(part.text)]
+
+
+def _share_a_figure(text: str, other: str) -> bool:
+    return not set(re.findall(r"\d+", text)[:1]).isdisjoint(re.findall(r"\d+", other))
 
 
 def is_struck(element: Element) -> bool:
     """Whether a value is shown as no longer valid, as an old price is."""
+    if element.closest(_STRUCK_TAGS) is not None or _names_struck(element.attr("class") or ""):
+        return True
     parent = element.parent
-    alone_in = parent if isinstance(parent, Element) and len(parent) == 1 else element
-    names = f"{element.attr('class') or ''} {alone_in.attr('class') or ''}"
-    return element.closest(_STRUCK_TAGS) is not None or _names_struck(names)
+    if not (isinstance(parent, Element) and _names_struck(parent.attr("class") or "")):
+        return False
+    label = parent.text.replace(element.text, "", 1).strip()  # such as "Was"
+    return len(label) <= _LONGEST_LABEL and not _DIGIT.search(label)
+
+
+def badges(source: Source) -> list[Element]:
+    """Labels such as "New" that a short text takes in, at its start or its end."""
+    if len(source.text) > _LONGEST_NAME or reads_own_text(source.locator):
+        return []
+    named = (part for part in source.element.select("[class]")[:8] if BADGE_NAME.search(part.attr("class") or ""))
+    texts = ((part, " ".join(part.text.split())) for part in named)
+    brief = ((part, text) for part, text in texts if 0 < len(text) <= _LONGEST_LABEL and text != source.text)
+    return [part for part, text in brief if source.text.startswith(text) or source.text.endswith(text)]
 
 
 @lru_cache(maxsize=1024)

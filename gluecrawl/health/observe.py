@@ -67,7 +67,11 @@ def observe_listing(config: "Config", page: Page, listing: "Listing", first: boo
         inspection.inspect_rows(config, listing, profile, lacking, first)
         if first or listing.next is None or len(rows) <= FEW_ROWS:
             _observe_surroundings(page, listing.records, profile)
-    for counts in profile.columns.values():
+    for name, counts in profile.columns.items():
+        if len(counts.values) > FEW_ROWS and isinstance(counts.values[0], str):
+            counts.echoes = [
+                other for other, its in profile.columns.items() if its.values == counts.values and other != name
+            ]
         counts.look = _state(counts) + _shape(counts.values)
     return profile
 
@@ -99,11 +103,15 @@ def _count(column: "Column", cells: list[Any], read: "Listing | Detail", most: i
     if values and not isinstance(values[0], int | float):
         texts = values if isinstance(values[0], str) else map(", ".join, values)
         values = [text[:LONGEST_VALUE] for text in texts]
-    samples = [text[:LONGEST_VALUE] for text in unparsed[:3]]
+    samples = [text[:LONGEST_VALUE] for text in sorted(dict.fromkeys(unparsed), key=_lacks_digits)[:3]]
     counts = ColumnProfile(len(cells), filled, len(unparsed), (len(cells), filled, len(unparsed)), samples, values)
     if column.type == "number" and filled:
         units.describe_numbers(read.reader.texts(column, read.found), unparsed, counts)
     return counts
+
+
+def _lacks_digits(text: str) -> bool:
+    return not any(map(str.isdigit, text))
 
 
 def _observe_course(column: "Column", cells: list[Any], counts: ColumnProfile) -> None:
@@ -121,6 +129,8 @@ def _state(counts: ColumnProfile) -> str:
     elif 2 * counts.unparsed > counts.filled:
         fill = "unread" if counts.cells > 2 else "read hardly"
     traits = {"struck": counts.struck, "rivalled": counts.rivalled, "misplaced": counts.stand_ins}
+    traits["echoing"] = counts.echoes
+    traits |= {"badged": counts.badges, "doubled": any(map(shapes.has_several_prices, counts.unparsed_samples))}
     return " ".join([fill, *sorted(counts.units), *filter(traits.get, traits)])
 
 

@@ -1,5 +1,6 @@
 """What a page gave, in figures. A run's profile is the sum of its pages', and stays small however long the run is."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -13,6 +14,7 @@ MOST_PARTS = 300
 _MOST_VALUES = 60
 _MOST_NAMES = 12
 _MOST_LOOKS = 10
+_ODD_STATES = {"struck", "rivalled", "misplaced", "badged"}
 
 # How a page can stand out among the others of its listing.
 Sign = Literal[
@@ -20,6 +22,7 @@ Sign = Literal[
     "torn",
     "thin",
     "other rows",
+    "outsiders",
     "teaser",
     "gated",
     "dead end",
@@ -73,7 +76,9 @@ class ColumnProfile(Struct, omit_defaults=True):
     last: Any = None
     constant: bool = False
     is_money: bool = False
-    terms: dict[str, bool] = {}  # periods and taxes that its amounts name, and whether all of them do
+    terms: dict[
+        str, bool
+    ] = {}  # periods and taxes that its amounts name, and whether all do; a run has its first page's
     # About how its numbers are written:
     units: list[str] = field(default_factory=list, name="currencies")
     decimals: list[str] = []  # the decimal marks that cells prove, as "12,50" does
@@ -82,6 +87,8 @@ class ColumnProfile(Struct, omit_defaults=True):
     selector: str | None = None
     marks: list[str] = []  # their tags and classes
     struck: list[str] = []  # the marks of those that are struck out, or of such parts within them
+    badges: list[str] = []  # the marks of labels within them, such as "New"
+    echoes: list[str] = []  # other columns that held the very same texts on a page
     matches: int = 0  # the most that the selector found in one row
     fewest: int = 0  # and the fewest, where it found any
     followers: dict[str, str] = {}  # for each mark, that of the element after it
@@ -99,7 +106,7 @@ class ColumnProfile(Struct, omit_defaults=True):
 
     def add(self, page: "ColumnProfile", url: str) -> None:
         if not self.cells:
-            self.first, self.first_cells = page.first, page.first_cells
+            self.first, self.first_cells, self.terms = page.first, page.first_cells, page.terms
         self.matches = max(self.matches, page.matches)
         self.fewest = min(self.fewest or page.fewest, page.fewest or self.fewest)
         self.ambiguous |= page.ambiguous
@@ -125,6 +132,8 @@ class ColumnProfile(Struct, omit_defaults=True):
         self.rivalled += page.rivalled
         _union(self.unparsed_samples, page.unparsed_samples, 3)
         _union(self.struck, page.struck)
+        _union(self.badges, page.badges)
+        _union(self.echoes, page.echoes)
         _union(self.marks, page.marks)
         _union(self.units, page.units)
 
@@ -148,6 +157,7 @@ class Profile(Struct, omit_defaults=True):
     unnamed: int = 0
     # The rows' elements:
     strays: int = 0  # elements built like the rows, and beside them, that the row selector missed
+    outsiders: int = 0  # rows that stand in a side box, are second copies, or are adverts
     spare: int = 0  # of one page: items of any build among the rows
     blanks: int = 0  # records built like a row, in which no column found anything
     excludes_nothing: bool = False  # some row lacks a cell, while the row selector's :not() has no effect
@@ -156,8 +166,10 @@ class Profile(Struct, omit_defaults=True):
     texts: list[str] = []  # what each of the first rows shows
     places: list[str] = []  # the tags and classes of what holds the rows
     boxes: int = 0  # how many elements hold the first page's rows
+    fullest_box: int = 0  # and the most rows in one of them
     row_links: list[int] = []  # checksums of the first page's links to its records
     other_links: list[int] = []  # and of like links that stand among the rows, but in none
+    outer_links: tuple[list[int], list[int]] | None = None  # those above and below the rows, unless they are many
     scattered: bool = False  # a page's first and last rows stand under different chains of tags
     headline: str | None = None  # of the first page with rows
     numbered: bool = False  # of one page: its headline says which page it is
@@ -184,6 +196,15 @@ class Profile(Struct, omit_defaults=True):
 
     def fill(self, column: str) -> float:
         return self.columns[column].filled / self.columns[column].cells if column in self.columns else 0.0
+
+    def odd_pages(self, columns: Collection[str]) -> list[str]:
+        """Listing pages on which the rows, or one of these columns, are unlike those of the first."""
+        urls = [self.signs[sign].url for sign in ("other rows", "outsiders") if sign in self.signs]
+        for looks in (self.columns[name].looks for name in columns if name in self.columns):
+            states = {name: set(name.partition("|")[0].split()) & _ODD_STATES for name in looks}
+            usual = next(iter(states.values()), set())
+            urls += [looks[name].url for name, own in states.items() if own - usual]
+        return list(dict.fromkeys(urls))
 
     def note(self, sign: Sign, url: str, remark: str = "", rows: int = 0) -> None:
         sighting = self.signs.setdefault(sign, Sighting(url, remark))
@@ -229,6 +250,7 @@ class Profile(Struct, omit_defaults=True):
         self.closed += page.closed
         self.detail_links += page.detail_links
         self.strays += page.strays
+        self.outsiders += page.outsiders
         self.blanks += page.blanks
         self.ends += page.ends
         self.denials += page.denials
@@ -241,7 +263,8 @@ class Profile(Struct, omit_defaults=True):
         self.excludes_nothing |= page.excludes_nothing
         self.headline = page.headline if self.headline is None else self.headline
         if not self.texts:
-            self.texts, self.boxes = page.texts, page.boxes
+            self.texts, self.boxes, self.fullest_box = page.texts, page.boxes, page.fullest_box
+            self.outer_links = page.outer_links
             self.row_links, self.other_links = page.row_links, page.other_links
         self.unfollowed = self.unfollowed or page.unfollowed
         self.hinted = self.hinted or page.hinted

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gluecrawl.health.findings import Finding, odds
 from gluecrawl.health.profile import ALWAYS, FEW_ROWS, Profile
+from gluecrawl.wording import counted
 
 if TYPE_CHECKING:
     from gluecrawl.extract.config import Config
@@ -19,6 +21,33 @@ def row_drift(config: "Config", profile: Profile, history: Sequence[Profile]) ->
                 f"The link to each row's own page (selector {config.detail_link.selector!r}) "
                 f"is in only {profile.detail_links} of {profile.rows} rows."
             )
+
+
+def other_boxes(profile: Profile, last: Profile) -> Iterator[Finding]:
+    """The first page has a new box of items. Only a person can tell whether those are wanted."""
+    size, usual = _first_page(profile), _first_page(last)
+    is_paged = _is_paged(profile) and _is_paged(last)
+    if size < usual and (missed := _set_apart(profile, last, usual - size if is_paged else 0)):
+        text = f"The first page has fewer rows than usual, and shows {counted(missed, 'item')} apart from its list."
+        yield Finding("other-rows", text, odds(missed, usual), "apart")
+    if is_paged and last.boxes == 1 and profile.fullest_box == usual < size:
+        text = f"The first page has {counted(size - usual, 'row')} more than usual, from a new box beside its list."
+        yield Finding("other-rows", text, odds(size - usual, size), "added")
+
+
+def _set_apart(profile: Profile, last: Profile, due: int) -> int:
+    """How many records have moved to another box. `due` are those that a page with more to follow is short of."""
+    if not (profile.outer_links and last.outer_links):
+        return 0
+    (above, below), before = profile.outer_links, {*last.outer_links[0], *last.outer_links[1]}
+    shown = {*above, *below}
+    # What has left a list for a box below it may be over, or sold. That leaves no gap on a full page.
+    moved = (shown if due else set(above)).intersection(last.row_links).difference(before, profile.row_links)
+    return len(moved) or due * (len(shown) - len(before) == due)
+
+
+def _is_paged(run: Profile) -> bool:
+    return run.pages > run.ends
 
 
 def _missed(config: "Config", profile: Profile, history: Sequence[Profile]) -> Iterator[str]:
@@ -40,12 +69,19 @@ def _intruders(config: "Config", profile: Profile, history: Sequence[Profile]) -
     new_header_row = _has_header_row(config, profile) and not any(_has_header_row(config, run) for run in history)
     if new_header_row or (profile.excludes_nothing and len(new_gaps) > 1):
         yield "no longer leaves out the headings or adverts among the rows"
+    if profile.outsiders and not any(run.outsiders for run in history):
+        yield f"takes in {counted(profile.outsiders, 'item')} from a side box, a second copy of the list or an advert"
     has_spread = profile.boxes > 1 and all(
         run.boxes == 1 and _first_page(profile) > 1.5 * _first_page(run) for run in history
     )
     is_scattered = profile.scattered and not any(run.scattered for run in history)
     if profile.selector != history[0].selector and (has_spread or is_scattered):
         yield "finds items in unlike parts of the page, where the rows stood together"
+    # New rows push old ones off a full page, and a larger page draws them in from the next.
+    links, before = profile.row_links, history[0].row_links
+    is_padded = set(links) > set(before) and links[-1:] == before[-1:] and _is_paged(profile)
+    if profile.selector != history[0].selector and is_padded and _is_paged(history[0]):
+        yield f"finds {counted(len(links) - len(before), 'item')} on top of the rows that filled the first page"
 
 
 def _has_header_row(config: "Config", run: Profile) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from gluecrawl.pages.money import currency_signs
 
+ELLIPSES = ("...", "…")
 _AMOUNT = re.compile(r"¤ ?\d[\d.,]*|\d[\d.,]* ?¤")  # ¤ stands for any currency
 _DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d_]")
 
@@ -31,8 +32,20 @@ def kind(value: Any) -> str:
     return "words" if letters else "numbers"
 
 
+def has_several_prices(text: str) -> bool:
+    return len(text) < 60 and len(_AMOUNT.findall(currency_signs().sub("¤", text))) > 1
+
+
 def outline(text: str) -> str:
     return re.sub(r"\d[\d.,]*", "9", text)
+
+
+def is_cut_short(value: Any, whole: Any) -> bool:
+    """Whether a text is the start of another and an ellipsis."""
+    if not (isinstance(value, str) and isinstance(whole, str) and value.endswith(ELLIPSES)):
+        return False
+    stem = value.removesuffix("...").removesuffix("…").rstrip()
+    return bool(stem) and whole.startswith(stem)
 
 
 def are_amounts(values: Sequence[Any]) -> bool:

@@ -29,15 +29,17 @@ def shifted(column: "Column", profile: Profile, last: Profile, pairs: dict[int, 
         return
     cells, before = profile.columns[column.name].first_cells, last.columns[column.name].first_cells
     changed = {at: was for at, was in pairs.items() if before[was] is not None and cells[at] != before[was]}
+    same = {at for at, was in changed.items() if profile.texts[at].replace(" ", "") == last.texts[was].replace(" ", "")}
     passed_over = {
         at: was
         for at, was in changed.items()
-        if 0 < _count(column, before[was], last.texts[was]) <= _count(column, before[was], profile.texts[at])
+        if (count := _count(column, before[was], last.texts[was]))
+        and (at in same or count <= _count(column, before[was], profile.texts[at]))
     }
     repeats, faults = Counter(cells[at] for at in passed_over), []
     for at, was in passed_over.items():
         old, new = before[was], cells[at]
-        if profile.texts[at] == last.texts[was]:
+        if at in same:
             faults += [old, old]  # nothing that a reader sees has changed, so one such row is enough
         elif new is None or (shapes.are_amounts([old]) and not shapes.are_figures([new])):
             faults += [old] * (not shapes.are_amounts([old]))  # what is sold out may keep its price, struck out

@@ -72,6 +72,9 @@ def _gaps(column: "Column", whole: ColumnProfile, earlier: list[ColumnProfile], 
             yield "unread-cells", "", look, f"has no {column.type}, but {look.unparsed_samples[0]!r}"
         elif is_unlikely and (name.startswith("empty") or read == cells >= 2 * look.cells):
             yield "empty-cells", "", look, "is empty, though other pages fill it"
+        elif "doubled" in name and units.has_money(whole.units):
+            amounts = max(look.unparsed_samples, key=shapes.has_several_prices)
+            yield "unread-cells", "amounts", look, f"is empty where it is not clear which price {amounts!r} means"
 
 
 def _runs_out(whole: ColumnProfile, earlier: list[ColumnProfile]) -> bool:
@@ -97,6 +100,10 @@ def _values(column: "Column", profile: Profile, history: Sequence[Profile], sing
     known = usual.units if usual.runs and usual.units else [*usual.units, *first.units]
     if len(whole.decimals) > 1 and whole.ambiguous and not (column.format and column.format.decimal):
         yield "other-values", "decimals", first, "has both a decimal point and a decimal comma"
+    said = {*units.terms_in(column.samples), *(term for run in usual.runs for term in run.terms)}
+    for term in (term for term, always in whole.terms.items() if always and term not in said):
+        if usual.runs and len(first.values) > 2 and not usual.has_values_of(first):
+            yield "other-unit", term, first, f"has other amounts, and now says {term!r} of each"
     sibling = Usual(column, history, first)
     for look in looks:
         if new := units.foreign(look.units, known):
@@ -116,6 +123,9 @@ def _unlike(look: ColumnProfile, sibling: Usual, profile: Profile) -> Iterator[s
     if len(first.units) == 1 and units.replaced(look.units, first.units):
         yield f"holds {'numbers of ' + look.units[0] if look.units else 'plain numbers'}, where it had {first.units[0]}"
     yield from values.of_another_sort(look.values, sibling.values)
+    for name in look.echoes:  # a date of change may well be the date of writing, but then on the first page too
+        if not shapes.overlap(first.values, profile.columns[name].first_look.values):
+            yield f"holds the same as column '{name}'"
     if len(look.values) >= 5 and len(set(look.values)) == 1 and shapes.are_names(sibling.values):
         yield f"holds {look.values[0]!r} in every row"
     # A sorted listing's numbers grow from page to page, but do not lose their decimals as they do so.

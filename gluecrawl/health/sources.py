@@ -20,6 +20,12 @@ def struck(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
         yield "now reads a struck-out value"
 
 
+def badged(now: ColumnProfile, usual: Usual) -> Iterator[str]:
+    """Where the cells took in a label before, it is part of the value."""
+    if usual.parts and not any(run.badges for run in usual.runs):
+        yield from (f"now takes in the new label {mark!r}" for mark in now.badges if not usual.knows(mark))
+
+
 def rivalled(now: ColumnProfile, usual: Usual) -> Iterator[str]:
     alike = [run for run in usual.runs if run.selector == now.selector]
     is_new = now.rivalled and alike and not any(run.rivalled for run in alike)

@@ -9,6 +9,7 @@ from zlib import crc32
 from turbohtml import Element
 
 from gluecrawl.health import shapes
+from gluecrawl.health.emptiness import NOT_CONTENT
 from gluecrawl.health.markup import mark
 from gluecrawl.health.profile import ALWAYS
 
@@ -65,20 +66,42 @@ def spare_items(records: list[Element]) -> list[Element]:
 
 def record_links(records: list[Element]) -> tuple[list[int], list[int]]:
     """Checksums of each record's first link, and of the links like those that stand among the records but in none."""
-    own = [address for record in records[:_MOST_LINKS] if (address := _first_link(record))]
+    own = [address for record in records[:_MOST_LINKS] if (address := first_link(record))]
     box = box_of([unit_of(records[0]), unit_of(records[-1])]) if own else None
     if box is None or len(set(own)) < len(own):
         return [], []
     taken = {link.attr("href") for record in records for link in (record, *record.select("a[href]"))}
     others = {link.attr("href") or "" for link in box.select("a[href]")} - taken
-    usual = set(map(_link_shape, own))
-    alike = [address for address in others if address and _link_shape(address) in usual]
+    usual = set(map(link_shape, own))
+    alike = [address for address in others if address and link_shape(address) in usual]
     if len(alike) > _MOST_LINKS:
         return [], []
-    return [crc32(a.encode(errors="replace")) for a in own], sorted(crc32(a.encode(errors="replace")) for a in alike)
+    return list(map(_checksum, own)), sorted(map(_checksum, alike))
 
 
-def _first_link(item: Element) -> str:
+def outer_links(records: list[Element]) -> tuple[list[int], list[int]] | None:
+    """Checksums of the links like the records' own in the rest of the page's content: above the records, and below."""
+    body = records[0].closest("body")
+    if body is None or len(records) > _MOST_LINKS:
+        return None
+    inner = {link for record in records for link in (record, *record.select("a[href]"))}
+    usual = {link_shape(first_link(record)) for record in records}
+    above: set[int] = set()
+    below: set[int] = set()
+    side = above
+    for link in body.select("a[href]"):
+        if link in inner:
+            side = below
+        elif link_shape(address := link.attr("href") or "") in usual and not link.closest(NOT_CONTENT):
+            side.add(_checksum(address))
+    return (sorted(above), sorted(below - above)) if len(above | below) <= _MOST_LINKS else None
+
+
+def _checksum(address: str) -> int:
+    return crc32(address.encode(errors="replace"))
+
+
+def first_link(item: Element) -> str:
     link = item if item.tag == "a" else item.select_one("a[href]")
     return link.attr("href") or "" if link is not None else ""
 
@@ -101,8 +124,8 @@ def _lacking_a_part(config: "Config", records: list[Element]) -> list[Element]:
     items = [item for item in box.select(wider) if item not in known and known.isdisjoint(item.ancestors)]
     items = [item for item in items if item.text.strip() and known.isdisjoint(item.select("*"))]
     tests = [f":scope {test}" for test in _PART_TEST.findall(config.row_selector)]
-    links = {_link_shape(_first_link(record)) for record in records} if items else set()
-    alike = (item for item in items[:_MOST_LINKS] if _link_shape(_first_link(item)) in links)
+    links = {link_shape(first_link(record)) for record in records} if items else set()
+    alike = (item for item in items[:_MOST_LINKS] if link_shape(first_link(item)) in links)
     return [item for item in alike if _has_other_parts(item, records[:_MOST_MODELS], tests)]
 
 
@@ -115,7 +138,7 @@ def _has_other_parts(item: Element, records: list[Element], tests: list[str]) ->
     return any(len(own & parts) > _MOST_PARTS * len(parts) for parts in (set(map(mark, model)) for model in models))
 
 
-def _link_shape(address: str) -> str:
+def link_shape(address: str) -> str:
     """Where a link leads, but for the record's own part of the address."""
     address = address.partition("?")[0].rstrip("/")
     return re.sub(r"\d+", "9", re.sub(r"^((?://|[^/])*/[^/]+/).*|[^/]*$", r"\1", address))

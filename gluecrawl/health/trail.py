@@ -38,6 +38,7 @@ class Trail(Struct, omit_defaults=True):
     spare: int = 0
     strays: int = 0
     blanks: int = 0
+    outsiders: int = 0
     gates: list[str] = []
     # What the site states:
     total: int = 0
@@ -71,6 +72,7 @@ class Trail(Struct, omit_defaults=True):
         else:
             self.denied, self.spare, self.strays, self.gates = bool(page.denials), page.spare, page.strays, page.gates
             self.notices, self.farthest, self.blanks = page.notices, page.farthest, page.blanks
+            self.outsiders = page.outsiders
             if page.ends and (plea := next((gate for gate in page.gates if gate.startswith("'")), None)):
                 run.note("gated", url, plea)
         if page.torn or (page.ends and not page.closed):
@@ -148,6 +150,8 @@ class Trail(Struct, omit_defaults=True):
             self.uneven += 1
             if page.rows <= _THIN * self.size and fewer > 1 and len(self.thin) < 5:
                 self.thin = [*self.thin, url]
+        if page.outsiders and not self.outsiders:
+            run.note("outsiders", url, rows=page.outsiders)
         retitled = is_retitled(page, self.headline)
         is_settled = self.pages > (2 if self.stride else 1)  # an address without a number vouches for nothing
         if (page.denials and not self.denied) or (retitled and not self.retitled and (page.ends or is_settled)):

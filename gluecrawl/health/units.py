@@ -56,7 +56,11 @@ def _written(outline: bytes) -> tuple[tuple[str, ...], str | None, bool, list[st
     text = outline.decode()
     decimal = min(shown_decimals([text]), default=None)
     ambiguous = not decimal and re.search(r"\d[.,]\d{3}(?!\d)", text) is not None
-    return tuple(units_in([text])), decimal, ambiguous, _TERM.findall(text.lower())
+    return tuple(units_in([text])), decimal, ambiguous, terms_in([text])
+
+
+def terms_in(texts: Iterable[str]) -> list[str]:
+    return [term for text in texts for term in _TERM.findall(text.lower())]
 
 
 def units_in(texts: Iterable[str]) -> list[str]:

@@ -29,6 +29,7 @@ class Usual:
         self.unparsed = max((unparsed / filled for _, filled, unparsed in figures if filled), default=0.0)
         self.parts = {part for run in history for part in run.parts}
         self.blanks = max((run.blanks / run.pages for run in history), default=0.0)  # a page
+        self.row_selector = history[0].selector if history else None
         self.cells = max((run.cells for run in self.runs), default=0)
 
     def knows(self, part: str) -> bool:

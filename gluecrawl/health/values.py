@@ -24,6 +24,10 @@ def changed(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]
         turned = [f"{day[:5]}{day[8:10]}-{day[5:7]}{day[10:]}" for day in values]
         if shapes.overlap(turned, before) >= shapes.overlap(values, before) + 0.5:
             yield "now has day and month the other way round"
+    if usual.runs and not any(str(old).endswith(shapes.ELLIPSES) for old in before):
+        cut = [value for value in values if any(shapes.is_cut_short(value, old) for old in before)]
+        if len(cut) > 1:
+            yield f"now holds only the start of its values, such as {cut[0]!r}"
     enough = 3 if set(map(shapes.kind, before)) == {"words"} and shapes.variety(before[:FIRST_VALUES]) == 1 else 5
     if min(len(values), len(set(before))) >= enough and len(set(values)) == 1 and shapes.variety(before[:30]) > 0.7:
         yield f"now holds {values[0]!r} in every row"

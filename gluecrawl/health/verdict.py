@@ -7,7 +7,7 @@ from gluecrawl.health import units
 from gluecrawl.health.columns import column_drift
 from gluecrawl.health.findings import Cause, Finding, Findings, odds
 from gluecrawl.health.profile import ALWAYS, Profile, Sign
-from gluecrawl.health.rows import row_drift
+from gluecrawl.health.rows import other_boxes, row_drift
 from gluecrawl.health.siblings import odd_cells
 from gluecrawl.health.trail import is_short
 
@@ -20,6 +20,7 @@ _TELLS: dict[Sign, tuple[Cause, str]] = {
     "torn detail": ("cut-off", "{url} breaks off before its end."),
     "thin": ("thin-page", "{url} {remark}, though more pages follow it."),
     "other rows": ("other-rows", "{url} has items among its rows that the config misses."),
+    "outsiders": ("other-rows", "{url} has rows from a side box, a second copy of the list or an advert."),
     "teaser": ("login-teaser", "The listing ends at {url}, which shows {remark}. Renew the login, if the job has one."),
     "gated": ("login-teaser", "{url} shows {remark}. Pass a login with --cookie, --header or --login."),
     "dead end": ("dead-end", "{url} {remark}."),
@@ -59,6 +60,7 @@ def judge(
     faults += _pager(config, profile, earlier)
     if not any(fault.is_drift for fault in faults):
         faults += _odd_pages(config, profile, earlier, complete)
+        faults += other_boxes(profile, earlier[0]) if earlier else ()
         faults += _empty_listings(profile, earlier, overlooked, allow_empty)
         faults += odd_cells(config, profile, earlier)
     return Findings(faults, list(_notes(config, profile, earlier)))
@@ -109,7 +111,7 @@ def _odd_pages(config: "Config", profile: Profile, history: Sequence[Profile], c
                 size = odds(seen.pages, profile.pages + seen.pages)
             else:
                 size = odds(seen.pages, profile.details if sign in _OF_DETAILS else profile.pages + profile.details)
-            yield Finding(cause, text, size, sign if cause == "dead-end" else "")
+            yield Finding(cause, text, size, sign if cause == "dead-end" or sign == "outsiders" else "")
     # Listings that are found by following links overlap, so only the largest total says anything.
     is_unchecked = complete and config.follow_links and "short" not in profile.signs
     if is_unchecked and is_short(profile.rows, profile.most_rows, rough=True):

@@ -3,10 +3,12 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from gluecrawl import MappingError, Page
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import Column, Config
+from gluecrawl.extract.paging.rules import NextLink
 from gluecrawl.health import verdict
 from gluecrawl.health.observe import profile_of
 from gluecrawl.mapper.heal import heal
@@ -323,3 +325,64 @@ def test_a_sound_column_stays_when_only_some_rows_are_renamed():
     config = config_of("div.all > div.item", price=None, answers="span.answers")
     unbroken = page(NEW, solved=[25])
     assert_heals(config, page(KNOWN), unbroken.replace('"item"', '"top"', 2), unbroken)
+
+
+def test_another_list_does_not_stand_in_for_one_whose_rows_are_empty():
+    others = "<ol>" + items("<li><h4>{name}</h4><b>£{price:.2f}</b></li>", NEW) + "</ol>"
+    assert night(config_of(), listing(item()) + others, listing('<li class="item"></li>') + others) == (None, True)
+
+
+def test_a_value_stays_under_its_label_though_another_is_more_alike():
+    def page(numbers, judge, topic):
+        facts = "<dl><dt>Judge</dt><dd>{}</dd><dt>Topic</dt><dd>{}</dd></dl>"
+        rows = (items(item(facts.format(judge(n), topic(n))), [n]) for n in numbers)
+        return f'<h1>Cases</h1><ul class="goods">{"".join(rows)}</ul>'
+
+    config = config_of(judge='.//dt[normalize-space() = "Judge"]/following-sibling::dd[1]')
+    unbroken = page(NEW, lambda n: name_of(70 + n % 2), lambda n: name_of(n + 60))
+    before = page(KNOWN, lambda n: name_of(n + 40), lambda n: "Tax")
+    assert_heals(config, before, unbroken.replace('"item"', '"case"'), unbroken)
+
+
+def test_a_renamed_value_in_new_rows_is_read_by_the_same_tags():
+    def page(numbers, last):
+        where = "<h4 class='where'><a>{}</a> <a>{}</a></h4>"
+        rows = (items(item(where.format(name_of(n + 140), last(n))), [n]) for n in numbers)
+        return f'<h1>Fairs</h1><ul class="goods">{"".join(rows)}</ul>'
+
+    config, unbroken = config_of(land="h4.where > a:nth-of-type(2)"), page(NEW, lambda n: name_of(n + 70))
+    assert_heals(config, page(KNOWN, lambda n: name_of(n + 60)), unbroken.replace("where", "x"), unbroken)
+
+
+def test_a_heal_does_not_take_two_rows_for_one():
+    groups = [[1], [2], [3, 4], *([n] for n in range(5, 18))]
+    days = (
+        f'<div class="day"><b>Day {at}</b>{items(item().replace("li", "div"), own)}</div>'
+        for at, own in enumerate(groups)
+    )
+    before = f"<h1>Events</h1><main>{''.join(days)}</main>"
+    assert_never_wrong(config_of("div.day > div.item"), before, before.replace('class="', 'class="new-'))
+
+
+def test_a_heal_does_not_drop_the_rows_that_have_no_name():
+    bare = items('<li class="item"><p class="price">£{price:.2f}</p></li>', NEW)
+    before = listing(item()).replace("</ul>", f"</ul><div><ul class='goods'>{bare}</ul></div>")
+    assert_never_wrong(config_of(), before, before.replace("goods", "a").replace("item", "b"))
+
+
+def test_a_heal_does_not_add_items_to_a_page_that_was_full():
+    def profile(config, page):
+        return profile_of(config, [Page(HOME, f'{page}<a rel="next" href="/?page=2">Next</a>')])
+
+    linked = item('<a href="/item/{n}">More</a>')
+    old, new = (replace(config_of(rows), pager=NextLink("a[rel=next]")) for rows in ("li.item", "li"))
+    history = [profile(old, listing(linked))]
+    assert verdict.judge(new, profile(new, listing(linked, [1, 30, *KNOWN[1:]])), history).drift
+    assert not verdict.judge(new, profile(new, listing(linked, [30, *KNOWN[:-1]])), history).drift
+    assert not verdict.judge(new, profile(new, listing(linked, range(1, 25))), history).drift
+
+
+def test_an_optional_price_that_is_renamed_in_new_rows_is_noticed():
+    free = '<li class="item"><h3 class="name">{name}</h3><p class="free">Free</p></li>'
+    unbroken = listing(item(), NEW, odd=free)
+    assert_never_wrong(config_of(), listing(item(), odd=free), unbroken.replace('"price"', '"cost"', 2), unbroken)

@@ -18,7 +18,7 @@ from gluecrawl.health import shapes
 from gluecrawl.health.markup import mark, sources
 from gluecrawl.health.usual import typed_values
 from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known, comparable
-from gluecrawl.mapper.heal.prices import is_current_amount
+from gluecrawl.mapper.heal.prices import is_current_amount, is_sold_out
 from gluecrawl.mapper.tallies import commonest
 from gluecrawl.pages.page import Page
 from gluecrawl.pages.text import inline_text
@@ -50,6 +50,8 @@ def check_cells(old: Column, new: Column, records: Sequence[Record], known: Know
 def _lost(column: Column, records: Sequence[Record], known: Known) -> Iterator[str]:
     """A selector that misses values reads something else, such as a picture's caption for a name."""
     fill = known.fill(column)
+    if shapes.are_amounts(known.values(column)):
+        records = [record for record in records if record.now[column.name] is not None or not is_sold_out(record.node)]
     had = [r.now[column.name] for r in records if r.before and r.before.get(column.name) is not None]
     gaps, expected = sum(record.now[column.name] is None for record in records), len(records) * (1 - fill)
     beyond_chance = fill >= USUALLY_FILLED and gaps > expected + 2 * math.sqrt(expected * fill)
@@ -125,6 +127,4 @@ def _reworded(column: Column, records: Sequence[Record], known: Known) -> Iterat
 
 def _is_spoilt_copy(text: str, originals: Collection[str]) -> bool:
     """Escaped once too often, or cut short."""
-    stem = text.removesuffix("...").removesuffix("…").rstrip()
-    is_cut = stem not in ("", text) and any(original.startswith(stem) for original in originals)
-    return is_cut or html.unescape(text) in originals
+    return any(shapes.is_cut_short(text, original) for original in originals) or html.unescape(text) in originals

@@ -16,10 +16,12 @@ from gluecrawl.mapper.heal.prices import is_current_amount, precedes_lower_price
 from gluecrawl.mapper.heal.readings import (
     Reading,
     attribute_of,
+    label_of,
     new_readings,
     old_readings,
     past_labels,
     read,
+    unnamed_reading,
     with_fallback,
 )
 from gluecrawl.mapper.tallies import mean
@@ -67,7 +69,7 @@ class Evidence:
         """Fields are slow to find, and a person may have written the old selector, so that is tried first."""
         is_price, is_suspect = is_current_amount(column, self.known), column.name in self.suspects
         old = read(column, self.records)
-        is_sound = column.name in self.sound or bool(column.header and old and old.filled and not is_suspect)
+        is_sound = column.name in self.sound or bool(label_of(column) and old and old.filled and not is_suspect)
         kept = Fitting([old], is_settled=True) if old and (is_sound or not self.known.values(column)) else None
         # Yesterday's values can turn up in another field, such as "previous close". A named selector outweighs them.
         is_weak = old and self.recognised and (goes_by_place(column) or not old.filled)
@@ -82,9 +84,13 @@ class Evidence:
             return proven
         least = MUCH_ALIKE if goes_by_place(column) else ALIKE
         unsuspected = [reading for reading in own if not (is_suspect and reading.column == column)]
+        if not (old and old.filled):
+            unsuspected += filter(None, [unnamed_reading(column, self.records)])
         for reading in self._alike(column, unsuspected, least):
             if len(reading.filled) >= (column.fill - 0.1) * len(reading.cells):
                 return Fitting([reading], is_settled=True)
+        # While the column's label is there, a value under another one is not the column's, however alike.
+        new = [reading for reading in new if label_of(column) and label_of(reading.column) == label_of(column)] or new
         return Fitting(self._alike(column, [reading for reading in new if self._could_follow(column, reading)]))
 
     def _proven(self, column: Column, readings: Iterable[Reading]) -> Fitting | None:

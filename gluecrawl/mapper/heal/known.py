@@ -1,12 +1,14 @@
 """The last good rows, and which of a page's records they are."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from statistics import fmean, median
 from typing import Any
+
+from turbohtml import Element
 
 from gluecrawl.columns import Row, Wanted, WantedColumn
 from gluecrawl.extract.config import Column
@@ -97,20 +99,33 @@ class Known:
         order = {id(record): at for at, record in enumerate(records.rows[: len(self.rows)])}
         in_order = [order.get(id(record)) for sample in records.samples for record in sample.records]
         finding = set()
-        for values in self._readings(records):
+
+        def is_enough() -> bool:
+            return _count(best) >= 0.9 * min(size, len(self.rows))
+
+        for values in self._readings(records, is_enough):
             cells = list(map(comparable, values))
             by_key = {name: [keys.get(cell) for cell in cells] for name, keys in self.keys.items()}
             finding |= {name for name, places in by_key.items() if _count(places)}
             best = max(
                 [best, *by_key.values(), *([in_order] if self._are_in_order(cells, in_order) else ())], key=_count
             )
-            if _count(best) >= 0.9 * min(size, len(self.rows)):
-                break
         is_chance = _count(best) < min(2, size, len(self.rows))  # one match among many
         # Short names recur, as authors do in new posts. If the records were the same, their links would be too.
         is_short = all(median(map(len, self.keys[name])) < _SHORT for name in finding)
-        is_chance |= 0 < len(finding) < len(self.keys) and is_short and _count(best) < 0.9 * min(size, len(self.rows))
-        return [None if place is None or is_chance else self.rows[place] for place in best]
+        is_chance |= 0 < len(finding) < len(self.keys) and is_short and not is_enough()
+        if is_chance:
+            return [None] * size
+        return [None if place is None else self.rows[place] for place in self._with_misread(records, best)]
+
+    def _with_misread(self, records: RecordSet, places: Places) -> Iterator[int | None]:
+        """A record whose key is now in another element, or shares its element with a label, still shows it."""
+        taken, nodes = set(places), (record for sample in records.samples for record in sample.records)
+        keys = {key: at for own in self.keys.values() for key, at in own.items() if at not in taken and len(key) > 11}
+        for place, node in zip(places, nodes, strict=True):
+            is_open = place is None and isinstance(node, Element) and 2 * _count(places) > len(places)
+            shown = {keys.get(comparable(text)) for text in node.stripped_strings} - {None} if is_open else set()
+            yield shown.pop() if len(shown) == 1 else place
 
     def _are_in_order(self, cells: list[Any], places: Places) -> bool:
         """Rows that no value tells apart, such as a thread's posts, are known by a whole column being as it was."""
@@ -119,12 +134,13 @@ class Known:
             all(cell == comparable(row.get(column.name)) for cell, row in pairs) for column in self._varied
         )
 
-    def _readings(self, records: RecordSet) -> Iterator[list[Any]]:
-        """The old selectors come first, since fields are slow to find."""
+    def _readings(self, records: RecordSet, is_enough: Callable[[], bool]) -> Iterator[list[Any]]:
+        """Every old selector, as one may misread a few rows. Fields are slow to find, so only as many as are needed."""
         for column in (c for c in self._columns if c.selector and (c.name in self.keys or c in self._varied)):
             with suppress(ValueError):  # CSS where the records are now JSON, or the other way round
                 yield records.read(column)
-        yield from (field.values for field in (records.fields if self.rows else ()))
+        fields = records.fields if self.rows and not is_enough() else ()
+        yield from (field.values for field in takewhile(lambda _: not is_enough(), fields))
 
     def find(self, row: Row) -> Row | None:
         """The known row that this one is. Any long value will tell, as the key may be the very cell that is misread."""

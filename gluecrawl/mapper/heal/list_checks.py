@@ -2,6 +2,8 @@
 
 import re
 
+from turbohtml import Element
+
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Column, Config
 from gluecrawl.health import shapes
@@ -31,8 +33,9 @@ def leads(evidence: Evidence) -> bool:
     return len(in_order) >= 0.8 * len(shown) and len(set(in_order)) >= min(0.8 * len(known.rows), 8)
 
 
-def require_same_list(config: Config, records: RecordSet, known: Known, outline: Outline, whole: bool) -> None:
+def require_same_list(config: Config, evidence: Evidence, outline: Outline, whole: bool) -> None:
     """A box of recommendations holds records of the same shape, and even known ones. It is not the listing."""
+    records, known = evidence.records, evidence.known
     first = records.samples[0].records[0]
     if records.data is None and follows_denial(first):
         raise MappingError("The page says that nothing was found, so the items on it are not the listing.")
@@ -40,8 +43,18 @@ def require_same_list(config: Config, records: RecordSet, known: Known, outline:
         announced = not word_list("related").isdisjoint(stems(text_before(first)[-60:]))
         if announced or first.closest("aside, footer, nav") or records.id not in ("r1", ""):
             raise MappingError("The only such items on the page are in a side box, which is not the listing.")
+    if records.data is None and not evidence.recognised and _is_hollow(config, records, known, outline):
+        raise MappingError("The list is still in its place, with nothing in its rows, so another list is not it.")
     if whole and records.count < min(_FEW * len(known.rows), 13):
         raise MappingError(f"The {records.count} items on the page are too few to be sure that they are the listing.")
+
+
+def _is_hollow(config: Config, records: RecordSet, known: Known, outline: Outline) -> bool:
+    if config.data is not None or config.row_records(outline.page):
+        return False
+    shells, chosen = config.records(outline.page), records.samples[0].records
+    is_full_size = len(shells) >= max(min(len(known.rows), records.count) / 2, 3)
+    return is_full_size and _are_apart(set(shells), set(chosen))
 
 
 def require_no_rival(config: Config, evidence: Evidence, sets: list[RecordSet]) -> None:
@@ -65,7 +78,10 @@ def _tag(records: RecordSet) -> str:
 
 def are_apart(records: RecordSet, others: RecordSet) -> bool:
     """Whether no record of one set is, holds or lies within one of the other."""
-    mine, theirs = (set(found.samples[0].records) for found in (records, others))
+    return _are_apart(set(records.samples[0].records), set(others.samples[0].records))
+
+
+def _are_apart(mine: set[Element], theirs: set[Element]) -> bool:
     pairs = ((mine, theirs), (theirs, mine))
     return all(outer.isdisjoint((record, *record.ancestors)) for inner, outer in pairs for record in inner)
 

@@ -7,12 +7,14 @@ from functools import partial
 from gluecrawl.columns import Row
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.config import Column, Config
+from gluecrawl.health import shapes
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.heal.cell_checks import check_cells
 from gluecrawl.mapper.heal.evidence import Evidence
 from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known
 from gluecrawl.mapper.heal.list_checks import leads, require_no_rival, require_same_list
 from gluecrawl.mapper.heal.lists import AS_BEFORE, candidates
+from gluecrawl.mapper.heal.prices import is_sold_out
 from gluecrawl.mapper.heal.readings import read, with_columns
 from gluecrawl.mapper.heal.remapping import Remapping, unfound
 from gluecrawl.mapper.heal.row_checks import check_rows, emptied_rows, records_on, without_extras
@@ -77,15 +79,20 @@ def _still_reads(config: Config, column: Column, records: RecordSet) -> bool:
     """Whether a column was judged sound in some of these records, and is as full as usual in all of them."""
     if config.data or records.data or set(config.records(records.pages[0])).isdisjoint(records.samples[0].records):
         return False
-    reading = read(column, records)
-    return reading is not None and len(reading.filled) >= column.fill * len(reading.cells)
+    if (reading := read(column, records)) is None:
+        return False
+    pairs = zip(reading.cells, (record for sample in records.samples for record in sample.records), strict=True)
+    due = sum(
+        cell is not None or not (shapes.are_amounts(reading.filled) and is_sold_out(node)) for cell, node in pairs
+    )
+    return len(reading.filled) >= column.fill * due
 
 
 def _check_list(config: Config, evidence: Evidence, outline: Outline, paged: bool, is_own: bool) -> bool:
     """Whether it is the listing beyond doubt. If not, nothing may speak against it."""
     if is_own or leads(evidence):
         return True
-    require_same_list(config, evidence.records, evidence.known, outline, whole=not (paged or config.follow_links))
+    require_same_list(config, evidence, outline, whole=not (paged or config.follow_links))
     return False
 
 
@@ -93,7 +100,8 @@ def _check_replay(old: Config, healed: Config, known: Known, pages: Sequence[Pag
     """On all of the pages' rows, where the choice was made on a sample. It narrows the row selector if need be."""
     # A column's new selector can make a row of a record that had no cell before.
     new_rows = not is_own or len(healed.rows(pages[0])) != len(old.rows(pages[0]))
-    healed.row_selector += without_extras(healed, [r for page in pages for r in records_on(page, healed, known)])
+    found = [record for page in pages for record in records_on(page, healed, known)]
+    healed.row_selector += without_extras(healed, found, known)
     if any(emptied_rows(healed, page, known) for page in pages):
         raise MappingError(f"Some rows that the page still shows would have no cell. {ADVICE}")
     if new_rows:

@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 
 from msgspec import structs
+from turbohtml import Element
 
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.extract.sections import heading_key
 from gluecrawl.health.emptiness import follows_denial
-from gluecrawl.health.strays import strays
+from gluecrawl.health.strays import spare_items, strays
 from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.choosing.list_features import Glance
 from gluecrawl.mapper.heal.evidence import Evidence
 from gluecrawl.mapper.heal.known import Known
 from gluecrawl.mapper.heal.list_checks import LESSER, are_apart
-from gluecrawl.mapper.heal.places import renamed, widened
+from gluecrawl.mapper.heal.places import narrowed, renamed, widened
 from gluecrawl.mapper.heal.remapping import Remapping
 from gluecrawl.mapper.heal.row_checks import emptied_rows
 from gluecrawl.mapper.propose import propose_for, propose_single
+from gluecrawl.pages.page import Page
 
 AS_BEFORE = "as before"  # a trait: the row selector still finds these records, and misses none
 _NEARLY_ALL = 0.9
@@ -56,12 +58,14 @@ def _old_list(config: Config, remapping: Remapping, columns_changed: bool) -> Re
     if config.data is None and page.json is not None:
         return None
     rows = config.row_records(page)
+    selector = config.row_selector if rows else renamed(config, page)
     is_intact = bool(rows)
     if rows and config.data is None:
-        # Like items may always have been left out. If they are new, the judge will say so again.
-        missed = [item for item in strays(config, rows) if not columns_changed or remapping.known.is_in(item.text)]
-        is_intact = not (missed or follows_denial(rows[0]))
-    selector = config.row_selector if is_intact else widened(config, rows, page) if rows else renamed(config, page)
+        missed = {one: _missed(config, one, remapping.known, columns_changed) for one in remapping.pages}
+        if (lacking := next(filter(missed.get, missed), None)) or follows_denial(rows[0]):
+            is_intact, selector = False, widened(config, lacking or page, missed[lacking or page])
+        elif not columns_changed:
+            selector = narrowed(config, remapping.pages)
     moved = structs.replace(config, row_selector=selector or "")
     if not (selector and moved.row_records(page)):
         return None
@@ -70,6 +74,16 @@ def _old_list(config: Config, remapping: Remapping, columns_changed: bool) -> Re
     records = propose_for(moved, *remapping.proposals.outlines, sampled=True)
     records.traits = {AS_BEFORE: 1.0} if is_intact else {}
     return records
+
+
+def _missed(config: Config, page: Page, known: Known, columns_changed: bool) -> list[Element]:
+    """Like items may always have been left out. If they are new, the judge will say so again."""
+    if not (rows := config.row_records(page)):
+        return []
+    alike = strays(config, rows)
+    if any(not columns_changed or known.is_in(item.text) for item in alike):
+        return alike
+    return [] if columns_changed else [item for item in spare_items(rows) if known.is_in(item.text)]
 
 
 def _holders(lists: list[Glance], known: Known) -> list[Glance]:

@@ -1,14 +1,17 @@
-"""Row selectors made from the old one, for where a list has stayed in its place and its rows were renamed."""
+"""Row selectors made from the old one, for where a list has stayed in its place and its rows have changed."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
 from turbohtml import Element
 
 from gluecrawl.extract.config import Config
 from gluecrawl.extract.selectors import BRACKETED, is_xpath
-from gluecrawl.health.strays import strays, without_part_tests
+from gluecrawl.health.outsiders import HIDDEN, SIDE_BOXES, outsiders
+from gluecrawl.health.profile import ALWAYS
+from gluecrawl.health.strays import without_part_tests
 from gluecrawl.mapper.markup import named_steps
 from gluecrawl.mapper.records.selectors import excluding
 from gluecrawl.pages.page import Page
@@ -38,9 +41,30 @@ def renamed(config: Config, page: Page) -> str | None:
     return next((f"{step['box']} > {css}" for css, n in names.most_common(1) if 2 * n > len(children) > 1), None)
 
 
-def widened(config: Config, rows: list[Element], page: Page) -> str | None:
+def narrowed(config: Config, pages: Sequence[Page]) -> str | None:
+    """The config's rows less the outsiders among them, if something that those have tells them apart."""
+    wanted: list[Element] = []
+    unwanted: list[Element] = []
+    usual = [column.name for column in config.columns if column.source == "listing" and column.fill >= ALWAYS]
+    for page in pages:
+        rows = config.row_records(page)
+        gappy = [at for at, row in enumerate(config.rows(page)) if any(row[name] is None for name in usual)]
+        unwanted += outsiders(rows, gappy) if rows else []
+        wanted += (row for row in rows if row not in unwanted)
+    if not unwanted or is_xpath(config.row_selector):
+        return config.row_selector
+    selector = f":is({config.row_selector})" if "," in config.row_selector else config.row_selector
+    for test in (f":not({box} *)" for box in (*SIDE_BOXES, *HIDDEN)):
+        if all(row.matches(test) for row in wanted) and not all(row.matches(test) for row in unwanted):
+            selector, unwanted = selector + test, [row for row in unwanted if row.matches(test)]
+    tests = excluding(wanted, unwanted) if unwanted else ""
+    # A test for what a row must hold would drop the first one that is sold out.
+    return None if tests is None or re.search(r"(?<!:not\():has\(", tests) else selector + tests
+
+
+def widened(config: Config, page: Page, missed: list[Element]) -> str | None:
     """The config's rows and the like items that it misses, if a class tells just those."""
-    missed = strays(config, rows)
+    rows = config.row_records(page)
     if missed and (wider := without_part_tests(config.row_selector)) != config.row_selector:
         found, wanted = page.document.select(wider), [*rows, *missed]
         others = [item for item in found if item not in wanted]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec import structs
 from turbohtml import Element
@@ -11,6 +12,7 @@ from gluecrawl.columns import Row
 from gluecrawl.extract.config import Column
 from gluecrawl.extract.values import converter
 from gluecrawl.health import shapes
+from gluecrawl.health.excuses import excuses_in
 from gluecrawl.health.markup import (
     STRUCK_NAME,
     Source,
@@ -35,6 +37,12 @@ def is_current_amount(column: Column, known: Known) -> bool:
     is_optional = column.fill < USUALLY_FILLED and any(row.get(column.name) is not None for row in known.rows)
     is_amount = column.type == "number" or shapes.are_amounts(known.values(column))
     return is_amount and not (is_optional or names_old_value(column))
+
+
+def is_sold_out(record: Any) -> bool:
+    """Whether a record has no price, and says why."""
+    texts = list(record.stripped_strings) if isinstance(record, Element) else []
+    return any(excuses_in(text) for text in texts if len(text) < 40) and "prices" not in map(shapes.kind, texts)
 
 
 def struck_css(records: RecordSet) -> str:

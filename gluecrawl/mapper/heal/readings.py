@@ -13,9 +13,10 @@ from msgspec import structs
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.cells import Locator, locator_of
 from gluecrawl.extract.config import Column, Config, column_texts
+from gluecrawl.extract.selectors import is_xpath
 from gluecrawl.extract.values import converter, split_items
 from gluecrawl.health import shapes
-from gluecrawl.health.markup import sources
+from gluecrawl.health.markup import BADGE_NAME, badges, sources
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.heal import prices
 from gluecrawl.mapper.markup import named_steps
@@ -24,6 +25,7 @@ from gluecrawl.mapper.verifying.formats import learn_format
 from gluecrawl.mapper.verifying.verify import LIST_SEPARATORS
 
 _MOST_UNPARSED = 0.3
+_TELLING_TAG = re.compile(r"(?:^| )(?:h[1-6]|time|address|cite|figcaption|blockquote)(?![\w-])")
 
 
 @dataclass(eq=False)
@@ -53,6 +55,12 @@ def attribute_of(column: Column) -> str:
     return found[1] if found and not column.link else ""
 
 
+def label_of(column: Column) -> str | None:
+    """The words on the page that a column's value is found by, if any."""
+    found = re.search(r'normalize-space\(\) = "([^"]+)"', column.selector or "")
+    return column.header or (found[1] if found else None)
+
+
 def relocated(column: Column, locator: Locator, **changes: Any) -> Column:
     return structs.replace(column, **(structs.asdict(locator_of(locator)) | changes))
 
@@ -65,7 +73,30 @@ def with_columns(config: Config, columns: Mapping[str, Column]) -> Config:
 def old_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[Reading]:
     """By the selector that the column has. `is_price` adds ways that leave out a struck-out value."""
     without = prices.struck_css(records) if is_price and records.data is None else None
-    return filter(None, (read(variant, records) for variant in _variants(column, None, without)))
+    variants = [*_variants(column, None, without), *_without_badges(column, records)]
+    return filter(None, (read(variant, records) for variant in variants))
+
+
+def _without_badges(column: Column, records: RecordSet) -> Iterator[Column]:
+    if records.data is not None or column.type != "text" or column.data:
+        return
+    with suppress(ValueError):  # its selector is for JSON
+        found = (row[0] for one in records.samples for row in sources(column, one.reader, one.records) if row)
+        steps = (step.css for source in found for badge in badges(source) for step in named_steps(badge))
+        if names := [css for css in dict.fromkeys(steps) if BADGE_NAME.search(css.partition(".")[2])]:
+            yield structs.replace(column, without=", ".join(filter(None, [column.without, *names])))
+
+
+def unnamed_reading(column: Column, records: RecordSet) -> Reading | None:
+    """By the column's selector less its classes, if the tags alone say much and lead to one element in a record."""
+    selector = column.selector or ""
+    if records.data is not None or column.data or is_xpath(selector) or re.search(r"[\[,#]|:(?:not|has)", selector):
+        return None
+    bare = structs.replace(column, selector=re.sub(r"(?<=\w)(?:\.[\w-]+)+", "", selector))
+    if bare == column or not _TELLING_TAG.search(bare.selector or "") or not (reading := read(bare, records)):
+        return None
+    found = (row for sample in records.samples for row in sample.reader.matches(bare, sample.records))
+    return reading if all(len(row) <= 1 for row in found) else None
 
 
 def past_labels(column: Column, records: RecordSet) -> Iterator[Reading]:

@@ -6,11 +6,13 @@ from itertools import islice
 from turbohtml import Element
 
 from gluecrawl.errors import MappingError
+from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import WHOLE_PAGE, Config
-from gluecrawl.health.markup import mark, run_tails
+from gluecrawl.health.markup import mark, run_tails, sources
+from gluecrawl.health.outsiders import boxes_of
 from gluecrawl.health.strays import box_of, build_of
 from gluecrawl.mapper.heal.cell_checks import Record
-from gluecrawl.mapper.heal.known import ADVICE, Known, comparable
+from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known, comparable
 from gluecrawl.mapper.heal.places import old_boxes
 from gluecrawl.mapper.records.selectors import excluding
 from gluecrawl.pages.page import Page
@@ -35,14 +37,26 @@ def emptied_rows(config: Config, page: Page, known: Known) -> list[Element]:
     return [record for record in blanks if any(len(text) > 3 and text in texts for text in record.stripped_strings)]
 
 
-def without_extras(config: Config, records: Sequence[Record]) -> str:
+def without_extras(config: Config, records: Sequence[Record], known: Known) -> str:
     """CSS that leaves out what stands among the rows and lacks most of their cells, such as a heading or a pager."""
     if config.data is not None or config.row_selector == WHOLE_PAGE:
         return ""
-    extras = _extras(config, records)
+    extras = [*_extras(config, records), *_second_copies(records, known)]
     unwanted = {record.node for record in extras}
     wanted = [record.node for record in records if record.node not in unwanted]
     return (extras and excluding(wanted, [record.node for record in extras])) or ""
+
+
+def _second_copies(records: Sequence[Record], known: Known) -> list[Record]:
+    """A known row that is in the list, and in a smaller box as well."""
+    first = [record for record in records if record.page is records[0].page]
+    if not first or len(set(map(repr, known.rows))) < len(known.rows):
+        return []
+    main = set(max(boxes_of([record.node for record in first]).values(), key=len))
+    listed = {id(record.before) for record in first if record.node in main and record.before}
+    copies = [record for record in first if record.node not in main and id(record.before) in listed]
+    is_surplus = len({id(record.before) for record in first if record.before}) == len(first) - len(copies)
+    return copies if is_surplus and len(first) > len(known.rows) else []
 
 
 def _extras(config: Config, records: Sequence[Record]) -> list[Record]:
@@ -63,11 +77,12 @@ def check_rows(old: Config, healed: Config, records: Sequence[Record], known: Kn
     _require_all(healed, records, known)
     if healed.data is None:
         _require_one_place(old, records)
+        _require_one_row_each(healed, records)
         _require_no_new_kind(records)
 
 
 def _require_all(config: Config, records: Sequence[Record], known: Known) -> None:
-    text = records[0].page.text.casefold() if config.data is None else ""
+    text = _plain(records[0].page.text) if config.data is None else ""
     always = [c.name for c in config.columns if c.source == "listing" and all(row.get(c.name) for row in known.rows)]
     for name, keys in known.keys.items():
         cells = [comparable(record.now[name]) for record in records]
@@ -78,14 +93,46 @@ def _require_all(config: Config, records: Sequence[Record], known: Known) -> Non
         is_many = len(dropped) > min(1, 0.1 * len(cells))
         if (is_many or any(_is_between(key, records) for key in dropped)) and not got.isdisjoint(keys):
             raise MappingError(f"Some rows that the page still shows, such as {dropped[0][:60]!r}, were not found.")
+        if _drops_keyless(name, records, known):
+            raise MappingError(f"The rows that have no '{name}' were not found, though the page still shows them.")
         if name in always and None in got and len(got & keys.keys()) > len(cells) / 2:
             raise MappingError(f"{cells.count(None)} items among the known rows have no '{name}', which every row had.")
 
 
+def _drops_keyless(name: str, records: Sequence[Record], known: Known) -> bool:
+    """Nothing tells such a row, but its values still stand outside the records."""
+    keyless = [row for row in known.rows[: 2 * len(records)] if row.get(name) is None]
+    if len(keyless) < 2 or any(r.now[name] is None or not isinstance(r.node, Element) for r in records):
+        return False
+    shown = " ".join(records[0].page.document.text.split())
+    within = " ".join(word for record in records for node in (record.node, *record.tail) for word in node.text.split())
+    values = ([cell for cell in row.values() if isinstance(cell, str) and len(cell) > 3] for row in keyless)
+    return all(cells and all(shown.count(cell) > within.count(cell) for cell in cells) for cells in values)
+
+
 def _is_between(text: str, records: Sequence[Record]) -> bool:
     box = box_of([record.node for record in records])
-    within = (node.text.casefold() for record in records for node in (record.node, *record.tail))
-    return box is not None and text in box.text.casefold() and not any(text in own for own in within)
+    within = (_plain(node.text) for record in records for node in (record.node, *record.tail))
+    return box is not None and text in _plain(box.text) and not any(text in own for own in within)
+
+
+def _require_one_row_each(config: Config, records: Sequence[Record]) -> None:
+    """A day's box looks like a row while it has one event, and has each of a row's parts again for the next."""
+    reader, nodes = Reader(records[0].page), [record.node for record in records]
+    usual = [c for c in config.columns if c.source == "listing" and c.selector and c.fill >= USUALLY_FILLED]
+    doubled: list[set[Element]] = [set() for _ in nodes]
+    for column in usual:
+        found = sources(column, reader, nodes)
+        counts = [sum(mark(other.element) == mark(row[0].element) for other in row) for row in found]
+        for own, row, count in zip(doubled, found, counts, strict=True):
+            if count > 1 and count >= 2 * min(filter(None, counts)) and len({other.text for other in row}) > 1:
+                own.add(row[0].element)
+    if any(len(own) > 1 and 2 * len(own) >= len(usual) for own in doubled):
+        raise MappingError(f"Some of the items found hold several rows. {ADVICE}")
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _require_no_new_kind(records: Sequence[Record]) -> None:

@@ -1,6 +1,7 @@
 """Heals a config against the live site, and says what changed."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import msgspec
@@ -25,14 +26,21 @@ from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.model.client import Model
 from gluecrawl.mapper.pagination import find_count, propose_pagers
 from gluecrawl.mapper.verifying.verify import measure
+from gluecrawl.pages.fetch import Fetch
 from gluecrawl.pages.page import Page
 
 _USUAL_PAGE = 10  # rows, for asking a pager the way before the rows are found
+_MOST_ODD_PAGES = 2
 
 
 class Healed(Struct):
     config: Config
     changes: list[str]
+
+
+class _Signs(Struct):
+    suspects: Collection[str]
+    odd_pages: Sequence[str]
 
 
 def heal(
@@ -42,27 +50,29 @@ def heal(
     site: Site,
     suspects: Collection[str] = (),
     model: Model | None = None,
+    odd_pages: Sequence[str] = (),
 ) -> Healed:
-    """`suspects` are the columns that drifted. The model is asked only if the heal without it is refused."""
-    known = Known(config.columns, known_rows)
+    """`suspects` are the columns that drifted, and `odd_pages` the addresses of later pages that show the change.
+
+    The model is asked only if the heal without it is refused.
+    """
+    attempt = partial(_heal, config, Known(config.columns, known_rows), start, site, _Signs(suspects, odd_pages))
     try:
-        return _heal(config, known, start, site, suspects, None)
+        return attempt(None)
     except MappingError as refusal:
         if model is None:
             raise
         try:
-            return _heal(config, known, start, site, suspects, model)
+            return attempt(model)
         except MappingError as error:
             raise MappingError(f"{refusal} The model did no better: {error}") from None
 
 
-def _heal(
-    config: Config, known: Known, start: Page, site: Site, suspects: Collection[str], model: Model | None
-) -> Healed:
+def _heal(config: Config, known: Known, start: Page, site: Site, signs: _Signs, model: Model | None) -> Healed:
     errors = []
     for page in _pages(config, start, site):
         try:
-            healed = _heal_on(config, known, page, site, suspects, model)
+            healed = _heal_on(config, known, page, site, signs, model)
         except MappingError as error:
             errors.append(error)
             continue
@@ -70,7 +80,12 @@ def _heal(
         healed.needs_browser = page.rendered
         if changes := list(_changes(config, healed)):
             return Healed(healed, changes)
-    if not errors and not suspects and config.pager and config.pager != BestGuess() and config.data is None:
+    if (
+        not (errors or signs.suspects or signs.odd_pages)
+        and config.pager
+        and config.pager != BestGuess()
+        and config.data is None
+    ):
         # The first pages are as they were, so the pager's rule fails further on.
         healed = msgspec.structs.replace(config, pager=BestGuess())
         return Healed(healed, list(_changes(config, healed)))
@@ -94,10 +109,8 @@ def _pages(config: Config, start: Page, site: Site) -> Iterator[Page]:
             yield rendered
 
 
-def _heal_on(
-    config: Config, known: Known, page: Page, site: Site, suspects: Collection[str], model: Model | None
-) -> Config:
-    single = config.row_selector in (WHOLE_PAGE, "@")
+def _heal_on(config: Config, known: Known, page: Page, site: Site, signs: _Signs, model: Model | None) -> Config:
+    suspects, single = signs.suspects, config.row_selector in (WHOLE_PAGE, "@")
     pagers = [] if single else [config.pager, *propose_pagers(page, _USUAL_PAGE)]
     if config.next_is_document:
         documents = doubtful_ways(page)
@@ -106,10 +119,11 @@ def _heal_on(
         fetch for pager in (*pagers, *_loosened(config.pager, 1)) if (fetch := next_fetch(pager, page, _USUAL_PAGE))
     ][:1]
     pages = [page, *(second for second in fetch_pages(site, following, page) if not second.wall)]
+    shown = [*pages, *_further_pages(signs.odd_pages, pages, site)] if page.json is None else pages
     if model:
-        found = checked_listing(config, led_by(model, config, known, pages, site), known, pages, bool(following))
+        found = checked_listing(config, led_by(model, config, known, shown, site), known, shown, bool(following))
     else:
-        found = find_listing(config, known, pages, suspects, paged=bool(following))
+        found = find_listing(config, known, shown, suspects, paged=bool(following))
     healed = found.config
     details = find_details(found, known, site, () if model else suspects, page.rendered)
     rows = healed.rows(page, raw=True)
@@ -125,6 +139,11 @@ def _heal_on(
         if not column.fill:  # an optional column that these pages happen to lack
             column.fill, column.samples = before[column.name]
     return healed
+
+
+def _further_pages(urls: Sequence[str], pages: list[Page], site: Site) -> list[Page]:
+    others = [url for url in urls if all(url != page.url for page in pages)][:_MOST_ODD_PAGES]
+    return [page for page in fetch_pages(site, list(map(Fetch, others)), pages[0]) if not page.wall]
 
 
 def _mend_pager(config: Config, page: Page, site: Site, rows: int, untried: list[Pager | None]) -> None:
