@@ -31,10 +31,10 @@ class Builds:
             text = " ".join([text, *sibling.stripped_strings])
         return text[:_LONGEST_TEXT]
 
-    def parts(self, records: Iterable[Element]) -> dict[str, str]:
-        """The mark of each kind of element in these records, with one of its texts."""
+    def parts(self, records: Iterable[Element], each: bool = False) -> dict[str, str]:
+        """The mark of each kind of element in these records, with one of its texts. `each` trusts no example."""
         parts: dict[str, str] = {}
-        for record in self.examples(records):
+        for record in records if each else self.examples(records):
             if record not in self._parts:
                 self._parts[record] = self._parts_of(record)
             parts = self._parts[record] | parts

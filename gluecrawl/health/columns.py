@@ -25,6 +25,7 @@ def column_drift(config: "Config", profile: Profile, history: Sequence[Profile])
             *gaps.emptied(column, now, before),
             *gaps.renamed(column, now, before, profile, same_rows),
             *sources.struck(column, now, before),
+            *sources.unstruck(now, before, profile),
             *sources.rivalled(now, before),
             *sources.badged(now, before),
             *values.in_another_unit(column, now, before),

@@ -31,6 +31,13 @@ LINK = "a link to log in"
 _LONGEST = 400
 _MOST_BLOCKS = 300
 _MOST_KEPT = 20
+_TEASER = re.compile(
+    r"\b(?:(?:log|sign) ?(?:in|up)|subscribe|register|become a member)\b.{0,30}? to (?:continue|keep|read|see|unlock)"
+    r" (?:reading|more|on\b|the (?:rest|full|whole))",
+    re.I,
+)
+_LOADING = re.compile(r"(?:loading|please wait|wird geladen|chargement|cargando)(?: \w+)?(?:…|\.{3})|\{\{.*\}\}", re.I)
+_LAST_WORDS = 100
 
 
 def notices(page: Page, records: list[Element]) -> list[str]:
@@ -62,3 +69,9 @@ def gates(page: Page, records: list[Element], notices: list[str]) -> list[str]:
         'a:is([href*="/login" i], [href*="/signin" i], [href*="/sign_in"], [href*="/sign-in"])'
     )
     return found + [LINK] * (link is not None and set(records).isdisjoint(link.ancestors))
+
+
+def withholding(text: str) -> str | None:
+    """The words with which a value stands in for a text that is yet to load, or ends one that is for members."""
+    found = _TEASER.search(text[-_LAST_WORDS:]) or _LOADING.fullmatch(text)
+    return found[0] if found else None

@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from gluecrawl.health import shapes
 from gluecrawl.health.builds import Builds
-from gluecrawl.health.markup import Source, badges, is_struck, mark, sources, struck_parts
+from gluecrawl.health.markup import Source, badges, goes_by_place, is_struck, mark, sources, struck_parts
 from gluecrawl.health.outsiders import boxes_of, outsiders
 from gluecrawl.health.profile import ALWAYS, FIRST_ROWS, LONGEST_VALUE, ColumnProfile, Profile
 from gluecrawl.health.strays import build_of, outer_links, record_links, spare_items, strays, unit_of
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _FIRST_TAGS = 4
 _MOST_ROWS = 100
+_MOST_PEERS = 8
 _EXCLUSION = re.compile(r"(?::not\((?:[^()]|\([^()]*\))*\))+$")
 _AMOUNT = re.compile(SYMBOL + r"|\d[.,]\d|^\W*\w{0,3}\W*\d+\W*\w{0,3}\W*$")
 
@@ -36,10 +37,11 @@ def inspect_rows(
     inspect_cells(columns, listing.reader, rows, builds.examples(rows), profile)
     blanks = _blanks(records, rows) if rows is not records else []
     profile.blanks, profile.parts = len(blanks), builds.parts(records)
+    mostly_filled = {column.name for column in columns if column.fill > 0.5}
     for name in profile.columns if blanks else lacking:
         gappy = [*(rows[at] for at in lacking.get(name, ())), *blanks]
         elsewhere = builds.parts(filterfalse(set(gappy).__contains__, rows))
-        own = builds.parts(gappy)
+        own = builds.parts(gappy, each=len(gappy) <= FIRST_ROWS and name in mostly_filled)
         profile.columns[name].stand_ins = {part: text for part, text in own.items() if part not in elsewhere}
         profile.parts |= own
     if first:
@@ -109,6 +111,8 @@ def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile)
         if (follower := next((n for n in read.element.next_siblings if isinstance(n, Element)), None)) is not None:
             profile.followers[name] = mark(follower)
     profile.fewest = min(profile.fewest or len(found), len(found))
+    if column.type == "text" and column.source == "listing" and goes_by_place(column):
+        _note_peers(read, profile)
     rivals = [other.element for other in others if other.text != read.text]
     if not _is_amount(column, read.text):
         profile.badges += set(map(mark, badges(read))).difference(profile.badges)
@@ -120,6 +124,14 @@ def _inspect_cell(column: "Column", found: list[Source], profile: ColumnProfile)
     if column.type == "number" and not profile.units and (currency := currency_of(read.element.text)):
         profile.units.append(currency)
     profile.struck += set(map(mark, struck_parts(read))).difference(profile.struck)
+
+
+def _note_peers(read: Source, profile: ColumnProfile) -> None:
+    own, parent = read.element, read.element.parent
+    peers = parent.select(f":scope > {own.tag}") if isinstance(parent, Element) and own.tag.isalnum() else []
+    if len(peers) <= _MOST_PEERS and len(peers) not in profile.peers:
+        others = (" ".join(peer.text[:LONGEST_VALUE].split()) for peer in peers if peer != own)
+        profile.peers[len(peers)] = [[read.text[:LONGEST_VALUE], *others]]
 
 
 def value_elsewhere(column: "Column", root: Element) -> dict[str, str]:

@@ -91,7 +91,9 @@ def observe_detail(config: "Config", page: Page, detail: "Detail", name: str = "
         if name:
             profile.named = int(identity.heads(name, page))
             profile.unnamed = 1 - profile.named
-    for count in counts.values():
+    for key, count in counts.items():
+        if isinstance(text := detail.cells[key], str) and (words := gates.withholding(text)):
+            count.withheld = [words]
         count.look = _state(count)
     return profile
 
@@ -129,7 +131,7 @@ def _state(counts: ColumnProfile) -> str:
     elif 2 * counts.unparsed > counts.filled:
         fill = "unread" if counts.cells > 2 else "read hardly"
     traits = {"struck": counts.struck, "rivalled": counts.rivalled, "misplaced": counts.stand_ins}
-    traits["echoing"] = counts.echoes
+    traits |= {"echoing": counts.echoes, "withheld": counts.withheld}
     traits |= {"badged": counts.badges, "doubled": any(map(shapes.has_several_prices, counts.unparsed_samples))}
     return " ".join([fill, *sorted(counts.units), *filter(traits.get, traits)])
 

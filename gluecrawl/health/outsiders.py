@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 from turbohtml import Element
 
+from gluecrawl.health.markup import mark
 from gluecrawl.health.strays import first_link, link_shape, unit_of
 
 SIDE_BOXES = ("aside", "nav", "header", "footer", "dialog", "[role=complementary]", "[role=dialog]")
@@ -48,7 +49,8 @@ def _in_other_boxes(rows: list[Element]) -> list[Element]:
     shown = set(map(_identity, main))
     if len(shown) < len(main):  # rows that are alike as a rule
         return []
-    return [row for own in boxes.values() if own is not main and shown.issuperset(map(_identity, own)) for row in own]
+    lists = (own for own in boxes.values() if own is not main and len(own) > 1)
+    return [row for own in lists if shown.issuperset(map(_identity, own)) for row in own]
 
 
 def _identity(row: Element) -> tuple[str, str]:
@@ -68,11 +70,13 @@ def _is_on_the_side(row: Element, others: list[Element]) -> bool:
 
 
 def _adverts(rows: list[Element], gappy: Collection[int]) -> list[Element]:
-    """A record without a price still leads where the others do."""
+    """A record without a price still leads where the others do, and a withdrawn one still has their look."""
     if not gappy or len(rows) - len(gappy) < min(_ENOUGH_ROWS, len(gappy) + 1):
         return []
     links = list(map(first_link, rows))
     usual = {link_shape(link) if link else None for at, link in enumerate(links) if at not in gappy}
     if len(usual) > 1 or None in usual:
         return []
-    return [rows[at] for at in sorted(gappy) if links[at].strip("#") and link_shape(links[at]) not in usual]
+    looks = {mark(row) for at, row in enumerate(rows) if at not in gappy}
+    elsewhere = (rows[at] for at in sorted(gappy) if links[at].strip("#") and link_shape(links[at]) not in usual)
+    return [row for row in elsewhere if mark(row) not in looks]

@@ -88,10 +88,13 @@ class ColumnProfile(Struct, omit_defaults=True):
     marks: list[str] = []  # their tags and classes
     struck: list[str] = []  # the marks of those that are struck out, or of such parts within them
     badges: list[str] = []  # the marks of labels within them, such as "New"
+    withheld: list[str] = []  # of a detail page's text: the words that stand in for it, or for the rest of it
     echoes: list[str] = []  # other columns that held the very same texts on a page
     matches: int = 0  # the most that the selector found in one row
     fewest: int = 0  # and the fewest, where it found any
     followers: dict[str, str] = {}  # for each mark, that of the element after it
+    # Where it goes by place: by the number of like elements there, the text that was read and then the others'
+    peers: dict[int, list[list[str]]] = {}
     stand_ins: dict[str, str] = {}  # the parts that only rows without this cell have
     rivalled: int = 0  # inspected rows where the selector also finds another value
     # Pages on which the column looks alike are summed apart too, so that a few odd ones are not lost in the total.
@@ -112,6 +115,9 @@ class ColumnProfile(Struct, omit_defaults=True):
         self.ambiguous |= page.ambiguous
         _union(self.decimals, page.decimals)
         _merge(self.followers, page.followers, _MOST_NAMES)
+        for count, rows in page.peers.items() if len(self.peers) < _MOST_LOOKS else ():
+            kept = self.peers.setdefault(count, [])
+            kept += rows[: max(FEW_ROWS - len(kept), 0)]
         if len(self.values) < _MOST_VALUES:
             self.values += page.values[: max(FIRST_VALUES - len(self.values), 1)]
         self._count(page)
@@ -134,6 +140,7 @@ class ColumnProfile(Struct, omit_defaults=True):
         _union(self.struck, page.struck)
         _union(self.badges, page.badges)
         _union(self.echoes, page.echoes)
+        _union(self.withheld, page.withheld, 3)
         _union(self.marks, page.marks)
         _union(self.units, page.units)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from gluecrawl.pages.money import currency_signs
 
+PROSE = 80  # characters
 ELLIPSES = ("...", "…")
 _AMOUNT = re.compile(r"¤ ?\d[\d.,]*|\d[\d.,]* ?¤")  # ¤ stands for any currency
 _DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d_]")
@@ -56,6 +57,10 @@ def are_amounts(values: Sequence[Any]) -> bool:
 def are_names(values: Sequence[Any]) -> bool:
     """Whether these are words that differ in every row."""
     return len(values) >= 5 and variety(values) > 0.8 and all(kind(value) == "words" for value in values)
+
+
+def is_prose(values: Sequence[Any]) -> bool:
+    return 2 * sum(kind(value) == "words" and len(value) >= PROSE for value in values) > len(values)
 
 
 def are_figures(values: Sequence[Any]) -> bool:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gluecrawl.extract.config import Column, Config
 
 _MORE_TAIL = 0.25  # of the rows, that may lose a value from one run to the next
+_OTHER_PERIOD = 4
 _OFFER = re.compile(r"(?<![a-z])(?:old|was|original|discount|saving|badge)", re.I)  # sites list offers together
 
 Oddity = tuple[Cause, str, ColumnProfile, str]  # with what tells it from others, the look, and a clause about it
@@ -104,6 +105,10 @@ def _values(column: "Column", profile: Profile, history: Sequence[Profile], sing
     for term in (term for term, always in whole.terms.items() if always and term not in said):
         if usual.runs and len(first.values) > 2 and not usual.has_values_of(first):
             yield "other-unit", term, first, f"has other amounts, and now says {term!r} of each"
+    if moved := next(sources.out_of_place(column, whole, history), None):
+        yield "other-values", "place", first, moved
+    if singly:
+        yield from _of_single_pages(column, whole, usual)
     sibling = Usual(column, history, first)
     for look in looks:
         if new := units.foreign(look.units, known):
@@ -113,6 +118,20 @@ def _values(column: "Column", profile: Profile, history: Sequence[Profile], sing
             clauses += () if singly else sources.slipped(look, first, whole)
             if clauses:
                 yield "other-values", "", look, clauses[0]
+
+
+def _of_single_pages(column: "Column", whole: ColumnProfile, usual: Usual) -> Iterator[Oddity]:
+    """A page that is one record has no other rows to hold its value against."""
+    looks, earlier = [look for look in whole.looks.values() if look.values], usual.runs or [*whole.looks.values()][:1]
+    was_whole = bool(usual.runs) and shapes.is_prose(usual.values) and not any(run.rivalled for run in usual.runs)
+    for look in looks:
+        rates = [unit for unit in look.units if unit[0] == "/" and unit not in (*usual.units, *looks[0].units)]
+        if look.withheld and not any(run.withheld for run in earlier):
+            yield "other-values", "withheld", look, f"has {look.withheld[0]!r} in place of its text"
+        elif look.rivalled and was_whole:
+            yield "other-values", "split", look, "may go on in a second element, which is not read"
+        elif rates and column.type == "number" and max(look.values) * _OTHER_PERIOD < min(usual.values, default=0):
+            yield "other-unit", rates[0], look, f"is in {rates[0]}, and far below its other values"
 
 
 def _unlike(look: ColumnProfile, sibling: Usual, profile: Profile) -> Iterator[str]:

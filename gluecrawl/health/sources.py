@@ -1,6 +1,6 @@
 """Cells that look right, but come from another element than they did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gluecrawl.health import shapes
@@ -16,8 +16,17 @@ def struck(column: "Column", now: ColumnProfile, usual: Usual) -> Iterator[str]:
     known = {mark for run in usual.runs for mark in run.struck}
     # A column that has read values, and never a struck one, is not meant to. Otherwise its name or values tell.
     may_be_meant = bool(known or not usual.marks) and (usual.has_values_of(now) or names_old_value(column))
-    if not (known.issuperset(now.struck) or may_be_meant):
+    precedes = any(now.followers.get(mark) in usual.marks for mark in now.struck if mark not in usual.marks)
+    if precedes or not (known.issuperset(now.struck) or may_be_meant):
         yield "now reads a struck-out value"
+
+
+def unstruck(now: ColumnProfile, usual: Usual, profile: Profile) -> Iterator[str]:
+    """A column that has read the list price all along is meant to, so a heal must not turn it to the other."""
+    last = usual.runs[0] if usual.runs else now
+    is_passed_over = not now.struck and not profile.parts.keys().isdisjoint(last.struck)
+    if now.selector != last.selector and is_passed_over and not usual.has_values_of(now):
+        yield "no longer reads the struck-out values that it did"
 
 
 def badged(now: ColumnProfile, usual: Usual) -> Iterator[str]:
@@ -56,6 +65,18 @@ def displaced(column: "Column", now: ColumnProfile, usual: Usual, profile: Profi
             yield f"now reads {now.marks[0]!r}, which held something else"
         elif counts and not column.header and not usual.marks.isdisjoint(profile.parts):
             yield f"now reads {now.marks[0]!r}, though {min(usual.marks & profile.parts.keys())!r} is still there"
+
+
+def out_of_place(column: "Column", now: ColumnProfile, history: Sequence[Profile]) -> Iterator[str]:
+    """In a row with one element more or fewer than rows ever had, a selector that goes by place reads a neighbour."""
+    runs = [run.columns[column.name] for run in history if column.name in run.columns]
+    counts = {count for run in runs for count in run.peers}
+    own = {value for run in runs for value in run.values}
+    theirs = {value for run in history[:1] for other in run.columns.values() for value in other.values} - own
+    for count, rows in now.peers.items() if len(counts) == 1 else ():
+        for read, *beside in rows if count not in counts else ():
+            if read not in own and (read in theirs or not own.isdisjoint(beside)):
+                yield f"holds {read!r} in a row whose parts have moved by one place"
 
 
 def slipped(look: ColumnProfile, first: ColumnProfile, whole: ColumnProfile) -> Iterator[str]:

@@ -45,6 +45,7 @@ def box_of(elements: Sequence[Element]) -> Element | None:
 def strays(config: "Config", records: list[Element]) -> list[Element]:
     found = (
         _lacking_a_part(config, records)
+        or (_built_alike(cards) if (cards := _holders(records)) else [])
         or _built_alike(records)
         or _holding_cells(config, records)
         or _showing_amounts(config, records)
@@ -158,6 +159,16 @@ def _built_alike(records: list[Element]) -> list[Element]:
     found = [sibling for sibling in others if (build := build_of(sibling)[:_TELLING_TAGS]) and build in builds]
     # One item with a single part may well be a "more" link.
     return found if len(found) > 1 else [sibling for sibling in found if len(build_of(sibling)) > 1]
+
+
+def _holders(records: list[Element]) -> list[Element]:
+    """Where each row is only a part of its card: the cards."""
+    if unit_of(records[0]).parent == unit_of(records[-1]).parent or (box := box_of(records)) is None:
+        return []
+    cards = [
+        node for record in records for node in record.ancestors if isinstance(node, Element) and node.parent == box
+    ]
+    return cards if len(set(cards)) == len(records) > 2 else []
 
 
 def build_of(element: Element) -> tuple[str, ...]:

@@ -21,7 +21,6 @@ from gluecrawl.health.profile import LONGEST_VALUE
 from gluecrawl.health.strays import unit_of
 from gluecrawl.pages.page import Page
 
-_PROSE = 80  # characters
 _LONGEST_LABEL = 30
 
 
@@ -77,13 +76,13 @@ class Twins:
                 yield _text(element)
 
     def _is_alike(self, text: str) -> bool:
-        if not text or excuses_in(text[:_PROSE]) or shapes.kind(text) not in map(shapes.kind, self._texts):
+        if not text or excuses_in(text[: shapes.PROSE]) or shapes.kind(text) not in map(shapes.kind, self._texts):
             return False
-        return len(text) >= _PROSE / 2 if self._is_prose else len(text) < 2 * _PROSE
+        return len(text) >= shapes.PROSE / 2 if self._is_prose else len(text) < 2 * shapes.PROSE
 
     @cached_property
     def _is_prose(self) -> bool:
-        return median(map(len, self._texts)) >= _PROSE
+        return median(map(len, self._texts)) >= shapes.PROSE
 
     def _takes_the_place(self, element: Element, marks: set[str]) -> bool:
         cell, text = unit_of(self._cells[0]), _text(element)

@@ -1,7 +1,11 @@
 """What shops do from one night to the next. Each ends in the right rows, or in a run that is not ok."""
 
-import pytest
+import re
 
+import pytest
+from msgspec.structs import replace
+
+from gluecrawl.extract.config import Column
 from tests.health.test_faults import causes
 from tests.support.faulty import Shop, record
 from tests.support.offline import OfflineJob
@@ -161,3 +165,65 @@ def test_a_price_that_stays_may_gain_a_word_about_tax(db):
 def test_a_column_that_repeats_another_on_one_page(db):
     site = Restyled(range(20, 30), lambda card, row: card.replace(row["brand"], row["name"]))
     assert causes(second_night(db, site)[0]) == {"other-values"}
+
+
+class Facts(Shop):
+    """Nothing but their order tells a row's brand from its town."""
+
+    def __init__(self, change=None, chosen=()):
+        super().__init__(45)
+        self.change, self.chosen = change, chosen
+
+    def card(self, n):
+        facts = [record(n)["brand"], ("Leeds", "York", "Bath")[n % 3]]
+        shown = "".join(f"<p>{fact}</p>" for fact in (self.change(facts) if n in self.chosen else facts))
+        return f'<li class="item"><h3 class="name">{record(n)["name"]}</h3>{shown}</li>'
+
+    @property
+    def config(self):
+        by_place = {"name": ".name", "brand": "p:nth-of-type(1)", "town": "p:nth-of-type(2)"}
+        return replace(super().config, columns=[Column(name, "text", selector=css) for name, css in by_place.items()])
+
+
+@places
+@pytest.mark.parametrize(
+    ("change", "is_harmless"),
+    [(lambda facts: facts[1:], False), (lambda facts: ["Hot", *facts], False), (lambda facts: [*facts, "Hot"], True)],
+    ids=["one is gone", "one more before", "one more after"],
+)
+def test_values_that_go_by_place_in_a_row_with_other_parts(db, change, is_harmless, chosen):
+    job = OfflineJob(db, Facts().config)
+    assert job.run(Facts()).error is None
+    assert (job.run(Facts(change, chosen)).verdict == "ok") == is_harmless
+
+
+def advert(shop, n):
+    story = f"We need someone to make the {record(n)['name']}. You will work with friendly people, and learn as you go."
+    pay = f'<p class="pay">${30000 + 130 * n:,}</p>'
+    return shop.detail(n).replace("</h1>", f'</h1>{pay}<div class="story">{story}</div>')
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (r"You will[^<]*", "You… Log in to read more", "other-values"),
+        (r"We need[^<]*", "Loading…", "other-values"),
+        (r"You will", '</div><div class="story">You will', "other-values"),
+        (r"\$[\d,]+", "$14.50 per hour", "other-unit"),
+        (r"as you go\.", "as you go. Sign in to apply.", None),
+        (r"\$[\d,]+", "$31,000 per year", None),
+    ],
+    ids=["a teaser", "a placeholder", "a second part", "by the hour", "a way to apply", "by the year"],
+)
+def test_one_detail_page_whose_value_is_filled_but_not_whole(db, old, new, cause):
+    shop = Shop(20, details=True, faults={f"item {n}": advert for n in range(20)})
+    config = shop.config
+    config.columns += [
+        Column("pay", "number", selector=".pay", source="detail", fill=1.0),
+        Column("story", "text", selector=".story", source="detail", fill=1.0),
+    ]
+    job = OfflineJob(db, config)
+    assert job.run(shop).error is None
+    shop.faults["item 14"] = lambda shop, n: re.sub(old, new, advert(shop, n))
+    run = job.run(shop)
+    assert causes(run) == {cause} if cause else run.error is None

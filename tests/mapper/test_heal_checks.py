@@ -386,3 +386,35 @@ def test_an_optional_price_that_is_renamed_in_new_rows_is_noticed():
     free = '<li class="item"><h3 class="name">{name}</h3><p class="free">Free</p></li>'
     unbroken = listing(item(), NEW, odd=free)
     assert_never_wrong(config_of(), listing(item(), odd=free), unbroken.replace('"price"', '"cost"', 2), unbroken)
+
+
+def test_a_column_that_is_gone_is_not_healed_to_a_text_that_all_rows_share():
+    def page(maker):
+        rows = (items(item(f"{maker(n)}<p>Fast Dispatch</p>"), [n]) for n in KNOWN)
+        return f'<h1>Kitchen</h1><ul class="goods">{"".join(rows)}</ul>'
+
+    before = page(lambda n: f'<p class="maker">{("Acme Tools", "Bolt Works")[n % 2]}</p>')
+    assert night(config_of(maker="p.maker"), before, page(lambda n: "")) == (None, True)
+
+
+def test_a_value_that_is_gone_from_its_label_is_not_taken_from_the_next():
+    def page(heard):
+        facts = "<dl><dt>Heard</dt><dd>{}</dd><dt>Published</dt><dd>{}/04/2026</dd></dl>"
+        rows = (items(item(facts.format(heard(n), n + 13)), [n]) for n in KNOWN)
+        return f'<h1>Cases</h1><ul class="goods">{"".join(rows)}</ul>'
+
+    config = config_of(heard='.//dt[normalize-space() = "Heard"]/following-sibling::dd[1]')
+    assert night(config, page(lambda n: f"{n + 10}/04/2026"), page(lambda n: "")) == (None, True)
+
+
+def test_a_renamed_row_that_is_only_a_part_of_its_card_is_noticed():
+    card = '<article><img src="/{n}.jpg"><div class="facts"><h3>{name}</h3><p>£{price:.2f}</p></div></article>'
+    config = config_of("article > div.facts", name="h3", price="p")
+    after = listing(card, NEW, odd=card.replace("facts", "other"))
+    assert_never_wrong(config, listing(card), after, listing(card, NEW))
+
+
+def test_a_column_of_list_prices_is_not_turned_to_the_current_ones():
+    offer = item().replace('<p class="price">', '<p class="price rrp">£9{price:.2f}</p><p class="price">')
+    unbroken = listing(offer, NEW)
+    assert_never_wrong(config_of(), listing(offer), unbroken.replace('"item"', '"card"'), unbroken)

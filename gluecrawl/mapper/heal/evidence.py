@@ -88,6 +88,10 @@ class Evidence:
             unsuspected += filter(None, [unnamed_reading(column, self.records)])
         for reading in self._alike(column, unsuspected, least):
             if len(reading.filled) >= (column.fill - 0.1) * len(reading.cells):
+                # Of two prices that new rows show, nothing says that the other one is now the column's.
+                is_other = is_price and old and old.filled and not is_suspect and reading.cells != old.cells
+                if is_other and not reads_struck(column, self.records):
+                    return Fitting(is_outbid=True)
                 return Fitting([reading], is_settled=True)
         # While the column's label is there, a value under another one is not the column's, however alike.
         new = [reading for reading in new if label_of(column) and label_of(reading.column) == label_of(column)] or new
@@ -107,7 +111,7 @@ class Evidence:
         best = [reading for reading in agreeing if self._agreement(column, reading) == most]
         # A tooltip or a caption that gives most of the values is a near copy, and no sign that the others changed.
         is_exact = (most == 1 and self.recognised) or not self.known.rows
-        best = [reading for reading in best if is_exact or attribute_of(reading.column) == attribute_of(column)]
+        best = [reading for reading in best if is_exact or _is_from_same_place(column, reading.column)]
         if not best:
             return Fitting() if self.recognised else None
         best = [reading for reading in best if not self._is_outbid(column, reading)]
@@ -121,7 +125,7 @@ class Evidence:
         if self.recognised > 2 and are_names(before):  # the rows are known and their names are not: they are gone
             return []
         shared, distances = shapes.shared_words(before), {}
-        for reading in readings:
+        for reading in (reading for reading in readings if not _is_one_text(reading.filled, before)):
             gap = abs(len(reading.filled) / len(reading.cells) - column.fill)
             size = min(len(before), len(reading.filled))
             repeats = abs(shapes.variety(before[:size]) - shapes.variety(reading.filled[:size]))
@@ -149,9 +153,11 @@ class Evidence:
     def _could_follow(self, column: Column, reading: Reading) -> bool:
         """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
         if not self.recognised:
+            label = label_of(column)
+            if label and label_of(reading.column) not in (None, label) and label in self.records.pages[0].text:
+                return False
             return not attribute_of(reading.column) or attribute_of(reading.column) == attribute_of(column)
-        is_under_another_header = column.header and reading.column.header not in (None, column.header)
-        if is_under_another_header or attribute_of(reading.column) != attribute_of(column):
+        if not _is_from_same_place(column, reading.column):
             return False
         if reading.field.trait("several") > 0.5 and column.type != "array" and not column.join:
             return False
@@ -189,6 +195,15 @@ def are_names(values: list[Any]) -> bool:
     plain = sum(len(value) > 40 or not any(map(str.isdigit, value)) for value in wordy)
     wordings = {frozenset(shapes.words(value)) for value in wordy}
     return (2 * plain > len(values) and shapes.variety(values) > 0.3) or len(wordings) > max(8, len(values) / 2)
+
+
+def _is_from_same_place(old: Column, new: Column) -> bool:
+    return attribute_of(new) == attribute_of(old) and (not label_of(old) or label_of(new) in (None, label_of(old)))
+
+
+def _is_one_text(values: list[Any], before: list[Any]) -> bool:
+    """Such as a menu or a button, where the rows had differed."""
+    return len(values) > 3 and len(set(values)) == 1 < len(set(before)) and values[0] not in before
 
 
 def _are_categories(values: list[Any]) -> bool:

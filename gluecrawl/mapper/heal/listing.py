@@ -17,7 +17,7 @@ from gluecrawl.mapper.heal.lists import AS_BEFORE, candidates
 from gluecrawl.mapper.heal.prices import is_sold_out
 from gluecrawl.mapper.heal.readings import read, with_columns
 from gluecrawl.mapper.heal.remapping import Remapping, unfound
-from gluecrawl.mapper.heal.row_checks import check_rows, emptied_rows, records_on, without_extras
+from gluecrawl.mapper.heal.row_checks import check_rows, emptied_rows, records_on, require_old_rows, without_extras
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.propose import propose_for
 from gluecrawl.pages.page import Page
@@ -106,6 +106,8 @@ def _check_replay(old: Config, healed: Config, known: Known, pages: Sequence[Pag
         raise MappingError(f"Some rows that the page still shows would have no cell. {ADVICE}")
     if new_rows:
         check_rows(old, healed, records_on(pages[0], healed, known), known)
+    if not is_own:
+        require_old_rows(old, records_on(pages[0], healed, known))
     records = [record for page in pages for record in records_on(page, healed, known)]
     for before, after in zip(_listed(old), _listed(healed), strict=True):
         check_cells(before, after, records, known, new_rows)

@@ -8,6 +8,7 @@ from turbohtml import Element
 from gluecrawl.errors import MappingError
 from gluecrawl.extract.cells import Reader
 from gluecrawl.extract.config import WHOLE_PAGE, Config
+from gluecrawl.health import shapes
 from gluecrawl.health.markup import mark, run_tails, sources
 from gluecrawl.health.outsiders import boxes_of
 from gluecrawl.health.strays import box_of, build_of
@@ -52,7 +53,8 @@ def _second_copies(records: Sequence[Record], known: Known) -> list[Record]:
     first = [record for record in records if record.page is records[0].page]
     if not first or len(set(map(repr, known.rows))) < len(known.rows):
         return []
-    main = set(max(boxes_of([record.node for record in first]).values(), key=len))
+    fullest = max(boxes_of([record.node for record in first]).values(), key=len)
+    main = set(fullest)
     listed = {id(record.before) for record in first if record.node in main and record.before}
     copies = [record for record in first if record.node not in main and id(record.before) in listed]
     is_surplus = len({id(record.before) for record in first if record.before}) == len(first) - len(copies)
@@ -79,6 +81,17 @@ def check_rows(old: Config, healed: Config, records: Sequence[Record], known: Kn
         _require_one_place(old, records)
         _require_one_row_each(healed, records)
         _require_no_new_kind(records)
+
+
+def require_old_rows(old: Config, records: Sequence[Record]) -> None:
+    """Where the old config still reads some of the list, a new one has no cause to lose those rows."""
+    links = [name for name, cell in records[0].now.items() if shapes.kind(cell) == "addresses"]
+    is_readable = old.data is not None or records[0].page.json is None
+    rows = old.rows(records[0].page) if links and is_readable else []
+    for name in links:
+        still, got = {row.get(name) for row in rows} - {None}, {record.now[name] for record in records}
+        if still & got and still - got:
+            raise MappingError(f"Some rows that the old selector still finds would be lost. {ADVICE}")
 
 
 def _require_all(config: Config, records: Sequence[Record], known: Known) -> None:
