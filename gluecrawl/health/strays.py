@@ -45,7 +45,7 @@ def box_of(elements: Sequence[Element]) -> Element | None:
 def strays(config: "Config", records: list[Element]) -> list[Element]:
     found = (
         _lacking_a_part(config, records)
-        or (_built_alike(cards) if (cards := _holders(records)) else [])
+        or _in_like_cards(records)
         or _built_alike(records)
         or _holding_cells(config, records)
         or _showing_amounts(config, records)
@@ -161,14 +161,18 @@ def _built_alike(records: list[Element]) -> list[Element]:
     return found if len(found) > 1 else [sibling for sibling in found if len(build_of(sibling)) > 1]
 
 
-def _holders(records: list[Element]) -> list[Element]:
-    """Where each row is only a part of its card: the cards."""
+def _in_like_cards(records: list[Element]) -> list[Element]:
+    """Where each row is only a part of its card: that part of the cards that have no row."""
     if unit_of(records[0]).parent == unit_of(records[-1]).parent or (box := box_of(records)) is None:
         return []
-    cards = [
-        node for record in records for node in record.ancestors if isinstance(node, Element) and node.parent == box
-    ]
-    return cards if len(set(cards)) == len(records) > 2 else []
+    cards = [node for row in records for node in row.ancestors if isinstance(node, Element) and node.parent == box]
+    if not (len(set(cards)) == len(records) > 2 and records[0].tag.isalnum() and (others := _built_alike(cards))):
+        return []
+    builds = {build_of(record)[:_TELLING_TAGS] for record in records[:_MOST_MODELS]} - {()}
+    parts = (
+        [part for part in card.select(records[0].tag) if build_of(part)[:_TELLING_TAGS] in builds] for card in others
+    )
+    return [alike[0] for alike in parts if alike]
 
 
 def build_of(element: Element) -> tuple[str, ...]:

@@ -418,3 +418,13 @@ def test_a_column_of_list_prices_is_not_turned_to_the_current_ones():
     offer = item().replace('<p class="price">', '<p class="price rrp">£9{price:.2f}</p><p class="price">')
     unbroken = listing(offer, NEW)
     assert_never_wrong(config_of(), listing(offer), unbroken.replace('"item"', '"card"'), unbroken)
+
+
+def test_new_values_are_not_cut_to_look_like_the_known_ones():
+    def page(numbers, more):
+        towns = (("Leeds", "York", "Bath")[n % 3] + more * (n % 4 == 0) for n in numbers)
+        rows = (items(item(f'<p class="town">{town}</p>'), [n]) for n, town in zip(numbers, towns, strict=True))
+        return f'<h1>Kitchen</h1><ul class="goods">{"".join(rows)}</ul>'
+
+    unbroken = page(NEW, ", Hull")
+    assert_never_wrong(config_of(town="p.town"), page(KNOWN, ""), unbroken.replace('"town"', '"where"'), unbroken)

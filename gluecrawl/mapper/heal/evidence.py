@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import eq
 from typing import Any
 
 from gluecrawl.columns import Row
@@ -95,7 +96,8 @@ class Evidence:
                 return Fitting([reading], is_settled=True)
         # While the column's label is there, a value under another one is not the column's, however alike.
         new = [reading for reading in new if label_of(column) and label_of(reading.column) == label_of(column)] or new
-        return Fitting(self._alike(column, [reading for reading in new if self._could_follow(column, reading)]))
+        possible = [r for r in new if self._could_follow(column, r) and not _trims_a_few(column, r, new)]
+        return Fitting(self._alike(column, possible))
 
     def _proven(self, column: Column, readings: Iterable[Reading]) -> Fitting | None:
         """Those that give the most known values. Where only some records changed, that may take two selectors."""
@@ -199,6 +201,16 @@ def are_names(values: list[Any]) -> bool:
 
 def _is_from_same_place(old: Column, new: Column) -> bool:
     return attribute_of(new) == attribute_of(old) and (not label_of(old) or label_of(new) in (None, label_of(old)))
+
+
+def _trims_a_few(column: Column, reading: Reading, others: list[Reading]) -> bool:
+    """A pattern that leaves most texts whole makes the rest look more usual, by cutting them."""
+    if column.pattern or not reading.column.pattern or column.type != "text":
+        return False
+    wholes = (
+        other for other in others if other.column.selector == reading.column.selector and not other.column.pattern
+    )
+    return any(mean(map(eq, whole.cells, reading.cells)) >= 0.5 for whole in wholes)
 
 
 def _is_one_text(values: list[Any], before: list[Any]) -> bool:
