@@ -208,4 +208,7 @@ def _holding_cells(config: "Config", records: list[Element]) -> list[Element]:
         path = [node for node in (cell, *cell.ancestors) if node not in holders and isinstance(node, Element)]
         if path and known.isdisjoint(path) and all(path[-1].select_one(css) is not None for css in named):
             items[path[-1]] = None
-    return [item for item in items if item.tag == unit_of(records[0]).tag or item.tag == records[0].tag]
+    found = [item for item in items if item.tag == unit_of(records[0]).tag or item.tag == records[0].tag]
+    # One beside each row is another part of its card. Counted as usual, such parts would hide a row that is missed.
+    cards = {card for item in found for card in item.ancestors if card.parent == whole}
+    return [] if len(cards) == len(found) == len(records) > 2 and cards <= holders else found

@@ -414,6 +414,13 @@ def test_a_renamed_row_that_is_only_a_part_of_its_card_is_noticed():
     assert_never_wrong(config, listing(card), after, listing(card, NEW))
 
 
+def test_another_part_of_each_card_does_not_hide_a_row_that_is_missed():
+    part = '<div class="side"><p class="price">£1.00</p></div>'
+    card = f'<article><div class="facts"><h3>{{name}}</h3><p class="price">£{{price:.2f}}</p></div>{part}</article>'
+    after = listing(card, NEW, odd=card.replace("facts", "other"))
+    assert_never_wrong(config_of("article > div.facts", name="h3"), listing(card), after, listing(card, NEW))
+
+
 def test_a_column_of_list_prices_is_not_turned_to_the_current_ones():
     offer = item().replace('<p class="price">', '<p class="price rrp">£9{price:.2f}</p><p class="price">')
     unbroken = listing(offer, NEW)
