@@ -50,8 +50,8 @@ def inspect_rows(
         profile.boxes, profile.fullest_box = len(boxes), max(map(len, boxes.values()))
         profile.row_links, profile.other_links = record_links(records)
         profile.outer_links = outer_links(records)
-    usual = (lacking.get(column.name, ()) for column in columns if column.fill >= ALWAYS)
-    profile.outsiders = len(outsiders(rows, {at for places in usual for at in places}))
+    gaps = [lacking.get(column.name, ()) for column in columns if column.fill >= ALWAYS]
+    profile.outsiders = len(outsiders(rows, gaps))
     holders = [node for node in islice(unit_of(records[0]).ancestors, 2) if isinstance(node, Element)]
     profile.places = [" ".join(f"{mark(holder)}#{holder.attr('id') or ''}" for holder in holders)]
     profile.scattered = rows[0].parent != rows[-1].parent and _chain(rows[0]) != _chain(rows[-1])

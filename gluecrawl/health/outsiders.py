@@ -1,13 +1,14 @@
 """Items that the row selector finds though they are not the listing's: a side box's, second copies, and adverts."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import islice, takewhile
 
 from turbohtml import Element
 
 from gluecrawl.health.markup import mark
-from gluecrawl.health.strays import first_link, link_shape, unit_of
+from gluecrawl.health.strays import advert_words, first_link, link_shape, unit_of
 
 SIDE_BOXES = ("aside", "nav", "header", "footer", "dialog", "[role=complementary]", "[role=dialog]")
 HIDDEN = ("[hidden]", "[aria-hidden=true]", "[style*='display:none']", "[style*='display: none']")
@@ -22,9 +23,9 @@ _MOST_BOXES = 12
 _ENOUGH_ROWS = 5
 
 
-def outsiders(rows: list[Element], gappy: Collection[int] = ()) -> list[Element]:
-    """`gappy` are the places of the rows that lack a cell which rows always have."""
-    return _in_other_boxes(rows) or _adverts(rows, gappy)
+def outsiders(rows: list[Element], gaps: Sequence[Collection[int]]) -> list[Element]:
+    """`gaps` has, for each column that rows always fill, the places of the rows that lack it."""
+    return _in_other_boxes(rows) or _adverts(rows, gaps)
 
 
 def boxes_of(rows: list[Element]) -> dict[Element, list[Element]]:
@@ -69,8 +70,9 @@ def _is_on_the_side(row: Element, others: list[Element]) -> bool:
     return False
 
 
-def _adverts(rows: list[Element], gappy: Collection[int]) -> list[Element]:
+def _adverts(rows: list[Element], gaps: Sequence[Collection[int]]) -> list[Element]:
     """A record without a price still leads where the others do, and a withdrawn one still has their look."""
+    gappy = Counter(at for places in gaps for at in places)
     if not gappy or len(rows) - len(gappy) < min(_ENOUGH_ROWS, len(gappy) + 1):
         return []
     links = list(map(first_link, rows))
@@ -78,5 +80,6 @@ def _adverts(rows: list[Element], gappy: Collection[int]) -> list[Element]:
     if len(usual) > 1 or None in usual:
         return []
     looks = {mark(row) for at, row in enumerate(rows) if at not in gappy}
-    elsewhere = (rows[at] for at in sorted(gappy) if links[at].strip("#") and link_shape(links[at]) not in usual)
-    return [row for row in elsewhere if mark(row) not in looks]
+    elsewhere = (at for at in sorted(gappy) if links[at].strip("#") and link_shape(links[at]) not in usual)
+    hollow = (rows[at] for at in elsewhere if 2 * gappy[at] >= len(gaps) or advert_words(rows[at]))
+    return [row for row in hollow if mark(row) not in looks]

@@ -51,7 +51,7 @@ def strays(config: "Config", records: list[Element]) -> list[Element]:
         or _showing_amounts(config, records)
     )
     # A word that the rows have too, as in a list of classified "ads", does not mark an advert.
-    return [item for item in found if _advert_words(item) <= _advert_words(unit_of(records[0]))]
+    return [item for item in found if advert_words(item) <= advert_words(unit_of(records[0]))]
 
 
 def spare_items(records: list[Element]) -> list[Element]:
@@ -60,9 +60,9 @@ def spare_items(records: list[Element]) -> list[Element]:
     children = unit.parent.select(":scope > *") if isinstance(unit.parent, Element) else []
     if len(children) <= len(records):
         return []
-    taken, usual = set(records if unit is records[0] else map(unit_of, records)), _advert_words(unit)
+    taken, usual = set(records if unit is records[0] else map(unit_of, records)), advert_words(unit)
     others = islice((child for child in children if child not in taken and child.tag not in ("script", "style")), 200)
-    return [item for item in others if item.text.strip() and _advert_words(item) <= usual]
+    return [item for item in others if item.text.strip() and advert_words(item) <= usual]
 
 
 def record_links(records: list[Element]) -> tuple[list[int], list[int]]:
@@ -107,7 +107,7 @@ def first_link(item: Element) -> str:
     return link.attr("href") or "" if link is not None else ""
 
 
-def _advert_words(item: Element) -> set[str]:
+def advert_words(item: Element) -> set[str]:
     return set(_ADVERT_NAME.findall(f"{item.attr('class')} {item.attr('id')} {item.text.strip()[:12]}".lower()))
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gluecrawl import MappingError, Page
 from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.config import Column, Config
-from gluecrawl.extract.paging.rules import NextLink
+from gluecrawl.extract.paging.rules import NextLink, PageNumbers
 from gluecrawl.health import verdict
 from gluecrawl.health.observe import profile_of
 from gluecrawl.mapper.heal import heal
@@ -435,3 +435,27 @@ def test_new_values_are_not_cut_to_look_like_the_known_ones():
 
     unbroken = page(NEW, ", Hull")
     assert_never_wrong(config_of(town="p.town"), page(KNOWN, ""), unbroken.replace('"town"', '"where"'), unbroken)
+
+
+@pytest.mark.parametrize("odd", range(50, 53))
+def test_one_changed_row_of_a_long_page_heals(odd):
+    numbers = range(1, 100)
+    after = listing(item(), numbers, odd=item().replace('"price"', '"cost"'), every=odd)
+    assert_heals(config_of(), listing(item(), numbers), after)
+
+
+def test_a_row_of_another_kind_that_has_most_cells_is_no_advert():
+    news = item('<a href="/news/{n}">More</a><i class="by">Staff</i>')
+    review = item('<a href="/review/{n}">More</a>').replace('"item"', '"item important"')
+    config, after = config_of(by="i.by", link="a::attr(href)"), listing(news, NEW, odd=review, every=12)
+    assert night(config, listing(news), after) == (rows_of(config, after), False)
+
+
+def test_page_numbers_in_a_renamed_box_are_still_followed():
+    before = (
+        listing(item()) + '<nav class="pages"><b>1</b> <a href="/?offset=12">2</a> <a href="/?offset=24">3</a></nav>'
+    )
+    config = replace(config_of(), pager=PageNumbers("nav.pages"))
+    site = SavedSite({"": before.replace('class="', 'class="new-')})
+    healed = heal(config, rows_of(config, before), site.start, site).config
+    assert healed.read_listing(site.start).next.url == f"{HOME}?offset=12"

@@ -78,6 +78,8 @@ class Evidence:
             return kept
         own = list(old_readings(column, self.records, is_price))
         tried = [*own, *(past_labels(column, self.records) if self.recognised else ())]
+        if is_suspect and self.known.fill(column) == 1:  # the gaps may be in rows that are not known
+            tried = [reading for reading in tried if len(reading.filled) == len(reading.cells)]
         if whole := self._proven(column, [reading for reading in tried if self._agreement(column, reading) == 1]):
             return Fitting(whole.readings[:1], whole.is_settled, whole.is_outbid)
         new = list(new_readings(column, self.records, is_price))
@@ -205,7 +207,7 @@ def _is_from_same_place(old: Column, new: Column) -> bool:
 
 def _trims_a_few(column: Column, reading: Reading, others: list[Reading]) -> bool:
     """A pattern that leaves most texts whole makes the rest look more usual, by cutting them."""
-    if column.pattern or not reading.column.pattern or column.type != "text":
+    if column.pattern or not reading.column.pattern or column.type != "text" or shapes.are_figures(reading.filled):
         return False
     wholes = (
         other for other in others if other.column.selector == reading.column.selector and not other.column.pattern

@@ -1,6 +1,6 @@
 """The lists to try on a changed page: the one that the config had, and then the mapper's choices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 from turbohtml import Element
@@ -8,8 +8,9 @@ from turbohtml import Element
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.extract.sections import heading_key
 from gluecrawl.health.emptiness import follows_denial
+from gluecrawl.health.profile import ALWAYS
 from gluecrawl.health.strays import spare_items, strays
-from gluecrawl.mapper.candidates import RecordSet
+from gluecrawl.mapper.candidates import RecordSet, Sample
 from gluecrawl.mapper.choosing.list_features import Glance
 from gluecrawl.mapper.heal.evidence import Evidence
 from gluecrawl.mapper.heal.known import Known
@@ -23,6 +24,7 @@ from gluecrawl.pages.page import Page
 AS_BEFORE = "as before"  # a trait: the row selector still finds these records, and misses none
 _NEARLY_ALL = 0.9
 _MOST_ROUNDS = 3
+_MOST_GAPPY = 6
 
 
 def candidates(config: Config, remapping: Remapping, columns_changed: bool) -> Iterator[RecordSet]:
@@ -72,8 +74,21 @@ def _old_list(config: Config, remapping: Remapping, columns_changed: bool) -> Re
     if emptied_rows(moved, page, remapping.known):
         moved.columns = []  # so that records without a cell count too
     records = propose_for(moved, *remapping.proposals.outlines, sampled=True)
+    if config.data is None and columns_changed:
+        _add_gappy(moved, records, remapping.pages)
     records.traits = {AS_BEFORE: 1.0} if is_intact else {}
     return records
+
+
+def _add_gappy(config: Config, records: RecordSet, pages: Sequence[Page]) -> None:
+    """The sample of a long page may pass over just the rows that have changed."""
+    usual = [column.name for column in config.columns if column.source == "listing" and column.fill >= ALWAYS]
+    for at, (sample, page) in enumerate(zip(records.samples, pages, strict=True)):
+        nodes = config.row_records(page) if usual else []
+        pairs = zip(nodes, config.rows(page), strict=False)
+        gappy = [node for node, row in pairs if any(row[name] is None for name in usual) and node not in sample.records]
+        if gappy := gappy[:_MOST_GAPPY]:
+            records.samples[at] = Sample(sample.reader, [node for node in nodes if node in (*sample.records, *gappy)])
 
 
 def _missed(config: Config, page: Page, known: Known, columns_changed: bool) -> list[Element]:

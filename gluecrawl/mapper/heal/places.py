@@ -47,9 +47,9 @@ def narrowed(config: Config, pages: Sequence[Page]) -> str | None:
     unwanted: list[Element] = []
     usual = [column.name for column in config.columns if column.source == "listing" and column.fill >= ALWAYS]
     for page in pages:
-        rows = config.row_records(page)
-        gappy = [at for at, row in enumerate(config.rows(page)) if any(row[name] is None for name in usual)]
-        unwanted += outsiders(rows, gappy) if rows else []
+        rows, cells = config.row_records(page), config.rows(page)
+        gaps = [[at for at, row in enumerate(cells) if row[name] is None] for name in usual]
+        unwanted += outsiders(rows, gaps) if rows else []
         wanted += (row for row in rows if row not in unwanted)
     if not unwanted or is_xpath(config.row_selector):
         return config.row_selector

@@ -13,7 +13,7 @@ from gluecrawl.extract.cells import locator_of
 from gluecrawl.extract.config import WHOLE_PAGE, Config
 from gluecrawl.extract.counts import Claim, read_count
 from gluecrawl.extract.paging import Pager, next_fetch
-from gluecrawl.extract.paging.rules import BestGuess, Counter, NextLink
+from gluecrawl.extract.paging.rules import BestGuess, Counter, NextLink, PageNumbers
 from gluecrawl.extract.tokens import storable
 from gluecrawl.mapper.heal.asking import led_by
 from gluecrawl.mapper.heal.details import find_details
@@ -164,6 +164,8 @@ def _loosened(pager: Pager | None, rows: int) -> list[Pager]:
     """The old pager, without its need for a name or a control that the page may have lost."""
     if isinstance(pager, NextLink) and pager.label:
         return [NextLink(last_tag(pager.selector) or "a", pager.label)]
+    if isinstance(pager, PageNumbers):
+        return [PageNumbers(last_tag(pager.selector) or "nav")]
     return [msgspec.structs.replace(pager, size=rows)] if isinstance(pager, Counter) and not pager.size else []
 
 
