@@ -24,7 +24,6 @@ OPTIONS = {
     "feature_fraction": 0.4,
     "extra_trees": True,
     "max_bin": 31,
-    "lambda_l2": 10,
     "num_threads": 1,
     "deterministic": True,
     "force_col_wise": True,
@@ -42,17 +41,21 @@ class Recipe:
     falling: str
     only_these: bool = False
     prior: float = 0.0
+    are_rivals: bool = False  # at most one of a question's candidates is taken
+    damping: float = 10.0
 
 
 FIELD = Recipe(
-    220,
+    260,
     20,
     0.1,
-    30,
+    20,
     "points,for,against,lead,over claim,claimed,over others,label,qualifier,signs,known,fill,fuller,flaws,meant,proven,"
     "spelled,agreed,by whole",
     "rank,taken,rival,mixed,fragment,struck,caption,elsewhere,padded,cut,ragged",
-    prior=2.0,
+    prior=3.0,
+    are_rivals=True,
+    damping=3.0,
 )
 LIKELIER = "quality,quality of best,heading named,scope met,scope met of best,columns named of best,known,known of best"
 GLANCE = Recipe(140, 12, 0.12, 20, f"{LIKELIER},known first,subject in markup", "rank,shunned,aside,hidden")
@@ -90,6 +93,7 @@ class Table:
         for question, span in zip(questions, self.spans, strict=True):
             self.rows[span, [places[name] for name in question.names]] = question.table
         self.marks = np.concatenate([question.marks for question in questions])
+        self.question = np.repeat(range(len(questions)), sizes)
         self.folds, self.weights = (np.repeat([q.case[key] for q in questions], sizes) for key in ("fold", "weight"))
 
     def add(self, name, values):
@@ -106,18 +110,41 @@ def fit_trees(table, recipe):
     names = [name for name in table.names if name in trends or not recipe.only_these]
     rows = table.rows[:, [table.names.index(name) for name in names]]
     options = OPTIONS | {"num_leaves": recipe.leaves, "learning_rate": recipe.rate, "min_data_in_leaf": recipe.least}
-    options["monotone_constraints"] = [trends.get(name, 0) for name in names]
+    options |= {"lambda_l2": recipe.damping, "monotone_constraints": [trends.get(name, 0) for name in names]}
     prior = recipe.prior * table.column("points").clip(FEWEST_POINTS, MOST_POINTS) if recipe.prior else 0 * table.marks
     data = lightgbm.Dataset(rows, table.marks, weight=table.weights, init_score=prior, params=options).construct()
     rankers, unseen = [], np.zeros(len(rows))
     for fold in range(WHOLE + 1):
-        booster = lightgbm.train(options, data.subset(np.flatnonzero(table.folds != fold).tolist()), recipe.trees)
+        fitted = np.flatnonzero(table.folds != fold)
+        objective = {"objective": _one_or_none(table, fitted)} if recipe.are_rivals else {}
+        booster = lightgbm.train(options | objective, data.subset(fitted.tolist()), recipe.trees)
         if (held := table.folds == fold).any():
             unseen[held] = expit(booster.predict(rows[held], num_threads=1, raw_score=True) + prior[held])
         used = {}
         trees = [_plain(tree["tree_structure"], used) for tree in booster.dump_model()["tree_info"]]
         rankers.append(Ranker([names[number] for number in used], trees, recipe.prior))
     return rankers, unseen
+
+
+def _one_or_none(table, fitted):
+    """The gradients of a softmax over each question's candidates and "none", whose score is 0.
+
+    Where several candidates are right, it is enough that they have the chance between them.
+    """
+    _, starts, question = np.unique(table.question[fitted], return_index=True, return_inverse=True)
+    marks, weights = table.marks[fitted], table.weights[fitted]
+    best = np.maximum.reduceat(marks, starts)[question]
+    rightness, is_there = (marks / best.clip(1e-6)) ** 4 + 1e-9, (2 * best - 0.3).clip(0, 1)
+
+    def total(values):
+        return np.add.reduceat(values, starts)[question]
+
+    def gradients(scores, _):
+        odds = np.exp(scores)
+        chances, due = odds / (1 + total(odds)), is_there * odds * rightness / total(odds * rightness)
+        return (chances - due) * weights, (chances * (1 - chances)).clip(1e-5) * weights
+
+    return gradients
 
 
 def _plain(node, used):

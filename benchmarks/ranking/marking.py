@@ -41,10 +41,11 @@ class Marker:
         return [pairs.get(own) for own in range(len(rows))]
 
     def column(self, values, labels):
-        """F1 as the scorer has it, and again without forgiving a caption or a unit."""
+        """F1 as the scorer has it, and again without forgiving a caption, its colon or a unit."""
         counts = sum(map(bool, values)), sum(map(bool, labels))
         right = [(value, label) for value, label in zip(values, labels, strict=True) if self.same(value, label)]
-        exact = sum(self.key(value) in map(self.key, spellings(label)) for value, label in right)
+        clean = [(value, label) for value, label in right if _text(value)[0] not in ":|,;"]
+        exact = sum(self.key(value) in map(self.key, spellings(label)) for value, label in clean)
         return (self.f1(len(right), *counts), self.f1(exact, *counts)) if any(counts) else (0.0, 0.0)
 
     def cells(self, got, labelled):

@@ -61,6 +61,22 @@ def test_the_pager_is_tried_and_no_detail_page_is_fetched_without_need(shop):
     assert shop.asked == ["/list?page=2"]
 
 
+@pytest.mark.parametrize(
+    ("columns", "cells"),
+    [
+        ("name,sku,stock", {"sku": "K-507", "stock": "In stock (16 available)"}),
+        ("name,sku,stock_status", {"sku": "K-507"}),
+        ("name,stock", None),
+    ],
+)
+def test_stock_has_its_number_where_detail_pages_are_fetched_anyway(columns, cells):
+    state = '<p class="instock availability">In stock{}</p>'.format
+    pages = {f"/p/{i}": detail(i) + state(f" ({3 * i + 1} available)") for i in N}
+    site = SavedSite({"/list": listing(N, extra=lambda i: state(""))} | pages)
+    config = site.map(columns=columns)
+    assert (config.detail_link and config.read_detail(site.page("/p/5")).cells) == cells
+
+
 def test_a_column_that_the_listing_lacks_comes_from_detail_pages(shop):
     config = shop.map(columns="name,sku")
     second = config.read_listing(shop.page("/list?page=2"))

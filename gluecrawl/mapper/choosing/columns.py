@@ -1,7 +1,7 @@
 """Step two of mapping: gives each wanted column the field of a record set that the trees find likeliest."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, groupby
 from math import inf
 
 from msgspec import structs
@@ -24,7 +24,7 @@ from gluecrawl.mapper.language.vocabulary import concepts, word_list
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.tallies import mean
 
-FOUND = 0.42  # under this chance, a column counts as not found
+FOUND = 0.6  # under these odds against there being none, a field is not the column
 LIKELY = 0.5
 TIE = 0.04
 FAINT = 0.01  # a less likely value is not worth offering
@@ -54,12 +54,13 @@ def shortlist(records: RecordSet, goal: Goal, context: Context) -> tuple[list[As
 
 def choose_fields(records: RecordSet, goal: Goal, context: Context, rankers: Rankers | None = None) -> Choice:
     asks, context, options = shortlist(records, goal, context)
-    rated = [(_chance(option, rankers or fitted_rankers()), option) for option in options]
+    rivals = (list(own) for _, own in groupby(options, key=lambda option: option.ask))
+    rated = [pair for own in rivals for pair in _rated(own, rankers or fitted_rankers())]
     rated.sort(key=lambda pair: (not pair[1].features["known"], -pair[0]))
     picks: dict[str, Pick] = {}
     for chance, option in rated:
         ask, field = option.ask, option.field
-        if ask.name in picks or not _is_found(option, chance):
+        if ask.name in picks or not _is_found(option):
             continue
         if not any(overlap(field, pick.field) for pick in picks.values()):
             picks[ask.name] = Pick(field, chance, features=option.features)
@@ -75,19 +76,27 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context, rankers: Ran
     return choice
 
 
-def _chance(option: Option, rankers: Rankers) -> float:
-    tables = [table for key in option.keys if (table := rankers.signs.get(key))]
-    option.features["signs"] = sum(table.get(sign, 0) for table in tables for sign in option.signs) / LEAF_SCALE
-    return rankers.field.chance(option.features)
+def _rated(options: list[Option], rankers: Rankers) -> list[tuple[float, Option]]:
+    """One column's fields share its chance. Other ways to read the likeliest one's value take none of it away."""
+    for option in options:
+        tables = [table for key in option.keys if (table := rankers.signs.get(key))]
+        option.features["signs"] = sum(table.get(sign, 0) for table in tables for sign in option.signs) / LEAF_SCALE
+        option.features["odds"] = rankers.field.odds(option.features)
+    best = max(options, key=lambda option: option.features["odds"])
+    alike = sum(
+        o.features["odds"] for o in options if overlap(o.field, best.field) or not disagree(o.field, best.field)
+    )
+    chance = alike / (1 + sum(option.features["odds"] for option in options))
+    return [(chance * option.features["odds"] / best.features["odds"], option) for option in options]
 
 
-def _is_found(option: Option, chance: float) -> bool:
-    """Whatever the trees think, good evidence will do, and none will not. Nor will the price for "member price"."""
+def _is_found(option: Option) -> bool:
+    """Whatever the trees think, good evidence will do, and none will not. Nor will another kind of price."""
     features = option.features
-    if features["known"] or features.get("by qualifier", 0.0) <= UNKNOWN_QUALIFIER:
+    if features["known"] or features.get("by qualifier", 0.0) <= UNKNOWN_QUALIFIER or "by former" in features:
         return bool(features["known"])
     is_plain = features["label"] > 0.7 or features.get("by own shared", 0.0) > 0  # such as a heading over the rows
-    return (is_plain and features["points"] >= ACCEPTED) or (chance >= FOUND and features["points"] > 0)
+    return (is_plain and features["points"] >= ACCEPTED) or (features["odds"] >= FOUND and features["points"] > 0)
 
 
 def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], Pick]) -> None:
@@ -114,10 +123,12 @@ def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None
     for chance, option in rated:
         is_wanted = chance > FAINT and len(shown) < MOST_RUNNERS_UP + bool(pick) and option.field.filled
         if is_wanted and all(disagree(option.field, one.field) for one in shown):
-            shown.append(Pick(option.field, chance))
+            shown.append(Pick(option.field, chance, features=option.features))
     choice.runners_up[ask.name] = shown[bool(pick) :]
     if pick and ask.example:
-        pick.doubt = doubt_about(ask, pick, max(o.features["known"] for _, o in rated), choice.runners_up[ask.name])
+        rivals = [other.field for other in choice.runners_up[ask.name] if other.chance > pick.chance / 2]
+        rivals += filter(None, [_twin(pick, [option for _, option in rated])])
+        pick.doubt = doubt_about(ask, pick, max(o.features["known"] for _, o in rated), rivals)
     elif pick and pick.field.filled and not ask.known and not choice.records.single:
         free = [o for chance, o in rated if chance > pick.chance / 4 and o.field not in others]
         if twin := _twin(pick, free):

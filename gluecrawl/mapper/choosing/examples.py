@@ -33,11 +33,11 @@ def fitting(ask: Ask, records: RecordSet) -> dict[Field, float]:
     return fits or {field: NEAR for field in fields if any(_is_near(example, value) for value in field.filled)}
 
 
-def doubt_about(ask: Ask, pick: Pick, fit: float, runners_up: list[Pick]) -> str | None:
+def doubt_about(ask: Ask, pick: Pick, fit: float, rivals: list[Field]) -> str | None:
     """An example that fits several places is never bound in silence, unless the column's name settles it."""
     if fit == NEAR:
         return f"nothing reads as {(ask.example or '')[:60]!r} exactly, and this is the nearest"
-    if any(other.chance > pick.chance / 2 and not overlap(other.field, pick.field) for other in runners_up):
+    if any(not overlap(rival, pick.field) for rival in rivals):
         return f"its example, {(ask.example or '')[:60]!r}, fits more than one place on the page"
     return None
 

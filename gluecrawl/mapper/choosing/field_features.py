@@ -54,6 +54,8 @@ def options_for(asks: list[Ask], records: RecordSet, context: Context) -> list[O
         others = [claim for other, claim in claims.items() if other is not ask]
         # In a wide table, comparing each cell with every other column's would take time by the square.
         near = others if len(others) < 12 else []
+        plain = (one.field for one in own if "longest" in one.field.traits)
+        spare = {look(field).gist for field in plain if not any(overlaps(field, claim.field) for claim in near)}
         # People tend to name columns in the order that the page has them.
         place = asks.index(ask)
         before, after = (
@@ -75,6 +77,7 @@ def options_for(asks: list[Ask], records: RecordSet, context: Context) -> list[O
                 "claimed": ask in claims and claims[ask].field is field,
                 "over claim": points - (claims[ask].points if ask in claims else 0.0),
                 "taken": taken,
+                "spare texts": len(spare),
                 "over others": points - wanted,
                 "from other columns": min((look(field).distance(claim.field) for claim in near), default=999),
                 "after previous": look(field).offset(before),

@@ -25,7 +25,8 @@ SAMPLE = 5
 LONGEST_HEADING = 120
 # Each of these is also given as its distance from the best of the page's sets.
 COMPARED_AT_A_GLANCE = ("quality", "share", "heading named", "scope met", "columns named", "subject in markup", "known")
-WEAKEST = ("points", "lead", "label", "signs", "flaws")  # of the chosen fields, the least of each is given
+# Of the chosen fields, the least and the mean of each is given.
+OF_FIELDS = ("points", "lead", "label", "signs", "flaws", "odds", "known", "agreed")
 COMPARED_WHEN_CHOSEN = ("glance", "mean chance", "found", "expected", "answer", "yield")
 
 
@@ -213,7 +214,9 @@ def column_features(choice: Choice) -> Features:
         "typical chance": mean(chances),
         "least chance": min(chances),
         "joint chance": prod(chances),
-        **{f"least {name}": min(pick.features.get(name, 0.0) for pick in picks) for name in WEAKEST},
+        **{f"least {name}": min(pick.features.get(name, 0.0) for pick in picks) for name in OF_FIELDS},
+        **{f"mean {name}": mean(pick.features.get(name, 0.0) for pick in picks) for name in OF_FIELDS},
+        "most cost": max(pick.field.cost for pick in picks),
         "closest second": max(seconds, default=0.0),
         "mean fill": mean(fills),
         "least fill": min(fills),

@@ -23,14 +23,17 @@ class Ranker(Struct, dict=True):
     def _forest(self) -> Forest:
         return Forest(self.trees, len(self.features))
 
+    def odds(self, features: Features) -> float:
+        learnt = self._forest.score(map(features.get, self.features, repeat(0.0))) / LEAF_SCALE
+        return exp(learnt + self.prior * min(max(features.get("points", 0.0), FEWEST_POINTS), MOST_POINTS))
+
     def chance(self, features: Features) -> float:
-        odds = self._forest.score(map(features.get, self.features, repeat(0.0))) / LEAF_SCALE
-        return 1 / (1 + exp(-odds - self.prior * min(max(features.get("points", 0.0), FEWEST_POINTS), MOST_POINTS)))
+        return 1 - 1 / (1 + self.odds(features))
 
 
 class Rankers(Struct):
     signs: dict[str, dict[str, int]]  # a word for a column -> a sign on a field -> how well they go together
-    field: Ranker  # is this field that column?
+    field: Ranker  # how much likelier is it that this field is the column than that none is?
     glance: Ranker  # are these the wanted records, before their fields are known?
     listing: Ranker  # and with their fields chosen?
     mapping: Ranker  # is the whole mapping right?

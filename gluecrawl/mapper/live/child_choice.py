@@ -80,7 +80,7 @@ def _give_way(choice: Choice) -> None:
         holders = [name for name, pick in choice.picks.items() if overlap(pick.field, wanted.field)]
         for holder in holders if len(holders) == 1 else ():
             other = next(iter(choice.runners_up.get(holder, ())), None)
-            if other and other.chance >= 2 * LEAST_CHANCE and not overlap(other.field, wanted.field):
+            if other and other.features["odds"] >= 1 and not overlap(other.field, wanted.field):
                 choice.picks |= {ask.name: wanted, holder: other}
 
 

@@ -10,7 +10,8 @@ from gluecrawl.mapper.choosing.choice import Choice, Pick
 from gluecrawl.mapper.choosing.columns import LIKELY, main_link
 from gluecrawl.mapper.choosing.examples import LONG_TEXT
 from gluecrawl.mapper.goal.ask import Ask
-from gluecrawl.mapper.language.words import squeezed, stems
+from gluecrawl.mapper.language.vocabulary import concepts
+from gluecrawl.mapper.language.words import digits, squeezed, stems
 from gluecrawl.mapper.live.linked_lists import are_listings
 from gluecrawl.mapper.live.sampling import Site, fetch_pages
 from gluecrawl.mapper.mapper import Mapper
@@ -55,6 +56,7 @@ def add_details(mapper: Mapper, config: Config, listing: Choice, page: Page, sit
         details = Details(pages, choice)
         better = {ask: pick for ask in asks if choice and (pick := _better(ask, listing.picks.get(ask.name), choice))}
         if choice and better:
+            better |= {ask: pick for ask in listing.asks if (pick := _with_its_number(ask, listing, choice))}
             choice.picks |= {ask.name: pick for ask, pick in better.items()}
             found = {ask.name: draft_column(ask, pick, choice.records, "detail") for ask, pick in better.items()}
             config.columns = [found.get(column.name, column) for column in config.columns]
@@ -129,6 +131,19 @@ def _better(ask: Ask, listed: Pick | None, detail: Choice) -> Pick | None:
     if ask.example:
         return None if found.doubt else found
     return found if found.chance > listed.chance + 0.2 and not _is_cut(listed.field) else None
+
+
+def _with_its_number(ask: Ask, listing: Choice, detail: Choice) -> Pick | None:
+    """A card says "In stock" where its page says "In stock (7 available)". Worth having if that is fetched anyway."""
+    listed, found = listing.picks.get(ask.name), detail.picks.get(ask.name)
+    if not (listed and found) or ask.example or ask.concept is not concepts()["availability"] or "status" in ask.words:
+        return None
+    states = tuple(map(squeezed, listed.field.filled))
+    for pick in () if listed.field.share({"digits"}) else (found, *detail.runners_up[ask.name]):
+        counted = [value for value in pick.field.filled if digits(value)]
+        if pick.field.fill == 1 and counted and all(squeezed(value).startswith(states) for value in counted):
+            return replace(pick, chance=max(pick.chance, listed.chance))
+    return None
 
 
 def _continuation(teaser: Pick, found: Pick | None, detail: Choice) -> Pick | None:
