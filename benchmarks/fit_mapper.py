@@ -19,6 +19,7 @@ import msgspec
 from benchmarks.corpus import DEFAULT, FOLDS, cases, fold_of, is_set_aside, pages_of, site_of
 from benchmarks.labelling import labelled_cases
 from benchmarks.ranking import fitting
+from benchmarks.ranking.busy_pages import busy_cases
 from benchmarks.ranking.lessons import Question, first_lessons, sample_count, second_lessons
 from benchmarks.ranking.marking import Marker
 from benchmarks.ranking.plain_pages import plain_cases
@@ -30,7 +31,7 @@ from gluecrawl.mapper.choosing import rankers as shipped
 from gluecrawl.mapper.choosing.rankers import Ranker, Rankers
 from gluecrawl.mapper.goal.goals import read_goal
 
-PLAIN_PAGES = 440
+PLAIN_PAGES, BUSY_PAGES = 440, 240
 VARIANTS = 2  # of each of our own labels, with other columns and names
 WEIGHTS = {"listings": 1.0, "records": 1.0, "details": 3.0, "labelled": 0.5, "plain": 0.6}
 # Each figure's set of cases and way of asking.
@@ -43,6 +44,7 @@ FIGURES = {
     "details": ("details", "named"),
     "labelled": ("labelled", "named"),
     "plain": ("plain", "named"),
+    "busy": ("busy", "named"),
 }
 WRONG = 0.8
 
@@ -54,7 +56,7 @@ def load_groups(corpus):
     sets["labelled"] = [case for case in labelled_cases(corpus, VARIANTS) if not is_set_aside(case)]
     lacked = sorted({name for case in sets["listings"] for name in case.get("absent") or ()})
     groups = {}
-    for name, own in (sets | {"plain": plain_cases(PLAIN_PAGES)}).items():
+    for name, own in (sets | {"plain": plain_cases(PLAIN_PAGES) + busy_cases(BUSY_PAGES)}).items():
         for case in own:
             case |= {
                 "set": case["set"] if name == "plain" else name,

@@ -110,7 +110,7 @@ class Reader:
         if not any(matches):
             return [None] * len(matches)
         if locator.counted and not every:
-            return [str(len(row)) if row else None for row in matches]
+            return [str(sum(map(_worth, row))).removesuffix(".0") if row else None for row in matches]
         text = self._text_function(locator, _is_json(locator, records))
         if every:
             return [list(filter(None, map(text, row))) or None for row in matches]
@@ -185,6 +185,11 @@ class KeepingReader(Reader):
 
 def locator_of(column: Locator) -> Locator:
     return Locator(**{name: getattr(column, name) for name in Locator.__struct_fields__})
+
+
+def _worth(counted: Any) -> float:
+    """Half a star is half."""
+    return 0.5 if type(counted) is Element and "half" in f"{counted.attr('class')} {counted.attr('src')}" else 1
 
 
 def _identity(record: Any) -> Any:

@@ -86,8 +86,10 @@ class Path(NamedTuple):
             self.cost + 2.5,
         )
 
-    def last_child(self, tag: str) -> "Path":
+    def last_child(self, tag: str, but: int = 0) -> "Path":
         every = self.child(tag, None)
+        if but:
+            return Path(f"{every.css}:nth-last-of-type({but + 1})", f"{every.xpath}[last() - {but}]", self.cost + 3.2)
         return Path(f"{every.css}:last-of-type", f"{every.xpath}[last()]", self.cost + 2.8)
 
 

@@ -129,6 +129,8 @@ def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None
         rivals = [other.field for other in choice.runners_up[ask.name] if other.chance > pick.chance / 2]
         rivals += filter(None, [_twin(pick, [option for _, option in rated])])
         pick.doubt = doubt_about(ask, pick, max(o.features["known"] for _, o in rated), rivals)
+    elif pick and pick.field.trait("shifts") and not ask.known and pick.features["label"] < 0.7:
+        pick.doubt = "only its place tells it, and where a record lacks a fact, that place holds another"
     elif pick and pick.field.filled and not ask.known and not choice.records.single:
         free = [o for chance, o in rated if chance > pick.chance / 4 and o.field not in others]
         if twin := _twin(pick, free):

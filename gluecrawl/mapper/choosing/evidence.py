@@ -68,6 +68,7 @@ TRAITS = {
     "struck": -0.7,
     "caption": -1.2,  # after a caption with no value comes the next caption
     "nested": -0.3,
+    "shifts": -0.3,
 }
 OWN_TRAITS = {
     "title": {
@@ -283,6 +284,8 @@ def _shape(concept: Concept, field: Field, context: Context, named: Naming) -> E
         yield "fit", FITTING_SHAPE * fitting + WRONG_SHAPE * max(0.0, 0.7 - fitting) / 0.7
     if not concept.fits.isdisjoint({"count", "number"}) and "year" not in concept.fits and len(field.filled) > 2:
         yield "impure", -0.7 * (field.share({"year"}) == 1 and (named.label < 0.9 or bool(field.locator.pattern)))
+    if concept.key == "rating" and named.label < 0.9:  # the count beside the stars
+        yield "impure", WRONG_SHAPE * (field.firm_meanings.get("reviews", 0.0) > 0.8 and field.share({"count"}) == 1)
     if named.label < 0.5 and proven > 0.5 and field.trait("positional"):
         yield "shifting", SHIFTING * (1 - field.share(concept.proves))
     if "date" in concept.fits:

@@ -1,6 +1,7 @@
 """Tells whether two fields give the same value, so that no two columns take it."""
 
 from gluecrawl.mapper.candidates import Field
+from gluecrawl.mapper.language.shapes import shapes_of
 from gluecrawl.mapper.language.words import squeezed
 from gluecrawl.mapper.tallies import mean
 
@@ -27,7 +28,8 @@ def _overlap_at(one: Field, other: Field, position: int, a: str, b: str) -> bool
         return a == b and (one.kind != "text" or len(a) > 8)
     if one.locator.pattern and other.locator.pattern and a != b and min(len(a), len(b)) < 5:
         return False  # two parts of one text: the 1 of "1 comment" is not that of "March 1"
-    if a == b and len(a) > 8 and one.variety > 0:
+    is_telling = len(a) > 8 or (not one.locator.header and "money" in shapes_of(a))
+    if a == b and is_telling and one.variety > 0:
         return True
     first, second = one.elements[position], other.elements[position]
     if first is None or second is None or (one.trait("bare") and other.trait("bare") and a != b):

@@ -13,10 +13,11 @@ from gluecrawl.extract.cells import Locator
 from gluecrawl.extract.selectors import element_behind, is_xpath
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.fields.attributes import Attribute, completes, is_icon, link_words, propose_attributes
+from gluecrawl.mapper.fields.icons import filled_icons
 from gluecrawl.mapper.fields.labelled_parts import as_part, splits_at
 from gluecrawl.mapper.fields.labels import address_hints, hints_of, labels_of, usual
 from gluecrawl.mapper.fields.merging import merge_equal
-from gluecrawl.mapper.fields.parts import propose_parts, templated_parts, title_parts
+from gluecrawl.mapper.fields.parts import BULLETS, LONGEST_LINE, propose_parts, templated_parts, title_parts
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.fields.traits import STRUCK, traits_of
 from gluecrawl.mapper.fields.trimming import trimmings
@@ -38,6 +39,10 @@ FOLDER = re.compile(r"(?:(?:\w+:)?//[^/]+)?/?([^?]*\?\w*|[^/]*/(?=.)|)")
 def _place(match: Any) -> Any:
     """Equal texts in different elements are different matches."""
     return match if type(match) is Element else (match, element_behind(match))
+
+
+def _is_line(text: str) -> bool:
+    return len(text) < LONGEST_LINE and any(mark in text for mark in BULLETS)
 
 
 def _has_blocks(outline: Outline, match: Any) -> bool:
@@ -102,6 +107,8 @@ class FieldFinder:
                 yield from self._trimmed(base, elements)
         for attribute in propose_attributes(spread(elements, 8)):
             yield from self._attribute(trial, first, matches, attribute)
+        if not is_xpath(trial.selector) and (icons := filled_icons(spread(elements, 12))):
+            yield self._rating(first, icons)
         mixed_content = spread([element for element in elements if len(element) > 1 and children(element)], 6)
         text_nodes = max((len(element.xpath("text()[normalize-space()]")) for element in mixed_content), default=0)
         for position in range(1, min(text_nodes, MOST_TEXT_NODES) + 1):
@@ -192,6 +199,8 @@ class FieldFinder:
             in_same_element = sum(a is b is not None for a, b in zip(found.elements, base.elements, strict=True))
             if part.is_whole_value and in_same_element >= 0.9 * len(base.filled):
                 base.traits["padded"] = 3.0 if trial.selector == "title" else 1.0 if part.label else 1.5
+            elif found.trait("listed") and not base.trait("linked") and in_same_element >= 0.9 * len(base.filled):
+                base.traits["composite"] = max(base.trait("composite"), 0.5 * mean(map(_is_line, base.filled)))
             yield found
 
     def _trimmed(self, base: Field, elements: list[Element]) -> Iterator[Field]:
@@ -202,6 +211,11 @@ class FieldFinder:
             if change.get("without") == STRUCK or sum(map(bool, values)) == len(base.filled):
                 yield replace(base, locator=locator, values=values, traits=traits, cost=base.cost + 1)
                 base.traits["padded"] = 1.0
+
+    def _rating(self, box: Field, icons: str) -> Field:
+        locator = structs.replace(box.locator, selector=f"{box.locator.selector} > {icons}", counted=True)
+        labels, traits = weighted(box.labels, 0.8) | {"rating": 1.0}, {"place": box.trait("place") + 0.5, "icon": 1.0}
+        return Field(locator, self.records.read(locator), "text", labels, traits, cost=box.cost + 1)
 
     def _attribute(self, trial: Trial, shown: Field, matches: Matches, attribute: Attribute) -> Iterator[Field]:
         name = attribute.name

@@ -34,6 +34,7 @@ class Part(NamedTuple):
     is_open: bool = False  # it takes whatever text is there, having no shape to go by
     firmness: float = 1.0  # of the label
     runs_on: bool = False  # it ends only where the next label seems to start
+    is_listed: bool = False  # it is one of a line of facts, with a bullet or a bar between each two
 
 
 def remainder(pattern: str, label: str | None = None, firmness: float = 1.0) -> Part:
@@ -64,6 +65,8 @@ def as_part(field: Field, part: Part, has_own_piece: bool) -> Field:
     elif not part.is_whole_value:
         field.labels = weighted(field.labels, 0.9)
     field.traits["bare" if part.is_whole_value else "part"] = 1.0
+    if part.is_listed and not field.trait("heading"):
+        field.traits |= {"part": 0.25, "listed": 1.0}
     # A part with a shape is one value wherever it stands.
     composite = max(0.0, field.trait("composite") - 0.35 * has_own_piece)
     field.traits["composite"] = composite * (1.0 if part.is_open else 0.12)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 
 from gluecrawl.mapper.fields.labelled_parts import (
@@ -35,7 +35,9 @@ from gluecrawl.mapper.tallies import commonest
 MOST_PARTS = 40
 FIGURE = r"\d+(?:[.,]\d+)*"
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
-SEPARATORS = ("|", "·", "•", "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ")
+LONGEST_LINE = 160
+BULLETS = ("|", "·", "•")
+SEPARATORS = (*BULLETS, "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ", " by ")
 # Patterns are replayed on texts of any length, so a repeat that is tried at every position has a bound.
 AMOUNT = r"\d[\d.,'’]{0,24}[kKM]?"
 SPACED_AMOUNT = rf"(?:\d{{1,3}}(?: \d{{3}}){{1,4}}|{AMOUNT})"  # 1 250
@@ -46,7 +48,15 @@ SCORE = r"(?<![\d.,])(\d(?:[.,]\d\d?)?) (?:avg\.? |average )rating"
 POSTAL_ADDRESS = r"(?:^|(?<= ))(\d{1,6} [^|:]{5,90}? [A-Z]{2},? \d{5}(?:-\d{4})?)\b"  # beside a name or a phone
 FILE_SIZE = r"^\S{8,11} \d\d:\d\d(?::\d\d)? (\d[\d.]*[KMGT]?)(?: |$)"  # after the time, in an index of files
 CLOSING_COUNT = r"(?:[.,] | \()\d+(?:[-.]\d+)? [^\W\d_]{4,}[.)]*$"
-PRICES = [rf"((?:{money})(?:\s?(?:[-–]|to)\s?(?:{money}))?)" for money in (MONEY_WITH_SYMBOL, MONEY)]
+TOWN_LINE = r", [A-Z]{2},? \d{5}\b"  # Austin, TX 78701
+IN_TOWN_LINE = {
+    "city": r"(?:^|, )([^,\d]{2,40}), [A-Z]{2},? \d{5}\b",
+    "state": r", ([A-Z]{2}),? \d{5}\b",
+    "postcode": r", [A-Z]{2},? (\d{5}(?:-\d{4})?)\b",
+}
+TO = r"\s?(?:[-–]|to)\s?"
+RANGE = rf"[$£€]\d[\d,.]*[kK]?{TO}[$£€]\d"
+PRICES = [rf"((?:{money})(?:{TO}(?:{money}))?)" for money in (MONEY_WITH_SYMBOL, MONEY)]
 NO_PRICE = r"(?i:was|save|rrp|msrp|uvp|statt|(?:regular|list|original|old) price)"
 FOUND_BY_SHAPE = {
     "time": rf"((?:{TIME})(?:\s?(?:[-–—]|to)\s?(?:{TIME}))?)",
@@ -154,12 +164,14 @@ def _separated(text: str) -> Iterator[Part]:
     is_dated = bracketed is not None and "date" in shapes_of(bracketed[1])  # two facts: Penguin (May 4, 2010)
     for separator in () if is_dated else SEPARATORS:
         count = text.count(separator)
-        if 0 < count < 5 and len(text) < 160:
-            mark = escaped(separator)
-            yield Part(rf"^(.+?)(?:{mark}|$)", is_open=True)
-            yield Part(rf"^.*{mark}(.+)", is_open=True)
+        if 0 < count < 5 and len(text) < LONGEST_LINE:
+            mark, piece = escaped(separator), partial(Part, is_open=True, is_listed=separator in BULLETS)
+            yield piece(rf"^(.+?)(?:{mark}|$)")
+            yield piece(rf"^.*{mark}(.+)")
             for skipped in range(1, count if separator != ", " else 0):
-                yield Part(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}", is_open=True)
+                yield piece(rf"^(?:.*?{mark}){{{skipped}}}(.+?){mark}")
+            if count > 1 and separator in BULLETS:
+                yield piece(rf"^(?:.*{mark})?([^{mark}]+){mark}")  # the last but one
             return
     if bracketed:
         yield Part(r"^(.+?)(?: \([^()]+\))?$", is_whole_value=is_dated, is_open=True)
@@ -203,6 +215,11 @@ def shaped_parts(text: str) -> Iterator[Part]:
         yield Part(SCORE, "rating", is_whole_value=True)
     if (address := compiled(POSTAL_ADDRESS).search(text)) and address[1] != text:
         yield Part(POSTAL_ADDRESS, is_whole_value=True)
+    if compiled(TOWN_LINE).search(text):
+        yield from (Part(pattern, label, firmness=0.8) for label, pattern in IN_TOWN_LINE.items())
+    if compiled(RANGE).search(text):
+        yield Part(f"({MONEY_WITH_SYMBOL})", "min")
+        yield Part(rf"(?:(?:{MONEY_WITH_SYMBOL}){TO})?({MONEY_WITH_SYMBOL})", "max")
     if compiled(FILE_SIZE).search(text):
         yield Part(FILE_SIZE, "size", is_whole_value=True)
     date = date_form(text)
@@ -213,14 +230,18 @@ def shaped_parts(text: str) -> Iterator[Part]:
         timed = rf"(?<![\d.])((?:{date[0]})(?:,? (?:at |um |à |a las |в |@ |- )?(?:{TIME}))?)"
         if (match := compiled(timed).search(text)) and match[1] != date[1]:
             yield Part(timed, label)
+    for form in (*(date[:1] if date else ()), *([TIME] if ":" in text else ())):
+        if compiled(rf"(?:{form}){TO}(?:{form})").search(text):
+            yield Part(rf"(?<![\d.])({form})", "start", firmness=0.8)
+            yield Part(rf"(?:{form}){TO}({form})", "end")
     # The pattern for every currency runs to thousands of characters: slow to compile, and no use to a config's reader.
     money = compiled(MONEY).search(text)
     price = {"money": PRICES[not compiled(PRICES[0]).match(text, money.start())]} if money else {}
     word = compiled(rf"\b({NO_PRICE})\W*$").search(text, 0, money.start()) if money else None
     if money and word and compiled(MONEY).search(text, money.end()):  # Was $30, now $22
         pattern = price.pop("money")
-        yield Part(pattern, word[1].lower())
-        yield Part(rf"^(?:\D*{NO_PRICE}\D{{1,6}}[\d.,]+)?+.*?{pattern}", "price", is_whole_value=True)
+        yield Part(pattern, word[1].lower(), is_open=True)
+        yield remainder(rf"^(?:\D*{NO_PRICE}\D{{1,6}}[\d.,]+)?+.*?{pattern}", "price")
     for shape, pattern in (price | FOUND_BY_SHAPE).items():
         match = compiled(pattern).search(text)
         if match and match[1] != text and shape in shapes_of(match[1]):

@@ -112,6 +112,8 @@ class PathWriter:
                         self._add(member, path, row)
                     if position == totals[kid.tag] and not self.ids:  # the last, however many come before it
                         self._add(member, parent_paths[0].last_child(kid.tag), row)
+                    if position == totals[kid.tag] - 1 > 1 and not self.ids and not named_steps(kid):
+                        self._add(member, parent_paths[0].last_child(kid.tag, but=1), row)
                     if position == 1:  # all of its kind, for arrays and for values told apart by their labels
                         self._add(member, parent_paths[0].child(kid.tag, None), row)
                 if outline.kids[kid]:

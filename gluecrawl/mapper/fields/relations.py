@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from gluecrawl.mapper.candidates import Field
 from gluecrawl.mapper.fields.amounts import relate_amounts
 from gluecrawl.mapper.fields.merging import ORIGINS
+from gluecrawl.mapper.fields.shifts import mark_shifts
 from gluecrawl.mapper.language.meanings import meanings_of
 from gluecrawl.mapper.language.words import digits, squeezed
 from gluecrawl.mapper.tallies import mean, weighted
@@ -25,6 +26,8 @@ def relate(fields: list[Field], pages: list[Page], *, single: bool = False) -> l
     relate_amounts(texts)
     if single:
         _mark_agreement(texts)
+    else:
+        mark_shifts(texts)
     for field in texts:
         _mark_values(field, pages, single)
     _mark_order(fields, single)

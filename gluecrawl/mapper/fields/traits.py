@@ -68,7 +68,10 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
         traits["elsewhere"] = _is_about_another(outline, element)
         traits["in meta" if element.tag in ("meta", "link") else "shown"] = 1.0
     if isinstance(match, str):
-        traits["fragment"] = _is_part_of_sentence(outline, element, match)
+        node = text_node(element, match)
+        traits["fragment"] = _is_part_of_sentence(outline, element, node, match)
+        if node is not None and (before := node.previous_sibling) in outline.place:
+            traits["place"] = outline.place[before] - outline.place[record] + 0.5
     else:
         traits["fragment"] = (element.tag in IN_SENTENCE or element.tag == "span") and _amid_words(element)
         traits["composite"] = COMPOSITE[min(_separate_values(outline, element), len(COMPOSITE)) - 1]
@@ -82,9 +85,8 @@ def is_stressed(element: Element) -> bool:
     )
 
 
-def _is_part_of_sentence(outline: Outline, element: Element, text: str) -> bool:
+def _is_part_of_sentence(outline: Outline, element: Element, node: Text | None, text: str) -> bool:
     """Whether a text node runs on into stressed words, or is a piece of a paragraph."""
-    node = text_node(element, text)
     sides = (node.previous_sibling, node.next_sibling) if node is not None else ()
     beside = [side for side in sides if isinstance(side, Element) and outline.mass[side]]
     if any(is_stressed(side) and not side.text.rstrip().endswith(":") for side in beside):

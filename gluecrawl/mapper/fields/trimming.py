@@ -12,7 +12,7 @@ from gluecrawl.mapper.fields.traits import STRUCK, is_stressed
 from gluecrawl.mapper.language.shapes import MONEY, compiled
 from gluecrawl.mapper.language.vocabulary import word_list
 from gluecrawl.mapper.language.words import stems
-from gluecrawl.mapper.markup import children, named_steps
+from gluecrawl.mapper.markup import children, named_steps, sturdy_step
 from gluecrawl.mapper.tallies import commonest
 
 LONGEST_BADGE = 60
@@ -22,6 +22,8 @@ def trimmings(field: Field, elements: list[Element], captions: set[str]) -> Iter
     """Changes to the field's locator."""
     if any(element.select_one(STRUCK) is not None for element in elements):
         yield {"without": STRUCK}
+    elif references := {_css(mark) for element in elements for mark in element.select("sup") if _is_reference(mark)}:
+        yield {"without": ", ".join(sorted(references))}
     elif badges := _badges(elements):
         yield {"without": ", ".join(badges)}
     if any(map(_has_footnote_mark, elements)):  # not by leaving out <sup>, which on another row may hold the cents
@@ -34,6 +36,14 @@ def trimmings(field: Field, elements: list[Element], captions: set[str]) -> Iter
     ]
     if field.length > 50 and 2 * len(tails) > len(elements):
         yield {"pattern": rf"^(.*?)\s*(?:{re.escape(commonest(tails)[0])})?$"}
+
+
+def _is_reference(mark: Element) -> bool:
+    return bool(re.fullmatch(r"\[[\w ]{1,20}\]", mark.text.strip()))
+
+
+def _css(mark: Element) -> str:
+    return sturdy_step(mark).css
 
 
 def _has_footnote_mark(element: Element) -> bool:

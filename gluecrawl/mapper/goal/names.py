@@ -54,6 +54,8 @@ def make_ask(name: str, subject: Phrase = (), phrase: str = "", type: ColumnType
 
 def told_apart(asks: list[Ask]) -> list[Ask]:
     """Of two names for one concept, one with a second sense has that: "MSRP" beside "price"."""
+    if any(ask.words[-1:] == ("name",) for ask in asks):  # beside a name, a title may be a person's
+        asks = [_also_a_position(ask) if ask.words == ("title",) else ask for ask in asks]
     plain = [ask.concept for ask in asks if not ask.qualifiers and not other_senses(ask.words)]
     return [
         replace(ask, concept=senses[0], others=())
@@ -61,6 +63,10 @@ def told_apart(asks: list[Ask]) -> list[Ask]:
         else ask
         for ask in asks
     ]
+
+
+def _also_a_position(ask: Ask) -> Ask:
+    return replace(ask, others=(*ask.others, replace(ask, concept=concepts()["position"], others=())))
 
 
 def _other_readings(ask: Ask, words: Phrase, used: Phrase) -> Iterator[Ask]:

@@ -1,7 +1,7 @@
 """Judges how much a group of elements looks like what its page is for."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import median
 
 from turbohtml import Element
@@ -52,6 +52,7 @@ def list_traits(outline: Outline, records: list[Record], is_run: bool) -> dict[s
         "distinct": len({"".join(part.text for part in record) for record in sample}) / len(sample),
         "nested": mean(not members.isdisjoint(record[0].ancestors) for record in sample),
         "wrapping": mean(_holds_list(outline, record) for record in sample),
+        "copied": _share_copied(records) if len(boxes) > 1 and pieces > 1 else 0.0,
         "doubled": _share_doubled(sample),
         "layout": len(records) < 4 and (pieces > 40 or any(r[0].select_one("h1") is not None for r in sample)),
         "properties": _are_properties(outline, sample),
@@ -73,6 +74,7 @@ def quality(traits: dict[str, float]) -> float:
         1.0 if in_main == 1 else 0.8 * in_main**2 if in_main else 0.1 if traits["all_links"] else 0.3,
         0.35 if pieces < 2 else 0.75 if pieces < 3 else 1.0 if pieces < 80 else 0.6,
         max(0.6, 1 - 1.5 * traits["doubled"]),
+        max(0.6, 1 - 2 * traits["copied"]),
         *(1 - loss * traits.get(name, 0.0) for name, loss in LOSSES.items()),
     ]
     return float(math.prod(factors))
@@ -87,6 +89,14 @@ def _table_traits(outline: Outline, records: list[Record]) -> dict[str, float]:
     half = other_half(outline, elements[0])
     is_misread = fold(table) > 0 or turning(outline, table) == 1 or (half is not None and half in elements)
     return {"headed": bool(table.headers), "halved": half is not None} | ({"properties": 1.0} if is_misread else {})
+
+
+def _share_copied(records: list[Record]) -> float:
+    """The share of records in a box that only shows some of the others again, as "Bestsellers" does."""
+    counts, boxes = Counter(record[0].text for record in records), defaultdict(list)
+    for row, *_ in records:
+        boxes[row.parent].append(counts[row.text] > 1)
+    return sum(len(box) for box in boxes.values() if len(box) > 1 and all(box)) / len(records)
 
 
 def _share_doubled(records: list[Record]) -> float:

@@ -12,6 +12,7 @@ from gluecrawl.mapper.tallies import commonest
 
 BY_POSITION = 12.0  # the cost of a path that has no name to go by
 UP_OR_SORTING = re.compile(r"\.\./?|\?[CNMSD]=[NMSDA](?:[;&]O=[AD])?")
+UNSHOWN = ("hidden", "aria-hidden", "v-for", "ng-repeat", "x-for")  # on a template, or a clone
 TABLE_TESTS = (":has(td)", ":not(:has(th))", ":not(:has([colspan]))", ":has(> :nth-child(2))", ":not(:first-child)")
 
 
@@ -72,6 +73,8 @@ def excluding(wanted: list[Element], strays: list[Element], *, partly: bool = Fa
     tests = [
         *(f":not({step.css[len(row.tag) :]})" for row in strays[:4] for step in named_steps(row) if step.cost < 4),
         *(f":not({step.css} *)" for row in strays[:: len(strays) // 3 + 1] for step in _boxes(row, wanted[0])),
+        *(f":not([{name}])" for row in strays[:4] for name in UNSHOWN if name in row.attrs),
+        *(':not([style*="none"])' for row in strays[:4] if "none" in (row.attr("style") or "")),
         *(TABLE_TESTS if wanted[0].tag == "tr" else ()),
         *(test for row in strays[:6] for test in _by_address(row)),
         *(f":has({step.css})" for step in inside if step.cost < 9 and step.css != "tbody"),
@@ -106,7 +109,8 @@ def _boxes(stray: Element, record: Element) -> list[Step]:
     """Tests for what holds the stray and not the record, the outermost first."""
     shared = set(record.ancestors)
     boxes = [box for box in stray.ancestors if isinstance(box, Element) and box not in shared]
-    return [step for box in reversed(boxes) for step in named_steps(box, ids=True) if step.cost < 2]
+    steps = [step for box in reversed(boxes) for step in named_steps(box, ids=True) if step.cost < 4]
+    return sorted(steps, key=lambda step: step.cost >= 2)
 
 
 def _steps(element: Element) -> list[Step]:

@@ -18,18 +18,48 @@ from gluecrawl.mapper.tallies import commonest, spread
 
 TITLE_LINK = ":is(h1, h2, h3, h4) a[href], a[href]:has(h1, h2, h3, h4)"
 LEAD_LEVELS = 3
+UNFILLED = re.compile(r"\{\{.+?\}\}|\$\{.+?\}|<%.+?%>")
+CLONE = re.compile(r"(?:\bcloned|--clone|slide-duplicate)(?:$|\s)")
+MOCK_UP = re.compile(r"(?i)skeleton|placeholder")
+TO_ALL = re.compile(r"(?i)(?:view|see|show|browse|shop) all(?: \w+){0,2}\W*")
 
 
 def find_strays(outline: Outline, rows: list[Element], keep_adverts: bool) -> list[Element]:
     adverts = {row for row in rows if not keep_adverts and _is_advert(row.attr("class") or "")}
     are_few = 2 * len(adverts) < len(rows)  # where most are "ads", they are the records: classified advertisements
     strays = (adverts if are_few else set()) | _unlike_the_rest(outline, rows)
-    strays |= _banners(outline, rows)
+    strays |= _banners(outline, rows) | _copies(outline, rows)
+    fillers = {row for row in rows if _is_filler(outline, row)}
+    strays |= fillers if 2 * len(fillers) <= len(rows) else set()
     boxed = {row for row in rows if row.parent in outline.aside}
     strays |= boxed if 2 * len(boxed) < len(rows) else set()
     if len(rows) > 2 and not _steers(outline, rows[-3 if len(rows) > 4 else 1]):  # else records only look like pagers
         strays |= {row for row in (*rows[:6], *rows[-2:]) if _steers(outline, row)}
     return [row for row in rows if row in strays or _is_header(outline, row) or _is_total(outline, row)]
+
+
+def _is_filler(outline: Outline, row: Element) -> bool:
+    """It has a record's place and look: a template, a loading mock-up, a carousel's clone, a way to sign up."""
+    classes = row.attr("class") or ""
+    if CLONE.search(classes):
+        return True
+    if outline.mass[row] > 200:
+        return False
+    text = row.text.strip()
+    is_template = 2 * sum(map(len, UNFILLED.findall(text))) > outline.mass[row]
+    is_signup = row.select_one("input[type=email]") is not None and row.select_one(TITLE_LINK) is None
+    is_mock_up = MOCK_UP.search(classes) is not None and not re.search(r"[^\W0]", re.sub("(?i)loading", "", text))
+    return is_template or is_signup or is_mock_up or bool(TO_ALL.fullmatch(text))
+
+
+def _copies(outline: Outline, rows: list[Element]) -> set[Element]:
+    """The same list a second time, as for narrow screens. The one that is hidden gives way, or else the later."""
+    first, second = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    if not 1 < len(first) == len(second) or first[-1].parent == second[0].parent:
+        return set()
+    is_twice = all(outline.text(one) == outline.text(other) for one, other in zip(first, second, strict=True))
+    is_varied = is_twice and outline.text(first[0]) != outline.text(first[1])
+    return set(first if first[0] in outline.hidden else second) if is_varied else set()
 
 
 def _steers(outline: Outline, row: Element) -> bool:
@@ -75,18 +105,23 @@ def _unlike_the_rest(outline: Outline, rows: list[Element]) -> set[Element]:
 
 
 def _banners(outline: Outline, rows: list[Element]) -> set[Element]:
-    """Table rows of one cell among rows of several, and a first row of captions in any markup."""
+    """Table rows of one cell among rows of several, and rows of captions in any markup."""
     cells = {row: len(outline.kids[row]) for row in rows if row.tag == "tr"}
     is_grid = 2 * sum(count > 2 for count in cells.values()) > len(rows)
     banners = {row for row, count in cells.items() if is_grid and count == 1}
     is_headed = len(rows) > 3 and is_caption_row(outline, rows[0]) and not is_caption_row(outline, rows[len(rows) // 2])
-    return banners | set(rows[:is_headed])
+    table = outline.reader.tables.around(rows[0]) if cells else None
+    captions = [*rows[:is_headed], *(table.header_rows[:1] if table else ())]
+    headers = {outline.mass[row]: outline.text(row) for row in captions}  # a long table may repeat its header
+    return banners | {row for row in rows if outline.mass[row] in headers and outline.text(row) in headers.values()}
 
 
 def _is_total(outline: Outline, row: Element) -> bool:
-    if row.tag != "tr" or row not in outline.kids[row.parent][-2:]:
+    if row.tag != "tr":
         return False
     words = stems(next(row.stripped_strings, ""))
+    if row not in outline.kids[row.parent][-2:] and words != ("subtotal",):  # further up, Total may be a firm
+        return False
     return bool(words) and word_list("total").issuperset(words)
 
 
