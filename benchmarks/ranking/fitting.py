@@ -52,7 +52,7 @@ FIELD = Recipe(
     20,
     "points,for,against,lead,over claim,claimed,over others,label,qualifier,signs,known,fill,fuller,flaws,meant,proven,"
     "spelled,agreed,by whole",
-    "rank,taken,rival,mixed,fragment,struck,caption,elsewhere,padded,cut,ragged",
+    "rank,taken,rival,mixed,fragment,struck,caption,elsewhere,padded,cut,ragged,shifts",
     prior=3.0,
     are_rivals=True,
     damping=3.0,
@@ -65,8 +65,9 @@ LISTING = Recipe(
     0.08,
     20,
     f"{LIKELIER},known first,glance,glance of best,found,mean chance,mean chance of best,expected,expected of best,"
-    "points,answer,answer of best,found of best,examples,narrower adds full,narrower adds siblings,wider adds thin",
-    "shunned,aside,hidden,thin rows,wider adds full,wider adds siblings,narrower adds thin",
+    "points,answer,answer of best,found of best,examples,examples together,"
+    "narrower adds full,narrower adds siblings,wider adds thin",
+    "shunned,aside,hidden,copied,thin rows,wider adds full,wider adds siblings,narrower adds thin",
     prior=2.0,
 )
 MAPPING = Recipe(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import combinations, groupby
 from math import inf
+from operator import eq
 
 from msgspec import structs
 
@@ -25,6 +26,7 @@ from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.tallies import mean
 
 FOUND = 0.6  # under these odds against there being none, a field is not the column
+FIRMLY_FOUND, AGAINST_THE_EVIDENCE = 4.0, -0.4  # at these odds, so few points will do
 LIKELY = 0.5
 TIE = 0.04
 FAINT = 0.01  # a less likely value is not worth offering
@@ -96,7 +98,8 @@ def _is_found(option: Option) -> bool:
     if features["known"] or features.get("by qualifier", 0.0) <= UNKNOWN_QUALIFIER or "by former" in features:
         return bool(features["known"])
     is_plain = features["label"] > 0.7 or features.get("by own shared", 0.0) > 0  # such as a heading over the rows
-    return (is_plain and features["points"] >= ACCEPTED) or (features["odds"] >= FOUND and features["points"] > 0)
+    least = AGAINST_THE_EVIDENCE if features["odds"] >= FIRMLY_FOUND and option.ask.concept else 0.0
+    return (is_plain and features["points"] >= ACCEPTED) or (features["odds"] >= FOUND and features["points"] > least)
 
 
 def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], Pick]) -> None:
@@ -158,7 +161,8 @@ def _twin(pick: Pick, options: list[Option]) -> Field | None:
     """Another value that nothing but its place tells from the chosen one, such as a second bare date."""
     own = next((option.features["points"] for option in options if option.field is pick.field), inf)
     alike = (option.field for option in options if abs(option.features["points"] - own) < TIE)
-    return next((f for f in alike if f.fill > 0.5 and disagree(f, pick.field) and not overlap(f, pick.field)), None)
+    others = (field for field in alike if field.fill > 0.5 and mean(map(eq, field.values, pick.field.values)) <= 0.5)
+    return next((field for field in others if disagree(field, pick.field) and not overlap(field, pick.field)), None)
 
 
 def main_link(choice: Choice) -> list[Field]:

@@ -238,6 +238,7 @@ def choice_features(choices: list[Choice], glances: list[Glance]) -> list[Featur
     described = [choice.features | column_features(choice) for choice in choices]
     for choice, glance, features in zip(choices, glances, described, strict=True):
         features["examples"] = mean([ask.name in choice.picks for ask in choice.asks if ask.example] or [-1])
+        features["examples together"] = _together(choice)
         for other, seen, theirs in zip(choices, glances, described, strict=True):
             if relation := _relation(glance, seen):
                 gain = theirs.get("expected", 0.0) / (features.get("expected") or 0.001)
@@ -249,13 +250,20 @@ def choice_features(choices: list[Choice], glances: list[Glance]) -> list[Featur
     return [features | {"points": _points(features)} for features in _compared(described, COMPARED_WHEN_CHOSEN)]
 
 
+def _together(choice: Choice) -> float:
+    """The greatest share of the examples that one record has. People tend to quote a single row."""
+    quoted = [(squeezed(ask.example)[:30], choice.picks.get(ask.name)) for ask in choice.asks if ask.example]
+    found = [[text in squeezed(value or "") for value in pick.field.values] for text, pick in quoted if pick]
+    return max(map(sum, zip(*found, strict=True)), default=0) / len(quoted) if quoted else -1.0
+
+
 def _points(features: Features) -> float:
     """Where the trees start: about 1 for the list that is the best on every count."""
     answer, cells, glance = (log(max(features[f"{name} of best"], 0.02)) for name in ("answer", "yield", "glance"))
     if features["narrowed"]:  # the goal's words for the place outweigh its size
         is_named = features.get("section") and features["heading named"] >= 0.5 and features["scope met of best"] == 1
         return 1 + 0.3 * (answer + glance) + 0.7 * bool(is_named)
-    return 1 + 0.6 * answer + 0.4 * cells + 0.3 * glance
+    return 1 + 0.6 * answer + 0.4 * cells + 0.3 * glance - 0.4 * (features.get("copied", 0.0) > 0)
 
 
 def _fullness(choice: Choice) -> Iterable[float]:

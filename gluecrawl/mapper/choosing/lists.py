@@ -7,6 +7,7 @@ from gluecrawl.mapper.choosing.choice import Choice, Features
 from gluecrawl.mapper.choosing.list_features import Glance, choice_features, glance_features, unlikeness
 from gluecrawl.mapper.choosing.rankers import Rankers
 from gluecrawl.mapper.goal.goals import Goal
+from gluecrawl.mapper.records.selectors import BY_POSITION
 
 MOST_LOOKED_INTO = 6
 MOST_WORK = 12_000  # elements in the sets that are looked into, which bounds the time that a page takes
@@ -39,7 +40,16 @@ def look_into(
         best = max(best, features["glance"] * answered**2)
     for choice, features in zip(choices, choice_features(choices, seen), strict=True):
         choice.features = features
-    return [choice for choice in choices if choice.picks and _is_a_list(choice, goal)]
+    lists = [choice for choice in choices if choice.picks and _is_a_list(choice, goal)]
+    return [one for one in lists if goal.is_narrowed or not any(_is_cut_from(one, other) for other in lists)]
+
+
+def _is_cut_from(part: Choice, whole: Choice) -> bool:
+    """Whether nothing but its place on the page, not even a heading, sets some of a list apart from the rest."""
+    own, wider = part.records, whole.records
+    is_unnamed = own.traits.get("cost", 0.0) >= BY_POSITION and own.heading == wider.heading
+    is_alike = part.features.get("wider adds full", 0.0) > 0.9 and wider.traits.get("likeness", 0.0) > 0.9
+    return is_unnamed and is_alike and wider.traits["sections"] == 1 and set(own.rows) < set(wider.rows)
 
 
 def _is_a_list(choice: Choice, goal: Goal) -> bool:

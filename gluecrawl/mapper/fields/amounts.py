@@ -12,6 +12,7 @@ from gluecrawl.mapper.tallies import mean
 from gluecrawl.pages.money import CURRENCY
 
 NEAR = 12  # elements apart
+PER_UNIT = re.compile(r"/ ?\d* ?(?:k?g|m?l|lb|oz|m²|sq ?ft|count)(?!\w)", re.IGNORECASE)
 ONE_AMOUNT = rf"(?:{CURRENCY})? ?\d+(?:[.,'’ ]\d{{3}})*(?:[.,]\s?\^?|\^)(?:\d\d|[-–]+) ?(?:{CURRENCY})?\W?"
 
 
@@ -41,7 +42,7 @@ def _mark_split_amounts(texts: list[Field]) -> None:
 
 
 def _mark_extras(texts: list[Field]) -> None:
-    """Beside a plain price, an amount that its own words call a fee, a saving or an instalment is not the price."""
+    """Beside a plain price, an amount that its own words call a fee, a saving or a rate is not the price."""
     amounts = [field for field in texts if field.share({"money"}) > 0.8 and not field.trait("elsewhere")]
     extras = [field for field in amounts if _is_extra(field)]
     taken = {value for field in extras for value in map(_amount, field.filled)}
@@ -60,7 +61,7 @@ def _is_extra(amount: Field) -> bool:
     text = next((text for text in around if len(text) < 40 and _amount(text)), amount.filled[0])
     words = compiled(MONEY).sub(" ", text)
     is_fee = meanings_of(words.strip()).get("shipping", 0) > 0.8
-    return is_fee or not word_list("extras").isdisjoint(stems(words))
+    return is_fee or bool(PER_UNIT.search(words)) or not word_list("extras").isdisjoint(stems(words))
 
 
 def _mark_prices(texts: list[Field]) -> None:

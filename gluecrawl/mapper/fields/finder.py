@@ -21,7 +21,7 @@ from gluecrawl.mapper.fields.parts import BULLETS, LONGEST_LINE, propose_parts, 
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.fields.traits import STRUCK, traits_of
 from gluecrawl.mapper.fields.trimming import trimmings
-from gluecrawl.mapper.language.shapes import compiled
+from gluecrawl.mapper.language.shapes import compiled, shapes_of
 from gluecrawl.mapper.markup import children, look, role, styling
 from gluecrawl.mapper.outline import Outline
 from gluecrawl.mapper.tallies import Labels, commonest, mean, spread, weighted
@@ -32,13 +32,28 @@ EVIDENCE_SAMPLES = 5
 RARE_COST = 3.5
 LONGEST_VALUE = 20_000
 MOST_TEXT_NODES = 4
-TRAITS_OF_TEXT = ("composite", "fragment", "padded", "cut", "uneven", "caption")  # they say nothing of an attribute
+TRAITS_OF_TEXT = (
+    "composite",
+    "fragment",
+    "padded",
+    "cut",
+    "uneven",
+    "caption",
+    "lines",
+)  # they say nothing of an attribute
 FOLDER = re.compile(r"(?:(?:\w+:)?//[^/]+)?/?([^?]*\?\w*|[^/]*/(?=.)|)")
 
 
 def _place(match: Any) -> Any:
     """Equal texts in different elements are different matches."""
     return match if type(match) is Element else (match, element_behind(match))
+
+
+def _is_date_tile(element: Element, text: str) -> bool:
+    """A day, a month and a year that only their style parts, so that the text runs together: "May112026"."""
+    if len(text) > 24 or "date" in shapes_of(text) or len(parts := children(element)) < 2:
+        return False
+    return "date" in shapes_of(" ".join(part.text.strip() for part in parts))
 
 
 def _is_line(text: str) -> bool:
@@ -109,6 +124,10 @@ class FieldFinder:
             yield from self._attribute(trial, first, matches, attribute)
         if not is_xpath(trial.selector) and (icons := filled_icons(spread(elements, 12))):
             yield self._rating(first, icons)
+        if not is_xpath(trial.selector) and base.filled and elements and _is_date_tile(elements[0], base.filled[0]):
+            locator = structs.replace(locator, selector=f"{trial.selector} > *", join=" ")
+            traits = base.traits | {"composite": 0.0}
+            yield replace(base, locator=locator, values=self.records.read(locator), traits=traits, plural=None)
         mixed_content = spread([element for element in elements if len(element) > 1 and children(element)], 6)
         text_nodes = max((len(element.xpath("text()[normalize-space()]")) for element in mixed_content), default=0)
         for position in range(1, min(text_nodes, MOST_TEXT_NODES) + 1):
@@ -180,6 +199,8 @@ class FieldFinder:
         # In the text of a box of blocks, a value that has no shape to end by would run on into the next block.
         if any(_has_blocks(outline, row[0][0]) for (outline, _), row in zip(self.rows, texts, strict=True) if row):
             parts = [part for part in parts if not (part.is_open or part.runs_on)]
+        if any(outline.pieces[row[0][0]] > 2 for (outline, _), row in zip(self.rows, texts, strict=True) if row):
+            parts = [part for part in parts if not part.is_for_plain_text]
         if any(row and getattr(row[0], "tag", "") == "tr" for row in matches):  # the next cell's word is no unit
             parts = [part for part in parts if not (part.label or "").endswith(" count")]
         for part in parts:

@@ -34,6 +34,7 @@ class Part(NamedTuple):
     is_open: bool = False  # it takes whatever text is there, having no shape to go by
     firmness: float = 1.0  # of the label
     runs_on: bool = False  # it ends only where the next label seems to start
+    is_for_plain_text: bool = False  # where there is markup, that tells the values apart better
     is_listed: bool = False  # it is one of a line of facts, with a bullet or a bar between each two
 
 
@@ -180,9 +181,11 @@ def byline_parts(text: str) -> Iterator[Part]:
         return
     before = text[: byline.start()].split()
     verb = " ".join([*before[-1:], "by"])
-    if len(before) == 2 and is_term(" ".join(before)):  # "Last post by"
+    if len(before) == 2 and not before[0].isdigit() and is_term(" ".join(before)):  # "Last post by"
         label = " ".join([*before, "by"])
-    elif max(meanings_of(verb).values(), default=0) == 1 and not re.search(r"\d", verb):  # "Directed by"
+    elif max(meanings_of(verb).values(), default=0) == 1 and not re.search(
+        r"\d", " ".join(before[-2:])
+    ):  # "Directed by"
         label = verb
     else:
         label = "by"

@@ -36,7 +36,7 @@ MOST_PARTS = 40
 FIGURE = r"\d+(?:[.,]\d+)*"
 LEADING_CODE = r"([A-Z]{2,6}[ -]?\d{2,5}[A-Z]?)(?:[.:]| [-–—]) "
 LONGEST_LINE = 160
-BULLETS = ("|", "·", "•")
+BULLETS = ("|", "·", "•", "∙")
 SEPARATORS = (*BULLETS, "»", " - ", " – ", " — ", " / ", ", ", ": ", " at ", " @ ", " by ")
 # Patterns are replayed on texts of any length, so a repeat that is tried at every position has a bound.
 AMOUNT = r"\d[\d.,'’]{0,24}[kKM]?"
@@ -240,8 +240,9 @@ def shaped_parts(text: str) -> Iterator[Part]:
     word = compiled(rf"\b({NO_PRICE})\W*$").search(text, 0, money.start()) if money else None
     if money and word and compiled(MONEY).search(text, money.end()):  # Was $30, now $22
         pattern = price.pop("money")
-        yield Part(pattern, word[1].lower(), is_open=True)
-        yield remainder(rf"^(?:\D*{NO_PRICE}\D{{1,6}}[\d.,]+)?+.*?{pattern}", "price")
+        yield Part(pattern, word[1].lower(), is_for_plain_text=True)
+        now = rf"^(?:\D*{NO_PRICE}\D{{1,6}}[\d.,]+)?+.*?{pattern}"
+        yield Part(now, "price", is_whole_value=True, is_for_plain_text=True)
     for shape, pattern in (price | FOUND_BY_SHAPE).items():
         match = compiled(pattern).search(text)
         if match and match[1] != text and shape in shapes_of(match[1]):

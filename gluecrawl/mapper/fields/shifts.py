@@ -1,5 +1,6 @@
 """Finds values that only their place tells apart, where a record that lacks one moves its neighbour into that place."""
 
+import re
 from collections import defaultdict
 
 from turbohtml import Element
@@ -13,7 +14,7 @@ from gluecrawl.mapper.tallies import mean
 
 SHAPES = frozenset({"money", "date", "ago", "phone", "email", "distance", "area"})
 CONCEPTS = ("location", "job_type", "fuel", "transmission")
-RARELY, MOSTLY = 0.1, 0.8
+RARELY, MOSTLY = 0.1, 0.6
 
 
 def mark_shifts(texts: list[Field]) -> None:
@@ -38,7 +39,11 @@ def _facts_in_line(element: Element, field: Field) -> int:
 
 
 def _kinds(value: str) -> frozenset[str]:
-    return shapes_of(value) & SHAPES | {key for key in CONCEPTS if holds_value(concepts()[key], value)}
+    shapes = shapes_of(value) & SHAPES
+    is_worded = "money" in shapes and bool(re.search(r"[a-z]{3}", value))  # "Save $5" is not of a kind with "$20"
+    return (frozenset({"worded"}) if is_worded else shapes) | {
+        key for key in CONCEPTS if holds_value(concepts()[key], value)
+    }
 
 
 def _differ(usual: list[frozenset[str]], other: list[frozenset[str]]) -> bool:

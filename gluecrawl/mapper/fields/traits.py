@@ -74,6 +74,7 @@ def traits_of(outline: Outline, match: Any, record: Element) -> dict[str, float]
             traits["place"] = outline.place[before] - outline.place[record] + 0.5
     else:
         traits["fragment"] = (element.tag in IN_SENTENCE or element.tag == "span") and _amid_words(element)
+        traits["lines"] = sum(kid.tag == "br" for kid in outline.kids[element])
         traits["composite"] = COMPOSITE[min(_separate_values(outline, element), len(COMPOSITE)) - 1]
     return traits
 
