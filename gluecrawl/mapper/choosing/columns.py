@@ -1,7 +1,7 @@
 """Step two of mapping: gives each wanted column the field of a record set that the trees find likeliest."""
 
 from dataclasses import replace
-from itertools import combinations, groupby
+from itertools import groupby
 from math import inf
 from operator import eq
 
@@ -25,7 +25,7 @@ from gluecrawl.mapper.language.vocabulary import concepts, word_list
 from gluecrawl.mapper.language.words import stems
 from gluecrawl.mapper.tallies import mean
 
-FOUND = 0.6  # under these odds against there being none, a field is not the column
+FOUND = 0.4  # under these odds against there being none, a field is not the column
 FIRMLY_FOUND, AGAINST_THE_EVIDENCE = 4.0, -0.4  # at these odds, so few points will do
 LIKELY = 0.5
 TIE = 0.04
@@ -66,7 +66,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context, rankers: Ran
             continue
         if not any(overlap(field, pick.field) for pick in picks.values()):
             picks[ask.name] = Pick(field, chance, features=option.features)
-    _trade(picks, {(o.ask.name, o.field): Pick(o.field, chance, features=o.features) for chance, o in rated})
+    _give_way(picks, [(chance, option) for chance, option in rated if _is_found(option)])
     for chance, option in rated:  # the user may well want a text and also a part of it
         if option.ask.example:
             picks.setdefault(option.ask.name, Pick(option.field, chance, features=option.features))
@@ -102,14 +102,23 @@ def _is_found(option: Option) -> bool:
     return (is_plain and features["points"] >= ACCEPTED) or (features["odds"] >= FOUND and features["points"] > least)
 
 
-def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], Pick]) -> None:
-    """Two columns swap fields where the evidence suits that better: "name" and "headline" both want the heading."""
-    for one, other in combinations(picks, 2):
-        mine, theirs = picks[one], picks[other]
-        if (first := rated.get((one, theirs.field))) and (second := rated.get((other, mine.field))):
-            gain = sum(a.features["points"] - b.features["points"] for a, b in ((first, mine), (second, theirs)))
-            if gain > TIE and min(first.chance, second.chance) > FAINT:
-                picks[one], picks[other] = first, second
+def _give_way(picks: dict[str, Pick], found: list[tuple[float, Option]]) -> None:
+    """A text that took in another column's value, as a whole post does its author, gives way to a part of itself."""
+    for chance, wanted in found:
+        holders = [name for name, pick in picks.items() if chance >= LIKELY and overlap(pick.field, wanted.field)]
+        if (
+            wanted.ask.name in picks
+            or len(holders) != 1
+            or (whole := picks[holders[0]].field).length <= wanted.field.length
+        ):
+            continue
+        taken = [wanted.field, *(pick.field for pick in picks.values() if pick.field is not whole)]
+        for own, rest in found:
+            is_part = rest.ask.name == holders[0] and rest.features["odds"] >= 1 and overlap(rest.field, whole)
+            if is_part and not any(overlap(rest.field, field) for field in taken):
+                picks[holders[0]] = Pick(rest.field, own, features=rest.features)
+                picks[wanted.ask.name] = Pick(wanted.field, chance, features=wanted.features)
+                break
 
 
 def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None:

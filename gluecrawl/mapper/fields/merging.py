@@ -1,5 +1,6 @@
 """Many selectors find the same values. They become one field, with the sturdiest selector and the evidence of all."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -68,7 +69,9 @@ def _merged(group: list[Field]) -> Field:
 def _frailty(field: Field) -> float:
     """Every record has the link in its heading, but only a long one has "Read more"."""
     in_heading = field.trait("heading") * (field.kind == "link")
-    return field.cost + 4 * sum(map(field.trait, FLAWS)) - 3 * field.trait("several") - 2.5 * in_heading
+    # Of several matches, a path of bare tags takes whichever comes first. A name tells them apart.
+    is_blind = field.trait("several") * (not re.search(r"[.#\[]", field.locator.selector or ""))
+    return field.cost + 3 * is_blind + 4 * sum(map(field.trait, FLAWS)) - 3 * field.trait("several") - 2.5 * in_heading
 
 
 def _origin(field: Field) -> str:

@@ -165,14 +165,19 @@ def _is_about_another(outline: Outline, element: Element) -> bool:
 
 
 def _in_box(outline: Outline, element: Element) -> bool:
-    """In a box whose name or first words say "sponsored" or "nearby"."""
+    """In a box whose name or first words say "sponsored" or "nearby", or in a reader's comment."""
     for box in islice((element, *element.ancestors), 6):
         if not isinstance(box, Element) or outline.pieces.get(box, 99) > LARGEST_BOX or box.select_one("h1"):
             return False
         opening = next(box.stripped_strings, "")
         is_headed = outline.pieces[box] > 2 and len(opening) < 40 and _names_others(stems(opening))
         names = stems(f"{box.attr('class') or ''} {box.attr('id') or ''}")
-        if is_headed or any(name in ("ad", "ads", "advert", "related") or name.startswith("spon") for name in names):
+        is_remark = outline.pieces[box] > 2 and names == ("comment",)
+        if (
+            is_headed
+            or is_remark
+            or any(name in ("ad", "ads", "advert", "related") or name.startswith("spon") for name in names)
+        ):
             return True
     return False
 

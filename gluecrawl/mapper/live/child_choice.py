@@ -25,7 +25,6 @@ def choose_children(mapper: Mapper, wanted: Wanted, pages: list[Page], compared:
     listed, noun = mapper.listings(pages), mapper.goal.subject[-1]
     named = [mapper.within(Config(row_selector=css, columns=[]), pages[0]) for css in selectors_for(pages[0], noun)]
     for choice in (*listed, *named):
-        _give_way(choice)
         choice.picks = {name: pick for name, pick in choice.picks.items() if _is_childs(pick, len(pages))}
         choice.picks |= _what_is_said(choice) if noun in REMARKS else {}
     choices = [choice for choice in listed if is_marked(choice, noun)] + named
@@ -69,19 +68,6 @@ def _is_named(choice: Choice, name: str) -> bool:
     pick, concept = choice.picks[name], next(ask.concept for ask in choice.asks if ask.name == name)
     is_alone = all(other.chance < pick.chance / 2 for other in choice.runners_up.get(name, ()))
     return concept is not None and pick.field.meanings.get(concept.key, 0) > 0.5 and is_alone
-
-
-def _give_way(choice: Choice) -> None:
-    """A text that took in another column's value, as a whole post does its author, gives that up."""
-    for ask in choice.asks:
-        wanted = next(iter(choice.runners_up.get(ask.name, ())), None)
-        if ask.name in choice.picks or wanted is None or wanted.chance < 2 * LEAST_CHANCE:
-            continue
-        holders = [name for name, pick in choice.picks.items() if overlap(pick.field, wanted.field)]
-        for holder in holders if len(holders) == 1 else ():
-            other = next(iter(choice.runners_up.get(holder, ())), None)
-            if other and other.features["odds"] >= 1 and not overlap(other.field, wanted.field):
-                choice.picks |= {ask.name: wanted, holder: other}
 
 
 def _is_childs(pick: Pick, page_count: int) -> bool:
