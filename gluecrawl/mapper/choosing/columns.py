@@ -1,7 +1,7 @@
 """Step two of mapping: gives each wanted column the field of a record set that the trees find likeliest."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
 from math import inf
 from operator import eq
 
@@ -67,6 +67,7 @@ def choose_fields(records: RecordSet, goal: Goal, context: Context, rankers: Ran
         if not any(overlap(field, pick.field) for pick in picks.values()):
             picks[ask.name] = Pick(field, chance, features=option.features)
     _give_way(picks, [(chance, option) for chance, option in rated if _is_found(option)])
+    _trade(picks, {(o.ask.name, o.field): Pick(o.field, chance, features=o.features) for chance, o in rated})
     for chance, option in rated:  # the user may well want a text and also a part of it
         if option.ask.example:
             picks.setdefault(option.ask.name, Pick(option.field, chance, features=option.features))
@@ -121,6 +122,16 @@ def _give_way(picks: dict[str, Pick], found: list[tuple[float, Option]]) -> None
                 break
 
 
+def _trade(picks: dict[str, Pick], rated: dict[tuple[str, Field], Pick]) -> None:
+    """Two columns swap fields where the evidence suits that better: "name" and "headline" both want the heading."""
+    for one, other in combinations(picks, 2):
+        mine, theirs = picks[one], picks[other]
+        if (first := rated.get((one, theirs.field))) and (second := rated.get((other, mine.field))):
+            gain = sum(a.features["points"] - b.features["points"] for a, b in ((first, mine), (second, theirs)))
+            if gain > TIE and min(first.chance, second.chance) > FAINT:
+                picks[one], picks[other] = first, second
+
+
 def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None:
     """Fills the gaps of a column's field, and keeps the likeliest other values."""
     pick = choice.picks.get(ask.name)
@@ -144,7 +155,7 @@ def _settle(choice: Choice, ask: Ask, rated: list[tuple[float, Option]]) -> None
     elif pick and pick.field.trait("shifts") and not ask.known and pick.features["label"] < 0.7:
         pick.doubt = "only its place tells it, and where a record lacks a fact, that place holds another"
     elif pick and pick.field.filled and not ask.known and not choice.records.single:
-        free = [o for chance, o in rated if chance > pick.chance / 4 and o.field not in others]
+        free = [o for chance, o in rated if chance > pick.chance / 12 and o.field not in others]
         if twin := _twin(pick, free):
             pick.doubt = f"it reads {pick.field.filled[0][:60]!r}, but {twin.filled[0][:60]!r} fits as well"
 

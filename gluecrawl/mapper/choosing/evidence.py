@@ -9,8 +9,10 @@ from weakref import WeakKeyDictionary
 from gluecrawl.mapper.candidates import Field, RecordSet
 from gluecrawl.mapper.choosing.choice import Context
 from gluecrawl.mapper.choosing.naming import Naming, literal, names_the_doer, naming
+from gluecrawl.mapper.fields.parts import RANGE
 from gluecrawl.mapper.goal.ask import Ask
 from gluecrawl.mapper.language.meanings import IN_MARKUP, meanings_of
+from gluecrawl.mapper.language.shapes import compiled
 from gluecrawl.mapper.language.vocabulary import Concept, concepts, synonyms, word_list
 from gluecrawl.mapper.language.words import same_word, stems
 
@@ -181,6 +183,8 @@ def _support(ask: Ask, field: Field, context: Context, named: Naming) -> Evidenc
     yield "ragged", RAGGED * (field.filled[0][0] in ":|,;")
     if ask.type in ("number", "date") and "rating" not in field.meanings:
         yield "type", WRONG_SHAPE * (1 - field.share({"digits", "date", "stars"}))
+    if not (named.qualifier or {"min", "max"}.isdisjoint(form for word in ask.qualifiers for form in synonyms(word))):
+        yield "type", 2 * WRONG_SHAPE * bool(compiled(RANGE).search(field.filled[0][:80]))
     if ask.is_count and concept is None:
         yield "type", WRONG_SHAPE * (1 - field.share({"count", "quantity"}) + field.share({"percent"}))
     if ask.is_literal:  # its concept says that the value is no paragraph

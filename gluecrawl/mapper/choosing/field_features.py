@@ -94,11 +94,18 @@ def options_for(asks: list[Ask], records: RecordSet, context: Context) -> list[O
 
 def _ranked(ask: Ask, fits: dict[Field, float], records: RecordSet, context: Context) -> list[Weighed]:
     if not (fits or ask.example):
-        return weigh_all(ask, records, context)[: SHORTLIST[records.single]]
+        return _under_own_header(ask, weigh_all(ask, records, context))[: SHORTLIST[records.single]]
     weighed = (weigh(ask, field, context) for field in fits)
     # The user's value outweighs what the column's name seems to mean.
     likely = (one if one.points > WRONG_KIND / 2 else one._replace(points=flaws(one.field)) for one in weighed)
     return sorted(likely, key=lambda one: -one.points)[: SHORTLIST[records.single]]
+
+
+def _under_own_header(ask: Ask, weighed: list[Weighed]) -> list[Weighed]:
+    """Where a table has a header with the column's very name, no other header's cells are the column."""
+    headed = (one.field for one in weighed if one.field.locator.header and one.field.filled)
+    own = {field.locator.header for field in headed if stems(field.locator.header or "") == stems(ask.name)}
+    return [one for one in weighed if not own or one.field.locator.header in (*own, None)]
 
 
 def _claims(ranked: dict[Ask, list[Weighed]]) -> dict[Ask, Weighed]:

@@ -263,7 +263,7 @@ def _points(features: Features) -> float:
     if features["narrowed"]:  # the goal's words for the place outweigh its size
         is_named = features.get("section") and features["heading named"] >= 0.5 and features["scope met of best"] == 1
         return 1 + 0.3 * (answer + glance) + 0.7 * bool(is_named)
-    return 1 + 0.6 * answer + 0.4 * cells + 0.3 * glance - 0.4 * (features.get("copied", 0.0) > 0)
+    return 1 + 0.6 * answer + 0.4 * cells + 0.3 * glance
 
 
 def _fullness(choice: Choice) -> Iterable[float]:

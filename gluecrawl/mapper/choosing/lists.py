@@ -41,7 +41,15 @@ def look_into(
     for choice, features in zip(choices, choice_features(choices, seen), strict=True):
         choice.features = features
     lists = [choice for choice in choices if choice.picks and _is_a_list(choice, goal)]
-    return [one for one in lists if goal.is_narrowed or not any(_is_cut_from(one, other) for other in lists)]
+    worse = [one for one in lists if any(_is_cut_from(one, other) or _repeats(one, other) for other in lists)]
+    return [one for one in lists if goal.is_narrowed or not any(one is other for other in worse)] or lists
+
+
+def _repeats(padded: Choice, plain: Choice) -> bool:
+    """Whether a list is another one, and a box that shows some of its records again."""
+    own, other = padded.records, plain.records
+    copies = round(own.traits.get("copied", 0.0) * own.count)
+    return copies > 0 and other.count == own.count - copies and other.data is None and set(other.rows) < set(own.rows)
 
 
 def _is_cut_from(part: Choice, whole: Choice) -> bool:

@@ -17,7 +17,7 @@ from gluecrawl.mapper.fields.icons import filled_icons
 from gluecrawl.mapper.fields.labelled_parts import as_part, splits_at
 from gluecrawl.mapper.fields.labels import address_hints, hints_of, labels_of, usual
 from gluecrawl.mapper.fields.merging import merge_equal
-from gluecrawl.mapper.fields.parts import BULLETS, LONGEST_LINE, propose_parts, templated_parts, title_parts
+from gluecrawl.mapper.fields.parts import is_line, propose_parts, templated_parts, title_parts
 from gluecrawl.mapper.fields.paths import Trial
 from gluecrawl.mapper.fields.traits import STRUCK, traits_of
 from gluecrawl.mapper.fields.trimming import trimmings
@@ -54,10 +54,6 @@ def _is_date_tile(element: Element, text: str) -> bool:
     if len(text) > 24 or "date" in shapes_of(text) or len(parts := children(element)) < 2:
         return False
     return "date" in shapes_of(" ".join(part.text.strip() for part in parts))
-
-
-def _is_line(text: str) -> bool:
-    return len(text) < LONGEST_LINE and any(mark in text for mark in BULLETS)
 
 
 def _has_blocks(outline: Outline, match: Any) -> bool:
@@ -221,7 +217,7 @@ class FieldFinder:
             if part.is_whole_value and in_same_element >= 0.9 * len(base.filled):
                 base.traits["padded"] = 3.0 if trial.selector == "title" else 1.0 if part.label else 1.5
             elif found.trait("listed") and not base.trait("linked") and in_same_element >= 0.9 * len(base.filled):
-                base.traits["composite"] = max(base.trait("composite"), 0.5 * mean(map(_is_line, base.filled)))
+                base.traits["composite"] = max(base.trait("composite"), 0.5 * mean(map(is_line, base.filled)))
             yield found
 
     def _trimmed(self, base: Field, elements: list[Element]) -> Iterator[Field]:

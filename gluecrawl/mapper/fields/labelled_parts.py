@@ -35,7 +35,7 @@ class Part(NamedTuple):
     firmness: float = 1.0  # of the label
     runs_on: bool = False  # it ends only where the next label seems to start
     is_for_plain_text: bool = False  # where there is markup, that tells the values apart better
-    is_listed: bool = False  # it is one of a line of facts, with a bullet or a bar between each two
+    is_listed: bool = False  # it is one of a line of facts
 
 
 def remainder(pattern: str, label: str | None = None, firmness: float = 1.0) -> Part:

@@ -110,8 +110,13 @@ def templated_parts(texts: list[str]) -> Iterator[Part]:
             pattern = rf"^(?:\D*+(?>{FIGURE})){{{skipped}}}\D*+({FIGURE})" if skipped else f"({FIGURE})"
             if len({match[1] for text in distinct if (match := compiled(pattern).search(text))}) > 1:
                 yield Part(pattern)
-    elif len(distinct) > 3 and (between := _between_affixes(distinct)):
+    elif len(distinct) > 3 and not is_line(distinct[0]) and (between := _between_affixes(distinct)):
         yield Part(between, is_open=True)
+
+
+def is_line(text: str) -> bool:
+    """Whether it is a line of facts, with a bullet or a bar between each two."""
+    return len(text) < LONGEST_LINE and any(mark in text for mark in BULLETS)
 
 
 def title_parts(titles: list[str]) -> Iterator[Part]:
@@ -163,7 +168,7 @@ def _separated(text: str) -> Iterator[Part]:
     bracketed = re.fullmatch(r"[^()]+ \(([^()]+)\)", text)
     is_dated = bracketed is not None and "date" in shapes_of(bracketed[1])  # two facts: Penguin (May 4, 2010)
     for separator in () if is_dated else SEPARATORS:
-        count = text.count(separator)
+        count = compiled(RANGE).sub("", text).count(separator)
         if 0 < count < 5 and len(text) < LONGEST_LINE:
             mark, piece = escaped(separator), partial(Part, is_open=True, is_listed=separator in BULLETS)
             yield piece(rf"^(.+?)(?:{mark}|$)")
