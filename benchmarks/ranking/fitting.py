@@ -46,9 +46,9 @@ class Recipe:
 
 
 FIELD = Recipe(
-    260,
-    20,
-    0.1,
+    420,
+    26,
+    0.07,
     20,
     "points,for,against,lead,over claim,claimed,over others,label,qualifier,signs,known,fill,fuller,flaws,meant,proven,"
     "spelled,agreed,by whole",
@@ -68,7 +68,7 @@ LISTING = Recipe(
     "points,answer,answer of best,found of best,examples,examples together,"
     "narrower adds full,narrower adds siblings,wider adds thin",
     "shunned,aside,hidden,copied,thin rows,wider adds full,wider adds siblings,narrower adds thin",
-    prior=2.0,
+    prior=1.0,
 )
 MAPPING = Recipe(
     150,

@@ -9,9 +9,9 @@ from gluecrawl.mapper.choosing.rankers import Rankers
 from gluecrawl.mapper.goal.goals import Goal
 from gluecrawl.mapper.records.selectors import BY_POSITION
 
-MOST_LOOKED_INTO = 6
-MOST_WORK = 12_000  # elements in the sets that are looked into, which bounds the time that a page takes
-WORTH_A_LOOK = 0.2  # a set's chance at a glance, as a share of the best answer so far
+MOST_LOOKED_INTO = 5
+MOST_WORK = 9000  # elements in the sets that are looked into, which bounds the time that a page takes
+WORTH_A_LOOK = 0.35  # a set's chance at a glance, as a share of the best answer so far
 LEAST_QUALITY = 0.07
 UNLIKE = 0.15
 

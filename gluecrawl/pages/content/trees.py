@@ -25,10 +25,9 @@ class Forest:
         lowest = min(self._leaves)
         self._offset = lowest * len(trees)
         # For each binary digit, the leaves whose score has it.
-        self._digits = [
-            (digit, sum(1 << bit for bit, score in enumerate(self._leaves) if (score - lowest) >> digit & 1))
-            for digit in range((max(self._leaves) - lowest).bit_length())
-        ]
+        size = (max(self._leaves) - lowest).bit_length()
+        binary = "".join(f"{score - lowest:0{size}b}" for score in reversed(self._leaves))
+        self._digits = [(digit, int(binary[size - 1 - digit :: size], 2)) for digit in range(size)]
 
     def score(self, values: Iterable[float]) -> int:
         reached: int = reduce(and_, map(getitem, self._reachable, map(bisect_left, self._thresholds, values)))
