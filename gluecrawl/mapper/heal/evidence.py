@@ -15,7 +15,7 @@ from gluecrawl.mapper.candidates import RecordSet
 from gluecrawl.mapper.heal.known import Known, comparable
 from gluecrawl.mapper.heal.prices import is_current_amount, precedes_lower_price, reads_struck
 from gluecrawl.mapper.heal.readings import (
-    Reading,
+    ColumnReading,
     attribute_of,
     label_of,
     new_readings,
@@ -37,7 +37,7 @@ _NEARLY_AS_ALIKE = 0.15
 class Fitting:
     """The readings that are left for a column."""
 
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[ColumnReading] = field(default_factory=list)
     is_settled: bool = False  # any of them will do
     is_outbid: bool = False  # none is left, since a lower price follows the known one
 
@@ -101,7 +101,7 @@ class Evidence:
         possible = [r for r in new if self._could_follow(column, r) and not _trims_a_few(column, r, new)]
         return Fitting(self._alike(column, possible))
 
-    def _proven(self, column: Column, readings: Iterable[Reading]) -> Fitting | None:
+    def _proven(self, column: Column, readings: Iterable[ColumnReading]) -> Fitting | None:
         """Those that give the most known values. Where only some records changed, that may take two selectors."""
         agreeing = self._current(column, [r for r in readings if r.filled and self._agreement(column, r)])
         agreeing.sort(key=lambda reading: -self._agreement(column, reading))
@@ -123,7 +123,7 @@ class Evidence:
             best = [reading for reading in best if len(reading.filled) == max(len(other.filled) for other in best)]
         return Fitting(best, is_settled=bool(best), is_outbid=not best)
 
-    def _alike(self, column: Column, readings: Iterable[Reading], least: float = ALIKE) -> list[Reading]:
+    def _alike(self, column: Column, readings: Iterable[ColumnReading], least: float = ALIKE) -> list[ColumnReading]:
         """Those whose values are written most like the known ones."""
         before = self.known.values(column)
         if self.recognised > 2 and are_names(before):  # the rows are known and their names are not: they are gone
@@ -141,20 +141,20 @@ class Evidence:
         alike.sort(key=distances.__getitem__)
         return [reading for reading in alike if distances[reading] <= distances[alike[0]] + _NEARLY_AS_ALIKE]
 
-    def likeness(self, column: Column, reading: Reading) -> float:
+    def likeness(self, column: Column, reading: ColumnReading) -> float:
         alike = [shapes.likeness(reading.filled, self.known.values(column))]
         if column.type in ("number", "date"):
             alike.append(shapes.likeness(list(filter(None, reading.texts)), column.samples))
         return mean(alike)
 
-    def _current(self, column: Column, readings: Iterable[Reading]) -> list[Reading]:
+    def _current(self, column: Column, readings: Iterable[ColumnReading]) -> list[ColumnReading]:
         is_price = is_current_amount(column, self.known)
         return [reading for reading in readings if not (is_price and reads_struck(reading.column, self.records))]
 
-    def _is_outbid(self, column: Column, reading: Reading) -> bool:
+    def _is_outbid(self, column: Column, reading: ColumnReading) -> bool:
         return is_current_amount(column, self.known) and precedes_lower_price(reading.column, self.records, self.rows)
 
-    def _could_follow(self, column: Column, reading: Reading) -> bool:
+    def _could_follow(self, column: Column, reading: ColumnReading) -> bool:
         """Whether these can be the known rows' new values: a count grows by steps, while a price may be anything."""
         if not self.recognised:
             label = label_of(column)
@@ -167,7 +167,7 @@ class Evidence:
             return False
         return not reading.is_bare_count or self.stays_near(column, reading)
 
-    def stays_near(self, column: Column, reading: Reading) -> bool:
+    def stays_near(self, column: Column, reading: ColumnReading) -> bool:
         """Whether the known rows' figures have each moved only a little."""
         number, near = converter("number"), []
         for row, cell in zip(self.rows, reading.cells, strict=True):
@@ -176,12 +176,12 @@ class Evidence:
                 near.append(abs(new - old) <= 0.2 * abs(old) + 3)
         return mean(near) >= AGREES
 
-    def _agreement(self, column: Column, reading: Reading) -> float:
+    def _agreement(self, column: Column, reading: ColumnReading) -> float:
         if reading.agreement is None:
             reading.agreement = self._share_known(column, reading)
         return reading.agreement
 
-    def _share_known(self, column: Column, reading: Reading) -> float:
+    def _share_known(self, column: Column, reading: ColumnReading) -> float:
         before = self.known.values(column)
         if not self.known.rows and len(before) > 1:
             return shapes.overlap(before, reading.cells)
@@ -205,7 +205,7 @@ def _is_from_same_place(old: Column, new: Column) -> bool:
     return attribute_of(new) == attribute_of(old) and (not label_of(old) or label_of(new) in (None, label_of(old)))
 
 
-def _trims_a_few(column: Column, reading: Reading, others: list[Reading]) -> bool:
+def _trims_a_few(column: Column, reading: ColumnReading, others: list[ColumnReading]) -> bool:
     """A pattern that leaves most texts whole makes the rest look more usual, by cutting them."""
     if column.pattern or not reading.column.pattern or column.type != "text" or shapes.are_figures(reading.filled):
         return False

@@ -29,7 +29,7 @@ _TELLING_TAG = re.compile(r"(?:^| )(?:h[1-6]|time|address|cite|figcaption|blockq
 
 
 @dataclass(eq=False)
-class Reading:
+class ColumnReading:
     column: Column
     texts: list[Any]
     cells: list[Any]
@@ -45,7 +45,7 @@ class Reading:
         """One such looks much like another."""
         return all(shapes.kind(str(text)) == "numbers" for text in self.texts if text)
 
-    def is_same(self, other: "Reading") -> bool:
+    def is_same(self, other: "ColumnReading") -> bool:
         return mean(a == b for a, b in zip(self.cells, other.cells, strict=True) if None not in (a, b)) > 0.8
 
 
@@ -70,7 +70,7 @@ def with_columns(config: Config, columns: Mapping[str, Column]) -> Config:
     return structs.replace(config, columns=[structs.replace(columns.get(c.name, c)) for c in config.columns])
 
 
-def old_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[Reading]:
+def old_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[ColumnReading]:
     """By the selector that the column has. `is_price` adds ways that leave out a struck-out value."""
     without = prices.struck_css(records) if is_price and records.data is None else None
     variants = [*_variants(column, None, without), *_without_badges(column, records)]
@@ -87,7 +87,7 @@ def _without_badges(column: Column, records: RecordSet) -> Iterator[Column]:
             yield structs.replace(column, without=", ".join(filter(None, [column.without, *names])))
 
 
-def unnamed_reading(column: Column, records: RecordSet) -> Reading | None:
+def unnamed_reading(column: Column, records: RecordSet) -> ColumnReading | None:
     """By the column's selector less its classes, if the tags alone say much and lead to one element in a record."""
     selector = column.selector or ""
     if records.data is not None or column.data or is_xpath(selector) or re.search(r"[\[,#]|:(?:not|has)", selector):
@@ -99,7 +99,7 @@ def unnamed_reading(column: Column, records: RecordSet) -> Reading | None:
     return reading if all(len(row) <= 1 for row in found) else None
 
 
-def past_labels(column: Column, records: RecordSet) -> Iterator[Reading]:
+def past_labels(column: Column, records: RecordSet) -> Iterator[ColumnReading]:
     """By the selector that the column has, leaving out one kind of element that it finds before another."""
     if records.data is not None or column.without:
         return
@@ -108,7 +108,7 @@ def past_labels(column: Column, records: RecordSet) -> Iterator[Reading]:
     yield from filter(None, (read(structs.replace(column, without=css), records) for css in islice(names, 3)))
 
 
-def new_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[Reading]:
+def new_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator[ColumnReading]:
     """By the fields that the mapper proposes."""
     without = prices.struck_css(records) if is_price and records.data is None else None
     for field in records.fields:
@@ -116,7 +116,7 @@ def new_readings(column: Column, records: RecordSet, is_price: bool) -> Iterator
             yield from filter(None, (read(variant, records, field) for variant in _variants(column, field, without)))
 
 
-def with_fallback(first: Reading, second: Reading, records: RecordSet) -> Reading | None:
+def with_fallback(first: ColumnReading, second: ColumnReading, records: RecordSet) -> ColumnReading | None:
     """None if the second fills no gap of the first."""
     fills = any(own is None and other is not None for own, other in zip(first.cells, second.cells, strict=True))
     if first.column.fallback or not fills:
@@ -124,7 +124,7 @@ def with_fallback(first: Reading, second: Reading, records: RecordSet) -> Readin
     return read(structs.replace(first.column, fallback=locator_of(second.column)), records, first.field)
 
 
-def read(column: Column, records: RecordSet, field: Field | None = None) -> Reading | None:
+def read(column: Column, records: RecordSet, field: Field | None = None) -> ColumnReading | None:
     """None if the column's selector does not suit these records, or its texts are not of its type."""
     if field and field.locator == locator_of(column) and column.type != "array" and not column.exact:
         texts: list[Any] = field.values
@@ -145,7 +145,9 @@ def read(column: Column, records: RecordSet, field: Field | None = None) -> Read
     if unparsed > _MOST_UNPARSED * len(texts):
         return None
     values = cells if column.type == "array" else texts
-    return Reading(column, texts, cells, field or Field(locator_of(column), values, "link" if column.link else "text"))
+    return ColumnReading(
+        column, texts, cells, field or Field(locator_of(column), values, "link" if column.link else "text")
+    )
 
 
 def _cells(column: Column, texts: list[Any]) -> list[Any]:

@@ -17,7 +17,7 @@ from gluecrawl.mapper.choosing.lists import best_of, look_into
 from gluecrawl.mapper.goal.goals import read_goal
 from gluecrawl.mapper.heal.evidence import MUCH_ALIKE, Evidence
 from gluecrawl.mapper.heal.known import ADVICE, USUALLY_FILLED, Known
-from gluecrawl.mapper.heal.readings import Reading, read
+from gluecrawl.mapper.heal.readings import ColumnReading, read
 from gluecrawl.mapper.mapper import Mapper
 from gluecrawl.mapper.verifying.doubts import CLOSE
 from gluecrawl.pages.page import Page
@@ -49,7 +49,7 @@ class Remapping:
 
     def columns_in(self, records: RecordSet) -> dict[str, Column]:
         """Raises MappingError for a column that is not found for sure."""
-        evidence, taken = self.evidence(records), dict[str, Reading]()
+        evidence, taken = self.evidence(records), dict[str, ColumnReading]()
         # The settled ones first: what they take is no rival to the others.
         for column in sorted(self.columns, key=lambda column: not evidence.fitting(column).is_settled):
             fitting = evidence.fitting(column)
@@ -78,7 +78,7 @@ class Remapping:
             self._choices[records] = choose_fields(records, self.mapper.goal, self.mapper.context(records, self.pages))
         return self._choices[records]
 
-    def _chosen(self, column: Column, readings: list[Reading], evidence: Evidence) -> Reading | None:
+    def _chosen(self, column: Column, readings: list[ColumnReading], evidence: Evidence) -> ColumnReading | None:
         is_settled = evidence.fitting(column).is_settled
         if is_settled and len(readings) == 1:
             return readings[0]
@@ -138,12 +138,12 @@ def _has_telling_tag(column: Column) -> bool:
     return last_tag(column.selector) not in (None, "div", "span")
 
 
-def _has_own_tag(column: Column, reading: Reading) -> bool:
+def _has_own_tag(column: Column, reading: ColumnReading) -> bool:
     """Whether it reads the kind of element that the column did, if that says anything."""
     return _has_telling_tag(column) and all(_kinship(column, reading))
 
 
-def _kinship(column: Column, reading: Reading) -> tuple[bool, bool]:
+def _kinship(column: Column, reading: ColumnReading) -> tuple[bool, bool]:
     tags = {element.tag for element in reading.field.elements[:3] if element is not None}
     return _ending(reading.column) == _ending(column), last_tag(column.selector) in tags
 
