@@ -16,11 +16,11 @@ from benchmarks.corpus import DEFAULT, cases, is_set_aside
 
 # Each of the scorer's sets: its cases, the least score, the fewest sure mappings, and the most that are sure but wrong.
 FLOORS = {
-    "listings": ("listings", 0.87, 25, 3),
-    "goals": ("listings", 0.89, 24, 3),
+    "listings": ("listings", 0.885, 30, 3),
+    "goals": ("listings", 0.90, 30, 3),
     "examples": ("listings", 0.92, 0, 0),
     "absent": ("listings", 0.97, 0, 0),
-    "records": ("records", 0.885, 29, 3),
+    "records": ("records", 0.905, 31, 3),
     "details": ("details", 0.93, 0, 0),
 }
 
