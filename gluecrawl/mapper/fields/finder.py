@@ -32,15 +32,8 @@ EVIDENCE_SAMPLES = 5
 RARE_COST = 3.5
 LONGEST_VALUE = 20_000
 MOST_TEXT_NODES = 4
-TRAITS_OF_TEXT = (
-    "composite",
-    "fragment",
-    "padded",
-    "cut",
-    "uneven",
-    "caption",
-    "lines",
-)  # they say nothing of an attribute
+# These say nothing of an attribute.
+TRAITS_OF_TEXT = ("composite", "fragment", "padded", "cut", "uneven", "caption", "lines")
 FOLDER = re.compile(r"(?:(?:\w+:)?//[^/]+)?/?([^?]*\?\w*|[^/]*/(?=.)|)")
 
 

@@ -181,11 +181,10 @@ def byline_parts(text: str) -> Iterator[Part]:
         return
     before = text[: byline.start()].split()
     verb = " ".join([*before[-1:], "by"])
+    is_worded = not re.search(r"\d", " ".join(before[-2:]))  # "12 points by" says nothing of who follows
     if len(before) == 2 and not before[0].isdigit() and is_term(" ".join(before)):  # "Last post by"
         label = " ".join([*before, "by"])
-    elif max(meanings_of(verb).values(), default=0) == 1 and not re.search(
-        r"\d", " ".join(before[-2:])
-    ):  # "Directed by"
+    elif is_worded and max(meanings_of(verb).values(), default=0) == 1:  # "Directed by"
         label = verb
     else:
         label = "by"

@@ -41,9 +41,8 @@ def _facts_in_line(element: Element, field: Field) -> int:
 def _kinds(value: str) -> frozenset[str]:
     shapes = shapes_of(value) & SHAPES
     is_worded = "money" in shapes and bool(re.search(r"[a-z]{3}", value))  # "Save $5" is not of a kind with "$20"
-    return (frozenset({"worded"}) if is_worded else shapes) | {
-        key for key in CONCEPTS if holds_value(concepts()[key], value)
-    }
+    typical = {key for key in CONCEPTS if holds_value(concepts()[key], value)}
+    return (frozenset({"worded"}) if is_worded else shapes) | typical
 
 
 def _differ(usual: list[frozenset[str]], other: list[frozenset[str]]) -> bool:
