@@ -80,7 +80,7 @@ def inspect_cells(
     columns: Sequence["Column"], reader: "Reader", records: list[Element], typical: list[Element], profile: Profile
 ) -> None:
     for column in columns:
-        if column.data or column.type == "array" or column.join is not None:
+        if column.data or column.counted or column.type == "array" or column.join is not None:
             continue
         counts, rows = profile.columns[column.name], typical
         if len(records) > len(typical) and counts.values and _is_amount(column, counts.values[0]):

@@ -227,3 +227,18 @@ def test_one_detail_page_whose_value_is_filled_but_not_whole(db, old, new, cause
     shop.faults["item 14"] = lambda shop, n: re.sub(old, new, advert(shop, n))
     run = job.run(shop)
     assert causes(run) == {cause} if cause else run.error is None
+
+
+def test_counted_icons_may_be_many_and_new(db):
+    def rated(card, n):
+        half = '<i class="star half"></i>' * (n > 20)
+        return card.replace("</li>", '<i class="star"></i>' * (1 + n % 4) + f"{half}</li>")
+
+    class Rated(Shop):
+        def card(self, n):
+            return rated(super().card(n), n)
+
+    config = Shop(45).config
+    config.columns.append(Column("rating", "number", selector="i.star", counted=True, fill=1.0))
+    job = OfflineJob(db, config)
+    assert (job.run(Rated(45)).error, job.rows[21]["rating"]) == (None, 2.5)

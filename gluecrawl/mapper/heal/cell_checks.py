@@ -69,7 +69,7 @@ def _gained(column: Column, records: Sequence[Record], known: Known) -> Iterator
 
 def _out_of_turn(column: Column, records: Sequence[Record], known: Known) -> Iterator[str]:
     """In a row with an extra part, a loose selector finds that before the kind of element that it reads elsewhere."""
-    if column.type == "array" or column.join is not None:
+    if column.counted or column.type == "array" or column.join is not None:
         return
     found = [(r, row) for r in records for row in sources(column, Reader(r.page), [r.node]) if row]
     usual, share = commonest([mark(row[0].element) for _, row in found] or [""])
