@@ -105,3 +105,12 @@ def test_beside_a_name_a_title_is_a_position():
 def test_a_reference_is_no_part_of_a_cell():
     rows = each(lambda i: line(i, NAMES[i] + '<sup class="reference"><a href="#n">[1]</a></sup>' * (i % 2), PRICES[i]))
     assert cells(f"<table><tr><th>Name</th><th>Price</th></tr>{rows}</table>", "name,price")[0] == NAMES
+
+
+def test_a_caption_is_no_twin_of_its_value():
+    def post(i):
+        filed = f'Categorized as <a rel="category tag" href="/c/{i % 3}">{["Council", "Schools", "Parks"][i % 3]}</a>'
+        title = f'<h2 class="entry-title"><a href="/a/{i}">{NAMES[i % 6]} {i}</a></h2>'
+        return f'<article class="post">{title}<footer><span class="cat-links">{filed}</span></footer></article>'
+
+    assert map_pages([page(each(post, range(8)))], "title and categories of each post").doubts == []

@@ -181,7 +181,8 @@ def _twin(pick: Pick, options: list[Option]) -> Field | None:
     """Another value that nothing but its place tells from the chosen one, such as a second bare date."""
     own = next((option.features["points"] for option in options if option.field is pick.field), inf)
     alike = (option.field for option in options if abs(option.features["points"] - own) < TIE)
-    others = (field for field in alike if field.fill > 0.5 and mean(map(eq, field.values, pick.field.values)) <= 0.5)
+    varied = (field for field in alike if field.variety or not pick.field.variety)  # else it is a caption
+    others = (field for field in varied if field.fill > 0.5 and mean(map(eq, field.values, pick.field.values)) <= 0.5)
     return next((field for field in others if disagree(field, pick.field) and not overlap(field, pick.field)), None)
 
 
