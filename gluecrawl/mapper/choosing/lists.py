@@ -41,8 +41,9 @@ def look_into(
     for choice, features in zip(choices, choice_features(choices, seen), strict=True):
         choice.features = features
     lists = [choice for choice in choices if choice.picks and _is_a_list(choice, goal)]
-    worse = [one for one in lists if any(_is_cut_from(one, other) or _repeats(one, other) for other in lists)]
-    return [one for one in lists if goal.is_narrowed or not any(one is other for other in worse)] or lists
+    if goal.is_narrowed:
+        return lists
+    return [one for one in lists if not any(_is_cut_from(one, it) or _repeats(one, it) for it in lists)] or lists
 
 
 def _repeats(padded: Choice, plain: Choice) -> bool:

@@ -22,7 +22,7 @@ def trimmings(field: Field, elements: list[Element], captions: set[str]) -> Iter
     """Changes to the field's locator."""
     if any(element.select_one(STRUCK) is not None for element in elements):
         yield {"without": STRUCK}
-    elif references := {_css(mark) for element in elements for mark in element.select("sup") if _is_reference(mark)}:
+    elif references := {sturdy_step(mark).css for one in elements for mark in one.select("sup") if _is_reference(mark)}:
         yield {"without": ", ".join(sorted(references))}
     elif badges := _badges(elements):
         yield {"without": ", ".join(badges)}
@@ -40,10 +40,6 @@ def trimmings(field: Field, elements: list[Element], captions: set[str]) -> Iter
 
 def _is_reference(mark: Element) -> bool:
     return bool(re.fullmatch(r"\[[\w ]{1,20}\]", mark.text.strip()))
-
-
-def _css(mark: Element) -> str:
-    return sturdy_step(mark).css
 
 
 def _has_footnote_mark(element: Element) -> bool:
